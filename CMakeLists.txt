@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.20)
+project(shaped VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Exact symbolic shapes for ML and kernel graphs")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(SHAPED_TESTS "Build the tests and benchmarks" OFF)
+option(SHAPED_WERROR "Treat compiler warnings as errors" OFF)
+set(SHAPED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_POSIX_C_SOURCE=200809L)
+
+# Table rows leave out the columns they do not use.
+set(SHAPED_WARNINGS -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -Wmissing-prototypes
+                    -Wno-missing-field-initializers $<$<BOOL:${SHAPED_WERROR}>:-Werror>)
+if(SHAPED_SANITIZE)
+  add_compile_options(-fsanitize=${SHAPED_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SHAPED_SANITIZE})
+endif()
+
+add_subdirectory(lib)
+if(EXISTS ${PROJECT_SOURCE_DIR}/server/CMakeLists.txt)
+  add_subdirectory(server)
+endif()
+if(SHAPED_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

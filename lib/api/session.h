@@ -1,0 +1,26 @@
+// What stands behind a Shaped, for the files that implement shaped.h.
+#pragma once
+
+#include "api/options.h"
+#include "infer/analysis.h"
+#include "infer/driver.h"
+
+struct Shaped {
+    Budget budget;
+    Arena arena;
+    Arena lasting; // holds `rules`, which outlives any one graph
+    RuleIndex *rules;
+    Graph *graph;       // NULL until one has been read
+    Analysis *analysis; // NULL until it has been analysed
+    Options options;
+};
+
+typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } SessionNeeds;
+
+// Runs `work` as one public call: a give_up inside it ends here, as the status returned.
+ShapedStatus session_run(Shaped *shaped, SessionNeeds needs, void (*work)(Shaped *, void *),
+                         void *argument);
+
+static inline ShapedBytes bytes_of(Str text) {
+    return (ShapedBytes){text.data, text.size};
+}

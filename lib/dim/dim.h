@@ -1,0 +1,158 @@
+// The size algebra: integer expressions over symbols, and conditions on them.
+//
+// A Dim is one word. An integer is itself, so `dim_add(dims, n, 1)` and `n == 0` mean what they
+// say; an expression is the index of a normal form interned in a DimTable. Never use C arithmetic
+// or `<` on a Dim before dim_is_int says it is a number.
+//
+// DIM_UNKNOWN goes through every operation, and is also the result of one that overflows, divides
+// by zero or grows past the size budget. Two unknown sizes are `==` without being equal.
+//
+// Constructors simplify by what is known, so they are the prover too: a Cond that is proved is
+// COND_TRUE, one that is refuted is COND_FALSE, and any other is open.
+#pragma once
+
+#include "support/buffer.h"
+
+typedef int64_t Dim;
+typedef Dim Cond;
+typedef struct DimTable DimTable;
+
+// Expressions take the 2^32 words that start here. No real integer is among them.
+#define DIM_UNKNOWN (INT64_MIN + (INT64_C(0x0A5D1A5E) << 32))
+#define COND_FALSE INT64_C(0)
+#define COND_TRUE INT64_C(1)
+
+static inline bool dim_is_int(Dim dim) {
+    return dim >> 32 != DIM_UNKNOWN >> 32;
+}
+
+static inline bool dim_is_known(Dim dim) {
+    return dim != DIM_UNKNOWN;
+}
+
+// Every integer that comes from an input or from C arithmetic enters through this.
+static inline Dim dim_of_int(int64_t number) {
+    return dim_is_int(number) ? number : DIM_UNKNOWN;
+}
+
+// Inclusive. INT64_MIN and INT64_MAX stand for no bound.
+typedef struct Range {
+    int64_t min, max;
+} Range;
+
+DimTable *dims_new(Arena *arena);
+
+// Symbols
+
+typedef enum SymbolOrigin {
+    ORIGIN_INPUT,  // the caller knows its value
+    ORIGIN_DATA,   // a size that only a run decides
+    ORIGIN_HIDDEN, // used for a while by an analysis, and in no answer
+} SymbolOrigin;
+
+typedef struct Symbol {
+    Str name; // a Python identifier, unique in the table
+    SymbolOrigin origin;
+    Dim bare;    // the symbol itself
+    Dim value;   // what stands for it: `bare`, or what an assumption made it equal to
+    Range range; // 0 and up unless assumed otherwise
+    Dim max;     // a symbolic upper bound, or DIM_UNKNOWN
+} Symbol;
+
+// The input symbol that users write as `name`, made on first use. A name that is no identifier,
+// such as `batch size`, becomes one; different names never become the same symbol.
+Dim dim_symbol(DimTable *dims, Str name);
+// A symbol unlike any other, named `name`, or `name` and a number if that is taken. Data symbols
+// always get the number. `max` may be DIM_UNKNOWN.
+Dim dim_fresh_symbol(DimTable *dims, Str name, SymbolOrigin origin, int64_t min, Dim max);
+// The index of the symbol with this name, as written or as printed, or -1.
+int dims_find_symbol(const DimTable *dims, Str name);
+int dims_symbol_count(const DimTable *dims);
+const Symbol *dims_symbol(const DimTable *dims, int index);
+// Hides the symbols from index `first` on, when the work that made them is thrown away.
+void dims_hide_symbols(DimTable *dims, int first);
+// Whether `dim` names a symbol of index `first` or later.
+bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first);
+
+// Arithmetic
+
+Dim dim_add_slowly(DimTable *dims, Dim a, Dim b);
+Dim dim_mul_slowly(DimTable *dims, Dim a, Dim b);
+
+static inline Dim dim_add(DimTable *dims, Dim a, Dim b) {
+    int64_t sum;
+    if (dim_is_int(a) && dim_is_int(b))
+        return __builtin_add_overflow(a, b, &sum) ? DIM_UNKNOWN : dim_of_int(sum);
+    return dim_add_slowly(dims, a, b);
+}
+
+static inline Dim dim_mul(DimTable *dims, Dim a, Dim b) {
+    int64_t product;
+    if (dim_is_int(a) && dim_is_int(b))
+        return __builtin_mul_overflow(a, b, &product) ? DIM_UNKNOWN : dim_of_int(product);
+    return dim_mul_slowly(dims, a, b);
+}
+
+Dim dim_sub(DimTable *dims, Dim a, Dim b);
+Dim dim_neg(DimTable *dims, Dim a);
+Dim dim_abs(DimTable *dims, Dim a);
+// The quotients and remainders mean nothing where `b` is 0: require that it is not.
+Dim dim_floor_div(DimTable *dims, Dim a, Dim b); // Python's //
+Dim dim_mod(DimTable *dims, Dim a, Dim b);       // Python's %
+Dim dim_ceil_div(DimTable *dims, Dim a, Dim b);
+Dim dim_trunc_div(DimTable *dims, Dim a, Dim b); // C's /
+Dim dim_trunc_mod(DimTable *dims, Dim a, Dim b); // C's %
+// The polynomial q with q*b == a for all sizes, or DIM_UNKNOWN if there is none.
+Dim dim_exact_div(DimTable *dims, Dim a, Dim b);
+Dim dim_min(DimTable *dims, Dim a, Dim b);
+Dim dim_max(DimTable *dims, Dim a, Dim b);
+Dim dim_bcast(DimTable *dims, Dim a, Dim b); // b if a == 1 else a
+Dim dim_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
+
+// Conditions. A Cond is no operand of arithmetic: use dim_choice(dims, condition, 1, 0).
+
+Cond cond_eq(DimTable *dims, Dim a, Dim b);
+Cond cond_ne(DimTable *dims, Dim a, Dim b);
+Cond cond_le(DimTable *dims, Dim a, Dim b);
+Cond cond_lt(DimTable *dims, Dim a, Dim b);
+Cond cond_ge(DimTable *dims, Dim a, Dim b);
+Cond cond_gt(DimTable *dims, Dim a, Dim b);
+Cond cond_divides(DimTable *dims, Dim divisor, Dim a); // a % divisor == 0
+Cond cond_not(DimTable *dims, Cond a);
+Cond cond_and(DimTable *dims, Cond a, Cond b);
+Cond cond_or(DimTable *dims, Cond a, Cond b);
+
+// What is known
+
+// Bounds that hold for every binding that meets the assumptions and the current facts.
+Range dim_range(DimTable *dims, Dim dim);
+
+// Takes the condition as true from now on. Returns false if it contradicts what is known.
+// Expressions built earlier stay right, and dim_simplify brings them up to date.
+bool dims_assume(DimTable *dims, Cond condition);
+
+// Facts are conditions that hold in one place only, such as wherever some value exists. A set of
+// them is a Cond; COND_TRUE is the empty set. What is built under facts is right where they hold.
+Cond dims_facts(const DimTable *dims);
+void dims_set_facts(DimTable *dims, Cond facts);
+// Both sets together. Past a size budget some are dropped, which only proves less.
+Cond facts_union(DimTable *dims, Cond a, Cond b);
+
+// An expression or a condition built again under what is known now.
+Dim dim_simplify(DimTable *dims, Dim dim);
+// The same, with symbol i replaced by `values[i]` for each i < count where that is known.
+Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count);
+// Whichever of two equal sizes is shorter to write; a known one before an unknown one.
+Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
+
+// Text
+
+// Parse the contract's Python subset, making the symbols they name. On a syntax error they return
+// DIM_UNKNOWN, make no symbol, and set `*error` to a fixed sentence.
+Dim dim_parse(DimTable *dims, Str text, const char **error);
+Cond cond_parse(DimTable *dims, Str text, const char **error);
+// Valid Python, or `?` for DIM_UNKNOWN. Holds no character that JSON would escape.
+void put_dim(Buffer *out, DimTable *dims, Dim dim);
+void put_cond(Buffer *out, DimTable *dims, Cond condition);
+// A number, a quoted expression, or null.
+void put_dim_json(Buffer *out, DimTable *dims, Dim dim);

@@ -1,0 +1,116 @@
+// libshaped: exact symbolic shapes, requirements and speculation verdicts for ML and kernel graphs.
+//
+//     Shaped *shaped = shaped_new(NULL);
+//     ShapedSource source = {.bytes = {data, size}, .format = SHAPED_FORMAT_ONNX};
+//     ShapedBytes answer;
+//     if (shaped_analyze(shaped, &source, NULL) == SHAPED_OK &&
+//         shaped_write_answer(shaped, &answer) == SHAPED_OK)
+//         fwrite(answer.data, 1, answer.size, stdout);
+//     shaped_free(shaped);
+//
+// A Shaped holds one graph and its analysis at a time, and reuses its memory for the next. Use one
+// from one thread at a time; different ones share nothing.
+#ifndef SHAPED_H
+#define SHAPED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Shaped Shaped;
+
+typedef enum ShapedStatus {
+    SHAPED_OK,         // the call worked; the graph itself may still have errors
+    SHAPED_UNREADABLE, // the input is not a graph in its format
+    SHAPED_USAGE,      // an option is malformed, names nothing, or contradicts another
+    SHAPED_LIMIT,      // the input is past one of ShapedLimits
+    SHAPED_NO_MEMORY,
+    SHAPED_CANCELLED,
+} ShapedStatus;
+
+typedef enum ShapedFormat {
+    SHAPED_FORMAT_JSON,
+    SHAPED_FORMAT_ONNX,
+    SHAPED_FORMAT_MLIR,
+} ShapedFormat;
+
+// Not NUL-terminated. Bytes that the library returns live until the next graph is read.
+typedef struct ShapedBytes {
+    const char *data;
+    size_t size;
+} ShapedBytes;
+
+// The bytes are not copied: keep them alive and unchanged while the analysis is in use.
+typedef struct ShapedSource {
+    ShapedBytes bytes;
+    ShapedFormat format;
+    const char *folder; // where ONNX external data may be read from; NULL opens no file
+} ShapedSource;
+
+// Options have the same names on the command line, in a query string and in JSON-RPC.
+typedef struct ShapedOption {
+    const char *name;  // such as "input"
+    const char *value; // such as "x=batch,3"; a switch takes "true", "false", "" or NULL
+} ShapedOption;
+
+typedef struct ShapedOptions {
+    const ShapedOption *items;
+    size_t count;
+} ShapedOptions;
+
+typedef struct ShapedOptionInfo {
+    const char *name;
+    const char *argument; // such as "NAME=D0,D1,..."; NULL for a switch
+    const char *help;
+} ShapedOptionInfo;
+
+typedef struct ShapedLimits {
+    size_t memory;  // bytes for one graph, its analysis and what is written from it
+    size_t ops;     // ops in one graph
+    size_t work;    // steps of inference and algebra
+    size_t nesting; // regions, calls, types and attributes inside one another
+    size_t rank;    // axes of one tensor; at most 64
+} ShapedLimits;
+
+typedef struct ShapedSummary {
+    size_t ops, values, errors, warnings;
+} ShapedSummary;
+
+const char *shaped_version(void);
+ShapedLimits shaped_default_limits(void);
+// The option at `index`, or NULL past the last.
+const ShapedOptionInfo *shaped_option_info(size_t index);
+
+// NULL limits are the defaults. Returns NULL when out of memory.
+Shaped *shaped_new(const ShapedLimits *limits);
+void shaped_free(Shaped *shaped);
+// `is_cancelled` is polled during long calls, which then end with SHAPED_CANCELLED.
+void shaped_set_cancel(Shaped *shaped, bool (*is_cancelled)(void *), void *argument);
+// Why the last call failed, with the place in the input where there is one.
+const char *shaped_error(const Shaped *shaped);
+// Bytes held for the current graph.
+size_t shaped_memory_used(const Shaped *shaped);
+
+// Reads a graph in place of the current one.
+ShapedStatus shaped_read(Shaped *shaped, const ShapedSource *source);
+// Reads a graph and analyses it. `options` may be NULL, and is copied.
+ShapedStatus shaped_analyze(Shaped *shaped, const ShapedSource *source,
+                            const ShapedOptions *options);
+ShapedSummary shaped_summary(const Shaped *shaped);
+
+// After shaped_analyze: the answer as JSON, or as a table for people.
+ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out);
+ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
+
+// After shaped_read: the graph as JSON, without its weights.
+ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

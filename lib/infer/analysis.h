@@ -1,0 +1,90 @@
+// What inference found, for passes to add to and for writers to print.
+#pragma once
+
+#include "infer/infer.h"
+
+// The region or call that a value was analysed in. NULL is the entry function's top level.
+typedef struct Scope {
+    const struct Scope *parent;
+    const Op *op; // NULL for a function analysed from its written types
+    Str name;     // of the region or function
+} Scope;
+
+// A further member of a value's or an op's entry in the answer.
+typedef struct Attachment {
+    const char *key;
+    Str json;
+    Str text; // for the table and the editor; empty to show nothing there
+    struct Attachment *next;
+} Attachment;
+
+typedef struct ValueResult {
+    const Value *value; // NULL if nothing reached it
+    const Type *type;
+    Known *known;
+    const Scope *scope;
+    struct ValueResult *next; // another type that it has, for other callers
+    Attachment *attachments;
+} ValueResult;
+
+// COND_TRUE is `always`, COND_FALSE is `never`, and any other condition is `when`.
+typedef struct Verdict {
+    Cond when;
+    const char *reason; // for `never`
+} Verdict;
+
+typedef struct OpResult {
+    const Op *op; // NULL if nothing reached it
+    const Scope *scope;
+    Verdict verdict; // the weakest over all callers
+    Attachment *attachments;
+} OpResult;
+
+// The rule chosen for one OpKind.
+typedef struct KindRule {
+    const OpRule *rule; // NULL for an unknown op
+    const Dialect *dialect;
+    int64_t opset;
+} KindRule;
+
+typedef struct Requirement {
+    Cond condition;
+    const Op *op;
+} Requirement;
+
+typedef Array(Requirement) Requirements;
+
+// A further list at the top of the answer, such as `groups`.
+typedef struct AnswerList {
+    const char *key;
+    Array(Attachment) items;
+} AnswerList;
+
+typedef struct Analysis {
+    const Graph *graph;
+    ValueResult *values;   // by value id
+    OpResult *ops;         // by op id
+    const KindRule *rules; // by kind id
+    Requirements requirements, assumptions;
+    Array(Diagnostic) diagnostics;
+    Array(AnswerList) lists;
+    Infer *cx; // for working on after inference
+} Analysis;
+
+// For a pass. To report on an op, call pass_at_op first.
+Analysis *pass_analysis(Infer *cx);
+// Makes `op` the current op, without an error so far. Its operands' infos are those of its last
+// analysis. What the pass then requires goes to `requires` and to the op's verdict.
+void pass_at_op(Infer *cx, const Op *op);
+void pass_set_type(Infer *cx, const Value *value, const Type *type);
+
+// `json` and `text` must live in the arena.
+void attach_to_value(Infer *cx, const Value *value, const char *key, Str json, Str text);
+void attach_to_op(Infer *cx, const Op *op, const char *key, Str json, Str text);
+// Makes the list, even if it stays empty. Valid until the next list is made.
+AnswerList *answer_list(Infer *cx, const char *key);
+void attach_to_list(Infer *cx, const char *key, Str json, Str text);
+
+// `loop/body`, `%5/@helper`.
+void put_scope(Buffer *out, const Scope *scope);
+size_t analysis_count(const Analysis *analysis, Severity severity);

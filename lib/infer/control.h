@@ -1,0 +1,40 @@
+// Regions, branches, loops and calls. The op is as safe as whatever these analyse for it.
+#pragma once
+
+#include "infer/infer.h"
+
+// Analyses a region of cx->op, and returns its outputs. `runs` is the condition under which it
+// runs: COND_TRUE, a condition on sizes, or DIM_UNKNOWN if data decides. Requirements inside reach
+// `requires` only under it. Inputs past `arguments.count` take their written types. A region that
+// no rule analyses is analysed afterwards in that way.
+Infos infer_region(Infer *cx, const Region *region, Infos arguments, Cond runs);
+
+// `a` where the condition holds and `b` elsewhere. What they disagree on becomes a choice or, if
+// the condition is DIM_UNKNOWN, unknown.
+Info info_join(Infer *cx, Cond condition, Info a, Info b);
+const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b);
+
+// The op's regions are alternatives without inputs. Region i runs if `taken[i]`, and exactly one
+// does. Sets the op's results.
+void infer_branches(Infer *cx, const Cond *taken);
+
+typedef struct Loop Loop;
+
+struct Loop {
+    Infos initial; // the carried values before the first trip
+    // Analyses one trip with infer_region, and returns as many carried values for the next. It is
+    // called until they stop changing, and only the last call leaves anything in the answer.
+    Infos (*trip)(Infer *cx, Loop *loop, Infos carried);
+    Dim trip_count; // DIM_UNKNOWN if data decides; `trip` may set it
+    void *state;    // for `trip`
+    int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
+};
+
+// Returns the carried values after the loop.
+Infos infer_loop(Infer *cx, Loop *loop);
+// What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
+const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
+
+// Analyses the function for these arguments, and returns its results; its ATTR_REFs are cx->op's
+// attributes. Recursion, or a call past the budget, gives unknown results.
+Infos infer_call(Infer *cx, const Function *function, Infos arguments);

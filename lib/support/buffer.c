@@ -1,0 +1,107 @@
+#include "support/buffer.h"
+
+#include "support/array.h"
+
+void buffer_grow(Buffer *out, size_t more) {
+    out->data =
+        array_grown(out->arena, out->data, out->size, &out->capacity, out->size + more + 32, 1);
+}
+
+void put_int(Buffer *out, int64_t number) {
+    uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    size_t size = number < 0 ? 2 : 1;
+    for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
+        size++;
+    char *first = buffer_reserve(out, size), *digit = first + size;
+    *first = '-';
+    do {
+        *--digit = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude);
+    out->size += size;
+}
+
+void put_spaces(Buffer *out, size_t count) {
+    memset(buffer_reserve(out, count), ' ', count);
+    out->size += count;
+}
+
+void put_json_int(Buffer *out, int64_t number) {
+    bool is_exact = number > -(INT64_C(1) << 53) && number < INT64_C(1) << 53;
+    if (!is_exact)
+        put_char(out, '"');
+    put_int(out, number);
+    if (!is_exact)
+        put_char(out, '"');
+}
+
+static void put_escape(Buffer *out, unsigned code) {
+    put_text(out, "\\u");
+    for (int shift = 12; shift >= 0; shift -= 4)
+        put_char(out, "0123456789abcdef"[code >> shift & 15]);
+}
+
+static void put_escaped(Buffer *out, Str text, bool is_json) {
+    while (text.size) {
+        unsigned code = 0;
+        size_t size = str_decode_utf8(text, &code);
+        bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);
+        if (size == 0) {
+            put_text(out, "\xEF\xBF\xBD");
+        } else if (code == '\n') {
+            put_text(out, "\\n");
+        } else if (is_control) {
+            put_escape(out, code);
+        } else {
+            if (is_json && (code == '"' || code == '\\'))
+                put_char(out, '\\');
+            put_str(out, (Str){text.data, size});
+        }
+        text = str_slice(text, size ? size : 1, text.size);
+    }
+}
+
+void put_printable(Buffer *out, Str text) {
+    put_escaped(out, text, false);
+}
+
+typedef signed char Bytes16 __attribute__((vector_size(16)));
+typedef uint64_t Words2 __attribute__((vector_size(16)));
+
+// Bytes outside ASCII are negative, so one comparison finds them and the control characters.
+static Bytes16 copy_block(char *to, const char *from) {
+    Bytes16 block;
+    memcpy(&block, from, sizeof block);
+    memcpy(to, &block, sizeof block);
+    return (block < 0x20) | (block == '"') | (block == '\\');
+}
+
+// Copies the text, and says whether it is valid in a JSON string as it stands.
+static bool copy_if_plain(char *to, Str text) {
+    if (text.size < sizeof(Bytes16)) {
+        bool is_plain = true;
+        for (size_t i = 0; i < text.size; i++) {
+            signed char c = (signed char)(to[i] = text.data[i]);
+            is_plain &= c >= 0x20 && c != '"' && c != '\\';
+        }
+        return is_plain;
+    }
+    size_t last = text.size - sizeof(Bytes16);
+    Bytes16 special = copy_block(to + last, text.data + last);
+    for (size_t i = 0; i < last; i += sizeof(Bytes16))
+        special |= copy_block(to + i, text.data + i);
+    return (((Words2)special)[0] | ((Words2)special)[1]) == 0;
+}
+
+void put_json_string(Buffer *out, Str text) {
+    char *quoted = buffer_reserve(out, text.size + 2);
+    quoted[0] = '"';
+    if (copy_if_plain(quoted + 1, text)) {
+        quoted[text.size + 1] = '"';
+        out->size += text.size + 2;
+        return;
+    }
+    out->size++;
+    put_escaped(out, text, true);
+    put_char(out, '"');
+}

@@ -1,0 +1,47 @@
+// A view of text that something else owns, usually the input buffer. Not NUL-terminated.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+typedef struct Str {
+    const char *data;
+    size_t size;
+} Str;
+
+// For printf: printf("%.*s", STR_ARGS(name)).
+#define STR_ARGS(text) (int)(text).size, (text).size ? (text).data : ""
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline Str str_of(const char *text) {
+    return (Str){text, strlen(text)};
+}
+
+static inline bool str_equal(Str a, Str b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool str_is(Str a, const char *text) {
+    size_t size = strlen(text);
+    return a.size == size && (size == 0 || memcmp(a.data, text, size) == 0);
+}
+
+static inline bool str_starts_with(Str a, const char *prefix) {
+    size_t size = strlen(prefix);
+    return a.size >= size && str_is((Str){a.data, size}, prefix);
+}
+
+static inline bool str_ends_with(Str a, const char *suffix) {
+    size_t size = strlen(suffix);
+    return a.size >= size && str_is((Str){a.data + a.size - size, size}, suffix);
+}
+
+static inline Str str_slice(Str a, size_t begin, size_t end) {
+    return (Str){begin ? a.data + begin : a.data, end - begin};
+}
+
+int str_compare(Str a, Str b);
+Str str_trim(Str text);
+// Decodes the UTF-8 character that `text` starts with. Returns its length, or 0 if malformed.
+size_t str_decode_utf8(Str text, unsigned *code_point);

@@ -1,0 +1,17 @@
+# Each test_*.c is one cmocka program; the other files here are what they share.
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+file(GLOB helpers CONFIGURE_DEPENDS *.c)
+list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+
+add_library(unit_helpers STATIC ${helpers})
+target_include_directories(unit_helpers PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
+target_compile_definitions(unit_helpers PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+target_compile_options(unit_helpers PUBLIC ${SHAPED_WARNINGS})
+target_link_libraries(unit_helpers PUBLIC libshaped cmocka)
+
+foreach(program ${programs})
+  get_filename_component(name ${program} NAME_WE)
+  add_executable(${name} ${program})
+  target_link_libraries(${name} unit_helpers)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
