@@ -1,6 +1,9 @@
 #include "dialects/registry.h"
 
+#include "dialects/onnx/onnx.h"
+
 static const Dialect *const dialects[] = {
+    &onnx_dialect,
     NULL,
 };
 
