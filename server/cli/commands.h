@@ -1,0 +1,10 @@
+// The commands of the program. Each returns the exit status.
+#pragma once
+
+#include "cli/arguments.h"
+
+// --from, for commands that read graphs.
+extern const ShapedOptionInfo source_options[];
+
+// A row of the method table as a command.
+Command command_of_method(const Method *method);

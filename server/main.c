@@ -1,0 +1,105 @@
+// The command table, and the help that is printed from it.
+#include "cli/commands.h"
+
+#include <stdio.h>
+
+static int print_version(const Arguments *arguments);
+
+// Methods with IS_COMMAND come before these.
+// clang-format off
+static const Command commands[] = {
+    {"version", NULL, print_version, "print the version; also --version"},
+};
+// clang-format on
+
+static int print_version(const Arguments *arguments) {
+    (void)arguments;
+    printf("shaped %s\n", shaped_version());
+    return 0;
+}
+
+static bool command_at(size_t index, Command *out) {
+    const Method *method;
+    for (size_t i = 0; (method = method_at(i)); i++) {
+        if (method->flags & IS_COMMAND && index-- == 0) {
+            *out = command_of_method(method);
+            return true;
+        }
+    }
+    if (index >= COUNT_OF(commands))
+        return false;
+    *out = commands[index];
+    return true;
+}
+
+static void print_commands(FILE *out) {
+    fputs("Exact symbolic shapes for ML and kernel graphs.\n\n"
+          "Usage: shaped COMMAND [OPTION]... [FILE]\n\nCommands:\n",
+          out);
+    Command command;
+    for (size_t i = 0; command_at(i, &command); i++)
+        fprintf(out, "  %-10s%s\n", command.name, command.help);
+    fputs("\nFILE is .json, .onnx, .mlir or .ttgir, or `-` for standard input.\n"
+          "`shaped COMMAND --help` lists a command's options.\n"
+          "Exit status: 0 no error, 1 the graph has errors, 2 unreadable input or wrong usage.\n",
+          out);
+}
+
+static void print_option(const ShapedOptionInfo *option) {
+    const int column = 28;
+    int width = printf("  --%s %s", option->name, option->argument ? option->argument : "");
+    printf("%*s%s\n", width < column ? column - width : 1, "", option->help);
+}
+
+static void print_command_help(const Command *command) {
+    printf("Usage: shaped %s [OPTION]... %s", command->name,
+           command->operands ? command->operands : "");
+    for (int i = 0; command->method && i < command->method->operands; i++)
+        printf(" [%s]", command->method->parameters[i].argument);
+    printf("\n  %s\n\nOptions:\n", command->help);
+
+    const ShapedOptionInfo *option;
+    for (size_t i = 0; (option = shaped_option_info(i)); i++) {
+        if (command_takes_analysis_option(command, option))
+            print_option(option);
+    }
+    for (size_t i = 0; i < COUNT_OF(command->options); i++) {
+        for (option = command->options[i]; option && option->name; option++)
+            print_option(option);
+    }
+    print_option(&(ShapedOptionInfo){"help", NULL, "print this help"});
+}
+
+static int run_command(const char *name, char **words, int count) {
+    Command command;
+    size_t index = 0;
+    do {
+        if (!command_at(index++, &command)) {
+            complain("there is no command `%s`; try `shaped --help`", name);
+            return EXIT_USAGE;
+        }
+    } while (strcmp(command.name, name) != 0);
+
+    Arguments arguments;
+    int status = arguments_parse(&arguments, &command, words, count) ? 0 : EXIT_USAGE;
+    if (arguments.wants_help)
+        print_command_help(&command);
+    else if (status == 0)
+        status = command.run(&arguments);
+    arguments_free(&arguments);
+    return status;
+}
+
+int main(int count, char **words) {
+    if (count < 2) {
+        print_commands(stderr);
+        return EXIT_USAGE;
+    }
+    const char *name = strcmp(words[1], "--version") == 0 ? "version" : words[1];
+    if (strcmp(name, "--help") != 0 && strcmp(name, "-h") != 0 && strcmp(name, "help") != 0)
+        return run_command(name, words + 2, count - 2);
+    if (count > 2)
+        return run_command(words[2], (char *[]){"--help"}, 1);
+    print_commands(stdout);
+    return 0;
+}

@@ -1,0 +1,74 @@
+// One use of a method, whether it came by REST, by JSON-RPC or from the command line.
+//
+// The interface fills in the arguments and runs the method's function. That ends with call_reply
+// (or call_begin and any number of call_write) or with call_fail. In the daemon it runs on a
+// worker thread, beside other calls.
+#pragma once
+
+#include "bytes.h"
+#include "methods/fault.h"
+
+#define MEDIA_JSON "application/json"
+#define MEDIA_ONNX "application/x-onnx"
+#define MEDIA_MLIR "text/x-mlir"
+#define MEDIA_TEXT "text/plain; charset=utf-8"
+
+// What all calls of one process share. Anything here that changes needs its own lock.
+typedef struct Service {
+    ShapedLimits limits;
+    ShapedOptions options; // put before each call's own, such as the rules given to `serve`
+} Service;
+
+typedef struct Call Call;
+
+struct Call {
+    const struct Method *method;
+    Service *service;
+    Shaped *shaped; // the thread's own, reused from call to call
+    // What `shaped` polls. A method that uses another handle passes these to shaped_set_cancel.
+    bool (*is_cancelled)(void *);
+    void *cancel_argument;
+
+    // Arguments. They live until the call ends.
+    ShapedSource source;
+    Bytes options, parameters; // arrays of ShapedOption: the library's, and the method's own
+    bool for_people;           // on the command line, without --json
+    bool colour;
+
+    // The result.
+    bool (*write)(void *sink, ShapedBytes bytes);
+    void *sink;
+    const char *media_type;
+    bool created;    // HTTP 201
+    bool has_errors; // the graph has errors: exit status 1
+    Problem problem;
+};
+
+// Takes one named argument, as an analysis option or as a parameter of the method. The strings
+// are not copied. Fails the call if the method has no such argument.
+bool call_add_argument(Call *call, const char *name, const char *value);
+ShapedOptions call_options(const Call *call);
+// The last value given for one of the method's own parameters, or NULL.
+const char *call_parameter(const Call *call, const char *name);
+// The same for a parameter that must be there: NULL has failed the call.
+const char *call_require(Call *call, const char *name);
+bool call_switch(const Call *call, const char *name);
+
+// Those that return a bool return whether the call is still good, so they chain with &&.
+bool call_run(Call *call);
+#define call_fail(call, ...) problem_set(&(call)->problem, __VA_ARGS__)
+// Fails the call with the library's message, unless `status` is SHAPED_OK.
+bool call_check(Call *call, const Shaped *shaped, ShapedStatus status);
+// shaped_analyze on the call's handle, source and options.
+bool call_analyze(Call *call);
+void call_begin(Call *call, const char *media_type);
+// Copies or sends the bytes at once.
+bool call_write(Call *call, ShapedBytes bytes);
+bool call_reply(Call *call, const char *media_type, ShapedBytes bytes);
+// Replies with what a method built, and frees it.
+bool call_reply_built(Call *call, const char *media_type, Bytes *bytes);
+void call_free(Call *call);
+
+// A `write` that appends to the Bytes at `sink`.
+bool write_to_bytes(void *sink, ShapedBytes bytes);
+const char *media_type_of(ShapedFormat format);

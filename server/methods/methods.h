@@ -1,0 +1,41 @@
+// What the program can be asked to do. One row serves REST, JSON-RPC and the command line.
+#pragma once
+
+#include "methods/call.h"
+
+enum {
+    // A FILE; a REST body; `graph`, `onnx` or `mlir` in JSON-RPC.
+    TAKES_GRAPH = 1 << 0,
+    // The library's analysis options. Where one's argument is "FILE", the command line reads the
+    // file and passes its text, and `serve` takes the option for all requests.
+    TAKES_OPTIONS = 1 << 1,
+    // The REST body is a JSON object of arguments, like JSON-RPC's `params`.
+    TAKES_FIELDS = 1 << 2,
+    // It is also `shaped NAME`, with -o for an atomic, streamed output file.
+    IS_COMMAND = 1 << 3,
+    // It changes what later calls see, so the daemon never interrupts it to start it again.
+    CHANGES_STATE = 1 << 4,
+};
+
+typedef struct Method {
+    const char *name;        // of the JSON-RPC method and the command
+    const char *verb, *path; // a segment such as `{id}` is the parameter of that name
+    unsigned flags;
+    bool (*run)(Call *call);
+    const char *help;
+    // Its own parameters, ended by an empty row. Every value is a string. One whose argument is
+    // "JSON" gets the JSON text as sent; for any other, an array repeats the parameter.
+    const ShapedOptionInfo *parameters;
+    int operands; // how many of them may follow FILE on the command line without their names
+} Method;
+
+// NULL past the last, or if there is none.
+const Method *method_at(size_t index);
+const Method *method_named(ShapedBytes name);
+const ShapedOptionInfo *method_argument(const Method *method, ShapedBytes name);
+// `list` may be NULL.
+const ShapedOptionInfo *option_in(const ShapedOptionInfo *list, ShapedBytes name);
+const ShapedOptionInfo *analysis_option(ShapedBytes name);
+
+bool method_analyze(Call *call);
+bool method_convert(Call *call);
