@@ -23,11 +23,29 @@ extern const OpRule onnx_control_rules[];
 DType dtype_of_onnx(int64_t number);
 // An element type written as its number or, in MLIR, as a type. A bad one is an error.
 DType attr_dtype(Infer *cx, const char *name, DType absent);
+// A list of integers that is an operand or, in older opsets, the attribute `name`, which may be
+// NULL. `count` is -1 if it is absent or its length is not known. What data decides is a hazard.
+Dims list_argument(Infer *cx, int input, const char *name);
+// Whether the op has that list, known or not.
+bool has_argument(const Infer *cx, int input, const char *name);
+// A list of floats, as f32 reals.
+Dims attr_reals(Infer *cx, const char *name);
+// The attribute, or NULL and an error.
+const Attr *required_attr(Infer *cx, const char *name);
+// The index in `choices`, which ends with NULL; 0 if it is absent, -1 and an error for any other.
+int attr_choice(Infer *cx, const char *name, const char *const *choices);
+// Which axis each of `count` items is for: those listed, or else the first `count`. NULL if that is
+// not known, or after an error.
+const int *listed_axes(Infer *cx, int input, int count, int rank);
 // An operand that lists sizes, one for each axis. What is not known of it is a hazard and stays
 // DIM_UNKNOWN; the rest is required to be at least 0.
 Shape sizes_operand(Infer *cx, int input);
 // The operand holds one element, at any rank. An absent one passes.
 bool require_one_element(Infer *cx, int input);
+
+static inline void set_like_input(Infer *cx, int output, int input) {
+    set_tensor(cx, output, input_dtype(cx, input), input_shape(cx, input));
+}
 
 // Rules that quantized and fused operators reuse. Arguments are operand indices, -1 for none. They
 // read the current op's attributes, and check no element types.

@@ -1,0 +1,158 @@
+// If and Loop, and the ops with which onnx-mlir's text ends a region or leaves an operand out.
+#include "infer/control.h"
+#include "dialects/onnx/onnx.h"
+#include "dim/node.h"
+
+static bool require_condition(Infer *cx, int input) {
+    return !has_input(cx, input) ||
+           (require_dtype_class(cx, input, CLASS_BOOL) && require_one_element(cx, input));
+}
+
+static void infer_if(Infer *cx) {
+    if (op_region_count(cx->op) != 2) {
+        invalid_op(cx, "needs two branches, but has {}", op_region_count(cx->op));
+        return;
+    }
+    if (!require_condition(cx, 0))
+        return;
+    Cond condition = input_cond(cx, 0);
+    infer_branches(cx, (Cond[]){condition, cond_not(cx->dims, condition)});
+}
+
+// Loop(limit, condition, carried...) has the body (trip, condition, carried...), which gives
+// (condition, carried..., scanned...). Its results are the carried and the stacked scanned values.
+
+enum { LOOP_LIMIT, LOOP_CONDITION, LOOP_CARRIED };
+
+typedef struct OnnxLoop {
+    Dim limit;     // at least 0; DIM_UNKNOWN if data decides or there is none
+    Cond starts;   // the first condition
+    Cond runs;     // there is a first trip
+    Dim by_body;   // trips until the body says stop; INT64_MAX if it never does
+    Infos outputs; // of the body
+} OnnxLoop;
+
+// How many trips there are if `goes_on` is `trip <= n` for an n that no trip changes.
+static Dim trips_until_false(Infer *cx, const Loop *loop, Dim trip, Cond goes_on) {
+    DimTable *dims = cx->dims;
+    if (dim_is_int(goes_on))
+        return goes_on == COND_TRUE ? INT64_MAX : 1;
+    bool is_at_most = dim_is_known(goes_on) && dim_has_kind(dims, goes_on, COND_LE);
+    if (!is_at_most && !(dim_is_known(goes_on) && dim_has_kind(dims, goes_on, COND_GE)))
+        return DIM_UNKNOWN;
+    const Dim *sides = dim_view(dims, goes_on).operands;
+    Dim slack = is_at_most ? dim_sub(dims, sides[1], sides[0]) : dim_sub(dims, sides[0], sides[1]);
+    Dim last_going_on = dim_add(dims, slack, trip);
+    if (dim_has_symbol_from(dims, last_going_on, loop->first_symbol))
+        return DIM_UNKNOWN;
+    return dim_max(dims, dim_add(dims, last_going_on, 2), 1);
+}
+
+static Dim count_trips(Infer *cx, const OnnxLoop *state) {
+    // Without a condition operand the specification ignores the body's, and ONNX Runtime does not.
+    if (state->by_body != INT64_MAX && !has_input(cx, LOOP_CONDITION))
+        return DIM_UNKNOWN;
+    Dim trips = state->by_body == INT64_MAX ? state->limit : state->by_body;
+    if (has_input(cx, LOOP_LIMIT) && state->limit != INT64_MAX)
+        trips = dim_min(cx->dims, trips, state->limit);
+    return dim_choice(cx->dims, state->starts, trips == INT64_MAX ? DIM_UNKNOWN : trips, 0);
+}
+
+// The body's first two arguments are scalars, unless it declares them as lists of one.
+static Info body_scalar(Infer *cx, int index, DType dtype, Dim value) {
+    const Type *written = cx->op->regions->inputs.items[index]->written;
+    Shape shape = written && written->shape.rank == 1 ? SHAPE(1) : SCALAR_SHAPE;
+    return info_of_fill(cx, type_tensor(cx->types, dtype, shape), value);
+}
+
+static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
+    OnnxLoop *state = loop->state;
+    bool is_bounded = state->limit != 0 && state->limit != INT64_MAX;
+    Dim trip = data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
+
+    Infos arguments = {arena_raw_array(cx->arena, Info, carried.count + 2), carried.count + 2};
+    arguments.items[0] = body_scalar(cx, 0, DTYPE_I64, trip);
+    arguments.items[1] = body_scalar(cx, 1, DTYPE_I1, COND_TRUE);
+    for (int i = 0; i < carried.count; i++)
+        arguments.items[2 + i] = carried.items[i];
+    state->outputs = infer_region(cx, cx->op->regions, arguments, state->runs);
+
+    const Info *condition = &state->outputs.items[0];
+    bool is_condition = condition->type->dtype == DTYPE_I1 && condition->type->size == 1;
+    if (!is_condition)
+        not_checked(cx);
+    state->by_body =
+        is_condition ? trips_until_false(cx, loop, trip, info_fill(cx, condition)) : DIM_UNKNOWN;
+    loop->trip_count = count_trips(cx, state);
+    return (Infos){state->outputs.items + 1, carried.count};
+}
+
+static void set_scanned(Infer *cx, int output, const Type *item, Dim trips) {
+    Shape shape = shape_new(cx, item->shape.rank < 0 ? RANK_UNKNOWN : item->shape.rank + 1);
+    for (int i = 0; i < shape.rank; i++) {
+        Dim size = i ? item->shape.dims[i - 1] : trips;
+        // With no trip to measure, ONNX Runtime gives 0 for each size that is not fixed.
+        shape.dims[i] = i == 0 || dim_is_int(size)
+                            ? size
+                            : dim_choice(cx->dims, cond_ge(cx->dims, trips, 1), size, 0);
+    }
+    set_tensor(cx, output, item->dtype, shape);
+}
+
+static bool require_loop_form(Infer *cx, int carried) {
+    const Region *body = cx->op->regions;
+    if (op_region_count(cx->op) != 1)
+        return invalid_op(cx, "needs one body, but has {}", op_region_count(cx->op));
+    if (body->inputs.count != carried + 2)
+        return invalid_op(cx, "carries {} values, so its body needs {} inputs, but has {}", carried,
+                          carried + 2, body->inputs.count);
+    if (body->outputs.count <= carried || body->outputs.count <= output_count(cx))
+        return invalid_op(cx, "carries {} values and has {} results, but its body has {} outputs",
+                          carried, output_count(cx), body->outputs.count);
+    return require_one_element(cx, LOOP_LIMIT) && require_condition(cx, LOOP_CONDITION);
+}
+
+static void infer_onnx_loop(Infer *cx) {
+    DimTable *dims = cx->dims;
+    int carried = input_count(cx) > LOOP_CARRIED ? input_count(cx) - LOOP_CARRIED : 0;
+    if (!require_loop_form(cx, carried))
+        return;
+    OnnxLoop state = {
+        .limit =
+            has_input(cx, LOOP_LIMIT) ? dim_max(dims, input_int(cx, LOOP_LIMIT), 0) : INT64_MAX,
+        .starts = has_input(cx, LOOP_CONDITION) ? input_cond(cx, LOOP_CONDITION) : COND_TRUE,
+    };
+    state.runs = cond_and(dims, state.starts, cond_ge(dims, state.limit, 1));
+    Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state, 0};
+    set_infos(cx, 0, infer_loop(cx, &loop));
+
+    // Exporters write a `while` loop with the greatest integer as its limit.
+    Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;
+    if (!dim_is_known(trips) && !dim_is_known(limit))
+        never_safe(cx, "the loop may not end");
+    if (!dim_is_known(trips) && output_count(cx) > carried)
+        trips = data_size(cx, state.runs == COND_TRUE ? 1 : 0, limit);
+    for (int i = carried; i < output_count(cx); i++) {
+        const Type *item = type_after_loop(cx, &loop, state.outputs.items[1 + i].type);
+        if (!item->is_complete)
+            never_safe(cx, "a scanned value may change its shape between trips");
+        set_scanned(cx, i, item, trips);
+    }
+}
+
+static void infer_nothing(Infer *cx) {
+    set_type(cx, 0, written_type(cx, 0));
+}
+
+// clang-format off
+const OpRule onnx_control_rules[] = {
+    {"If",         1, {1, 1},    infer_if,        .flags = OP_ANY_RANK},
+    {"Loop",       1, {0, MANY}, infer_onnx_loop, .flags = OP_ANY},
+    // onnx-mlir's own operators.
+    {"EntryPoint", 1, {0, 0},    infer_nothing},
+    {"NoValue",    1, {0, 0},    infer_nothing},
+    {"Return",     1, {0, MANY}, infer_nothing,   .flags = OP_TOTAL | OP_ANY_KIND},
+    {"Yield",      1, {0, MANY}, infer_nothing,   .flags = OP_TOTAL | OP_ANY_KIND},
+    {NULL},
+};
+// clang-format on
