@@ -1,13 +1,33 @@
 // Bytes on the heap, built by appending.
 #include "bytes.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 bool view_is_any_case(ShapedBytes view, const char *text) {
-    return view.size == strlen(text) && strncasecmp(view.data, text, view.size) == 0;
+    return view.size == strlen(text) &&
+           (!view.size || strncasecmp(view.data, text, view.size) == 0);
+}
+
+ShapedBytes view_cut(ShapedBytes *rest, char separator) {
+    ShapedBytes first = *rest;
+    if (!rest->size)
+        return first;
+    const char *found = memchr(rest->data, separator, rest->size);
+    first.size = found ? (size_t)(found - rest->data) : rest->size;
+    *rest = view_from(*rest, first.size + (found != NULL));
+    return first;
+}
+
+ShapedBytes view_trim(ShapedBytes view) {
+    while (view.size && isspace((unsigned char)view.data[view.size - 1]))
+        view.size--;
+    while (view.size && isspace((unsigned char)view.data[0]))
+        view = view_from(view, 1);
+    return view;
 }
 
 char *bytes_reserve(Bytes *out, size_t more) {

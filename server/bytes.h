@@ -24,10 +24,17 @@ static inline ShapedBytes bytes_view(const Bytes *bytes) {
 }
 
 static inline bool view_is(ShapedBytes view, const char *text) {
-    return view.size == strlen(text) && memcmp(view.data, text, view.size) == 0;
+    return view.size == strlen(text) && (!view.size || memcmp(view.data, text, view.size) == 0);
+}
+
+static inline ShapedBytes view_from(ShapedBytes view, size_t start) {
+    return (ShapedBytes){view.data + start, view.size - start};
 }
 
 bool view_is_any_case(ShapedBytes view, const char *text);
+// Takes what comes before the first `separator` off `*rest`, and the separator too.
+ShapedBytes view_cut(ShapedBytes *rest, char separator);
+ShapedBytes view_trim(ShapedBytes view);
 
 // Makes room for `more` bytes and a NUL, and returns where they go, or NULL.
 char *bytes_reserve(Bytes *out, size_t more);

@@ -8,6 +8,9 @@ static int print_version(const Arguments *arguments);
 // Methods with IS_COMMAND come before these.
 // clang-format off
 static const Command commands[] = {
+    {"serve", NULL, command_serve, "answer requests over HTTP and JSON-RPC",
+     FILE_ANALYSIS_OPTIONS, {serve_options, limit_options}},
+    {"health", NULL, command_health, "exit with 0 if a daemon answers", .options = {health_options}},
     {"version", NULL, print_version, "print the version; also --version"},
 };
 // clang-format on

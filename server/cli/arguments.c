@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <uv.h>
 
 const ShapedOptionInfo limit_options[] = {
     {"max-memory", "BYTES", "memory for one graph and its analysis, such as 512M"},
@@ -147,6 +148,12 @@ bool arguments_size(const Arguments *arguments, const char *name, size_t max, si
         return complain("`--%s` is at most %zu, not `%s`", name, max, text);
     *out = (size_t)number << shift;
     return true;
+}
+
+bool arguments_threads(const Arguments *arguments, size_t *out) {
+    const size_t max_threads = 1023; // libuv's pool holds one more
+    *out = uv_available_parallelism() < max_threads ? uv_available_parallelism() : max_threads;
+    return arguments_size(arguments, "threads", max_threads, out);
 }
 
 bool arguments_limits(const Arguments *arguments, ShapedLimits *out) {

@@ -49,4 +49,6 @@ const char *arguments_text(const Arguments *arguments, const char *name);
 bool arguments_switch(const Arguments *arguments, const char *name);
 // A positive number up to `max`, which may end in K, M or G. Leaves `*out` if it was not given.
 bool arguments_size(const Arguments *arguments, const char *name, size_t max, size_t *out);
+// --threads, which is by default the number of cores.
+bool arguments_threads(const Arguments *arguments, size_t *out);
 bool arguments_limits(const Arguments *arguments, ShapedLimits *out);

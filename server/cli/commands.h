@@ -6,5 +6,10 @@
 // --from, for commands that read graphs.
 extern const ShapedOptionInfo source_options[];
 
+extern const ShapedOptionInfo serve_options[], health_options[];
+
+int command_serve(const Arguments *arguments);
+int command_health(const Arguments *arguments);
+
 // A row of the method table as a command.
 Command command_of_method(const Method *method);

@@ -11,9 +11,14 @@ static void add_service_options(Call *call) {
         bytes_add(&call->options, shared.items, shared.count * sizeof *shared.items);
 }
 
+bool call_refuse_argument(Call *call, ShapedBytes name) {
+    return call_fail(call, FAULT_USAGE, "`%s` has no option `%.*s`", call->method->name,
+                     name.size < 100 ? (int)name.size : 100, name.data);
+}
+
 bool call_add_argument(Call *call, const char *name, const char *value) {
     if (!method_argument(call->method, view_of(name)))
-        return call_fail(call, FAULT_USAGE, "`%s` has no option `%s`", call->method->name, name);
+        return call_refuse_argument(call, view_of(name));
     add_service_options(call);
     bool is_own = option_in(call->method->parameters, view_of(name));
     bytes_add(is_own ? &call->parameters : &call->options, &(ShapedOption){name, value},

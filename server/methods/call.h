@@ -47,6 +47,7 @@ struct Call {
 // Takes one named argument, as an analysis option or as a parameter of the method. The strings
 // are not copied. Fails the call if the method has no such argument.
 bool call_add_argument(Call *call, const char *name, const char *value);
+bool call_refuse_argument(Call *call, ShapedBytes name);
 ShapedOptions call_options(const Call *call);
 // The last value given for one of the method's own parameters, or NULL.
 const char *call_parameter(const Call *call, const char *name);

@@ -1,0 +1,178 @@
+// Reads a request, and decides from its head whether to take it.
+#include "http/exchange.h"
+
+#include "http/guard.h"
+
+// What an idle connection may keep of each buffer.
+enum { KEPT_SIZE = 8 << 10 };
+
+void exchange_init(Exchange *exchange, Site *site) {
+    *exchange = (Exchange){.site = site};
+    request_init(&exchange->request, site->limits.headers, &exchange->problem);
+}
+
+void exchange_reset(Exchange *exchange) {
+    exchange_hold(exchange, 0, NULL);
+    request_reset(&exchange->request, KEPT_SIZE);
+    bytes_clear(&exchange->allowed_verbs, KEPT_SIZE);
+    bytes_clear(&exchange->head, KEPT_SIZE);
+    bytes_clear(&exchange->body, KEPT_SIZE);
+    exchange->route = (Route){0};
+    exchange->is_gzip = exchange->is_complete = exchange->changed_state = false;
+    exchange->problem.fault = exchange->refusal.fault = FAULT_NONE;
+    exchange->status = 0;
+    exchange->media_type = NULL;
+}
+
+void exchange_free(Exchange *exchange) {
+    exchange_hold(exchange, 0, NULL);
+    request_free(&exchange->request);
+    bytes_free(&exchange->allowed_verbs);
+    bytes_free(&exchange->head);
+    bytes_free(&exchange->body);
+}
+
+bool exchange_hold(Exchange *exchange, size_t size, Problem *problem) {
+    Site *site = exchange->site;
+    size_t wanted = size > SMALL_SIZE ? size : 0;
+    if (wanted == exchange->held)
+        return true;
+    size_t change = wanted - exchange->held; // wraps around when it shrinks
+    size_t total = atomic_fetch_add(&site->in_flight, change) + change;
+    if (wanted < exchange->held || total <= site->limits.in_flight) {
+        exchange->held = wanted;
+        return true;
+    }
+    atomic_fetch_sub(&site->in_flight, change);
+    // Trying again helps only if others are in the way.
+    return problem_set(problem, wanted > site->limits.in_flight ? FAULT_LIMIT : FAULT_BUSY,
+                       "requests and answers in flight are over the limit of %zu bytes "
+                       "(--max-in-flight)",
+                       site->limits.in_flight);
+}
+
+bool exchange_check_body_size(const Exchange *exchange, uint64_t size, Problem *problem) {
+    size_t limit = exchange->site->limits.body;
+    return size <= limit ||
+           problem_set(problem, FAULT_BODY_TOO_LARGE,
+                       "the body is over the limit of %zu bytes (--max-body)", limit);
+}
+
+static bool read_format(Exchange *exchange, Problem *problem) {
+    static const struct {
+        const char *media_type;
+        ShapedFormat format;
+    } formats[] = {
+        {MEDIA_JSON, SHAPED_FORMAT_JSON},
+        {MEDIA_ONNX, SHAPED_FORMAT_ONNX},
+        {MEDIA_MLIR, SHAPED_FORMAT_MLIR},
+        // What clients send when they are told nothing.
+        {"", SHAPED_FORMAT_JSON},
+        {"application/x-www-form-urlencoded", SHAPED_FORMAT_JSON},
+        {"text/plain", SHAPED_FORMAT_JSON},
+    };
+    ShapedBytes header = request_field(&exchange->request, FIELD_CONTENT_TYPE);
+    ShapedBytes media_type = view_trim(view_cut(&header, ';'));
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        exchange->format = formats[i].format;
+        if (view_is_any_case(media_type, formats[i].media_type))
+            return true;
+    }
+    return problem_set(problem, FAULT_MEDIA_TYPE, "`Content-Type` must be %s, %s or %s", MEDIA_JSON,
+                       MEDIA_ONNX, MEDIA_MLIR);
+}
+
+static bool read_encoding(Exchange *exchange, Problem *problem) {
+    ShapedBytes encoding = request_field(&exchange->request, FIELD_CONTENT_ENCODING);
+    exchange->is_gzip = view_is_any_case(encoding, "gzip") || view_is_any_case(encoding, "x-gzip");
+    return !encoding.size || exchange->is_gzip || view_is_any_case(encoding, "identity") ||
+           problem_set(problem, FAULT_MEDIA_TYPE, "the only `Content-Encoding` is gzip");
+}
+
+static bool check_room(const Exchange *exchange, Problem *problem) {
+    const Site *site = exchange->site;
+    if (!exchange->is_surplus || exchange->route.page)
+        return true;
+    if (site->is_stopping)
+        return problem_set(problem, FAULT_BUSY, "the daemon is stopping");
+    return problem_set(problem, FAULT_BUSY,
+                       "connections are over the limit of %zu (--max-connections)",
+                       site->limits.connections);
+}
+
+static bool admit(Exchange *exchange, Problem *problem) {
+    Request *request = &exchange->request;
+    if (!guard_origin(exchange->site, request, exchange->on_loopback, problem))
+        return false;
+    Route route = exchange->route =
+        route_find(request->verb, request_path(request), &exchange->allowed_verbs, problem);
+    if (!route.path)
+        return false;
+    if (route.page && (request->content_length || request->is_chunked))
+        return problem_set(problem, FAULT_BAD_REQUEST, "this path takes no body");
+
+    bool takes_graph = route.method && route.method->flags & TAKES_GRAPH;
+    bool is_open = route.page && !route.page->needs_token;
+    return (is_open || guard_token(exchange->site, request, problem)) &&
+           check_room(exchange, problem) && (!takes_graph || read_format(exchange, problem)) &&
+           read_encoding(exchange, problem) &&
+           exchange_check_body_size(exchange, request->content_length, problem) &&
+           exchange_hold(exchange, request->content_length, problem) &&
+           (bytes_reserve(&request->body, request->content_length) || problem_no_memory(problem));
+}
+
+static Step after_head(Exchange *exchange) {
+    Request *request = &exchange->request;
+    bool waits = view_is_any_case(request_field(request, FIELD_EXPECT), "100-continue");
+    if (admit(exchange, &exchange->refusal))
+        return waits && request->parser.http_minor == 1 ? STEP_CONTINUE : STEP_READ;
+    // Reading past a small body saves the connection. No other is worth waiting for.
+    if (!waits && !request->is_chunked && request->content_length <= SMALL_SIZE &&
+        exchange->refusal.fault != FAULT_BODY_TOO_LARGE)
+        return STEP_READ;
+    exchange->problem = exchange->refusal;
+    return STEP_ANSWER;
+}
+
+static Step after_body(Exchange *exchange) {
+    const Page *page = exchange->route.page;
+    exchange->is_complete = true;
+    if (exchange->refusal.fault) {
+        exchange->problem = exchange->refusal;
+        return STEP_ANSWER;
+    }
+    if (!page)
+        return STEP_WORK;
+    exchange->media_type = page->media_type;
+    page->write(exchange->site, &exchange->body, &exchange->problem);
+    return STEP_ANSWER;
+}
+
+// Chunks say how large a body is only as they come.
+static bool check_chunks(Exchange *exchange) {
+    size_t size = exchange->request.body.size;
+    return !exchange->request.is_chunked ||
+           (exchange_check_body_size(exchange, size, &exchange->problem) &&
+            exchange_hold(exchange, size, &exchange->problem));
+}
+
+Step exchange_feed(Exchange *exchange, ShapedBytes *input) {
+    RequestEvent event = request_feed(&exchange->request, input);
+    if (event == REQUEST_HAS_HEAD) {
+        Step step = after_head(exchange);
+        if (step != STEP_READ)
+            return step;
+        event = request_feed(&exchange->request, input);
+    }
+    if (event == REQUEST_FAILED || !check_chunks(exchange))
+        return STEP_ANSWER;
+    return event == REQUEST_COMPLETE ? after_body(exchange) : STEP_READ;
+}
+
+ShapedBytes exchange_body_room(const Exchange *exchange) {
+    const Request *request = &exchange->request;
+    if (request->content_length <= SMALL_SIZE || request->content_length >= request->body.capacity)
+        return (ShapedBytes){0};
+    return view_from((ShapedBytes){request->body.data, request->content_length},
+                     request->body.size);
+}

@@ -1,0 +1,63 @@
+// A request and its response, from bytes to bytes, with no socket:
+//
+//     while ((step = exchange_feed(exchange, &input)) is STEP_READ or STEP_CONTINUE) get more;
+//     if (step == STEP_WORK)
+//         exchange_work(exchange, shaped);
+//     exchange_seal(exchange); then send `head` and `body`
+//     if (exchange->keep_alive)
+//         exchange_reset(exchange); and go on with what is left of the input
+#pragma once
+
+#include "http/request.h"
+#include "http/routes.h"
+
+typedef enum Step {
+    STEP_READ,     // the input is used up
+    STEP_CONTINUE, // send `100 Continue`, and feed again
+    STEP_WORK,
+    STEP_ANSWER,
+} Step;
+
+typedef struct Exchange {
+    // Of the connection.
+    Site *site;
+    bool on_loopback;
+    bool is_surplus; // past the limit on connections, or come too late: it gets pages only
+    atomic_bool is_abandoned;
+
+    Request request;
+    Route route;
+    ShapedFormat format;
+    bool is_gzip, is_complete;
+    size_t held;     // its part of the site's `in_flight`
+    Problem refusal; // decided from the head, and sent once a small body has been read past
+
+    // Work stops at this time of uv_hrtime, to be done again without one. 0 is never.
+    uint64_t slice_end;
+    bool changed_state;
+
+    Problem problem;
+    int status;
+    const char *media_type;
+    Bytes allowed_verbs;
+    Bytes head, body;
+    size_t received; // the size of the request's body, which sealing frees
+    bool keep_alive;
+} Exchange;
+
+// The exchange must not move afterwards.
+void exchange_init(Exchange *exchange, Site *site);
+void exchange_reset(Exchange *exchange);
+void exchange_free(Exchange *exchange);
+
+Step exchange_feed(Exchange *exchange, ShapedBytes *input);
+// Where the next bytes may be read to, so that feeding them copies nothing. Empty if nowhere.
+ShapedBytes exchange_body_room(const Exchange *exchange);
+// May run on any thread. Returns false if it was cancelled, and can then be run again.
+bool exchange_work(Exchange *exchange, Shaped *shaped);
+// Finishes `head` and `body`: the result, or the problem if one is set.
+void exchange_seal(Exchange *exchange);
+
+// Makes `size` the exchange's part of the bytes in flight, or sets the problem.
+bool exchange_hold(Exchange *exchange, size_t size, Problem *problem);
+bool exchange_check_body_size(const Exchange *exchange, uint64_t size, Problem *problem);
