@@ -60,6 +60,7 @@ struct Region {
     Op *first, *last;
     Region *next;       // the op's next region
     Region *next_block; // MLIR's further blocks, whose inputs keep their written types
+    Str source;         // the GraphProto that it was read from, if any
 };
 
 typedef struct Function {

@@ -1,0 +1,28 @@
+// JSON text to a cJSON tree in the arena, held to the standard where cJSON is lax.
+//
+// cJSON's allocation hooks are global. This library sets them when it is loaded, to ones that use
+// malloc and free except during json_parse, so the rest of a program uses cJSON as usual.
+#pragma once
+
+#include "support/buffer.h"
+
+#include <cjson/cJSON.h>
+
+typedef struct JsonDocument {
+    Arena *arena;
+    const cJSON *root;
+} JsonDocument;
+
+// Gives up on malformed text, with its line and column. The tree points into `text`.
+JsonDocument json_parse(Arena *arena, Str text);
+
+// A number as it was written, which tells `1.0` from `1` and loses no digit.
+Str json_number_text(const cJSON *number);
+
+// Where a node is: `ops[3].inputs[1]`. It searches the document, so it is for messages only.
+Str json_path(const JsonDocument *document, const cJSON *node);
+_Noreturn void json_refuse(const JsonDocument *document, const cJSON *node, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+// The node on one line, with its numbers as they were written.
+void put_json(Buffer *out, const cJSON *node);
