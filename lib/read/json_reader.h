@@ -44,6 +44,9 @@ int64_t json_read_int(const JsonReader *reader, const cJSON *node);
 // Whether a string attribute with this text stands for an integer too large for a double.
 bool json_spells_big_integer(Str text);
 
+// What `type` may be. Any other text is the spelling of an opaque type.
+extern const char *const json_type_names[TYPE_OPAQUE];
+
 // An input, a constant, an op's output, a tensor, or a type alone.
 typedef struct Declaration {
     const cJSON *name, *value, *fallback; // the last is `default`

@@ -67,12 +67,13 @@ static const Attr *read_encoding(JsonReader *reader, const cJSON *node) {
     return copy;
 }
 
+const char *const json_type_names[TYPE_OPAQUE] = {
+    [TYPE_TENSOR] = "tensor",     [TYPE_SCALAR] = "scalar", [TYPE_SEQUENCE] = "sequence",
+    [TYPE_OPTIONAL] = "optional", [TYPE_MAP] = "map",       [TYPE_TUPLE] = "tuple"};
+
 static TypeKind kind_named(Str name) {
-    static const char *const names[] = {
-        [TYPE_TENSOR] = "tensor",     [TYPE_SCALAR] = "scalar", [TYPE_SEQUENCE] = "sequence",
-        [TYPE_OPTIONAL] = "optional", [TYPE_MAP] = "map",       [TYPE_TUPLE] = "tuple"};
     TypeKind kind = TYPE_TENSOR;
-    while (name.size && kind < TYPE_OPAQUE && !str_is(name, names[kind]))
+    while (name.size && kind < TYPE_OPAQUE && !str_is(name, json_type_names[kind]))
         kind++;
     return kind;
 }

@@ -6,5 +6,5 @@
 #include <stdint.h>
 
 // DTYPE_UNKNOWN, and 0, for a type that the other side does not have.
-DType dtype_from_onnx(int64_t number);
+DType dtype_of_onnx(int64_t number);
 int dtype_to_onnx(DType dtype);

@@ -7,7 +7,7 @@ enum { LOCATION_EXTERNAL = 1 };
 // The type with the sizes in reader->dims.
 static const Type *constant_type(OnnxReader *reader, DType dtype, Str name) {
     TypeTable *types = reader->graph->types;
-    array_each(size, &reader->dims) {
+    array_each (size, &reader->dims) {
         if (*size > INT64_MAX)
             give_up(reader->wire.budget, SHAPED_UNREADABLE,
                     "the tensor `%.*s` has a negative dimension", STR_ARGS(name));
@@ -74,7 +74,7 @@ const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {
         if (field.tag == TENSOR_DIMS || field.tag == PACKED(TENSOR_DIMS))
             wire_numbers(&reader->wire, reader->arena, field, TENSOR_DIMS, &reader->dims);
         else if (field.tag == TENSOR_ELEMENT)
-            dtype = dtype_from_onnx((int64_t)field.number);
+            dtype = dtype_of_onnx((int64_t)field.number);
         else if (field.tag == TENSOR_RAW_DATA)
             raw = field.bytes;
         else if (field.tag == TENSOR_NAME)

@@ -3,18 +3,18 @@
 #include "read/onnx_reader.h"
 
 static const DType onnx_dtypes[] = {
-    [1] = DTYPE_F32,          [2] = DTYPE_UI8,          [3] = DTYPE_I8,
-    [4] = DTYPE_UI16,         [5] = DTYPE_I16,          [6] = DTYPE_I32,
-    [7] = DTYPE_I64,          [8] = DTYPE_STRING,       [9] = DTYPE_I1,
-    [10] = DTYPE_F16,         [11] = DTYPE_F64,         [12] = DTYPE_UI32,
-    [13] = DTYPE_UI64,        [14] = DTYPE_COMPLEX_F32, [15] = DTYPE_COMPLEX_F64,
-    [16] = DTYPE_BF16,        [17] = DTYPE_F8E4M3FN,    [18] = DTYPE_F8E4M3FNUZ,
-    [19] = DTYPE_F8E5M2,      [20] = DTYPE_F8E5M2FNUZ,  [21] = DTYPE_UI4,
-    [22] = DTYPE_I4,          [23] = DTYPE_F4E2M1FN,    [24] = DTYPE_F8E8M0FNU,
-    [25] = DTYPE_UI2,         [26] = DTYPE_I2,
+    [1] = DTYPE_F32,     [2] = DTYPE_UI8,          [3] = DTYPE_I8,
+    [4] = DTYPE_UI16,    [5] = DTYPE_I16,          [6] = DTYPE_I32,
+    [7] = DTYPE_I64,     [8] = DTYPE_STRING,       [9] = DTYPE_I1,
+    [10] = DTYPE_F16,    [11] = DTYPE_F64,         [12] = DTYPE_UI32,
+    [13] = DTYPE_UI64,   [14] = DTYPE_COMPLEX_F32, [15] = DTYPE_COMPLEX_F64,
+    [16] = DTYPE_BF16,   [17] = DTYPE_F8E4M3FN,    [18] = DTYPE_F8E4M3FNUZ,
+    [19] = DTYPE_F8E5M2, [20] = DTYPE_F8E5M2FNUZ,  [21] = DTYPE_UI4,
+    [22] = DTYPE_I4,     [23] = DTYPE_F4E2M1FN,    [24] = DTYPE_F8E8M0FNU,
+    [25] = DTYPE_UI2,    [26] = DTYPE_I2,
 };
 
-DType dtype_from_onnx(int64_t number) {
+DType dtype_of_onnx(int64_t number) {
     return (uint64_t)number < COUNT_OF(onnx_dtypes) ? onnx_dtypes[number] : DTYPE_UNKNOWN;
 }
 
@@ -44,7 +44,7 @@ static const Type *read_tensor_type(OnnxReader *reader, Str message) {
     Shape shape = {RANK_UNKNOWN, dims};
     for (Field field; wire_next(&reader->wire, &message, &field);) {
         if (field.tag == TENSOR_TYPE_ELEMENT)
-            dtype = dtype_from_onnx((int64_t)field.number);
+            dtype = dtype_of_onnx((int64_t)field.number);
         if (field.tag != TENSOR_TYPE_SHAPE)
             continue;
         shape.rank = shape.rank < 0 ? 0 : shape.rank;
@@ -73,7 +73,7 @@ static const Type *read_part(OnnxReader *reader, Str container, uint32_t tag, si
 }
 
 static const Type *read_map_type(OnnxReader *reader, Str message, size_t depth) {
-    DType key = dtype_from_onnx((int64_t)wire_find(&reader->wire, message, MAP_KEY).number);
+    DType key = dtype_of_onnx((int64_t)wire_find(&reader->wire, message, MAP_KEY).number);
     const Type *value = read_part(reader, message, MAP_VALUE, depth);
     return type_intern(reader->graph->types, &(Type){TYPE_MAP, key, shape_unknown(), 1, &value});
 }

@@ -2,18 +2,6 @@
 #include "dialects/onnx/onnx.h"
 #include "infer/real.h"
 
-DType dtype_of_onnx(int64_t number) {
-    static const DType by_number[] = {
-        DTYPE_UNKNOWN,     DTYPE_F32,  DTYPE_UI8,      DTYPE_I8,         DTYPE_UI16,
-        DTYPE_I16,         DTYPE_I32,  DTYPE_I64,      DTYPE_STRING,     DTYPE_I1,
-        DTYPE_F16,         DTYPE_F64,  DTYPE_UI32,     DTYPE_UI64,       DTYPE_COMPLEX_F32,
-        DTYPE_COMPLEX_F64, DTYPE_BF16, DTYPE_F8E4M3FN, DTYPE_F8E4M3FNUZ, DTYPE_F8E5M2,
-        DTYPE_F8E5M2FNUZ,  DTYPE_UI4,  DTYPE_I4,       DTYPE_F4E2M1FN,   DTYPE_F8E8M0FNU,
-        DTYPE_UI2,         DTYPE_I2,
-    };
-    return number > 0 && number < (int64_t)COUNT_OF(by_number) ? by_number[number] : DTYPE_UNKNOWN;
-}
-
 DType attr_dtype(Infer *cx, const char *name, DType absent) {
     const Attr *attr = find_attr(cx, name);
     if (!attr)

@@ -3,6 +3,7 @@
 
 #include "infer/fold.h"
 #include "infer/shapes.h"
+#include "read/onnx_dtype.h"
 
 extern const Dialect onnx_dialect;
 
@@ -19,8 +20,6 @@ extern const OpRule onnx_control_rules[];
 
 // Operands and attributes
 
-// A TensorProto.DataType; DTYPE_UNKNOWN for any other number.
-DType dtype_of_onnx(int64_t number);
 // An element type written as its number or, in MLIR, as a type. A bad one is an error.
 DType attr_dtype(Infer *cx, const char *name, DType absent);
 // A list of integers that is an operand or, in older opsets, the attribute `name`, which may be
