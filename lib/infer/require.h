@@ -21,7 +21,7 @@ static inline bool require_holds(Infer *cx, Cond condition) {
 
 // The message is a `shape-mismatch` error, made only if the condition is refuted.
 #define require(cx, condition, ...)                                                                \
-    (require_holds(cx, condition) || report_error(cx, "shape-mismatch", __VA_ARGS__))
+    (require_holds(cx, condition) ? true : report_error(cx, "shape-mismatch", __VA_ARGS__))
 
 // A size, with where it comes from so that a message can name it.
 typedef struct Place {
