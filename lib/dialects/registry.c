@@ -1,9 +1,11 @@
 #include "dialects/registry.h"
 
+#include "dialects/mlir/mlir.h"
 #include "dialects/onnx/onnx.h"
 
 static const Dialect *const dialects[] = {
     &onnx_dialect,
+    &mlir_dialect,
     NULL,
 };
 

@@ -1,0 +1,209 @@
+// The arith and math dialects: elementwise ops on scalars, tensors and vectors. Their integers have
+// no sign of their own, so an unsigned op is followed only where its operands are not negative.
+#include "dialects/mlir/mlir.h"
+
+// Added to a row's Fold.
+enum { FOLD_MASK = 0xFF, AS_UNSIGNED = 0x100 };
+
+// Gives every result the shape of the operands from `first` on. False if contents cannot follow.
+static bool set_elementwise(Infer *cx, int first, DType dtype) {
+    const Type *model = input_type(cx, first);
+    for (int i = first; i < input_count(cx); i++) {
+        if (!type_has_elements(input_type(cx, i)))
+            return false; // a vector, whose sizes are all in its type
+        if (input_type(cx, i)->kind == TYPE_TENSOR)
+            model = input_type(cx, i);
+        if (i > first && !require_same_dtype(cx, first, i))
+            return false;
+    }
+    if (model == cx->nothing.type)
+        return false;
+    Shape shape = same_shape_inputs(cx, first, input_count(cx) - first);
+    for (int i = 0; i < output_count(cx); i++) {
+        DType element = i ? written_type(cx, i)->dtype : dtype;
+        set_type(cx, i, type_intern(cx->types, &(Type){model->kind, element, shape}));
+    }
+    return !cx->failed;
+}
+
+static bool is_nonnegative(Infer *cx, int input) {
+    return cond_ge(cx->dims, info_extremes(cx, input_info(cx, input)).min, 0) == COND_TRUE;
+}
+
+// As a signed number, an i1 that is set is -1, so only logic is followed on it.
+static void fold_signless(Infer *cx, int variant) {
+    Fold fold = variant & FOLD_MASK;
+    bool is_logic = fold == FOLD_AND || fold == FOLD_OR || fold == FOLD_XOR;
+    if (input_dtype(cx, 0) == DTYPE_I1) {
+        if (!is_logic && variant != (FOLD_CAST | AS_UNSIGNED))
+            return;
+    } else if (variant & AS_UNSIGNED) {
+        for (int i = 0; i < input_count(cx); i++)
+            if (!is_nonnegative(cx, i))
+                return;
+    }
+    fold_elements(cx, fold);
+}
+
+static void infer_elementwise(Infer *cx) {
+    if (set_elementwise(cx, 0, input_dtype(cx, 0)))
+        fold_signless(cx, cx->rule->variant);
+}
+
+// The result's element type is the written one. Truncation to i1 keeps the lowest bit.
+static void infer_cast(Infer *cx) {
+    DType dtype = written_type(cx, 0)->dtype;
+    if (set_elementwise(cx, 0, dtype) && dtype != DTYPE_I1)
+        fold_signless(cx, cx->rule->variant);
+}
+
+// The second operand, an integer, may have another type than the first.
+static void infer_integer_power(Infer *cx) {
+    if (input_type(cx, 0)->kind == TYPE_TENSOR)
+        set_shape(cx, 0, same_shape_inputs(cx, 0, 2));
+}
+
+// Undefined for a divisor of 0 and, if signed, for the least integer divided by -1.
+static void infer_division(Infer *cx) {
+    infer_elementwise(cx);
+    Extremes divisor = info_extremes(cx, input_info(cx, 1));
+    Cond is_safe = cond_ge(cx->dims, divisor.min, 1);
+    if (is_safe != COND_TRUE && dim_is_known(divisor.max))
+        is_safe = cond_or(cx->dims, is_safe, cond_le(cx->dims, divisor.max, -2));
+    safe_if(cx, is_safe, "the divisor may be 0 or -1");
+}
+
+static void infer_test(Infer *cx) {
+    set_elementwise(cx, 0, DTYPE_I1);
+}
+
+static void infer_cmpi(Infer *cx) {
+    // In the order of the numbers that the generic form writes.
+    static const struct {
+        const char *name;
+        int variant;
+    } predicates[] = {
+        {"eq", FOLD_EQ},
+        {"ne", FOLD_NE},
+        {"slt", FOLD_LT},
+        {"sle", FOLD_LE},
+        {"sgt", FOLD_GT},
+        {"sge", FOLD_GE},
+        {"ult", FOLD_LT | AS_UNSIGNED},
+        {"ule", FOLD_LE | AS_UNSIGNED},
+        {"ugt", FOLD_GT | AS_UNSIGNED},
+        {"uge", FOLD_GE | AS_UNSIGNED},
+    };
+    const Attr *predicate = find_attr(cx, "predicate");
+    if (!set_elementwise(cx, 0, DTYPE_I1) || !predicate)
+        return;
+    for (int i = 0; i < (int)COUNT_OF(predicates); i++)
+        if (predicate->kind == ATTR_STRING ? str_is(predicate->string, predicates[i].name)
+                                           : as_int(cx, predicate, -1) == i)
+            fold_signless(cx, predicates[i].variant);
+}
+
+// A scalar condition picks a whole operand, so then the two need not have one shape.
+static void infer_select(Infer *cx) {
+    if (input_type(cx, 0)->kind == TYPE_SCALAR) {
+        if (require_dtype_class(cx, 0, CLASS_BOOL) && require_same_dtype(cx, 1, 2))
+            set_info(cx, 0,
+                     info_join(cx, input_cond(cx, 0), *input_info(cx, 1), *input_info(cx, 2)));
+    } else if (set_elementwise(cx, 1, input_dtype(cx, 1))) {
+        set_tensor(cx, 0, input_dtype(cx, 1), same_shape_inputs(cx, 0, 3));
+        fold_elements(cx, FOLD_SELECT);
+    }
+}
+
+#define ROW(name, count, rule, fold)                                                               \
+    { name, 0, {count, count}, rule, .flags = OP_ELEMENTWISE | OP_ANY, .variant = (fold) }
+#define UNARY(name, fold) ROW(name, 1, infer_elementwise, fold)
+#define BINARY(name, fold) ROW(name, 2, infer_elementwise, fold)
+#define DIVISION(name, fold) ROW(name, 2, infer_division, fold)
+#define CAST(name, fold) ROW(name, 1, infer_cast, fold)
+
+// clang-format off
+const OpRule mlir_arith_rules[] = {
+    {"constant", .infer = infer_constant},
+    BINARY("addi",           FOLD_ADD),
+    BINARY("subi",           FOLD_SUB),
+    BINARY("muli",           FOLD_MUL),
+    BINARY("minsi",          FOLD_MIN),
+    BINARY("maxsi",          FOLD_MAX),
+    BINARY("minui",          FOLD_MIN | AS_UNSIGNED),
+    BINARY("maxui",          FOLD_MAX | AS_UNSIGNED),
+    BINARY("andi",           FOLD_AND),
+    BINARY("ori",            FOLD_OR),
+    BINARY("xori",           FOLD_XOR),
+    BINARY("shli",           FOLD_NONE),
+    BINARY("shrsi",          FOLD_NONE),
+    BINARY("shrui",          FOLD_NONE),
+    BINARY("addui_extended", FOLD_NONE),
+    BINARY("mulsi_extended", FOLD_NONE),
+    BINARY("mului_extended", FOLD_NONE),
+    BINARY("addf",           FOLD_ADD),
+    BINARY("subf",           FOLD_SUB),
+    BINARY("mulf",           FOLD_MUL),
+    BINARY("divf",           FOLD_DIV),
+    BINARY("remf",           FOLD_NONE),
+    BINARY("minimumf",       FOLD_MIN),
+    BINARY("maximumf",       FOLD_MAX),
+    BINARY("minnumf",        FOLD_MIN),
+    BINARY("maxnumf",        FOLD_MAX),
+    BINARY("minf",           FOLD_MIN),
+    BINARY("maxf",           FOLD_MAX),
+    UNARY("negf",            FOLD_NEG),
+    DIVISION("divsi",        FOLD_DIV),
+    DIVISION("divui",        FOLD_DIV | AS_UNSIGNED),
+    DIVISION("floordivsi",   FOLD_FLOOR_DIV),
+    DIVISION("ceildivsi",    FOLD_CEIL_DIV),
+    DIVISION("ceildivui",    FOLD_CEIL_DIV | AS_UNSIGNED),
+    DIVISION("remsi",        FOLD_REM),
+    DIVISION("remui",        FOLD_REM | AS_UNSIGNED),
+    CAST("index_cast",       FOLD_CAST),
+    CAST("index_castui",     FOLD_CAST | AS_UNSIGNED),
+    CAST("extsi",            FOLD_CAST),
+    CAST("extui",            FOLD_CAST | AS_UNSIGNED),
+    CAST("trunci",           FOLD_CAST),
+    CAST("extf",             FOLD_CAST),
+    CAST("truncf",           FOLD_NONE),
+    CAST("sitofp",           FOLD_CAST),
+    CAST("uitofp",           FOLD_CAST | AS_UNSIGNED),
+    CAST("fptosi",           FOLD_CAST),
+    CAST("fptoui",           FOLD_NONE),
+    CAST("bitcast",          FOLD_NONE),
+    ROW("cmpi",   2, infer_cmpi,   FOLD_NONE),
+    ROW("cmpf",   2, infer_test,   FOLD_NONE),
+    ROW("select", 3, infer_select, FOLD_NONE),
+    {NULL},
+};
+
+#define FUNCTION(name) UNARY(name, FOLD_NONE)
+
+const OpRule mlir_math_rules[] = {
+    UNARY("absi",      FOLD_ABS),
+    UNARY("absf",      FOLD_ABS),
+    UNARY("ceil",      FOLD_CEIL),
+    UNARY("floor",     FOLD_FLOOR),
+    UNARY("roundeven", FOLD_ROUND),
+    UNARY("sqrt",      FOLD_SQRT),
+    FUNCTION("acos"),  FUNCTION("acosh"), FUNCTION("asin"),  FUNCTION("asinh"), FUNCTION("atan"),
+    FUNCTION("atanh"), FUNCTION("cbrt"),  FUNCTION("cos"),   FUNCTION("cosh"),  FUNCTION("ctlz"),
+    FUNCTION("ctpop"), FUNCTION("cttz"),  FUNCTION("erf"),   FUNCTION("erfc"),  FUNCTION("exp"),
+    FUNCTION("exp2"),  FUNCTION("expm1"), FUNCTION("log"),   FUNCTION("log10"), FUNCTION("log1p"),
+    FUNCTION("log2"),  FUNCTION("round"), FUNCTION("rsqrt"), FUNCTION("sin"),   FUNCTION("sincos"),
+    FUNCTION("sinh"),  FUNCTION("tan"),   FUNCTION("tanh"),  FUNCTION("trunc"),
+    BINARY("atan2",    FOLD_NONE),
+    BINARY("copysign", FOLD_NONE),
+    BINARY("ipowi",    FOLD_NONE),
+    BINARY("powf",     FOLD_NONE),
+    ROW("fpowi",    2, infer_integer_power, FOLD_NONE),
+    ROW("clampf",   3, infer_elementwise,   FOLD_NONE),
+    ROW("fma",      3, infer_elementwise,   FOLD_NONE),
+    ROW("isfinite", 1, infer_test,          FOLD_NONE),
+    ROW("isinf",    1, infer_test,          FOLD_NONE),
+    ROW("isnan",    1, infer_test,          FOLD_NONE),
+    ROW("isnormal", 1, infer_test,          FOLD_NONE),
+    {NULL},
+};
+// clang-format on

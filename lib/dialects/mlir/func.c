@@ -1,0 +1,52 @@
+// Calls and returns.
+#include "dialects/mlir/mlir.h"
+
+const Function *require_function(Infer *cx, const Attr *symbol) {
+    Str name = as_string(cx, symbol, "");
+    const Function *function = graph_find_function(cx->graph, name);
+    if (!function)
+        invalid_op(cx, "calls `@{}`, which is not defined", name);
+    return function;
+}
+
+static bool require_results_of(Infer *cx, const Function *function) {
+    if (!function->result_types)
+        return true;
+    if (!require_result_count(cx, function->result_count))
+        return false;
+    for (int i = 0; i < function->result_count; i++) {
+        const Type *returned = function->result_types[i];
+        if (returned && !types_may_agree(cx, returned, written_type(cx, i)))
+            return invalid_op(cx, "has a result of type {}, but `@{}` returns {}",
+                              written_type(cx, i), function->name, returned);
+    }
+    return true;
+}
+
+void call_function(Infer *cx, const char *attribute) {
+    const Function *function = require_function(cx, find_attr(cx, attribute));
+    if (!function || !require_results_of(cx, function))
+        return;
+    if (!function->has_body)
+        never_safe(cx, "the function is defined elsewhere");
+    else if (require_like_operands(cx, function->body.inputs, "the function"))
+        set_infos(cx, 0, infer_call(cx, function, input_infos(cx, 0, input_count(cx))));
+}
+
+static void infer_func_call(Infer *cx) {
+    call_function(cx, "callee");
+}
+
+static void infer_call_indirect(Infer *cx) {
+    never_safe(cx, "the function is not known");
+}
+
+// clang-format off
+const OpRule mlir_func_rules[] = {
+    {"call",          .inputs = {0, MANY}, infer_func_call,     .flags = OP_ANY | OP_TOTAL},
+    {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY},
+    {"constant",      .inputs = {0, 0},    infer_as_written},
+    {"return",        .inputs = {0, MANY}, infer_as_written,    .flags = OP_ANY | OP_TOTAL},
+    {NULL},
+};
+// clang-format on
