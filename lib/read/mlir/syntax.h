@@ -9,6 +9,8 @@
 //     %*           any number of operands, with commas between them
 //     $name        an attribute; a number takes no `: type` here, and a bare word is a string
 //     $name!       no text: sets a unit attribute
+//     ENUM:name    an attribute written `<case>` or `<flag, flag>`
+//     CONSTANT:name  an attribute with its type, which is also one more result's
 //     ATTRS        an optional `{a = 1, ...}`
 //     (? ... ?)    optional: taken if its leading literals are there, or else if its first item
 //                  starts here. `(? , % ?)` and `(? , $name ?)` look at both
@@ -16,18 +18,24 @@
 //     SAME         one type for all operands and the one result, or a SIGNATURE
 //     PAIRS        a list of types, each for an operand and its result
 //     OPERANDS     a list of types for the operands that have none yet; nothing if there are none
-//     OPERAND      a type for the first operand that has none yet
+//     OPERAND      a type for the first operand that has none yet; `OPERAND:1` for operand 1
 //     ALL          one type for all operands that have none yet
+//     UNTYPED      no text: the operands so far have no written type
 //     RESULTS      a list of result types, in parentheses or not
 //     RESULT       one more result's type
 //     TYPE         a type that is ignored
 //     LIKE:2       no text: one more result, of the type of operand 2
 //     MASK:0       no text: one more result, of the type of operand 0 with `i1` elements
+//     ELEMENT:0    no text: one more result, of the element type of operand 0
 //     IS:index     no text: one more result, of this type
 //     ARGUMENTS    `%a: type, ...`, the next region's arguments
 //     BINDINGS     `%a = %operand, ...`, each with an optional `: type`: operands, and the next
 //                  region's arguments, which take the operands' types
-//     REGION       `{ ... }`
+//     UNZIP        no text: reorders the arguments, or else the operands, from a b a b to a a b b
+//     REGION       `{ ... }`; after `REGION:keep`, the next region has the same arguments
+//     NO_REGION    no text: an empty region
+//     ENDS:scf.yield  no text: the last region gets this terminator if it left it out
+//     BLOCK        `^name`, which is ignored
 //
 //     {"load", "% ATTRS : OPERAND -> RESULT"},
 //     {"apply", "( BINDINGS ) (? outs ( %* : OPERANDS ) ?) (? -> RESULTS ?) REGION"},
@@ -42,9 +50,9 @@
 //     [@f, [1]]                         ATTR_LIST
 //     {a = 1}                           ATTR_DICT
 //     #d.x<a = 1>, #d.x<{a = 1}>        ATTR_DICT, with the item `#` = "d.x"
-//     #d.x<1, ?>, #d.x<[1, 2]>          ATTR_DICT of `#` and `values`, ATTR_INTS; `?` is
-//     DIM_UNKNOWN dense<...> : type                 ATTR_TENSOR; also dense_resource and sparse,
-//     without elements a type                            ATTR_TYPE; a function type is ATTR_STRING
+//     #d.x<1, ?>, #d.x<[1, 2]>          ATTR_DICT of `#` and `values`; `?` is DIM_UNKNOWN
+//     dense<...> : type                 ATTR_TENSOR; dense_resource and sparse have no elements
+//     a type                            ATTR_TYPE; a function type is ATTR_STRING
 //     anything else                     ATTR_STRING of its text, such as "#d.x<[0, 4]x[0, 8]>"
 //
 // Another dialect's type, or a `memref` or `vector`, is TYPE_OPAQUE with its text as the spelling.
@@ -98,7 +106,15 @@ Str mlir_word(MlirParser *parser);
 int64_t mlir_integer(MlirParser *parser);
 // As `$name` reads it. The result has no name.
 Attr mlir_attribute(MlirParser *parser);
+// A constant and its type: `1 : i32`, `true`, `dense<1> : tensor<2xi8>`.
+Attr mlir_typed_attribute(MlirParser *parser, const Type **type);
+// `<case>` or `<flag, flag>`, as a string.
+Attr mlir_enum(MlirParser *parser);
+// `a = 1, b = [2]`, up to a `>`, as a dictionary whose item `#` is `kind`.
+Attr mlir_fields(MlirParser *parser, const char *kind);
 const Type *mlir_type(MlirParser *parser);
+// Whether a comma follows the type at the cursor, which stays where it is.
+bool mlir_has_several_types(MlirParser *parser);
 
 // These add to the op being read.
 
@@ -110,10 +126,17 @@ const Attr *mlir_find_attr(const MlirParser *parser, const char *name);
 int mlir_operand_count(const MlirParser *parser);
 // As written in this op if it has been so far, else the value's. NULL if neither is known.
 const Type *mlir_operand_type(const MlirParser *parser, int index);
+// For an operand whose type follows from the first result's.
+void mlir_imply_operand_type(MlirParser *parser, int index, const Type *type);
+// NULL past the last so far.
+const Type *mlir_result_type(const MlirParser *parser, int index);
 // A result whose type is implied. `type` may be NULL.
 void mlir_add_result(MlirParser *parser, const Type *type);
 // Reads `%name` as one more argument of the next region. `type` may be NULL.
 void mlir_region_argument(MlirParser *parser, const Type *type);
+// A region that gives `op_name` of its two arguments. All three have this type, and no name.
+void mlir_add_applied_region(MlirParser *parser, Str op_name, const char *terminator,
+                             const Type *type);
 
 // Attributes to set. What they are given is copied.
 

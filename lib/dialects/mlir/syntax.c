@@ -1,0 +1,284 @@
+// The pretty forms of MLIR's own dialects. An attribute that a pretty form leaves at its default,
+// such as `fastmath`, is absent.
+#include "dialects/mlir/syntax.h"
+
+#define FASTMATH " (? fastmath ENUM:fastmath ?)"
+#define OVERFLOW " (? overflow ENUM:overflowFlags ?)"
+#define RETURNED "ATTRS (? %* ATTRS : OPERANDS ?)"
+#define SUCCESSOR "BLOCK (? ( %* : OPERANDS ) ?)"
+
+static void set_segments(MlirParser *parser, const int64_t *sizes, size_t count) {
+    mlir_set_attr(parser, "operandSegmentSizes", mlir_ints(parser, sizes, count));
+}
+
+// Reads by `format`, and returns how many operands that added.
+static int64_t parse_counting(MlirParser *parser, const char *format) {
+    int before = mlir_operand_count(parser);
+    mlir_format(parser, format);
+    return mlir_operand_count(parser) - before;
+}
+
+// arith
+
+// The generic form has a predicate's position in `names`.
+static void parse_comparison(MlirParser *parser, const char *const *names, size_t count) {
+    bool is_quoted = mlir_peek(parser) == '"';
+    Str name = is_quoted ? mlir_attribute(parser).string : mlir_word(parser);
+    size_t position = 0;
+    while (position < count && !str_is(name, names[position]))
+        position++;
+    if (position == count)
+        mlir_fail(parser, "a known predicate before this");
+    mlir_set_attr(parser, "predicate", attr_of_int((int64_t)position));
+    mlir_format(parser, ", % , %" FASTMATH " ATTRS : ALL MASK:0");
+}
+
+static void parse_cmpi(MlirParser *parser) {
+    static const char *const names[] = {"eq",  "ne",  "slt", "sle", "sgt",
+                                        "sge", "ult", "ule", "ugt", "uge"};
+    parse_comparison(parser, names, COUNT_OF(names));
+}
+
+static void parse_cmpf(MlirParser *parser) {
+    static const char *const names[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                        "ueq",   "ugt", "uge", "ult", "ule", "une", "uno", "true"};
+    parse_comparison(parser, names, COUNT_OF(names));
+}
+
+// `: type`, or `: condition's type, type`.
+static void parse_select_types(MlirParser *parser) {
+    mlir_format(parser, mlir_has_several_types(parser) ? "OPERAND , SAME" : "RESULT");
+    for (int i = 1; i <= 2; i++)
+        mlir_imply_operand_type(parser, i, mlir_result_type(parser, 0));
+}
+
+static void parse_truncf(MlirParser *parser) {
+    static const char *const modes[] = {"to_nearest_even", "downward", "upward", "toward_zero",
+                                        "to_nearest_away"};
+    for (size_t i = 0; i < COUNT_OF(modes); i++)
+        if (mlir_accept(parser, modes[i]))
+            mlir_set_attr(parser, "roundingmode", attr_of_int((int64_t)i));
+    mlir_format(parser, FASTMATH " ATTRS : OPERAND to RESULT");
+}
+
+// clang-format off
+static const OpSyntax arith_ops[] = {
+    {"addi muli shli subi",      "% , %" OVERFLOW " ATTRS : SAME"},
+    {"andi ceildivsi ceildivui divsi divui floordivsi maxsi maxui minsi minui ori remsi remui "
+     "shrsi shrui xori",         "% , % (? exact $isExact! ?) ATTRS : SAME"},
+    {"addf divf maxf maximumf maxnumf minf minimumf minnumf mulf negf remf subf",
+                                 "%*" FASTMATH " ATTRS : SAME"},
+    {"bitcast extf extsi extui fptosi fptoui index_cast index_castui sitofp trunci uitofp",
+                                 "% (? exact $isExact! ?) (? nneg $nonNeg! ?)" FASTMATH OVERFLOW
+                                 " ATTRS : OPERAND to RESULT"},
+    {"mulsi_extended mului_extended",
+                                 "% , % ATTRS : SAME LIKE:0"},
+    {"addui_extended",           "% , % ATTRS : SAME , RESULT"},
+    {"cmpf",                     NULL, parse_cmpf},
+    {"cmpi",                     NULL, parse_cmpi},
+    {"constant",                 "ATTRS CONSTANT:value"},
+    {"select",                   "% , % , % ATTRS :", parse_select_types},
+    {"truncf",                   "%", parse_truncf},
+    {0},
+};
+
+static const OpSyntax math_ops[] = {
+    {"absf absi acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh ctlz ctpop cttz "
+     "erf erfc exp exp2 expm1 floor fma ipowi log log10 log1p log2 powf round roundeven rsqrt sin "
+     "sinh sqrt tan tanh trunc",       "%*" FASTMATH " ATTRS : SAME"},
+    {"isfinite isinf isnan isnormal",  "%" FASTMATH " ATTRS : ALL MASK:0"},
+    {"clampf",                         "% to [ % , % ]" FASTMATH " ATTRS : SAME"},
+    {"fpowi",                          "% , %" FASTMATH " ATTRS : OPERANDS LIKE:0"},
+    {"sincos",                         "%" FASTMATH " ATTRS : SAME LIKE:0"},
+    {0},
+};
+// clang-format on
+
+// shape
+
+// `[1, 2]`, which the generic form has as a tensor.
+static void parse_const_shape(MlirParser *parser) {
+    Graph *graph = mlir_graph(parser);
+    Attr sizes = mlir_attribute(parser);
+    if (sizes.kind != ATTR_INTS)
+        mlir_fail(parser, "a list of sizes before this");
+    Tensor *shape = arena_new(graph->arena, Tensor);
+    *shape = (Tensor){type_tensor(graph->types, DTYPE_INDEX, SHAPE(sizes.count)), TENSOR_INTS,
+                      sizes.count == 1, sizes.ints};
+    mlir_set_attr(parser, "shape", (Attr){.kind = ATTR_TENSOR, .tensor = shape});
+    mlir_format(parser, ": RESULT");
+}
+
+// clang-format off
+static const OpSyntax shape_ops[] = {
+    {"add any broadcast concat div dim get_extent max min mul num_elements rank shape_of "
+     "to_extent_tensor value_as_shape",
+                                   "%* ATTRS : OPERANDS -> RESULT"},
+    {"is_broadcastable shape_eq",  "%* ATTRS : OPERANDS IS:i1"},
+    {"cstr_broadcastable cstr_eq", "%* ATTRS : OPERANDS IS:!shape.witness"},
+    {"assuming",                   "% (? -> RESULTS ?) REGION ENDS:shape.assuming_yield ATTRS"},
+    {"assuming_all",               "%* ATTRS IS:!shape.witness"},
+    {"assuming_yield yield",       RETURNED, .flags = SYNTAX_TERMINATOR},
+    {"const_shape",                "ATTRS", parse_const_shape},
+    {"const_size",                 "$value ATTRS IS:!shape.size"},
+    {"const_witness",              "$passing ATTRS IS:!shape.witness"},
+    {"cstr_require",               "% , $msg ATTRS IS:!shape.witness"},
+    {"from_extent_tensor",         "% ATTRS : OPERAND IS:!shape.shape"},
+    {"from_extents",               "%* ATTRS : OPERANDS IS:!shape.shape"},
+    {"index_to_size",              "% ATTRS IS:!shape.size"},
+    {"meet",                       "% , % (? , error = $error ?) ATTRS : OPERANDS -> RESULT"},
+    {"reduce",                     "( %* ) : OPERAND (? -> RESULTS ?) REGION ATTRS"},
+    {"size_to_index",              "% ATTRS : OPERAND IS:index"},
+    {"value_of",                   "% ATTRS : RESULT"},
+    {"with_shape",                 "% , % ATTRS : OPERANDS IS:!shape.value_shape"},
+    {0},
+};
+// clang-format on
+
+// tensor
+
+// `[%a, 4]`: values become operands, and their places in the attribute hold MLIR's mark for them.
+// Returns how many values there were.
+static int64_t parse_mixed_list(MlirParser *parser, const char *name) {
+    Array(int64_t) numbers = {0};
+    int64_t values = 0;
+    mlir_expect(parser, "[");
+    for (bool more = mlir_peek(parser) != ']'; more; more = mlir_accept(parser, ",")) {
+        bool is_value = parse_counting(parser, "(? % ?)");
+        values += is_value;
+        array_push(mlir_graph(parser)->arena, &numbers,
+                   is_value ? INT64_MIN : mlir_integer(parser));
+    }
+    mlir_expect(parser, "]");
+    mlir_set_attr(parser, name, mlir_ints(parser, numbers.items, numbers.count));
+    return values;
+}
+
+// After one tensor for extract_slice, or two for insert_slice.
+static void parse_slice(MlirParser *parser) {
+    static const char *const lists[] = {"static_offsets", "static_sizes", "static_strides"};
+    int64_t segments[5] = {1, 1};
+    size_t tensors = (size_t)mlir_operand_count(parser);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        segments[tensors + i] = parse_mixed_list(parser, lists[i]);
+    set_segments(parser, segments, tensors + COUNT_OF(lists));
+    mlir_format(parser,
+                tensors == 1 ? "ATTRS : OPERAND to RESULT" : "ATTRS : OPERAND into OPERAND LIKE:1");
+}
+
+static void parse_expand_shape(MlirParser *parser) {
+    if (mlir_accept(parser, "output_shape"))
+        parse_mixed_list(parser, "static_output_shape");
+    mlir_format(parser, "ATTRS : OPERAND into RESULT");
+}
+
+static void parse_pad(MlirParser *parser) {
+    int64_t low = parse_mixed_list(parser, "static_low");
+    mlir_expect(parser, "high");
+    set_segments(parser, (int64_t[]){1, low, parse_mixed_list(parser, "static_high")}, 3);
+    mlir_format(parser, "REGION ATTRS : OPERAND to RESULT");
+}
+
+// clang-format off
+static const OpSyntax tensor_ops[] = {
+    {"bitcast cast",   "% ATTRS : OPERAND to RESULT"},
+    {"collapse_shape", "% $reassociation ATTRS : OPERAND into RESULT"},
+    {"concat",         "dim ( $dim ) %* ATTRS : SIGNATURE"},
+    {"dim",            "ATTRS % , % : OPERAND IS:index"},
+    {"empty",          "( %* ) ATTRS : RESULT"},
+    {"expand_shape",   "% $reassociation", parse_expand_shape},
+    {"extract",        "% [ %* ] ATTRS : OPERAND ELEMENT:0"},
+    {"extract_slice",  "%", parse_slice},
+    {"from_elements",  "%* ATTRS : RESULT"},
+    {"generate",       "%* REGION ATTRS : RESULT"},
+    {"insert",         "% into % [ %* ] ATTRS : OPERAND:1 LIKE:1"},
+    {"insert_slice",   "% into %", parse_slice},
+    {"pad",            "% (? nofold $nofold! ?) low", parse_pad},
+    {"rank",           "% ATTRS : OPERAND IS:index"},
+    {"reshape",        "% ( % ) ATTRS : SIGNATURE"},
+    {"splat",          "% (? [ %* ] ?) ATTRS : RESULT"},
+    {"yield",          RETURNED},
+    {0},
+};
+// clang-format on
+
+// Control flow, and the rest
+
+static void parse_else(MlirParser *parser) {
+    mlir_format(parser,
+                mlir_accept(parser, "else") ? "REGION ENDS:scf.yield ATTRS" : "NO_REGION ATTRS");
+}
+
+static void parse_cond_br(MlirParser *parser) {
+    int64_t if_true = parse_counting(parser, SUCCESSOR);
+    set_segments(parser, (int64_t[]){1, if_true, parse_counting(parser, ", " SUCCESSOR " ATTRS")},
+                 3);
+}
+
+// `[default: ^a, 1: ^b(%x : type)]`. Only the operands are kept.
+static void parse_switch(MlirParser *parser) {
+    do {
+        if (!mlir_accept(parser, "default"))
+            mlir_integer(parser);
+        mlir_format(parser, ": " SUCCESSOR);
+    } while (mlir_accept(parser, ","));
+    mlir_format(parser, "] ATTRS");
+}
+
+// onnx-mlir writes `dense<...> : type`, or `{value_ints = [...]} : type`.
+static void parse_onnx_constant(MlirParser *parser) {
+    mlir_format(parser, mlir_peek(parser) == '{' ? "ATTRS : RESULT" : "CONSTANT:value");
+}
+
+// clang-format off
+static const OpSyntax scf_ops[] = {
+    {"condition",      "( % ) UNTYPED " RETURNED, .flags = SYNTAX_TERMINATOR},
+    {"execute_region", "(? -> RESULTS ?) (? no_inline $no_inline! ?) REGION ATTRS"},
+    {"for",            "(? unsigned $unsignedCmp! ?) BINDINGS to % step % "
+                       "(? iter_args ( BINDINGS ) -> RESULTS ?) (? : TYPE ?) "
+                       "REGION ENDS:scf.yield ATTRS"},
+    {"if",             "% (? -> RESULTS ?) REGION ENDS:scf.yield", parse_else},
+    {"while",          "(? ( BINDINGS ) ?) : SIGNATURE REGION do REGION (? attributes ATTRS ?)"},
+    {"yield",          RETURNED},
+    {0},
+};
+
+static const OpSyntax cf_ops[] = {
+    {"assert",  "% , $msg ATTRS"},
+    {"br",      SUCCESSOR " ATTRS"},
+    {"cond_br", "% UNTYPED (? weights ( $branch_weights ) ?) ,", parse_cond_br},
+    {"switch",  "% : OPERAND , [", parse_switch},
+    {0},
+};
+
+static const OpSyntax func_ops[] = {
+    {"call",          "$callee ( %* ) ATTRS : SIGNATURE"},
+    {"call_indirect", "% UNTYPED ( %* ) ATTRS : SIGNATURE"},
+    {"constant",      "ATTRS $value : RESULT"},
+    {"func",          .flags = SYNTAX_FUNCTION},
+    {"return",        RETURNED},
+    {0},
+};
+
+static const OpSyntax builtin_ops[] = {
+    {"module",                     .flags = SYNTAX_MODULE},
+    {"unrealized_conversion_cast", "(? %* : OPERANDS ?) to RESULTS ATTRS"},
+    {0},
+};
+
+static const OpSyntax onnx_ops[] = {
+    {"Return Yield", RETURNED, .flags = SYNTAX_TERMINATOR},
+    {"Constant",     NULL, parse_onnx_constant},
+    {0},
+};
+// clang-format on
+
+const MlirSyntax builtin_syntax = {"builtin", builtin_ops};
+const MlirSyntax func_syntax = {"func", func_ops};
+const MlirSyntax arith_syntax = {"arith", arith_ops};
+const MlirSyntax math_syntax = {"math", math_ops};
+const MlirSyntax shape_syntax = {"shape", shape_ops};
+const MlirSyntax tensor_syntax = {"tensor", tensor_ops};
+const MlirSyntax scf_syntax = {"scf", scf_ops};
+const MlirSyntax cf_syntax = {"cf", cf_ops};
+const MlirSyntax onnx_mlir_syntax = {"onnx", onnx_ops};

@@ -1,0 +1,232 @@
+// MLIR's types. A module writes the same few types thousands of times, so each is found by its
+// text before it is parsed.
+#include "read/mlir/parser.h"
+
+enum { HASHED_BYTES = 96 };
+
+static bool is_sized_word(Str word) {
+    DTypeInfo info = dtype_describe(word);
+    if (info.class == CLASS_FLOAT)
+        return info.bits == 80 || info.bits == 128;
+    return info.bits > 0;
+}
+
+static bool is_scalar_word(Str word) {
+    for (DType dtype = DTYPE_I1; dtype <= DTYPE_F64; dtype++)
+        if (str_equal(builtin_dtypes[dtype].name, word))
+            return true;
+    return is_sized_word(word);
+}
+
+bool is_type_word(Str word) {
+    return str_is(word, "tensor") || str_is(word, "tuple") || str_is(word, "complex") ||
+           str_is(word, "memref") || str_is(word, "vector") || str_is(word, "none") ||
+           is_scalar_word(word);
+}
+
+const Type *scalar_type(MlirParser *parser, DType dtype) {
+    return type_intern(parser->graph->types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
+}
+
+// Where `map` keeps the meaning of this text, however it is spaced.
+static void **slot_for_text(MlirParser *parser, Map *map, Str text) {
+    char *key = arena_alloc(parser->arena, text.size);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++)
+        if ((unsigned char)text.data[i] > ' ')
+            key[size++] = text.data[i];
+    return map_slot(parser->arena, map, (Str){key, size});
+}
+
+static const Type *opaque_type_from(MlirParser *parser, const char *begin) {
+    Str spelling = aliases_expanded(parser, scan_text_from(parser, begin));
+    void **slot = slot_for_text(parser, &parser->opaque_types, spelling);
+    if (!*slot)
+        *slot = (void *)type_opaque(parser->graph->types, spelling);
+    return *slot;
+}
+
+static const Attr *read_encoding(MlirParser *parser) {
+    const char *begin = parser->cursor.at;
+    Attr encoding = read_attr(parser);
+    Str text = aliases_expanded(parser, scan_text_from(parser, begin));
+    void **slot = slot_for_text(parser, &parser->encodings, text);
+    if (!*slot)
+        *slot = arena_copy(parser->arena, &encoding, sizeof encoding);
+    return *slot;
+}
+
+// Not scan_number, to which `0xf32` is one number.
+static Dim read_size(MlirParser *parser) {
+    const char *at = parser->cursor.at, *end = scan_run(parser, at, CHAR_DIGIT);
+    int64_t size = 0;
+    for (; at < end; at++)
+        if (__builtin_mul_overflow(size, 10, &size) ||
+            __builtin_add_overflow(size, *at - '0', &size))
+            mlir_fail(parser, "a size of at most 63 bits");
+    scan_past(parser, end);
+    return size;
+}
+
+static Shape read_shape(MlirParser *parser, Dim *dims) {
+    if (scan_accept(parser, '*')) {
+        scan_expect(parser, 'x');
+        return shape_unknown();
+    }
+    int rank = 0;
+    while (parser->cursor.next == '?' || char_is(parser->cursor.next, CHAR_DIGIT)) {
+        types_check_rank(parser->graph->types, rank + 1);
+        dims[rank++] = scan_accept(parser, '?') ? DIM_UNKNOWN : read_size(parser);
+        scan_expect(parser, 'x');
+    }
+    return (Shape){rank, dims};
+}
+
+static DType read_element_type(MlirParser *parser) {
+    TypeTable *types = parser->graph->types;
+    Cursor start = parser->cursor;
+    if (start.next == '!' || char_is(start.next, CHAR_LETTER)) {
+        const Type *element = mlir_type(parser);
+        if (element->kind == TYPE_OPAQUE)
+            return dtype_named(types, element->spelling);
+        if (element->kind == TYPE_SCALAR || element == types->unknown)
+            return element->dtype;
+    }
+    parser->cursor = start;
+    mlir_fail(parser, "a size or an element type");
+}
+
+static const Type *read_tensor(MlirParser *parser) {
+    Dim dims[MAX_RANK];
+    Type type = {TYPE_TENSOR};
+    scan_expect(parser, '<');
+    type.shape = read_shape(parser, dims);
+    type.dtype = read_element_type(parser);
+    if (scan_accept(parser, ','))
+        type.encoding = read_encoding(parser);
+    scan_expect(parser, '>');
+    return type_intern(parser->graph->types, &type);
+}
+
+static const Type *read_complex(MlirParser *parser) {
+    TypeTable *types = parser->graph->types;
+    scan_expect(parser, '<');
+    Str part = dtype_info(types, read_element_type(parser))->name;
+    scan_expect(parser, '>');
+    Str name = arena_printf(parser->arena, "complex<%.*s>", STR_ARGS(part));
+    return scalar_type(parser, dtype_named(types, name));
+}
+
+// A list in brackets, as a tuple.
+static const Type *read_members(MlirParser *parser, char opener, char closer) {
+    Array(const Type *) members = {0};
+    scan_expect(parser, opener);
+    if (parser->cursor.next != closer) {
+        do {
+            array_push(parser->arena, &members, mlir_type(parser));
+        } while (scan_accept(parser, ','));
+    }
+    scan_expect(parser, closer);
+    return type_tuple(parser->graph->types, members.items, (int)members.count);
+}
+
+static const Type *read_function_type(MlirParser *parser) {
+    const char *begin = parser->cursor.at;
+    read_members(parser, '(', ')');
+    mlir_expect(parser, "->");
+    if (parser->cursor.next == '(')
+        read_members(parser, '(', ')');
+    else
+        mlir_type(parser);
+    return opaque_type_from(parser, begin);
+}
+
+static const Type *read_dialect_type(MlirParser *parser) {
+    const char *begin = parser->cursor.at, *end = scan_run(parser, begin + 1, CHAR_NAME);
+    if (end == begin + 1)
+        mlir_fail(parser, "a type");
+    scan_past(parser, end);
+    Str name = scan_text_from(parser, begin);
+    if (scan_char_at(parser, end) == '<')
+        scan_brackets(parser);
+    else if (!memchr(name.data, '.', name.size))
+        return alias_named(parser, name)->value.type;
+    return opaque_type_from(parser, begin);
+}
+
+static const Type *read_builtin_type(MlirParser *parser) {
+    Cursor start = parser->cursor;
+    Str word = mlir_word(parser);
+    if (str_is(word, "tensor"))
+        return read_tensor(parser);
+    const Type *known = map_get(&parser->scalar_types, word);
+    if (known)
+        return known;
+    if (str_is(word, "tuple"))
+        return read_members(parser, '<', '>');
+    if (str_is(word, "complex"))
+        return read_complex(parser);
+    if (is_scalar_word(word)) {
+        const Type *type = scalar_type(parser, dtype_named(parser->graph->types, word));
+        *map_slot(parser->arena, &parser->scalar_types, word) = (void *)type;
+        return type;
+    }
+    if ((str_is(word, "memref") || str_is(word, "vector")) && parser->cursor.next == '<') {
+        scan_brackets(parser);
+    } else if (!str_is(word, "none")) {
+        parser->cursor = start;
+        mlir_fail(parser, "a type");
+    }
+    return opaque_type_from(parser, start.at);
+}
+
+// The cache's place for the type at the cursor, by its text after `tensor<` up to the first `>`.
+static CachedType *cache_slot(MlirParser *parser) {
+    const uint64_t ones = UINT64_MAX / 255;
+    ptrdiff_t left = parser->end - parser->cursor.at;
+    uint64_t hash = 0, word;
+    for (ptrdiff_t i = 7; i + 8 <= left && i < HASHED_BYTES; i += 8) {
+        memcpy(&word, parser->cursor.at + i, sizeof word);
+        uint64_t others = word ^ ones * '>';
+        uint64_t closers = (others - ones) & ~others & ones << 7;
+        hash = hash_word(hash, word & (closers ^ (closers - 1)));
+        if (closers)
+            break;
+    }
+    return &parser->cached_types[(hash >> 32) % CACHED_TYPES];
+}
+
+__attribute__((noinline)) static const Type *parse_type(MlirParser *parser, CachedType *slot) {
+    const char *begin = parser->cursor.at;
+    char first = parser->cursor.next;
+    if (first != '!' && first != '(' && !char_is(first, CHAR_LETTER))
+        mlir_fail(parser, "a type");
+    scan_enter(parser, "types");
+    const Type *type = first == '!'   ? read_dialect_type(parser)
+                       : first == '(' ? read_function_type(parser)
+                                      : read_builtin_type(parser);
+    parser->depth--;
+    // Only text that ends in `>` is the same type whatever follows it. A tuple must be read for
+    // its depth to count.
+    if (parser->cursor.last_end[-1] == '>' && type->kind != TYPE_TUPLE)
+        *slot = (CachedType){scan_text_from(parser, begin), type};
+    return type;
+}
+
+const Type *mlir_type(MlirParser *parser) {
+    CachedType *slot = cache_slot(parser);
+    const char *at = parser->cursor.at;
+    if (!slot->type || (size_t)(parser->end - at) < slot->text.size ||
+        memcmp(at, slot->text.data, slot->text.size) != 0)
+        return parse_type(parser, slot);
+    scan_past(parser, at + slot->text.size);
+    return slot->type;
+}
+
+bool mlir_has_several_types(MlirParser *parser) {
+    Cursor start = parser->cursor;
+    mlir_type(parser);
+    bool has_comma = parser->cursor.next == ',';
+    parser->cursor = start;
+    return has_comma;
+}
