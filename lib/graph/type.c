@@ -1,5 +1,7 @@
 #include "graph/type.h"
 
+#include "graph/attr.h"
+
 enum { FIRST_CAPACITY = 128 };
 
 TypeTable *types_new(Arena *arena, DimTable *dims) {
@@ -169,6 +171,16 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
         parts[i] = type_map_dims(types, type->parts[i], change, argument);
     model.parts = parts;
     return type_intern(types, &model);
+}
+
+Dim type_bound(const Type *type, int axis) {
+    const Attr *kind = attr_item(type->encoding, "#");
+    if (!kind || kind->kind != ATTR_STRING || !str_starts_with(kind->string, "stablehlo."))
+        return DIM_UNKNOWN;
+    const Attr *bounds =
+        attr_item(type->encoding, str_ends_with(kind->string, ".bounds") ? "values" : "bounds");
+    bool has_axis = bounds && bounds->kind == ATTR_INTS && axis >= 0 && axis < bounds->count;
+    return has_axis && bounds->ints[axis] >= 0 ? bounds->ints[axis] : DIM_UNKNOWN;
 }
 
 DType dtype_named(TypeTable *types, Str name) {

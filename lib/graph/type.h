@@ -69,6 +69,9 @@ const Type *type_opaque(TypeTable *types, Str spelling);
 const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void *, Dim),
                           void *argument);
 
+// The most that StableHLO's bounds allow on this axis of a written type, or DIM_UNKNOWN.
+Dim type_bound(const Type *type, int axis);
+
 // Gives up if a tensor may not have this many axes.
 void types_check_rank(const TypeTable *types, int64_t rank);
 

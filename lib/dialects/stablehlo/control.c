@@ -1,0 +1,145 @@
+// Branches, loops, composites, tuples and tokens.
+#include "dialects/stablehlo/stablehlo.h"
+
+static bool require_branch(Infer *cx, const Region *branch) {
+    const Region *first = cx->op->regions;
+    if (branch->inputs.count)
+        return invalid_op(cx, "has a branch that takes arguments");
+    if (branch->outputs.count != output_count(cx))
+        return invalid_op(cx, "has {} results, but a branch gives {}", output_count(cx),
+                          branch->outputs.count);
+    for (int i = 0; i < output_count(cx); i++) {
+        const Type *given = declared_type(cx, branch->outputs.items[i]);
+        const Type *others[] = {declared_type(cx, first->outputs.items[i]), written_type(cx, i)};
+        for (int j = 0; j < 2; j++)
+            if (!types_may_agree(cx, given, others[j]))
+                return invalid_op(cx, "has {} as result {}, but a branch gives {}", others[j], i,
+                                  given);
+    }
+    return true;
+}
+
+static bool require_branches(Infer *cx) {
+    if (!require_rank(cx, 0, 0) || !require_region(cx, 0))
+        return false;
+    for (const Region *branch = cx->op->regions; branch; branch = branch->next)
+        if (!require_branch(cx, branch))
+            return false;
+    return true;
+}
+
+void hlo_if(Infer *cx) {
+    if (op_region_count(cx->op) != 2)
+        invalid_op(cx, "has {} regions, but needs 2", op_region_count(cx->op));
+    Cond taken = input_cond(cx, 0);
+    if (!cx->failed && require_branches(cx))
+        infer_branches(cx, (Cond[]){taken, cond_not(cx->dims, taken)});
+}
+
+// An index out of range takes the last branch.
+void hlo_case(Infer *cx) {
+    if (input_dtype(cx, 0) != DTYPE_I32 && input_dtype(cx, 0) != DTYPE_UNKNOWN)
+        report_error(cx, "type-mismatch", "needs an i32 index, but `{}` is {}", input_name(cx, 0),
+                     input_type(cx, 0));
+    if (cx->failed || !require_branches(cx))
+        return;
+    int last = op_region_count(cx->op) - 1;
+    Cond *taken = arena_raw_array(cx->arena, Cond, (size_t)last + 1);
+    Dim index = input_int(cx, 0);
+    for (int i = 0; i < last; i++)
+        taken[i] = cond_eq(cx->dims, index, i);
+    taken[last] =
+        last == 0 ? COND_TRUE
+                  : cond_or(cx->dims, cond_lt(cx->dims, index, 0), cond_ge(cx->dims, index, last));
+    infer_branches(cx, taken);
+}
+
+static bool require_loop_regions(Infer *cx, const Region *test, const Region *body) {
+    if (!require_result_count(cx, input_count(cx)) ||
+        !require_like_operands(cx, test->inputs, "its condition") ||
+        !require_like_operands(cx, body->inputs, "its body") ||
+        !require_like_operands(cx, body->outputs, "the end of its body"))
+        return false;
+    const Type *truth = type_tensor(cx->types, DTYPE_I1, SCALAR_SHAPE);
+    return (test->outputs.count == 1 &&
+            types_may_agree(cx, declared_type(cx, test->outputs.items[0]), truth)) ||
+           invalid_op(cx, "has a condition that does not give one {}", truth);
+}
+
+static Infos run_trip(Infer *cx, Loop *loop, Infos carried) {
+    (void)loop;
+    const Region *test = cx->op->regions;
+    infer_region(cx, test, carried, DIM_UNKNOWN);
+    return infer_region(cx, test->next, carried, DIM_UNKNOWN);
+}
+
+void hlo_while(Infer *cx) {
+    const Region *test = cx->op->regions, *body = require_region(cx, 1);
+    if (!body || !require_loop_regions(cx, test, body))
+        return;
+    Loop loop = {input_infos(cx, 0, input_count(cx)), run_trip, DIM_UNKNOWN};
+    set_infos(cx, 0, infer_loop(cx, &loop));
+    if (find_counter(cx, test, body).index < 0)
+        never_safe(cx, "it may not end");
+}
+
+static bool is_namespaced(Str name) {
+    bool has_dot = false;
+    for (size_t i = 0; i < name.size; i++) {
+        char c = name.data[i];
+        bool is_letter = (c | 32) >= 'a' && (c | 32) <= 'z';
+        bool is_inner = (c >= '0' && c <= '9') || c == '_' || (c == '$' && has_dot) ||
+                        (c == '.' && i + 1 < name.size && name.data[i + 1] != '.');
+        if (!is_letter && !(i > 0 && is_inner))
+            return false;
+        has_dot |= c == '.';
+    }
+    return has_dot;
+}
+
+void hlo_composite(Infer *cx) {
+    Str name = attr_string(cx, "name", "");
+    if (is_namespaced(name))
+        call_function(cx, "decomposition");
+    else
+        invalid_op(cx, "is named `{}`, but needs a name such as `library.op`", name);
+}
+
+void hlo_tuple(Infer *cx) {
+    const Type **members = arena_raw_array(cx->arena, const Type *, input_count(cx));
+    for (int i = 0; i < input_count(cx); i++)
+        members[i] = input_type(cx, i);
+    set_type(cx, 0, type_tuple(cx->types, members, input_count(cx)));
+}
+
+void hlo_get_tuple_element(Infer *cx) {
+    const Type *tuple = input_type(cx, 0);
+    int64_t index = attr_int(cx, "index", -1);
+    if (tuple == cx->nothing.type)
+        not_checked(cx);
+    else if (tuple->kind != TYPE_TUPLE || index < 0 || index >= tuple->part_count)
+        invalid_op(cx, "takes member {} of `{}`, which is {}", index, input_name(cx, 0), tuple);
+    else
+        set_type(cx, 0, tuple->parts[index]);
+}
+
+void hlo_optimization_barrier(Infer *cx) {
+    if (require_result_count(cx, input_count(cx)))
+        set_infos(cx, 0, input_infos(cx, 0, input_count(cx)));
+}
+
+const Type *token_type(Infer *cx) {
+    return type_opaque(cx->types, str_of("!stablehlo.token"));
+}
+
+bool require_token(Infer *cx, int input) {
+    return types_may_agree(cx, input_type(cx, input), token_type(cx)) ||
+           report_error(cx, "type-mismatch", "needs a token, but `{}` is {}", input_name(cx, input),
+                        input_type(cx, input));
+}
+
+void hlo_after_all(Infer *cx) {
+    for (int i = 0; i < input_count(cx); i++)
+        require_token(cx, i);
+    set_type(cx, 0, token_type(cx));
+}

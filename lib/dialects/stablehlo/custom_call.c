@@ -1,0 +1,175 @@
+// Custom calls. Those that JAX uses for shape polymorphism have a meaning that is known; any other
+// may do anything, and has the shapes that its operands or its written types give.
+#include "dialects/stablehlo/stablehlo.h"
+
+static void infer_shape_assertion(Infer *cx) {
+    never_safe(cx, "it stops the run if its condition is false");
+    if (!require_rank(cx, 0, 0) || !require_dtype_class(cx, 0, CLASS_BOOL))
+        return;
+    if (!assert_that(cx, input_cond(cx, 0)))
+        report_error(cx, "shape-mismatch", "always fails: {}",
+                     attr_string(cx, "error_message", ""));
+}
+
+// Analyses a function that is applied to elements, for its verdict.
+static Infos apply_computation(Infer *cx) {
+    const Attr *names = find_attr(cx, "called_computations");
+    bool has_one = names && names->kind == ATTR_LIST && names->count == 1;
+    const Function *function = require_function(cx, has_one ? &names->items[0] : NULL);
+    if (!function || !function->has_body) {
+        not_checked(cx);
+        return (Infos){NULL, 0};
+    }
+    Values parameters = function->body.inputs;
+    Infos arguments = {arena_raw_array(cx->arena, Info, parameters.count), parameters.count};
+    for (int i = 0; i < parameters.count; i++)
+        arguments.items[i] = (Info){declared_type(cx, parameters.items[i]), NULL, COND_TRUE};
+    return infer_call(cx, function, arguments);
+}
+
+// Inputs, initial values, and then the five lists that reduce_window has as attributes.
+static void infer_dynamic_reduce_window(Infer *cx) {
+    int first = input_count(cx) - 5, rank = input_rank(cx, 0);
+    if (!require_paired_operands(cx, first) || rank < 0)
+        return;
+    WindowLists lists;
+    lists.sizes = require_int_list(cx, first, rank);
+    lists.strides = require_int_list(cx, first + 1, rank);
+    lists.base_dilations = require_int_list(cx, first + 2, rank);
+    lists.dilations = require_int_list(cx, first + 3, rank);
+    lists.padding = require_padding_operand(cx, first + 4, rank);
+    if (cx->failed)
+        return;
+    Shape shape = windows_shape(cx, first / 2, lists);
+    Infos results = apply_computation(cx);
+    for (int i = 0; i < output_count(cx); i++) {
+        require_rank(cx, first / 2 + i, 0);
+        set_tensor(cx, i, i < results.count ? results.items[i].type->dtype : DTYPE_UNKNOWN, shape);
+    }
+}
+
+static void infer_dynamic_top_k(Infer *cx) {
+    if (require_result_count(cx, 2) && require_rank(cx, 1, 0))
+        set_top_k(cx, input_int(cx, 1));
+}
+
+static void infer_dynamic_rng_bit_generator(Infer *cx) {
+    if (!require_result_count(cx, 2))
+        return;
+    require_generator_state(cx);
+    set_type(cx, 0, input_type(cx, 0));
+    set_tensor(cx, 1, written_type(cx, 1)->dtype, shape_from_operand(cx, 1, 1));
+}
+
+// These tell the compiler where a value lives, and pass it on.
+static void infer_annotation(Infer *cx) {
+    if (input_count(cx) == 1)
+        set_info(cx, 0, *input_info(cx, 0));
+    else
+        not_checked(cx);
+}
+
+static const struct {
+    const char *name;
+    void (*infer)(Infer *cx);
+} known_targets[] = {
+    {"shape_assertion", infer_shape_assertion},
+    {"stablehlo.dynamic_reduce_window", infer_dynamic_reduce_window},
+    {"stablehlo.dynamic_top_k", infer_dynamic_top_k},
+    {"stablehlo.dynamic_rng_bit_generator", infer_dynamic_rng_bit_generator},
+    {"Sharding", infer_annotation},
+    {"LayoutConstraint", infer_annotation},
+    {"annotate_device_placement", infer_annotation},
+};
+
+// Entry i of the attribute is the operand that holds the shape of result i.
+static void use_shape_operands(Infer *cx) {
+    Dims operands;
+    if (!require_optional_list(cx, "indices_of_shape_operands", output_count(cx), &operands))
+        return;
+    for (int i = 0; i < operands.count; i++) {
+        if (operands.at[i] < 0 || operands.at[i] >= input_count(cx)) {
+            invalid_op(cx, "takes a shape from operand {}, which it does not have", operands.at[i]);
+            return;
+        }
+        set_tensor(cx, i, written_type(cx, i)->dtype,
+                   shape_from_operand(cx, (int)operands.at[i], i));
+    }
+}
+
+// NULL if the path leads nowhere.
+static const Type *member_at(const Type *type, Dims path, int first) {
+    for (int i = first; type && i < path.count; i++) {
+        bool is_member =
+            type->kind == TYPE_TUPLE && path.at[i] >= 0 && path.at[i] < type->part_count;
+        type = is_member ? type->parts[path.at[i]] : NULL;
+    }
+    return type;
+}
+
+// Several results count as one tuple.
+static bool require_alias(Infer *cx, const Attr *alias) {
+    int64_t operand = as_int(cx, attr_item(alias, "operand_index"), 0);
+    Dims from = list_of(cx, attr_item(alias, "operand_tuple_indices"));
+    Dims to = list_of(cx, attr_item(alias, "output_tuple_indices"));
+    int skipped = output_count(cx) > 1;
+    int64_t result = skipped ? dims_at(to, 0, -1) : 0;
+    const Type *given = NULL, *written = NULL;
+    if (operand >= 0 && operand < input_count(cx) && result >= 0 && result < output_count(cx)) {
+        given = member_at(input_type(cx, (int)operand), from, 0);
+        written = member_at(written_type(cx, (int)result), to, skipped);
+    }
+    if (!given || !written)
+        return invalid_op(cx, "has an alias for an operand or a result that it does not have");
+    return types_may_agree(cx, given, written) ||
+           invalid_op(cx, "aliases an operand of type {} to a result of type {}", given, written);
+}
+
+static bool require_layout(Infer *cx, const Attr *layout, const Type *type) {
+    uint64_t set = 0;
+    Dims axes = list_of(cx, layout);
+    int rank = type->kind == TYPE_TENSOR ? type->shape.rank : 0;
+    if (rank < 0 || str_starts_with(type->spelling, "memref"))
+        return true;
+    return type->kind != TYPE_TUPLE && axes.count == rank
+               ? require_new_axes(cx, axes, "a layout", rank, &set)
+               : invalid_op(cx, "has the layout {} for a value of type {}", axes, type);
+}
+
+static bool require_layouts(Infer *cx) {
+    const Attr *operands = find_attr(cx, "operand_layouts");
+    const Attr *results = find_attr(cx, "result_layouts");
+    if (!operands && !results)
+        return true;
+    const Type *tuple = written_type(cx, 0);
+    bool is_tuple = output_count(cx) == 1 && tuple->kind == TYPE_TUPLE;
+    int inputs = input_count(cx), outputs = is_tuple ? tuple->part_count : output_count(cx);
+    if (!operands || !results || (operands->kind == ATTR_LIST ? operands->count : 0) != inputs ||
+        (results->kind == ATTR_LIST ? results->count : 0) != outputs)
+        return invalid_op(cx, "needs a layout for each operand and each result, or for none");
+    for (int i = 0; i < inputs; i++)
+        require_layout(cx, &operands->items[i], input_type(cx, i));
+    for (int i = 0; i < outputs; i++)
+        require_layout(cx, &results->items[i], is_tuple ? tuple->parts[i] : written_type(cx, i));
+    return !cx->failed;
+}
+
+void hlo_custom_call(Infer *cx) {
+    const Attr *aliases = find_attr(cx, "output_operand_aliases");
+    for (int i = 0; aliases && aliases->kind == ATTR_LIST && i < aliases->count; i++)
+        require_alias(cx, &aliases->items[i]);
+    if (cx->failed || !require_layouts(cx))
+        return;
+    Str target = attr_string(cx, "call_target_name", "");
+    size_t known = 0;
+    while (known < COUNT_OF(known_targets) && !str_is(target, known_targets[known].name))
+        known++;
+    if (known < COUNT_OF(known_targets))
+        known_targets[known].infer(cx);
+    else
+        use_shape_operands(cx);
+    if (attr_int(cx, "has_side_effect", 0))
+        never_safe(cx, "it has a side effect");
+    else if (known == COUNT_OF(known_targets))
+        never_safe(cx, "what it calls is not known");
+}
