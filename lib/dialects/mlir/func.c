@@ -1,5 +1,6 @@
 // Calls and returns.
 #include "dialects/mlir/mlir.h"
+#include "dialects/stablehlo/patterns.h"
 
 const Function *require_function(Infer *cx, const Attr *symbol) {
     Str name = as_string(cx, symbol, "");
@@ -35,6 +36,7 @@ void call_function(Infer *cx, const char *attribute) {
 
 static void infer_func_call(Infer *cx) {
     call_function(cx, "callee");
+    recognise_floor_division(cx);
 }
 
 static void infer_call_indirect(Infer *cx) {

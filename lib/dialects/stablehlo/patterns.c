@@ -1,5 +1,5 @@
-// Recognising what a few ops compute together, where each alone says too little.
-#include "dialects/stablehlo/stablehlo.h"
+// Patterns are matched on the graph, and their constants through known values.
+#include "dialects/stablehlo/patterns.h"
 
 const Op *made_by(const Value *value, const char *name, int operands) {
     const Op *op = value ? value->op : NULL;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "dialects/mlir/mlir.h"
+#include "dialects/stablehlo/patterns.h"
 
 extern const Dialect stablehlo_dialect;
 
@@ -122,26 +123,6 @@ Dims require_padding_operand(Infer *cx, int input, int rank);
 // sorting.c
 
 void set_top_k(Infer *cx, Dim k);
-
-// patterns.c
-
-// The op that made the value, if it is the StableHLO op of this name. `value` may be NULL.
-const Op *made_by(const Value *value, const char *name, int operands);
-// Of an op with two operands; NULL if `op` is NULL or `value` is neither.
-const Value *other_operand(const Op *op, const Value *value);
-
-// A carried value that goes up by 1 on each trip, for as long as it is below a fixed limit.
-typedef struct Counter {
-    int index; // -1 if the loop has none
-    const Value *limit;
-} Counter;
-
-// For a loop whose regions have been checked and analysed.
-Counter find_counter(Infer *cx, const Region *test, const Region *body);
-
-// JAX computes Python's `//` and `%` by correcting a truncated result with a select. If that is
-// what cx->op finishes, itself or by a call, gives its result the plain formula.
-void recognise_floor_division(Infer *cx);
 
 // The rules
 
