@@ -194,11 +194,11 @@ DIRECTIVE(result_types) {
 }
 
 DIRECTIVE(result_type) {
-    push_result(parser, read_written_type(parser));
+    push_result(parser, read_stripped_type(parser, argument));
 }
 
 DIRECTIVE(ignored_type) {
-    mlir_type(parser);
+    read_stripped_type(parser, argument);
 }
 
 DIRECTIVE(result_like) {

@@ -303,6 +303,9 @@ static inline Written read_written_type(MlirParser *parser) {
                      scan_offset(parser, parser->cursor.last_end)};
 }
 
+// `<...>` alone is the dialect type `name<...>`, unless `name` is empty.
+Written read_stripped_type(MlirParser *parser, Str name);
+
 // attrs.c, dense.c
 
 // As it stands in a dictionary, where a number may have a type.

@@ -24,6 +24,7 @@
 //     RESULTS      a list of result types, in parentheses or not
 //     RESULT       one more result's type
 //     TYPE         a type that is ignored
+//     RESULT:!d.t  the same as RESULT, where `<...>` alone stands for `!d.t<...>`; so is TYPE:!d.t
 //     LIKE:2       no text: one more result, of the type of operand 2
 //     MASK:0       no text: one more result, of the type of operand 0 with `i1` elements
 //     ELEMENT:0    no text: one more result, of the element type of operand 0

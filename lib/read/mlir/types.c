@@ -38,12 +38,26 @@ static void **slot_for_text(MlirParser *parser, Map *map, Str text) {
     return map_slot(parser->arena, map, (Str){key, size});
 }
 
-static const Type *opaque_type_from(MlirParser *parser, const char *begin) {
-    Str spelling = aliases_expanded(parser, scan_text_from(parser, begin));
+static const Type *opaque_type_spelled(MlirParser *parser, Str spelling) {
     void **slot = slot_for_text(parser, &parser->opaque_types, spelling);
     if (!*slot)
         *slot = (void *)type_opaque(parser->graph->types, spelling);
     return *slot;
+}
+
+static const Type *opaque_type_from(MlirParser *parser, const char *begin) {
+    return opaque_type_spelled(parser, aliases_expanded(parser, scan_text_from(parser, begin)));
+}
+
+Written read_stripped_type(MlirParser *parser, Str name) {
+    if (!name.size || parser->cursor.next != '<')
+        return read_written_type(parser);
+    const char *begin = parser->cursor.at;
+    scan_brackets(parser);
+    Buffer spelling = {parser->arena};
+    put_str(&spelling, name);
+    put_str(&spelling, aliases_expanded(parser, scan_text_from(parser, begin)));
+    return (Written){opaque_type_spelled(parser, buffer_str(&spelling))};
 }
 
 static const Attr *read_encoding(MlirParser *parser) {
