@@ -1,0 +1,321 @@
+// The least box of cells that each temp must hold.
+//
+// Values that must have the same bounds share one Box, which a forward sweep hands out. Every use
+// of a temp comes after the op that makes it, so one backward sweep then settles each box before
+// the demands that depend on it are made.
+#include "dialects/stencil/program.h"
+#include "dialects/stencil/stencil.h"
+#include "infer/require.h"
+
+typedef struct Extent {
+    Interval cells;
+    Interval reach;          // how far accesses have shifted it from the cells that are stored
+    const Op *lo_by, *hi_by; // whose demand set each end; NULL if it is as written
+} Extent;
+
+typedef struct Box {
+    int rank;
+    Cond is_known; // symbolic where a combine's side is empty at some sizes
+    bool has_reach;
+    Extent *extents;
+    // Made on first use:
+    const Type *type;
+    Str json, text;
+} Box;
+
+typedef struct Solver {
+    Infer *cx;
+    const Program *program;
+    Box **boxes;      // by value id
+    Interval **halos; // by value id: the reach of all loads of a field
+} Solver;
+
+// Makes the box hold the demand too, at the sizes where `when` holds.
+static void widen(DimTable *dims, Box *box, const Extent *demand, Cond when) {
+    if (when == COND_FALSE)
+        return;
+    for (int axis = 0; axis < box->rank; axis++) {
+        Extent *old = &box->extents[axis], new = demand[axis];
+        if (box->is_known != COND_FALSE) {
+            Dim lo =
+                dim_choice(dims, when, dim_min(dims, old->cells.lo, new.cells.lo), old->cells.lo);
+            Dim hi =
+                dim_choice(dims, when, dim_max(dims, old->cells.hi, new.cells.hi), old->cells.hi);
+            new.cells = (Interval){dim_choice(dims, box->is_known, lo, new.cells.lo),
+                                   dim_choice(dims, box->is_known, hi, new.cells.hi)};
+            if (new.cells.lo == old->cells.lo &&new.cells.lo != demand[axis].cells.lo)
+                new.lo_by = old->lo_by;
+            if (new.cells.hi == old->cells.hi &&new.cells.hi != demand[axis].cells.hi)
+                new.hi_by = old->hi_by;
+        }
+        if (box->has_reach)
+            new.reach = (Interval){dim_min(dims, old->reach.lo, new.reach.lo),
+                                   dim_max(dims, old->reach.hi, new.reach.hi)};
+        *old = new;
+    }
+    box->is_known = cond_or(dims, box->is_known, when);
+}
+
+static void widen_by_intervals(DimTable *dims, Box *box, const Interval *cells, const Op *by) {
+    Extent demand[MAX_RANK];
+    for (int axis = 0; axis < box->rank; axis++)
+        demand[axis] = (Extent){cells[axis], {0, 0}, by, by};
+    widen(dims, box, demand, COND_TRUE);
+}
+
+static Box *box_new(Infer *cx, int rank, const Interval *written) {
+    Box *box = arena_new(cx->arena, Box);
+    box->rank = rank;
+    box->extents = arena_array(cx->arena, Extent, rank);
+    if (written)
+        widen_by_intervals(cx->dims, box, written, NULL);
+    return box;
+}
+
+static Box *box_of(const Solver *solver, const Value *value) {
+    const Grid *grid = grid_of(solver->program, value);
+    if (!solver->boxes[value->id])
+        solver->boxes[value->id] = box_new(solver->cx, grid->rank, grid->bounds);
+    return solver->boxes[value->id];
+}
+
+static bool is_temp(const Solver *solver, const Value *value) {
+    return grid_of(solver->program, value)->kind == GRID_TEMP;
+}
+
+// Forward
+
+static void share_box(const Solver *solver, const Value *from, const Value *to) {
+    if (!is_temp(solver, from) || !is_temp(solver, to))
+        return;
+    const Interval *written = grid_of(solver->program, to)->bounds;
+    solver->boxes[to->id] = box_of(solver, from);
+    if (written)
+        widen_by_intervals(solver->cx->dims, solver->boxes[to->id], written, NULL);
+}
+
+static void share_boxes(const Solver *solver, const Step *step) {
+    const Op *op = step->op;
+    if (step->kind == STENCIL_BUFFER || step->kind == STENCIL_SWAP)
+        share_box(solver, op->inputs.items[0], op->outputs.items[0]);
+    if (step->kind != STENCIL_APPLY)
+        return;
+    for (int i = 0; i < op->regions->inputs.count; i++)
+        share_box(solver, op->inputs.items[i], op->regions->inputs.items[i]);
+    for (int i = 1; i < op->outputs.count; i++)
+        share_box(solver, op->outputs.items[0], op->outputs.items[i]);
+}
+
+// Backward
+
+static void demand_of(const Solver *solver, const Value *value, const Extent *demand, Cond when) {
+    Box *box = box_of(solver, value);
+    widen(solver->cx->dims, box, demand, when);
+    box->has_reach |= when != COND_FALSE;
+}
+
+static Interval shifted(DimTable *dims, Interval interval, Dim a, Dim b) {
+    return (Interval){dim_add(dims, interval.lo, dim_min(dims, a, b)),
+                      dim_add(dims, interval.hi, dim_max(dims, a, b))};
+}
+
+static void demand_access(const Solver *solver, const Step *step) {
+    DimTable *dims = solver->cx->dims;
+    const Step *apply = step->apply;
+    if (!is_temp(solver, step->op->inputs.items[0]))
+        return;
+    const Box *domain = apply->box ? box_new(solver->cx, apply->rank, apply->box)
+                                   : box_of(solver, apply->op->outputs.items[0]);
+    Extent demand[MAX_RANK];
+    for (int axis = 0; axis < step->low.count; axis++) {
+        const Extent *from = &domain->extents[dims_at(step->mapping, axis, axis)];
+        Dim a = step->low.at[axis], b = step->high.at[axis];
+        demand[axis] = (Extent){shifted(dims, from->cells, a, b), shifted(dims, from->reach, a, b),
+                                step->op, step->op};
+    }
+    demand_of(solver, step->op->inputs.items[0], demand, domain->is_known);
+}
+
+static void demand_sides(const Solver *solver, const Step *step) {
+    DimTable *dims = solver->cx->dims;
+    const Op *op = step->op;
+    for (int input = 0; input < op->inputs.count; input++) {
+        int output = input < step->pairs ? input : input - step->pairs;
+        bool is_lower = input < step->pairs ||
+                        (output >= step->pairs && output < step->pairs + step->lower_extras);
+        const Box *whole = box_of(solver, op->outputs.items[output]);
+        Extent demand[MAX_RANK];
+        memcpy(demand, whole->extents, whole->rank * sizeof *demand);
+        Extent *split = &demand[step->axis];
+        *(is_lower ? &split->cells.hi : &split->cells.lo) = step->index;
+        *(is_lower ? &split->hi_by : &split->lo_by) = op;
+        Cond has_cells = cond_lt(dims, split->cells.lo, split->cells.hi);
+        demand_of(solver, op->inputs.items[input], demand,
+                  cond_and(dims, whole->is_known, has_cells));
+    }
+}
+
+static void make_demands(const Solver *solver, const Step *step) {
+    if (step->kind == STENCIL_ACCESS || step->kind == STENCIL_DYN_ACCESS) {
+        demand_access(solver, step);
+    } else if (step->kind == STENCIL_COMBINE) {
+        demand_sides(solver, step);
+    } else if (step->kind == STENCIL_STORE) {
+        Box *box = box_of(solver, step->op->inputs.items[0]);
+        widen_by_intervals(solver->cx->dims, box, step->box, step->op);
+        box->has_reach = true;
+    }
+}
+
+// Fitting the fields
+
+static Str intervals_text(Infer *cx, const Interval *intervals, int rank) {
+    Buffer out = {cx->arena};
+    put_intervals(&out, cx->dims, intervals, rank);
+    return buffer_str(&out);
+}
+
+// Where a box is not known it is empty.
+static void box_cells(DimTable *dims, const Box *box, Interval *cells) {
+    for (int axis = 0; axis < box->rank; axis++) {
+        Interval all = box->extents[axis].cells;
+        cells[axis] = (Interval){all.lo, dim_choice(dims, box->is_known, all.hi, all.lo)};
+    }
+}
+
+static void report_overrun(const Solver *solver, const Box *box, int field, int axis, bool is_low) {
+    Infer *cx = solver->cx;
+    const Interval *held = grid_of(solver->program, cx->op->inputs.items[field])->bounds;
+    const Extent *extent = &box->extents[axis];
+    const Op *by = is_low ? extent->lo_by : extent->hi_by;
+    Dim missing = is_low ? dim_sub(cx->dims, held[axis].lo, extent->cells.lo)
+                         : dim_sub(cx->dims, extent->cells.hi, held[axis].hi);
+    Str who = by == cx->op ? str_of("it") : by ? op_mention(cx, by) : str_of("its written type");
+    Str why =
+        format_text(cx, "{} needs {} {} {} on axis {}", who, missing,
+                    missing == 1 ? "more cell" : "more cells", is_low ? "below" : "above", axis);
+    if (cx->failed) {
+        report_detail(cx, MESSAGE("note: {}", why));
+        return;
+    }
+    Interval cells[MAX_RANK];
+    box_cells(cx->dims, box, cells);
+    report_error(cx, "out-of-bounds", "{} {}, but `{}` holds {}: {}", field ? "stores" : "loads",
+                 intervals_text(cx, cells, box->rank), input_name(cx, field),
+                 intervals_text(cx, held, box->rank), why);
+}
+
+// The box must lie in the field that is operand `field` of cx->op.
+static void require_fit(const Solver *solver, const Box *box, int field) {
+    Infer *cx = solver->cx;
+    const Interval *held = grid_of(solver->program, cx->op->inputs.items[field])->bounds;
+    Cond is_empty = cond_not(cx->dims, box->is_known);
+    for (int end = 0; end < 2 * box->rank; end++) {
+        int axis = end / 2;
+        bool is_low = end % 2 == 0;
+        Interval cells = box->extents[axis].cells;
+        Cond fits = is_low ? cond_le(cx->dims, held[axis].lo, cells.lo)
+                           : cond_le(cx->dims, cells.hi, held[axis].hi);
+        if (!require_holds(cx, cond_or(cx->dims, is_empty, fits)))
+            report_overrun(solver, box, field, axis, is_low);
+    }
+}
+
+static void add_to_halo(const Solver *solver, const Value *field, const Box *loaded) {
+    Infer *cx = solver->cx;
+    if (!solver->halos[field->id])
+        solver->halos[field->id] = arena_array(cx->arena, Interval, loaded->rank);
+    for (int axis = 0; axis < loaded->rank; axis++) {
+        Interval *halo = &solver->halos[field->id][axis], reach = loaded->extents[axis].reach;
+        halo->lo = dim_max(cx->dims, halo->lo, dim_neg(cx->dims, reach.lo));
+        halo->hi = dim_max(cx->dims, halo->hi, reach.hi);
+    }
+}
+
+static void check_fields(const Solver *solver, const Step *step) {
+    Infer *cx = solver->cx;
+    const Op *op = step->op;
+    if (step->kind == STENCIL_STORE) {
+        pass_at_op(cx, op);
+        Box *stored = box_new(cx, grid_of(solver->program, op->inputs.items[1])->rank, NULL);
+        widen_by_intervals(cx->dims, stored, step->box, op);
+        require_fit(solver, stored, 1);
+    } else if (step->kind == STENCIL_LOAD) {
+        pass_at_op(cx, op);
+        require_fit(solver, box_of(solver, op->outputs.items[0]), 0);
+        add_to_halo(solver, op->inputs.items[0], box_of(solver, op->outputs.items[0]));
+    }
+}
+
+// The answer
+
+static Str intervals_json(Infer *cx, const Interval *intervals, int rank) {
+    Buffer out = {cx->arena};
+    put_char(&out, '[');
+    for (int axis = 0; axis < rank; axis++) {
+        put_text(&out, axis ? ",[" : "[");
+        put_dim_json(&out, cx->dims, intervals[axis].lo);
+        put_char(&out, ',');
+        put_dim_json(&out, cx->dims, intervals[axis].hi);
+        put_char(&out, ']');
+    }
+    put_char(&out, ']');
+    return buffer_str(&out);
+}
+
+static void describe_box(Infer *cx, Box *box, DType dtype) {
+    Shape shape = shape_new(cx, box->rank);
+    box->json = str_of("null");
+    box->text = str_of("bounds ?");
+    if (box->is_known != COND_FALSE) {
+        Interval cells[MAX_RANK];
+        box_cells(cx->dims, box, cells);
+        for (int axis = 0; axis < box->rank; axis++)
+            shape.dims[axis] = dim_sub(cx->dims, cells[axis].hi, cells[axis].lo);
+        box->json = intervals_json(cx, cells, box->rank);
+        box->text = format_text(cx, "bounds {}", intervals_text(cx, cells, box->rank));
+    }
+    box->type = type_tensor(cx->types, dtype, shape);
+}
+
+static void attach_bounds(const Solver *solver, const Value *value) {
+    Infer *cx = solver->cx;
+    const Grid *grid = grid_of(solver->program, value);
+    if (grid->problem)
+        attach_to_value(cx, value, "bounds", str_of("null"), (Str){0});
+    if (grid->kind == GRID_NONE)
+        return;
+    Box *box = box_of(solver, value);
+    if (!box->type)
+        describe_box(cx, box, grid->dtype);
+    pass_set_type(cx, value,
+                  box->type->dtype == grid->dtype
+                      ? box->type
+                      : type_tensor(cx->types, grid->dtype, box->type->shape));
+    attach_to_value(cx, value, "bounds", box->json, box->text);
+    const Interval *halo = solver->halos[value->id];
+    if (halo)
+        attach_to_value(cx, value, "halo", intervals_json(cx, halo, grid->rank),
+                        format_text(cx, "halo {}", intervals_text(cx, halo, grid->rank)));
+}
+
+static void find_bounds(Infer *cx) {
+    Program program = program_check(cx);
+    uint32_t count = cx->graph->value_count;
+    Solver solver = {cx, &program, arena_array(cx->arena, Box *, count),
+                     arena_array(cx->arena, Interval *, count)};
+    pass_at_op(cx, NULL);
+    array_each (step, &program.steps) {
+        share_boxes(&solver, *step);
+    }
+    for (size_t i = program.steps.count; i-- > 0;)
+        make_demands(&solver, program.steps.items[i]);
+    array_each (step, &program.steps) {
+        check_fields(&solver, *step);
+    }
+    pass_at_op(cx, NULL);
+    for (uint32_t id = 0; id < count; id++)
+        attach_bounds(&solver, program.use_def->value_sites[id].value);
+}
+
+const Pass stencil_bounds_pass = {"bounds", "stencil", find_bounds};

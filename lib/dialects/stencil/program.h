@@ -1,0 +1,48 @@
+// A graph's stencil ops, checked against their written types and decoded for bounds inference.
+#pragma once
+
+#include "dialects/stencil/types.h"
+#include "infer/pass.h"
+
+// OpRule.variant.
+typedef enum StencilOp {
+    STENCIL_OTHER,
+    STENCIL_ACCESS,
+    STENCIL_APPLY,
+    STENCIL_BUFFER,
+    STENCIL_CAST,
+    STENCIL_COMBINE,
+    STENCIL_DYN_ACCESS,
+    STENCIL_IN_APPLY, // any other that must stand in an apply
+    STENCIL_LOAD,
+    STENCIL_STORE,
+    STENCIL_SWAP,
+} StencilOp;
+
+// An op that is well formed, so that its operands' ranks fit what it has here.
+typedef struct Step {
+    const Op *op;
+    StencilOp kind;
+    const struct Step *apply; // the nearest around it
+    int rank;                 // apply: of its domain
+    const Interval *box;      // store, and an apply with `outs`
+    Dims low, high, mapping;  // accesses: offsets for each axis of the operand, and its domain axis
+    int axis;                 // combine: it splits this axis at `index`
+    Dim index;                //
+    int pairs, lower_extras;  // combine: how many results have two operands, and a lower one only
+} Step;
+
+typedef struct Program {
+    Infer *cx;
+    const UseDef *use_def;
+    const Grid **grids;        // by value id; never NULL
+    Array(const Step *) steps; // in written order
+} Program;
+
+// Reports what is invalid, and leaves it out.
+Program program_check(Infer *cx);
+
+static inline const Grid *grid_of(const Program *program, const Value *value) {
+    static const Grid none = {GRID_NONE};
+    return value ? program->grids[value->id] : &none;
+}

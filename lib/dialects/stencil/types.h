@@ -1,0 +1,38 @@
+// Stencil types, read from their spelling: `!stencil.temp<[-1,65]x[0,n]xf64>`.
+#pragma once
+
+#include "graph/type.h"
+
+// Half-open.
+typedef struct Interval {
+    Dim lo, hi;
+} Interval;
+
+typedef enum GridKind { GRID_NONE, GRID_FIELD, GRID_TEMP } GridKind;
+
+// A field, which is memory, or a temp, which is a value.
+typedef struct Grid {
+    GridKind kind; // GRID_NONE for any other type, and for a malformed one
+    int rank;
+    const Interval *bounds; // NULL for `?` on every axis
+    Str element;
+    DType dtype;
+    const char *problem; // why it is malformed, to follow "a type that"; else NULL
+} Grid;
+
+// `type` may be NULL.
+Grid grid_parse(TypeTable *types, const Type *type);
+// The spelling of a field's or a temp's elements; empty for any other type, or NULL.
+Str grid_element(const Type *type);
+// The type of a value with this spelling.
+const Type *element_type(TypeTable *types, Str spelling);
+// Whether a value of this type, or the `!stencil.result` of one, may be the grid's element. The
+// sizes of a tensor element are not compared. What is unknown passes.
+bool is_element_of(TypeTable *types, const Type *type, const Grid *grid);
+// Likewise for two grids' elements.
+bool have_one_element(TypeTable *types, const Grid *a, const Grid *b);
+// The same rank and bounds.
+bool have_one_box(const Grid *a, const Grid *b);
+
+// `[-1, 65] x [0, n]`.
+void put_intervals(Buffer *out, DimTable *dims, const Interval *intervals, int rank);

@@ -1,0 +1,12 @@
+// Triton's dialects, the layouts of their tensors, and elementwise work that lanes repeat.
+#pragma once
+
+#include "infer/rule.h"
+#include "read/read.h"
+
+extern const Dialect triton_dialect;
+extern const Pass layouts_pass;
+
+// The GPU dialects each have an old name and a new one.
+extern const MlirSyntax tt_syntax, ttg_syntax, triton_gpu_syntax, ttig_syntax,
+    triton_intel_gpu_syntax, ttng_syntax, triton_nvidia_gpu_syntax, gpu_syntax;
