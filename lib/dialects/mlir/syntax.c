@@ -28,7 +28,7 @@ static void parse_comparison(MlirParser *parser, const char *const *names, size_
     while (position < count && !str_is(name, names[position]))
         position++;
     if (position == count)
-        mlir_fail(parser, "a known predicate before this");
+        mlir_reject(parser, "there is no such predicate");
     mlir_set_attr(parser, "predicate", attr_of_int((int64_t)position));
     mlir_format(parser, ", % , %" FASTMATH " ATTRS : ALL MASK:0");
 }
@@ -101,7 +101,7 @@ static void parse_const_shape(MlirParser *parser) {
     Graph *graph = mlir_graph(parser);
     Attr sizes = mlir_attribute(parser);
     if (sizes.kind != ATTR_INTS)
-        mlir_fail(parser, "a list of sizes before this");
+        mlir_reject(parser, "the shape must be a list of sizes");
     Tensor *shape = arena_new(graph->arena, Tensor);
     *shape = (Tensor){type_tensor(graph->types, DTYPE_INDEX, SHAPE(sizes.count)), TENSOR_INTS,
                       sizes.count == 1, sizes.ints};

@@ -25,7 +25,7 @@ static void parse_complex_types(MlirParser *parser) {
     if (!result)
         return;
     if (!dtype_is(types, result->dtype, CLASS_COMPLEX))
-        mlir_fail(parser, "a complex result type before this");
+        mlir_reject(parser, "the result's type must be complex");
     Str name = dtype_info(types, result->dtype)->name;
     Type part = *result;
     part.dtype = dtype_named(types, str_slice(name, strlen("complex<"), name.size - 1));
@@ -36,7 +36,7 @@ static void parse_complex_types(MlirParser *parser) {
 static void parse_tuple_types(MlirParser *parser) {
     const Type *result = parse_result_or_signature(parser);
     if (result && (result->kind != TYPE_TUPLE || result->part_count != mlir_operand_count(parser)))
-        mlir_fail(parser, "a tuple type with a member for each operand before this");
+        mlir_reject(parser, "the type must be a tuple with a member for each operand");
     for (int i = 0; result && i < result->part_count; i++)
         mlir_imply_operand_type(parser, i, result->parts[i]);
 }
@@ -128,7 +128,7 @@ static void parse_float_format(MlirParser *parser) {
              at < word.size && word.data[at] >= '0' && word.data[at] <= '9' && bits < INT32_MAX;)
             bits = 10 * bits + (word.data[at++] - '0');
         if (!is_marked || at == first_digit || (part == 1 && at < word.size))
-            mlir_fail(parser, "a format such as `e5m10` before this");
+            mlir_reject(parser, "the format must be like `e5m10`");
         mlir_set_attr(parser, names[part], attr_of_int(bits));
     }
     mlir_format(parser, SAME_TYPES);
@@ -155,6 +155,13 @@ static void parse_scan(MlirParser *parser) {
                   mlir_ints(parser, (int64_t[]){inputs, carries}, 2));
     mlir_set_attr(parser, "resultSegmentSizes",
                   mlir_ints(parser, (int64_t[]){results - carries, carries}, 2));
+}
+
+// The long spelling of `#stablehlo.bounds<3, ?>`.
+static Attr parse_type_extensions(MlirParser *parser) {
+    mlir_format(parser, "bounds =");
+    Attr bounds = attr_named("values", mlir_attribute(parser));
+    return mlir_dict(parser, "stablehlo.bounds", &bounds, 1);
 }
 
 // clang-format off
@@ -232,7 +239,11 @@ static const OpSyntax chlo_ops[] = {
 };
 // clang-format on
 
-static const AttrSyntax stablehlo_attrs[] = {{"conv", parse_convolution_axes}, {0}};
+static const AttrSyntax stablehlo_attrs[] = {
+    {"conv", parse_convolution_axes},
+    {"type_extensions", parse_type_extensions},
+    {0},
+};
 
 const MlirSyntax stablehlo_syntax = {"stablehlo", stablehlo_ops, stablehlo_attrs};
 const MlirSyntax mhlo_syntax = {"mhlo", stablehlo_ops, stablehlo_attrs};

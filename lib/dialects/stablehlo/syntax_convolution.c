@@ -37,7 +37,7 @@ static void parse_axis_list(MlirParser *parser, const AxisList *list, Attr *fiel
         if (!mlir_accept(parser, "?")) {
             int64_t role = parse_axis_role(parser, list);
             if (role < 0 || is_seen[role])
-                mlir_fail(parser, "each axis of the convolution once before this");
+                mlir_reject(parser, "an axis is named twice, or is out of range");
             is_seen[role] = true;
             axes[role] = axis;
             count++;
@@ -45,7 +45,8 @@ static void parse_axis_list(MlirParser *parser, const AxisList *list, Attr *fiel
         axis++;
     } while (mlir_accept(parser, ","));
     if (count < 2 || memchr(is_seen, false, count))
-        mlir_fail(parser, "both letters, and spatial axes numbered from 0, before this");
+        mlir_reject(parser,
+                    "a list of axes needs both its letters, and numbers from 0 without a gap");
     mlir_expect(parser, "]");
     fields[0] = attr_named(list->fields[0], attr_of_int(axes[0]));
     fields[1] = attr_named(list->fields[1], attr_of_int(axes[1]));

@@ -22,14 +22,22 @@ static const char *scan_digits(const MlirParser *parser, const char *at, Number 
     return at;
 }
 
-static const char *scan_fraction(const MlirParser *parser, const char *at) {
-    at = scan_run(parser, at, CHAR_DIGIT);
-    if ((scan_char_at(parser, at) | ('a' - 'A')) != 'e')
-        return at;
-    char sign = scan_char_at(parser, at + 1);
-    const char *digits = at + 1 + (sign == '+' || sign == '-');
-    const char *end = scan_run(parser, digits, CHAR_DIGIT);
-    return end > digits ? end : at;
+static size_t past_digits(Str text, size_t at) {
+    while (at < text.size && char_is(text.data[at], CHAR_DIGIT))
+        at++;
+    return at;
+}
+
+Str float_at(Str text) {
+    size_t point = past_digits(text, 0);
+    if (point == 0 || point == text.size || text.data[point] != '.')
+        return (Str){0};
+    size_t end = past_digits(text, point + 1);
+    if (end + 1 < text.size && (text.data[end] == 'e' || text.data[end] == 'E')) {
+        size_t digits = end + 1 + (text.data[end + 1] == '+' || text.data[end + 1] == '-');
+        end = past_digits(text, digits) > digits ? past_digits(text, digits) : end;
+    }
+    return str_slice(text, 0, end);
 }
 
 Number scan_number(MlirParser *parser) {
@@ -41,7 +49,9 @@ Number scan_number(MlirParser *parser) {
                     hex_digit(scan_char_at(parser, begin + 2)) >= 0;
     const char *end = scan_digits(parser, number.is_hex ? begin + 2 : begin, &number);
     number.is_float = !number.is_hex && scan_char_at(parser, end) == '.';
-    scan_past(parser, number.is_float ? scan_fraction(parser, end + 1) : end);
+    if (number.is_float)
+        end = begin + float_at((Str){begin, (size_t)(parser->end - begin)}).size;
+    scan_past(parser, end);
     number.text = scan_text_from(parser, begin);
     return number;
 }
@@ -80,7 +90,7 @@ static int64_t exponent_of(Str text) {
 }
 
 // strtod gets the digits without a point, since the locale decides what a point is.
-static double decimal_value(Str text) {
+double decimal_value(Str text) {
     char digits[MOST_DIGITS + 32];
     int count = 0;
     int64_t power = 0;

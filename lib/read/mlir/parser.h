@@ -273,6 +273,9 @@ Number scan_number(MlirParser *parser);
 // What the number is as an element of this type, or without one as an int64_t. False if it is none.
 bool number_as_int(Number number, const DTypeInfo *dtype, int64_t *out);
 bool number_as_float(Number number, DType dtype, double *out);
+// The float without a sign that `text` starts with; empty if there is none.
+Str float_at(Str text);
+double decimal_value(Str text);
 int hex_digit(char c); // -1 if it is none
 
 // aliases.c

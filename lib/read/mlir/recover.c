@@ -20,12 +20,16 @@ static char char_after_blanks(const MlirParser *parser, const char *at) {
 
 // `%a, %b:2 =`, but not the `%a = %b` in a loop's arguments.
 static bool starts_results(const MlirParser *parser, const char *at) {
-    const char *begin = at;
-    while (at < parser->end &&
-           (char_is(*at, CHAR_NAME) || is_blank(*at) || *at == '%' || *at == ',' || *at == ':'))
-        at++;
-    budget_spend(parser->arena->budget, (size_t)(at - begin) / 16);
-    return scan_char_at(parser, at) == '=' && char_after_blanks(parser, at + 1) != '%';
+    while (scan_char_at(parser, at) == '%') {
+        budget_spend(parser->arena->budget, 1);
+        at = scan_blanks(parser, scan_run(parser, at + 1, CHAR_NAME));
+        if (scan_char_at(parser, at) == ':')
+            at = scan_blanks(parser, scan_run(parser, scan_blanks(parser, at + 1), CHAR_DIGIT));
+        if (scan_char_at(parser, at) != ',')
+            return scan_char_at(parser, at) == '=' && char_after_blanks(parser, at + 1) != '%';
+        at = scan_blanks(parser, at + 1);
+    }
+    return false;
 }
 
 static bool starts_op_name(const MlirParser *parser, const char *at) {

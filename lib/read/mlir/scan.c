@@ -77,6 +77,13 @@ void scan_reject(MlirParser *parser, const char *at, const char *format, ...) {
     longjmp(*parser->escape, 1);
 }
 
+void mlir_reject(MlirParser *parser, const char *message) {
+    const char *at = parser->cursor.last_end - 1;
+    while (at > parser->begin && char_is(*at, CHAR_WORD) && char_is(at[-1], CHAR_WORD))
+        at--;
+    scan_reject(parser, at, "%s", message);
+}
+
 void report(MlirParser *parser, const char *code, const Op *op, Span span, Str message) {
     array_push(parser->arena, &parser->graph->diagnostics,
                (Diagnostic){SEVERITY_ERROR, code, op, span, message});

@@ -97,6 +97,8 @@ struct MlirSyntax {
 // syntax error and does not return; reading goes on at the next op.
 
 _Noreturn void mlir_fail(MlirParser *parser, const char *expected); // "expected ..., found ..."
+// For what has been read and turns out to be wrong.
+_Noreturn void mlir_reject(MlirParser *parser, const char *message);
 Graph *mlir_graph(const MlirParser *parser);
 // The next character, or 0 at the end.
 char mlir_peek(MlirParser *parser);

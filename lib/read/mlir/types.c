@@ -28,18 +28,27 @@ const Type *scalar_type(MlirParser *parser, DType dtype) {
     return type_intern(parser->graph->types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
 }
 
-// Where `map` keeps the meaning of this text, however it is spaced.
-static void **slot_for_text(MlirParser *parser, Map *map, Str text) {
-    char *key = arena_alloc(parser->arena, text.size);
-    size_t size = 0;
-    for (size_t i = 0; i < text.size; i++)
-        if ((unsigned char)text.data[i] > ' ')
-            key[size++] = text.data[i];
-    return map_slot(parser->arena, map, (Str){key, size});
+// The same for spellings that differ only in spaces, or in how a float is written.
+static Str spelling_key(Arena *arena, Str text) {
+    Buffer key = {arena};
+    const char *end = text.data + text.size;
+    for (const char *at = text.data; at < end;) {
+        bool starts_token = at == text.data || !char_is(at[-1], CHAR_WORD);
+        Str number = starts_token ? float_at((Str){at, (size_t)(end - at)}) : (Str){0};
+        if (number.size) {
+            double value = decimal_value(number);
+            put_str(&key, KEY_OF(value));
+            at += number.size;
+        } else if ((unsigned char)*at++ > ' ') {
+            put_char(&key, at[-1]);
+        }
+    }
+    return buffer_str(&key);
 }
 
 static const Type *opaque_type_spelled(MlirParser *parser, Str spelling) {
-    void **slot = slot_for_text(parser, &parser->opaque_types, spelling);
+    void **slot =
+        map_slot(parser->arena, &parser->opaque_types, spelling_key(parser->arena, spelling));
     if (!*slot)
         *slot = (void *)type_opaque(parser->graph->types, spelling);
     return *slot;
@@ -60,11 +69,31 @@ Written read_stripped_type(MlirParser *parser, Str name) {
     return (Written){opaque_type_spelled(parser, buffer_str(&spelling))};
 }
 
+// The same for equal attributes, however they were written.
+static void put_attr_key(Buffer *key, const Attr *attr) {
+    budget_spend(key->arena->budget, 1);
+    size_t header[] = {attr->kind, (size_t)attr->count, attr->name.size};
+    put_str(key, KEY_OF(header));
+    put_str(key, attr->name);
+    if (attr->kind == ATTR_STRING) {
+        put_str(key, spelling_key(key->arena, attr->string));
+    } else if (attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS) {
+        put_str(key, (Str){(const char *)attr->ints, attr->count * sizeof *attr->ints});
+    } else if (attr->kind == ATTR_LIST || attr->kind == ATTR_DICT) {
+        for (int i = 0; i < attr->count; i++)
+            put_attr_key(key, &attr->items[i]);
+    } else if (attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR) {
+        put_int(key, (attr->kind == ATTR_TYPE ? attr->type : attr->tensor->type)->id);
+    } else {
+        put_str(key, KEY_OF(attr->integer));
+    }
+}
+
 static const Attr *read_encoding(MlirParser *parser) {
-    const char *begin = parser->cursor.at;
     Attr encoding = read_attr(parser);
-    Str text = aliases_expanded(parser, scan_text_from(parser, begin));
-    void **slot = slot_for_text(parser, &parser->encodings, text);
+    Buffer key = {parser->arena};
+    put_attr_key(&key, &encoding);
+    void **slot = map_slot(parser->arena, &parser->encodings, buffer_str(&key));
     if (!*slot)
         *slot = arena_copy(parser->arena, &encoding, sizeof encoding);
     return *slot;
