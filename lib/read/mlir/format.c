@@ -48,6 +48,12 @@ const Type *mlir_operand_type(const MlirParser *parser, int index) {
     return written_of_use(operand_at(parser, index)).type;
 }
 
+// Whether a value is next, and is not the result of an op on the next line.
+static bool is_at_value(const MlirParser *parser) {
+    return parser->cursor.next == '%' &&
+           !(scan_starts_line(parser) && starts_statement(parser, parser->cursor.at));
+}
+
 // Takes a comma only if a value follows it.
 static bool accept_comma_before_value(MlirParser *parser) {
     if (parser->cursor.next != ',')
@@ -67,7 +73,7 @@ DIRECTIVE(one_operand) {
 }
 
 DIRECTIVE(any_operands) {
-    if (parser->cursor.next != '%')
+    if (!is_at_value(parser))
         return;
     do {
         read_use(parser);
@@ -285,7 +291,7 @@ void mlir_region_argument(MlirParser *parser, const Type *type) {
 }
 
 DIRECTIVE(arguments) {
-    if (parser->cursor.next != '%')
+    if (!is_at_value(parser))
         return;
     do {
         read_argument(parser);
@@ -293,7 +299,7 @@ DIRECTIVE(arguments) {
 }
 
 DIRECTIVE(bindings) {
-    if (parser->cursor.next != '%')
+    if (!is_at_value(parser))
         return;
     do {
         Argument bound = {read_value_name(parser), .use = (ptrdiff_t)parser->uses.count};
@@ -415,6 +421,8 @@ static bool starts_here(const MlirParser *parser, const Step *step) {
         return char_is(next, CHAR_NAME) || (next && strchr("\"[#@", next));
     if (step->kind != STEP_NAMED)
         return true;
+    if (step->directive->starts_with == '%')
+        return is_at_value(parser);
     if (step->directive->starts_with)
         return next == step->directive->starts_with;
     return char_is(next, CHAR_LETTER) || next == '!' || next == '(';

@@ -214,6 +214,12 @@ static inline bool scan_is_done(const MlirParser *parser) {
     return parser->cursor.at == parser->end;
 }
 
+static inline bool scan_starts_line(const MlirParser *parser) {
+    const char *gap = parser->cursor.last_end;
+    size_t size = (size_t)(parser->cursor.at - gap);
+    return size == 1 ? *gap == '\n' : size > 1 && memchr(gap, '\n', size);
+}
+
 static inline uint32_t scan_offset(const MlirParser *parser, const char *at) {
     return (uint32_t)(at - parser->begin);
 }

@@ -7,20 +7,15 @@ typedef struct Unknown {
     bool has_arrow;  // the draft's results are the types after an arrow
 } Unknown;
 
-static bool starts_line(const MlirParser *parser) {
-    const Cursor *cursor = &parser->cursor;
-    return memchr(cursor->last_end, '\n', (size_t)(cursor->at - cursor->last_end));
-}
-
 static bool is_at_end(const MlirParser *parser, const Unknown *op) {
     const Cursor *cursor = &parser->cursor;
     if (scan_is_done(parser) || cursor->next == '}')
         return true;
     if (op->brackets > 0)
         return false;
-    bool may_start_here = starts_line(parser) || cursor->next == '%';
+    bool may_start_here = scan_starts_line(parser) || cursor->next == '%';
     return may_start_here && starts_statement(parser, cursor->at) &&
-           (starts_line(parser) || parser->uses.count > parser->draft->uses ||
+           (scan_starts_line(parser) || parser->uses.count > parser->draft->uses ||
             parser->results.count > parser->draft->results);
 }
 
@@ -53,7 +48,7 @@ static void read_braces(MlirParser *parser) {
     Cursor brace = parser->cursor;
     scan_past(parser, brace.at + 1);
     bool is_region = starts_statement(parser, parser->cursor.at) ||
-                     (parser->cursor.next == '}' && starts_line(parser));
+                     (parser->cursor.next == '}' && scan_starts_line(parser));
     parser->cursor = brace;
     if (is_region) {
         drop_undefined_uses(parser);
@@ -129,7 +124,8 @@ static bool may_be_for_operand(const MlirParser *parser, const Type *type) {
 void read_unknown_form(MlirParser *parser) {
     Unknown op = {0};
     while (!is_at_end(parser, &op)) {
-        if (op.brackets > 0 && starts_line(parser) && starts_statement(parser, parser->cursor.at))
+        if (op.brackets > 0 && scan_starts_line(parser) &&
+            starts_statement(parser, parser->cursor.at))
             break;
         read_token(parser, &op);
     }
