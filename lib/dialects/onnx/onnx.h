@@ -17,6 +17,33 @@ extern const OpRule onnx_product_rules[];
 extern const OpRule onnx_window_rules[];
 extern const OpRule onnx_resize_rules[];
 extern const OpRule onnx_control_rules[];
+extern const OpRule onnx_attention_rules[];
+extern const OpRule onnx_normalization_rules[];
+extern const OpRule onnx_other_rules[];
+extern const OpRule onnx_quantization_rules[];
+extern const OpRule onnx_quantized_product_rules[];
+extern const OpRule onnx_recurrent_rules[];
+extern const OpRule onnx_scan_rules[];
+extern const OpRule onnx_sequence_rules[];
+extern const OpRule onnx_signal_rules[];
+extern const OpRule onnx_text_rules[];
+extern const OpRule onnx_loss_rules[];
+extern const OpRule onnx_vision_rules[];
+extern const OpRule ml_rules[];
+extern const OpRule preview_attention_rules[];
+extern const OpRule preview_training_rules[];
+extern const OpRule microsoft_fused_rules[];
+extern const OpRule microsoft_attention_rules[];
+extern const OpRule microsoft_normalization_rules[];
+extern const OpRule microsoft_other_rules[];
+extern const OpRule microsoft_quantization_rules[];
+extern const OpRule microsoft_quantized_product_rules[];
+extern const OpRule microsoft_recurrent_rules[];
+extern const OpRule microsoft_signal_rules[];
+extern const OpRule microsoft_text_rules[];
+extern const OpRule microsoft_training_rules[];
+extern const OpRule microsoft_vision_rules[];
+extern const OpRule nchwc_rules[];
 
 // Operands and attributes
 

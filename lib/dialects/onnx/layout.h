@@ -1,0 +1,57 @@
+// Stating the shapes that an operator's many operands must have, a line for each.
+//
+// What ONNX Runtime checks is required. What the specification asks but a kernel takes on trust is
+// only expected: a run may complete without it, so it decides the verdict and is no fact.
+// An operand that is left out meets every condition here.
+#pragma once
+
+#include "dialects/onnx/onnx.h"
+
+// For the `dtype` column of a table.
+enum { AS_FIRST = LIKE_INPUT(0) };
+
+Cond has_shape(Infer *cx, int input, Shape shape);
+Cond has_size(Infer *cx, int input, Dim element_count);
+// A scalar, or a list of one.
+Cond is_single(Infer *cx, int input);
+// Whether a float operand is a constant from 0 up to 1.
+bool is_fraction_of_one(Infer *cx, int input, bool may_be_one);
+
+// `layout` names the axes for a message: "[batch, hidden]".
+bool require_shape(Infer *cx, int input, Shape shape, const char *layout);
+// For an operand that has several forms; `condition` says that it has one of them.
+bool require_form(Infer *cx, int input, Cond condition, const char *forms);
+// Each operand from `first` to `last` is_single.
+bool require_singles(Infer *cx, int first, int last);
+bool require_both_or_neither(Infer *cx, int a, int b);
+
+void expect(Infer *cx, Cond condition);
+// These also warn where the operand plainly has another shape.
+void expect_form(Infer *cx, int input, Cond condition, const char *forms);
+void expect_shape(Infer *cx, int input, Shape shape, const char *layout);
+// The kernel fails where this size is 0, although the specification does not say so.
+void expect_nonzero(Infer *cx, Dim size);
+void expect_nonempty(Infer *cx, int input);
+// Every element of the operand is in [min, max], or the kernel reads out of bounds.
+void expect_indices(Infer *cx, int input, Dim min, Dim max);
+
+// An integer attribute that must be at least 1; DIM_UNKNOWN after an error. If `absent` is 0 it
+// must be there.
+Dim attr_positive(Infer *cx, const char *name, int64_t absent);
+// The number of items in an attribute that is a list or a tensor; 0 if it is absent.
+int64_t attr_length(Infer *cx, const char *name);
+// The `channels_last` attribute, or else the row's variant.
+ChannelOrder channel_order(Infer *cx);
+
+// Negative axes count from the end. A shape of unknown rank, or without the axis, gives an unknown
+// one.
+Shape shape_with(Infer *cx, Shape shape, int axis, Dim size);
+Shape shape_inserting(Infer *cx, Shape shape, int axis, Dim size);
+Shape shape_without(Infer *cx, Shape shape, int axis);
+// The axes from `begin` to before `end`, not copied.
+Shape shape_part(Shape shape, int begin, int end);
+
+// The first result has the first operand's shape.
+void infer_same_shape(Infer *cx);
+// The same, for an operator whose requirements are not all stated, so that it is never called safe.
+void infer_same_shape_unchecked(Infer *cx);
