@@ -96,7 +96,7 @@ static bool is_tensor(const Type *type) {
 
 // Values of different ranks, such as a loop's condition and what it carries, do not correspond.
 static void tie_alike(Refiner *refiner, const Value *a, const Value *b) {
-    if (!is_tensor(a->written) || !is_tensor(b->written))
+    if (!a || !b || !is_tensor(a->written) || !is_tensor(b->written))
         return;
     int first = a->written->shape.rank, second = b->written->shape.rank;
     if (first == second || first == RANK_UNKNOWN || second == RANK_UNKNOWN)
@@ -110,12 +110,14 @@ static void tie_from_last(Refiner *refiner, Values a, Values b) {
 
 static void tie_results(Refiner *refiner, const Function *function, Values values) {
     for (int i = 0; i < values.count && i < function->result_count; i++)
-        tie(refiner, values.items[i]->id, refiner->first_results[function->id] + (uint32_t)i);
+        if (values.items[i])
+            tie(refiner, values.items[i]->id, refiner->first_results[function->id] + (uint32_t)i);
 }
 
 static void pin(Refiner *refiner, Values values) {
     for (int i = 0; i < values.count; i++)
-        refiner->members[values.items[i]->id].is_pinned = true;
+        if (values.items[i])
+            refiner->members[values.items[i]->id].is_pinned = true;
 }
 
 static void apply_demand(Refiner *refiner, const Op *op, Demand demand, Values values) {
@@ -161,7 +163,7 @@ static void tie_op(void *argument, const Op *op) {
         tie_function(refiner, op, &op->attrs.items[i], demand);
     for (int i = 0; i < op->outputs.count; i++)
         if (!op->places || !op->places->output_types[i].end)
-            refiner->members[op->outputs.items[i]->id].is_pinned = true;
+            pin(refiner, (Values){&op->outputs.items[i], 1});
 }
 
 // Shapes

@@ -225,11 +225,6 @@ static void parse_switch(MlirParser *parser) {
     mlir_format(parser, "] ATTRS");
 }
 
-// onnx-mlir writes `dense<...> : type`, or `{value_ints = [...]} : type`.
-static void parse_onnx_constant(MlirParser *parser) {
-    mlir_format(parser, mlir_peek(parser) == '{' ? "ATTRS : RESULT" : "CONSTANT:value");
-}
-
 // clang-format off
 static const OpSyntax scf_ops[] = {
     {"condition",      "( % ) UNTYPED " RETURNED, .flags = SYNTAX_TERMINATOR},
@@ -265,12 +260,6 @@ static const OpSyntax builtin_ops[] = {
     {"unrealized_conversion_cast", "(? %* : OPERANDS ?) to RESULTS ATTRS"},
     {0},
 };
-
-static const OpSyntax onnx_ops[] = {
-    {"Return Yield", RETURNED, .flags = SYNTAX_TERMINATOR},
-    {"Constant",     NULL, parse_onnx_constant},
-    {0},
-};
 // clang-format on
 
 const MlirSyntax builtin_syntax = {"builtin", builtin_ops};
@@ -281,4 +270,3 @@ const MlirSyntax shape_syntax = {"shape", shape_ops};
 const MlirSyntax tensor_syntax = {"tensor", tensor_ops};
 const MlirSyntax scf_syntax = {"scf", scf_ops};
 const MlirSyntax cf_syntax = {"cf", cf_ops};
-const MlirSyntax onnx_mlir_syntax = {"onnx", onnx_ops};

@@ -13,7 +13,8 @@ static Alias *new_alias(MlirParser *parser, const char *definition) {
 
 static void seek_definitions(MlirParser *parser) {
     parser->has_sought_aliases = true;
-    for (const char *at = parser->cursor.at; (at = scan_line_end(parser, at)) < parser->end;) {
+    for (const char *at = parser->cursor.last_end;
+         (at = scan_line_end(parser, at)) < parser->end;) {
         const char *name = scan_blanks(parser, at + 1);
         at = name;
         if (name == parser->end || (*name != '#' && *name != '!'))

@@ -37,6 +37,14 @@ static const OpSyntax *find_syntax(const MlirParser *parser, Str name) {
     return NULL;
 }
 
+static const char *find_absent_op(const MlirParser *parser, Str name) {
+    Str rest;
+    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
+        if ((*syntax)->absent_op && name_in_dialect(name, (*syntax)->dialect, &rest))
+            return str_is(name, (*syntax)->absent_op) ? NULL : (*syntax)->absent_op;
+    return NULL;
+}
+
 // NULL for a word without a dialect that is no op of `builtin` or `func`.
 static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialect) {
     static const char *const default_dialects[] = {"builtin", "func"};
@@ -55,6 +63,8 @@ static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialec
     }
     if (str_ends_with(form.name, ".return") || str_ends_with(form.name, ".yield"))
         form.flags |= SYNTAX_TERMINATOR;
+    if (!(form.flags & SYNTAX_TERMINATOR))
+        form.absent_op = find_absent_op(parser, form.name);
     if (!(form.flags & (SYNTAX_FUNCTION | SYNTAX_MODULE)))
         form.kind = graph_kind(parser->graph, form.name);
     return arena_copy(parser->arena, &form, sizeof form);
@@ -228,6 +238,28 @@ static void add_outputs(MlirParser *parser, Op *op, Span *places) {
     }
 }
 
+static bool is_none(const Value *value) {
+    return value->written && str_is(value->written->spelling, "none");
+}
+
+// A result that is left out may still be used, so its value goes to an op of its own.
+static void leave_out_nones(MlirParser *parser, Op *op, const char *absent_op) {
+    for (int i = 0; i < op->inputs.count; i++)
+        if (is_none(op->inputs.items[i]))
+            op->inputs.items[i] = NULL;
+    Value **named = op->outputs.items;
+    for (int i = 0; i < op->outputs.count; i++) {
+        if (!is_none(named[i]))
+            continue;
+        if (op->outputs.items == named)
+            op->outputs.items = arena_copy(parser->arena, named, op->outputs.count * sizeof *named);
+        op->outputs.items[i] = NULL;
+        Op *maker = add_implied_op(parser, parser->block, str_of(absent_op), (Values){0}, 0);
+        maker->outputs = (Values){&named[i], 1};
+        named[i]->op = maker;
+    }
+}
+
 static void add_op(MlirParser *parser, const char *end) {
     const Draft *draft = parser->draft;
     Op *op = draft->op;
@@ -249,6 +281,8 @@ static void add_op(MlirParser *parser, const char *end) {
     region_append(parser->block, op);
     if (draft->form && (draft->form->flags & SYNTAX_TERMINATOR))
         parser->block->outputs = op->inputs;
+    if (draft->form && draft->form->absent_op)
+        leave_out_nones(parser, op, draft->form->absent_op);
 }
 
 void read_op(MlirParser *parser) {

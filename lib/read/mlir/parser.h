@@ -58,6 +58,7 @@ typedef struct OpForm {
     const OpKind *kind;     // NULL for a function or a module
     const OpSyntax *syntax; // NULL if no table has it
     const Step *steps;
+    const char *absent_op; // its dialect's
     Str name;
     unsigned flags;
 } OpForm;

@@ -87,10 +87,19 @@ typedef struct AttrSyntax {
     Attr (*parse)(MlirParser *parser);
 } AttrSyntax;
 
+// For a `!dialect.name` that is not to be opaque. `parse` reads whatever follows the name.
+typedef struct TypeSyntax {
+    const char *name; // without the dialect
+    const Type *(*parse)(MlirParser *parser);
+} TypeSyntax;
+
 struct MlirSyntax {
     const char *dialect;
     const OpSyntax *ops;     // ends with a row without a name
     const AttrSyntax *attrs; // likewise; may be NULL
+    const TypeSyntax *types; // likewise
+    // If set, an operand or a result of type `none` is one left out, and this op makes such values.
+    const char *absent_op;
 };
 
 // For hooks. Each skips spaces and comments first. One that does not find what it needs reports a

@@ -184,12 +184,27 @@ static const Type *read_function_type(MlirParser *parser) {
     return opaque_type_from(parser, begin);
 }
 
+static const TypeSyntax *find_type_syntax(const MlirParser *parser, Str name) {
+    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++) {
+        Str rest;
+        if (!(*syntax)->types || !name_in_dialect(name, (*syntax)->dialect, &rest))
+            continue;
+        for (const TypeSyntax *row = (*syntax)->types; row->name; row++)
+            if (str_is(rest, row->name))
+                return row;
+    }
+    return NULL;
+}
+
 static const Type *read_dialect_type(MlirParser *parser) {
     const char *begin = parser->cursor.at, *end = scan_run(parser, begin + 1, CHAR_NAME);
     if (end == begin + 1)
         mlir_fail(parser, "a type");
     scan_past(parser, end);
     Str name = scan_text_from(parser, begin);
+    const TypeSyntax *syntax = find_type_syntax(parser, str_slice(name, 1, name.size));
+    if (syntax)
+        return syntax->parse(parser);
     if (scan_char_at(parser, end) == '<')
         scan_brackets(parser);
     else if (!memchr(name.data, '.', name.size))
@@ -249,9 +264,9 @@ __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, Cach
                        : first == '(' ? read_function_type(parser)
                                       : read_builtin_type(parser);
     parser->depth--;
-    // Only text that ends in `>` is the same type whatever follows it. A tuple must be read for
-    // its depth to count.
-    if (parser->cursor.last_end[-1] == '>' && type->kind != TYPE_TUPLE)
+    // Only text that ends in `>` is the same type whatever follows it. One with parts must be read
+    // for its depth to count.
+    if (parser->cursor.last_end[-1] == '>' && type->part_count == 0)
         *slot = (CachedType){scan_text_from(parser, begin), type};
     return type;
 }

@@ -47,16 +47,19 @@ static void read_entries(MlirParser *parser, __attribute__((unused)) void *resul
 static void read_braces(MlirParser *parser) {
     Cursor brace = parser->cursor;
     scan_past(parser, brace.at + 1);
-    bool is_region = starts_statement(parser, parser->cursor.at) ||
-                     (parser->cursor.next == '}' && scan_starts_line(parser));
+    bool ends_line = scan_starts_line(parser) || scan_is_done(parser);
+    bool is_region =
+        starts_statement(parser, parser->cursor.at) || (ends_line && parser->cursor.next == '}');
     parser->cursor = brace;
-    if (is_region) {
-        drop_undefined_uses(parser);
-        read_region(parser);
-        parser->arguments.count = parser->draft->arguments;
-    } else if (!scan_try(parser, read_entries, NULL)) {
+    if (!is_region && scan_try(parser, read_entries, NULL))
+        return;
+    if (!is_region && !ends_line) {
         scan_brackets(parser);
+        return;
     }
+    drop_undefined_uses(parser);
+    read_region(parser);
+    parser->arguments.count = parser->draft->arguments;
 }
 
 static void read_types(MlirParser *parser, __attribute__((unused)) void *result) {
