@@ -175,10 +175,9 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
 
 Dim type_bound(const Type *type, int axis) {
     const Attr *kind = attr_item(type->encoding, "#");
-    if (!kind || kind->kind != ATTR_STRING || !str_starts_with(kind->string, "stablehlo."))
+    if (!kind || kind->kind != ATTR_STRING || !str_is(kind->string, "stablehlo.bounds"))
         return DIM_UNKNOWN;
-    const Attr *bounds =
-        attr_item(type->encoding, str_ends_with(kind->string, ".bounds") ? "values" : "bounds");
+    const Attr *bounds = attr_item(type->encoding, "values");
     bool has_axis = bounds && bounds->kind == ATTR_INTS && axis >= 0 && axis < bounds->count;
     return has_axis && bounds->ints[axis] >= 0 ? bounds->ints[axis] : DIM_UNKNOWN;
 }

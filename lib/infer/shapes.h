@@ -72,6 +72,8 @@ typedef struct Contraction {
 Shape contraction_shape(Infer *cx, Contraction contraction);
 // NumPy's matmul, with the last two axes of either operand swapped first if asked.
 Shape matmul_shape(Infer *cx, int left, int right, bool swaps_left, bool swaps_right);
+// NumPy's einsum of all the operands.
+Shape einsum_shape(Infer *cx, Str equation);
 
 // The general gather: result axes in the set `slice_axes` take the sizes of `slice` in order, and
 // the others take those of `batch`.

@@ -78,29 +78,14 @@ static void infer_test(Infer *cx) {
 }
 
 static void infer_cmpi(Infer *cx) {
-    // In the order of the numbers that the generic form writes.
-    static const struct {
-        const char *name;
-        int variant;
-    } predicates[] = {
-        {"eq", FOLD_EQ},
-        {"ne", FOLD_NE},
-        {"slt", FOLD_LT},
-        {"sle", FOLD_LE},
-        {"sgt", FOLD_GT},
-        {"sge", FOLD_GE},
-        {"ult", FOLD_LT | AS_UNSIGNED},
-        {"ule", FOLD_LE | AS_UNSIGNED},
-        {"ugt", FOLD_GT | AS_UNSIGNED},
-        {"uge", FOLD_GE | AS_UNSIGNED},
-    };
-    const Attr *predicate = find_attr(cx, "predicate");
-    if (!set_elementwise(cx, 0, DTYPE_I1) || !predicate)
-        return;
-    for (int i = 0; i < (int)COUNT_OF(predicates); i++)
-        if (predicate->kind == ATTR_STRING ? str_is(predicate->string, predicates[i].name)
-                                           : as_int(cx, predicate, -1) == i)
-            fold_signless(cx, predicates[i].variant);
+    // eq, ne, slt, sle, sgt, sge, and then the last four again, unsigned.
+    static const Fold signed_folds[] = {FOLD_EQ, FOLD_NE, FOLD_LT, FOLD_LE, FOLD_GT, FOLD_GE};
+    int64_t predicate = attr_int(cx, "predicate", -1);
+    if (predicate < 0 || predicate > 9)
+        invalid_op(cx, "has no valid `predicate`");
+    else if (set_elementwise(cx, 0, DTYPE_I1))
+        fold_signless(cx, predicate < 6 ? (int)signed_folds[predicate]
+                                        : (int)signed_folds[predicate - 4] | AS_UNSIGNED);
 }
 
 // A scalar condition picks a whole operand, so then the two need not have one shape.

@@ -88,9 +88,8 @@ void chlo_ragged_dot(Infer *cx) {
     set_tensor(cx, 0, result_dtype(cx), shape);
 }
 
-// Both forms are deprecated and have no specification, so their results are as written.
 void hlo_einsum(Infer *cx) {
-    not_checked(cx);
+    set_tensor(cx, 0, result_dtype(cx), einsum_shape(cx, attr_string(cx, "einsum_config", "")));
 }
 
 static Dim require_square(Infer *cx) {
