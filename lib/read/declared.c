@@ -13,10 +13,8 @@ static bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
-static bool is_among(Str word, const char *const *words) {
-    while (*words && !str_is(word, *words))
-        words++;
-    return *words != NULL;
+static bool is_placeholder(Str text) {
+    return text.size == 0 || str_is(text, "?") || str_is(text, "*") || str_is(text, "None");
 }
 
 // `batch-size` is one name. Exporters write a subtraction with spaces.
@@ -31,33 +29,23 @@ static bool is_hyphenated_name(Str text) {
     return has_hyphen;
 }
 
-static bool names_only_known_symbols(const DimTable *dims, Str text) {
-    static const char *const keywords[] = {"min", "max", "bcast", "if", "else",
-                                           "and", "or",  "not",   NULL};
-    for (size_t begin = 0, end = 0; begin < text.size; begin = ++end) {
-        while (end < text.size && (is_letter(text.data[end]) || is_digit(text.data[end])))
-            end++;
-        Str word = str_slice(text, begin, end);
-        if (word.size && !is_digit(word.data[0]) && !is_among(word, keywords) &&
-            dims_find_symbol(dims, word) < 0)
-            return false;
-    }
-    return true;
-}
-
 static Declared parse(const DeclaredDims *declared, Str text) {
-    static const char *const placeholders[] = {"", "?", "*", "None", NULL};
     DimTable *dims = declared->dims;
     Declared parsed = {DIM_UNKNOWN, NULL};
-    if (is_among(text, placeholders))
+    if (is_placeholder(text))
         return parsed;
+    int known_symbols = dims_symbol_count(dims);
     bool is_name = is_hyphenated_name(text);
-    if (!is_name && (declared->makes_symbols || names_only_known_symbols(dims, text)))
+    if (!is_name)
         parsed.dim = dim_parse(dims, text, &parsed.error);
-    if (declared->makes_symbols && (is_name || parsed.error))
+    if (is_name || parsed.error)
         parsed.dim = dim_symbol(dims, text);
     if (dim_is_int(parsed.dim) && parsed.dim < 0)
         parsed.dim = DIM_UNKNOWN;
+    if (!declared->makes_symbols && dims_symbol_count(dims) > known_symbols) {
+        dims_hide_symbols(dims, known_symbols);
+        parsed.dim = DIM_UNKNOWN;
+    }
     return parsed;
 }
 
