@@ -53,6 +53,12 @@ static void parse_tmem_load(MlirParser *parser) {
     mlir_format(parser, "(? , RESULT ?)");
 }
 
+static void parse_tmem_store(MlirParser *parser) {
+    mlir_format(parser, mlir_accept(parser, "[")
+                            ? "%* ] , % ATTRS : OPERAND -> TYPE IS:!ttg.async.token"
+                            : ", % ATTRS : OPERAND -> TYPE");
+}
+
 static void parse_barrier(MlirParser *parser) {
     do {
         mlir_word(parser);
@@ -99,7 +105,6 @@ static const OpSyntax ttg_ops[] = {
     {"local_alloc",              "%* ATTRS : SIGNATURE"},
     {"local_load",               "% (? token % ?) ATTRS : TYPE -> RESULT"},
     {"local_store",              "% , % ATTRS : OPERAND -> TYPE:!ttg.memdesc"},
-    {"async_commit_group async_wait", "(? tokens ?) %* ATTRS", parse_token},
     {"async_copy_global_to_local", "% , % (? mask % ?) (? other % ?) " CACHING 
                                  " : TYPE -> TYPE:!ttg.memdesc",
                                  parse_token},
@@ -119,6 +124,7 @@ static const OpSyntax ttig_ops[] = {
 static const OpSyntax ttng_ops[] = {
     {"warp_group_dot_wait", "%* ATTRS : PAIRS"},
     {"tmem_load",           "%", parse_tmem_load},
+    {"tmem_store",          "% , %", parse_tmem_store},
     {0},
 };
 
