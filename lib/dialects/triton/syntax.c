@@ -82,7 +82,7 @@ static const OpSyntax tt_ops[] = {
     {"clampf",                 "%* , propagateNan = $propagateNan ATTRS : SAME"},
     {"mulhiui precise_divf precise_sqrt", "%* ATTRS : SAME"},
     {"addptr",                 "% , % ATTRS : OPERAND LIKE:0 , OPERAND"},
-    {"load",                   "%* " CACHING " :", parse_load},
+    {"load",                   "%* (? , ?) " CACHING " :", parse_load},
     {"store",                  "%* " CACHING " : TYPE:!tt.ptr"},
     {"atomic_rmw",             "$atomic_rmw_op , $sem , $scope , %* ATTRS : SIGNATURE"},
     {"atomic_cas",             "$sem , $scope , %* ATTRS : SIGNATURE"},
