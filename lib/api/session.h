@@ -9,10 +9,11 @@ struct Shaped {
     Budget budget;
     Arena arena;
     Arena lasting; // holds `rules`, which outlives any one graph
-    RuleIndex *rules;
+    const RuleIndex *rules;
     Graph *graph;       // NULL until one has been read
     Analysis *analysis; // NULL until it has been analysed
     Options options;
+    const bool *selected; // see select_values
 };
 
 typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } SessionNeeds;

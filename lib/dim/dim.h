@@ -71,6 +71,10 @@ int dims_symbol_count(const DimTable *dims);
 const Symbol *dims_symbol(const DimTable *dims, int index);
 // Hides the symbols from index `first` on, when the work that made them is thrown away.
 void dims_hide_symbols(DimTable *dims, int first);
+// Hides every symbol so far that none of these expressions names.
+void dims_keep_symbols(DimTable *dims, const Dim *used, size_t count);
+// Whether `dim` names a symbol of one of these origins; bit i of `origins` is origin i.
+bool dim_has_origin(const DimTable *dims, Dim dim, unsigned origins);
 // Whether `dim` names a symbol of index `first` or later.
 bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first);
 
@@ -137,6 +141,9 @@ Cond dims_facts(const DimTable *dims);
 void dims_set_facts(DimTable *dims, Cond facts);
 // Both sets together. Past a size budget some are dropped, which only proves less.
 Cond facts_union(DimTable *dims, Cond a, Cond b);
+
+// Those of a list of conditions that the others do not imply, simplified; the rest become true.
+void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count);
 
 // An expression or a condition built again under what is known now.
 Dim dim_simplify(DimTable *dims, Dim dim);

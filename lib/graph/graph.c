@@ -43,7 +43,7 @@ Function *graph_find_function(const Graph *graph, Str name) {
 }
 
 int64_t graph_opset(const Graph *graph, Str domain) {
-    array_each(opset, &graph->opsets) {
+    array_each (opset, &graph->opsets) {
         if (str_equal(opset->domain, domain))
             return opset->version;
     }
@@ -85,7 +85,7 @@ Str op_label(const Op *op) {
 
 static void each_op_in(const Region *region, void (*visit)(void *, const Op *), void *argument) {
     for (const Region *block = region; block; block = block->next_block) {
-        region_each_op(op, block) {
+        region_each_op (op, block) {
             visit(argument, op);
             for (const Region *inner = op->regions; inner; inner = inner->next)
                 each_op_in(inner, visit, argument);
@@ -94,7 +94,7 @@ static void each_op_in(const Region *region, void (*visit)(void *, const Op *), 
 }
 
 void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *argument) {
-    array_each(function, &graph->functions) {
+    array_each (function, &graph->functions) {
         each_op_in(&(*function)->body, visit, argument);
     }
 }

@@ -144,5 +144,10 @@ const Region *op_region(const Op *op, int index);
 // What answers call an op: its name, else its first output's, else its kind's.
 Str op_label(const Op *op);
 
+// An op that a pretty form stands for without spelling it out, as in `reduce ... applies add`.
+static inline bool op_is_implied(const Graph *graph, const Op *op) {
+    return graph->format == SHAPED_FORMAT_MLIR && op->span.line == 0;
+}
+
 // Calls `visit` on every op of every function, each before the ops in its regions.
 void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *argument);

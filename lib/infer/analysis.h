@@ -45,6 +45,7 @@ typedef struct KindRule {
     const OpRule *rule; // NULL for an unknown op
     const Dialect *dialect;
     int64_t opset;
+    const Function *function; // in place of a rule: the ONNX function that such an op calls
 } KindRule;
 
 typedef struct Requirement {

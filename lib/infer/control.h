@@ -25,8 +25,8 @@ struct Loop {
     // Analyses one trip with infer_region, and returns as many carried values for the next. It is
     // called until they stop changing, and only the last call leaves anything in the answer.
     Infos (*trip)(Infer *cx, Loop *loop, Infos carried);
-    Dim trip_count; // DIM_UNKNOWN if data decides; `trip` may set it
-    void *state;    // for `trip`
+    Dim trip_count;   // DIM_UNKNOWN if data decides; `trip` may set it
+    void *state;      // for `trip`
     int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
 };
 

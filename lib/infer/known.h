@@ -44,8 +44,16 @@ Dim input_int(Infer *cx, int input);
 // The one element of an i1 operand, or DIM_UNKNOWN.
 Cond input_cond(Infer *cx, int input);
 
+// Whether the same is known of the contents of two values of one type.
+bool infos_agree(Infer *cx, const Info *a, const Info *b);
+
 Info info_of_literal(Infer *cx, const Tensor *literal);
 Info info_of_fill(Infer *cx, const Type *type, Dim fill);
+Info info_of_extremes(Infer *cx, const Type *type, Extremes extremes);
+// Room for the elements, for the caller to fill; NULL if the type is not small and static.
+Dim *info_new_elements(Infer *cx, Info *info);
+// The element that NumPy broadcasting puts at `index` of a static result.
+Dim broadcast_element(Infer *cx, const Info *info, const Type *result, int64_t index);
 
 // The rest give contents to a result whose type has been set, and do nothing where they cannot.
 

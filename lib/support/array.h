@@ -14,9 +14,9 @@ void *array_grown(Arena *arena, const void *items, size_t count, size_t *capacit
 
 #define array_reserve(arena, array, wanted)                                                        \
     ((size_t)(wanted) > (array)->capacity                                                          \
-         ? (void)((array)->items = array_grown(arena, (array)->items, (array)->count,              \
-                                               &(array)->capacity, wanted,                         \
-                                               sizeof(__typeof__(*(array)->items))))               \
+         ? (void)((array)->items =                                                                 \
+                      array_grown(arena, (array)->items, (array)->count, &(array)->capacity,       \
+                                  wanted, sizeof(__typeof__(*(array)->items))))                    \
          : (void)0)
 
 // The item is evaluated first, so making it may push to the same array.

@@ -39,3 +39,10 @@ size_t str_decode_utf8(Str text, unsigned *code_point) {
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
     return code < least[size] || code > 0x10FFFF || is_surrogate ? 0 : size;
 }
+
+size_t str_width(Str text) {
+    size_t width = 0;
+    for (size_t i = 0; i < text.size; i++)
+        width += (text.data[i] & 0xC0) != 0x80;
+    return width;
+}

@@ -43,5 +43,7 @@ static inline Str str_slice(Str a, size_t begin, size_t end) {
 
 int str_compare(Str a, Str b);
 Str str_trim(Str text);
+// The number of characters.
+size_t str_width(Str text);
 // Decodes the UTF-8 character that `text` starts with. Returns its length, or 0 if malformed.
 size_t str_decode_utf8(Str text, unsigned *code_point);

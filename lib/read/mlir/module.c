@@ -136,7 +136,7 @@ static Function *new_function(MlirParser *parser, Str name, Span span, bool is_b
         put_printable(&message, name);
         put_text(&message, "` is defined twice; the first is on line ");
         put_int(&message, earlier->span.line);
-        report(parser, "syntax", NULL, span, buffer_str(&message));
+        report_in_text(parser, "syntax", NULL, span, buffer_str(&message));
     }
     parser->needs_linking |= is_broken;
     array_push(parser->arena, &parser->function_places, (FunctionPlace){parser->module, is_broken});
@@ -187,8 +187,8 @@ void read_separator(MlirParser *parser) {
     for (; gap.size >= strlen("// -----"); gap = str_slice(gap, 1, gap.size)) {
         if (gap.data[0] == '/' && str_starts_with(gap, "// -----")) {
             parser->module = ++parser->module_count;
-            names_close(parser, (NameScope){0});
-            names_open(parser, true);
+            mlir_names_close(parser, (NameScope){0});
+            mlir_names_open(parser, true);
             return;
         }
     }
@@ -273,7 +273,7 @@ static void read_text(Graph *graph, const MlirSyntax *const *syntaxes, Mentions 
     scan_past(parser, parser->begin + (str_starts_with(graph->source, "\xEF\xBB\xBF") ? 3 : 0));
 
     Region *top = parser->block = arena_new(parser->arena, Region);
-    names_open(parser, true);
+    mlir_names_open(parser, true);
     read_blocks(parser, true);
     Function *nameless = NULL;
     if (top->first) {

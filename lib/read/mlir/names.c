@@ -4,7 +4,7 @@
 
 enum { MOST_NAME_DIGITS = 8 };
 
-NameScope names_open(MlirParser *parser, bool is_isolated) {
+NameScope mlir_names_open(MlirParser *parser, bool is_isolated) {
     NameScope scope = {parser->shadowed.count, parser->function_level};
     parser->level++;
     if (is_isolated)
@@ -12,7 +12,7 @@ NameScope names_open(MlirParser *parser, bool is_isolated) {
     return scope;
 }
 
-void names_close(MlirParser *parser, NameScope scope) {
+void mlir_names_close(MlirParser *parser, NameScope scope) {
     while (parser->shadowed.count > scope.shadowed) {
         const Shadowed *undone = &parser->shadowed.items[--parser->shadowed.count];
         *undone->binding = undone->before;
@@ -84,9 +84,10 @@ void names_define(MlirParser *parser, Span name, Value **values, uint32_t count)
     Str text = scan_text_of(parser, name);
     Binding *binding = binding_of(parser, text);
     if (binding->values && binding->level == parser->level && !is_stand_in(binding->values[0]))
-        report(parser, "syntax", values[0]->op, name,
-               arena_printf(parser->arena, "`%.*s` is defined twice; the first is on line %u",
-                            STR_ARGS(text), binding->values[0]->span.line));
+        report_in_text(parser, "syntax", values[0]->op, name,
+                       arena_printf(parser->arena,
+                                    "`%.*s` is defined twice; the first is on line %u",
+                                    STR_ARGS(text), binding->values[0]->span.line));
     array_push(parser->arena, &parser->shadowed, (Shadowed){binding, *binding});
     *binding = (Binding){values, count, parser->level};
 }
@@ -120,11 +121,11 @@ static Span without_index(const MlirParser *parser, Span use) {
 static void report_undefined(MlirParser *parser, Op *op, Span use, const Binding *binding) {
     Str name = scan_text_of(parser, use);
     op->is_broken = true;
-    report(parser, "undefined-value", op, use,
-           is_visible(parser, binding)
-               ? arena_printf(parser->arena, "`%.*s` is past the last result, which is #%u",
-                              STR_ARGS(name), binding->count - 1)
-               : arena_printf(parser->arena, "`%.*s` is not defined here", STR_ARGS(name)));
+    report_in_text(parser, "undefined-value", op, use,
+                   is_visible(parser, binding)
+                       ? arena_printf(parser->arena, "`%.*s` is past the last result, which is #%u",
+                                      STR_ARGS(name), binding->count - 1)
+                       : arena_printf(parser->arena, "`%.*s` is not defined here", STR_ARGS(name)));
 }
 
 Value *names_stand_in(MlirParser *parser, Op *op, Span use) {

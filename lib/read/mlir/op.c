@@ -189,8 +189,8 @@ __attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, co
         put_text(&message, " with another encoding");
     Span span = use->span;
     span.line = op->span.line;
-    report(parser, "type-mismatch", op, use->span.line == span.line ? span : op->span,
-           buffer_str(&message));
+    report_in_text(parser, "type-mismatch", op, use->span.line == span.line ? span : op->span,
+                   buffer_str(&message));
     op->is_broken = true;
 }
 

@@ -266,7 +266,7 @@ static inline void scan_location(MlirParser *parser) {
 void scan_enter(MlirParser *parser, const char *what);
 // Runs `read`. If that fails, returns false with the cursor where it was.
 bool scan_try(MlirParser *parser, void (*read)(MlirParser *, void *), void *result);
-void report(MlirParser *parser, const char *code, const Op *op, Span span, Str message);
+void report_in_text(MlirParser *parser, const char *code, const Op *op, Span span, Str message);
 
 // numbers.c
 
@@ -333,8 +333,8 @@ typedef struct NameScope {
 } NameScope;
 
 // An isolated scope does not see the names around it.
-NameScope names_open(MlirParser *parser, bool is_isolated);
-void names_close(MlirParser *parser, NameScope scope);
+NameScope mlir_names_open(MlirParser *parser, bool is_isolated);
+void mlir_names_close(MlirParser *parser, NameScope scope);
 // Reads `%name`.
 Span read_value_name(MlirParser *parser);
 void names_define(MlirParser *parser, Span name, Value **values, uint32_t count);

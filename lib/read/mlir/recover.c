@@ -147,8 +147,8 @@ static void report_failure(MlirParser *parser, Failure failure, const Op *op, co
     } else {
         put_printable(&message, failure.message);
     }
-    report(parser, "syntax", op, scan_span(parser, token.data, token.data + token.size),
-           buffer_str(&message));
+    report_in_text(parser, "syntax", op, scan_span(parser, token.data, token.data + token.size),
+                   buffer_str(&message));
 }
 
 void recover(MlirParser *parser) {

@@ -170,7 +170,7 @@ void read_region(MlirParser *parser) {
     Span opener = scan_span(parser, parser->cursor.at, parser->cursor.at + !scan_is_done(parser));
     scan_expect(parser, '{');
     scan_enter(parser, "regions");
-    NameScope scope = names_open(parser, flags & (SYNTAX_FUNCTION | SYNTAX_MODULE));
+    NameScope scope = mlir_names_open(parser, flags & (SYNTAX_FUNCTION | SYNTAX_MODULE));
     Region contents = {0};
     if (flags & SYNTAX_MODULE) {
         parser->module = ++parser->module_count;
@@ -186,13 +186,13 @@ void read_region(MlirParser *parser) {
             outer_block->last = block->last;
         }
     }
-    names_close(parser, scope);
+    mlir_names_close(parser, scope);
     parser->depth--;
     parser->block = outer_block;
     parser->module = outer_module;
     if (!scan_accept(parser, '}') && !parser->has_failed_at_end) {
         parser->has_failed_at_end = true;
-        report(parser, "syntax", NULL, opener, str_of("this `{` has no `}`"));
+        report_in_text(parser, "syntax", NULL, opener, str_of("this `{` has no `}`"));
     }
     draft->settled = parser->cursor.last_end;
 }

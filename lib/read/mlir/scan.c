@@ -84,7 +84,7 @@ void mlir_reject(MlirParser *parser, const char *message) {
     scan_reject(parser, at, "%s", message);
 }
 
-void report(MlirParser *parser, const char *code, const Op *op, Span span, Str message) {
+void report_in_text(MlirParser *parser, const char *code, const Op *op, Span span, Str message) {
     array_push(parser->arena, &parser->graph->diagnostics,
                (Diagnostic){SEVERITY_ERROR, code, op, span, message});
 }

@@ -1,0 +1,12 @@
+// The options of an analysis, decoded from their names by one table.
+#pragma once
+
+#include "write/answer.h"
+
+typedef struct Options {
+    Settings settings;
+    Selection selection;
+} Options;
+
+// Copies the values. Gives up with SHAPED_USAGE on a name that is no option's.
+Options decode_options(Arena *arena, const ShapedOptions *given);

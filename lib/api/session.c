@@ -1,0 +1,164 @@
+// A Shaped's life: reading, analysing and writing, each as one guarded call.
+#include "api/session.h"
+
+#include "dialects/registry.h"
+#include "write/graph_json.h"
+
+#include <stdlib.h>
+
+const char *shaped_version(void) {
+    return SHAPED_VERSION;
+}
+
+ShapedLimits shaped_default_limits(void) {
+    return (ShapedLimits){.memory = (size_t)2 << 30,
+                          .ops = 2000000,
+                          .work = 200000000,
+                          .nesting = 100,
+                          .rank = MAX_RANK};
+}
+
+ShapedStatus session_run(Shaped *shaped, SessionNeeds needs, void (*work)(Shaped *, void *),
+                         void *argument) {
+    Budget *budget = &shaped->budget;
+    budget->message[0] = '\0';
+    budget->work = budget->next_check = 0;
+    if (setjmp(budget->escape))
+        return budget->status;
+    if ((needs == NEEDS_GRAPH && !shaped->graph) || (needs == NEEDS_ANALYSIS && !shaped->analysis))
+        give_up(budget, SHAPED_USAGE, "no graph has been %s",
+                needs == NEEDS_GRAPH ? "read" : "analysed");
+    work(shaped, argument);
+    return SHAPED_OK;
+}
+
+static void index_rules(Shaped *shaped, void *unused) {
+    (void)unused;
+    shaped->rules = rule_index_new(&shaped->lasting, &builtin_registry);
+}
+
+Shaped *shaped_new(const ShapedLimits *limits) {
+    Shaped *shaped = calloc(1, sizeof *shaped);
+    if (!shaped)
+        return NULL;
+    shaped->arena.budget = shaped->lasting.budget = &shaped->budget;
+    shaped->budget.limits = shaped_default_limits();
+    if (session_run(shaped, NEEDS_NOTHING, index_rules, NULL) != SHAPED_OK) {
+        shaped_free(shaped);
+        return NULL;
+    }
+    if (limits)
+        shaped->budget.limits = *limits;
+    if (shaped->budget.limits.rank > MAX_RANK)
+        shaped->budget.limits.rank = MAX_RANK;
+    return shaped;
+}
+
+void shaped_free(Shaped *shaped) {
+    if (!shaped)
+        return;
+    arena_free(&shaped->arena);
+    arena_free(&shaped->lasting);
+    free(shaped);
+}
+
+void shaped_set_cancel(Shaped *shaped, bool (*is_cancelled)(void *), void *argument) {
+    shaped->budget.is_cancelled = is_cancelled;
+    shaped->budget.cancel_argument = argument;
+}
+
+const char *shaped_error(const Shaped *shaped) {
+    return shaped->budget.message;
+}
+
+size_t shaped_memory_used(const Shaped *shaped) {
+    return shaped->arena.reserved;
+}
+
+typedef struct Request {
+    const ShapedSource *source;
+    const ShapedOptions *options;
+} Request;
+
+static void read_source(Shaped *shaped, void *argument) {
+    const ShapedSource *source = ((const Request *)argument)->source;
+    shaped->graph = NULL;
+    shaped->analysis = NULL;
+    arena_reset(&shaped->arena);
+    shaped->options = decode_options(&shaped->arena, ((const Request *)argument)->options);
+    Str bytes = {source->bytes.size ? source->bytes.data : "", source->bytes.size};
+    Graph *graph = graph_new(&shaped->arena, source->format, bytes);
+    switch (source->format) {
+    case SHAPED_FORMAT_JSON:
+        read_json(graph);
+        break;
+    case SHAPED_FORMAT_ONNX:
+        read_onnx(graph, source->folder);
+        break;
+    case SHAPED_FORMAT_MLIR:
+        read_mlir(graph, builtin_syntaxes);
+        break;
+    }
+    shaped->graph = graph;
+}
+
+ShapedStatus shaped_read(Shaped *shaped, const ShapedSource *source) {
+    return session_run(shaped, NEEDS_NOTHING, read_source, &(Request){source, NULL});
+}
+
+static void analyze_source(Shaped *shaped, void *argument) {
+    read_source(shaped, argument);
+    Analysis *analysis = analyze_graph(shaped->graph, shaped->rules, &shaped->options.settings);
+    shaped->selected = select_values(analysis, &shaped->options.selection);
+    shaped->analysis = analysis;
+}
+
+ShapedStatus shaped_analyze(Shaped *shaped, const ShapedSource *source,
+                            const ShapedOptions *options) {
+    return session_run(shaped, NEEDS_NOTHING, analyze_source, &(Request){source, options});
+}
+
+ShapedSummary shaped_summary(const Shaped *shaped) {
+    const Analysis *analysis = shaped->analysis;
+    if (!analysis)
+        return (ShapedSummary){0};
+    return (ShapedSummary){analysis->graph->op_count, analysis->graph->value_count,
+                           analysis_count(analysis, SEVERITY_ERROR),
+                           analysis_count(analysis, SEVERITY_WARNING)};
+}
+
+static void answer_as_json(Shaped *shaped, void *result) {
+    Buffer out = {&shaped->arena};
+    write_answer(&out, shaped->analysis, shaped->selected);
+    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
+}
+
+ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_ANALYSIS, answer_as_json, out);
+}
+
+typedef struct TableRequest {
+    bool colour;
+    ShapedBytes *result;
+} TableRequest;
+
+static void answer_as_table(Shaped *shaped, void *argument) {
+    const TableRequest *request = argument;
+    Buffer out = {&shaped->arena};
+    write_table(&out, shaped->analysis, shaped->selected, request->colour);
+    *request->result = bytes_of(buffer_str(&out));
+}
+
+ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_ANALYSIS, answer_as_table, &(TableRequest){colour, out});
+}
+
+static void graph_as_json(Shaped *shaped, void *result) {
+    Buffer out = {&shaped->arena};
+    write_graph_json(&out, shaped->graph);
+    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
+}
+
+ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_GRAPH, graph_as_json, out);
+}

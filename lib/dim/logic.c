@@ -1,0 +1,152 @@
+// and, or and not. Negations are pushed down to the comparisons, and each side of a junction is
+// simplified by what the other leaves open.
+#include "dim/table.h"
+
+enum { MOST_PARTS = 64 };
+
+// A part that divides by an expression goes last, after those that may keep it from being 0.
+static bool goes_before(const DimTable *dims, Cond a, Cond b) {
+    bool a_divides = node_of(dims, a)->has_division, b_divides = node_of(dims, b)->has_division;
+    return a_divides != b_divides ? b_divides : a < b;
+}
+
+static int insert_part(const DimTable *dims, Cond *parts, int count, Cond part) {
+    for (int i = 0; i < count; i++)
+        if (parts[i] == part)
+            return count;
+    int at = count;
+    for (; at > 0 && goes_before(dims, part, parts[at - 1]); at--)
+        parts[at] = parts[at - 1];
+    parts[at] = part;
+    return count + 1;
+}
+
+static Cond negate(DimTable *dims, Cond condition, Dim unused) {
+    (void)unused;
+    const Node *node = node_of(dims, condition);
+    const Dim *at = node->operands;
+    switch (node->kind) {
+    case COND_EQ:
+        return intern_pair(dims, COND_NE, at[0], at[1]);
+    case COND_NE:
+        return intern_pair(dims, COND_EQ, at[0], at[1]);
+    case COND_LE:
+        return intern_pair(dims, COND_GE, at[0], dim_add(dims, at[1], 1));
+    case COND_GE:
+        return intern_pair(dims, COND_LE, at[0], dim_sub(dims, at[1], 1));
+    case COND_AND:
+    case COND_OR:
+        break;
+    default:
+        return DIM_UNKNOWN;
+    }
+    Cond parts[MOST_PARTS];
+    int count = 0;
+    for (int i = 0; i < node->count; i++) {
+        Cond part = cond_not(dims, at[i]);
+        if (!dim_is_known(part) || count == MOST_PARTS)
+            return DIM_UNKNOWN;
+        count = insert_part(dims, parts, count, part);
+    }
+    return intern(dims, node->kind == COND_AND ? COND_OR : COND_AND, parts, count);
+}
+
+Cond cond_not(DimTable *dims, Cond a) {
+    if (!dim_is_node(a))
+        return dim_is_int(a) ? a == COND_FALSE : DIM_UNKNOWN;
+    return memoised(dims, MEMO_NOT, negate, a, 0);
+}
+
+static bool has_parts(const Node *whole, const Node *some) {
+    for (int i = 0; i < some->count; i++) {
+        int j = 0;
+        while (j < whole->count && whole->operands[j] != some->operands[i])
+            j++;
+        if (j == whole->count)
+            return false;
+    }
+    return true;
+}
+
+static bool is_known_disjunction(const DimTable *dims, Cond condition) {
+    if (!dim_has_kind(dims, condition, COND_OR))
+        return false;
+    Cond fact;
+    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)
+        if (dim_has_kind(dims, fact, COND_OR) &&
+            has_parts(node_of(dims, condition), node_of(dims, fact)))
+            return true;
+    return false;
+}
+
+// n >= 3 and n <= 3 is n == 3; n <= 2 or n >= 4 is n != 3.
+static Cond as_one_comparison(DimTable *dims, DimKind kind, Cond a, Cond b) {
+    const Node *low = node_of(dims, a), *high = node_of(dims, b);
+    if (low->kind == COND_LE && high->kind == COND_GE)
+        return as_one_comparison(dims, kind, b, a);
+    if (low->kind != COND_GE || high->kind != COND_LE || low->operands[0] != high->operands[0])
+        return DIM_UNKNOWN;
+    if (dim_sub(dims, low->operands[1], high->operands[1]) != (kind == COND_AND ? 0 : 2))
+        return DIM_UNKNOWN;
+    return kind == COND_AND
+               ? intern_pair(dims, COND_EQ, low->operands[0], low->operands[1])
+               : intern_pair(dims, COND_NE, low->operands[0], dim_of_int(low->operands[1] - 1));
+}
+
+static Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
+    DimList left = flattened(dims, &a, kind), right = flattened(dims, &b, kind);
+    if (left.count + right.count > MOST_PARTS)
+        return DIM_UNKNOWN;
+    Cond parts[MOST_PARTS];
+    int count = 0;
+    for (int i = 0; i < left.count + right.count; i++)
+        count =
+            insert_part(dims, parts, count, i < left.count ? left.at[i] : right.at[i - left.count]);
+    return count == 1 ? parts[0] : intern(dims, kind, parts, count);
+}
+
+// `side` where `other` does not decide the junction alone.
+static Cond simplify_beside(DimTable *dims, DimKind kind, Cond other, Cond side) {
+    if (!(symbols_of(dims, other) & symbols_of(dims, side)) || !spend_effort(dims))
+        return side;
+    return simplify_supposing(dims, kind == COND_AND ? other : cond_not(dims, other), side);
+}
+
+static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
+    Cond neutral = kind == COND_AND;
+    Cond plain = side_by_side(dims, kind, a, b);
+    if (is_known_disjunction(dims, plain))
+        return COND_TRUE;
+    if (kind == COND_AND && dim_is_node(plain) && is_known_disjunction(dims, cond_not(dims, plain)))
+        return COND_FALSE;
+    Cond right = simplify_beside(dims, kind, a, b);
+    if (dim_is_int(right))
+        return right == neutral ? a : right;
+    Cond left = simplify_beside(dims, kind, right, a);
+    if (dim_is_int(left))
+        return left == neutral ? right : left;
+    Cond single = as_one_comparison(dims, kind, left, right);
+    return dim_is_known(single) ? single : side_by_side(dims, kind, left, right);
+}
+
+static Cond conjoin(DimTable *dims, Cond a, Cond b) {
+    return join(dims, COND_AND, a, b);
+}
+
+static Cond disjoin(DimTable *dims, Cond a, Cond b) {
+    return join(dims, COND_OR, a, b);
+}
+
+Cond cond_and(DimTable *dims, Cond a, Cond b) {
+    if (dim_is_int(a) || dim_is_int(b) || a == b)
+        return a == COND_FALSE || b == COND_FALSE ? COND_FALSE : dim_is_int(a) ? b : a;
+    return dim_is_known(a) && dim_is_known(b) ? memoised(dims, MEMO_AND, conjoin, a, b)
+                                              : DIM_UNKNOWN;
+}
+
+Cond cond_or(DimTable *dims, Cond a, Cond b) {
+    if (dim_is_int(a) || dim_is_int(b) || a == b)
+        return a == COND_FALSE ? b : b == COND_FALSE || a == b ? a : COND_TRUE;
+    return dim_is_known(a) && dim_is_known(b) ? memoised(dims, MEMO_OR, disjoin, a, b)
+                                              : DIM_UNKNOWN;
+}

@@ -1,0 +1,181 @@
+// Proofs beyond intervals. To show that a polynomial is not negative, one atom after another is
+// replaced by something that cannot make it larger, until its interval settles the matter.
+#include "dim/table.h"
+
+static bool prove(DimTable *dims, Dim dim);
+
+// 1 if it is never negative, -1 if never positive, and otherwise 0.
+static int sign_of(DimTable *dims, Dim dim) {
+    return prove(dims, dim) ? 1 : prove(dims, dim_neg(dims, dim)) ? -1 : 0;
+}
+
+static bool prove_with(DimTable *dims, Split split, Dim replacement) {
+    return prove(dims, dim_add(dims, dim_mul(dims, split.factor, replacement), split.rest));
+}
+
+// For b > 0: a - b + 1 <= b*(a//b) <= a.
+static bool prove_by_quotient(DimTable *dims, Split split, const Node *quotient) {
+    Dim a = quotient->operands[0], b = quotient->operands[1];
+    if (dim_range(dims, b).min < 1)
+        return false;
+    int sign = sign_of(dims, split.factor);
+    Dim bound = sign > 0 ? dim_add(dims, dim_sub(dims, a, b), 1) : a;
+    if (sign == 0)
+        return false;
+    if (dim_is_int(b)) {
+        // An integer is at least 0 if b times it is above -b.
+        split.rest = dim_add(dims, dim_mul(dims, b, split.rest), b - 1);
+        return prove_with(dims, split, bound);
+    }
+    Split multiple = {dim_exact_div(dims, split.factor, b), split.rest};
+    return prove_with(dims, multiple, bound) ||
+           (prove(dims, a) && prove_with(dims, split, sign > 0 ? 0 : a));
+}
+
+static bool prove_supposing(DimTable *dims, Cond condition, Dim dim) {
+    if (condition == COND_FALSE)
+        return true;
+    Cond outer = suppose(dims, condition);
+    bool is_proved = prove(dims, dim);
+    dims_set_facts(dims, outer);
+    return is_proved;
+}
+
+static bool prove_by_cases(DimTable *dims, Dim dim, Dim atom, Split split) {
+    const Node *node = node_of(dims, atom);
+    if (node->kind == DIM_MIN || node->kind == DIM_MAX) {
+        int sign = sign_of(dims, split.factor);
+        if (sign == (node->kind == DIM_MAX ? 1 : -1) &&
+            (prove_with(dims, split, node->operands[0]) ||
+             prove_with(dims, split, node->operands[1])))
+            return true;
+    }
+    Cases cases = cases_of(dims, dim, atom);
+    return prove_supposing(dims, cases.condition, cases.if_true) &&
+           prove_supposing(dims, cond_not(dims, cases.condition), cases.if_false);
+}
+
+// batch*seq - seq is at least 1*seq - seq; seq - count is at least seq - seq if count <= seq.
+static bool prove_by_bound(DimTable *dims, Dim dim, Dim atom) {
+    Split split = split_by_atom(dims, dim, atom);
+    int sign = sign_of(dims, split.factor);
+    const Node *node = node_of(dims, atom);
+    if (sign < 0 && node->kind == DIM_SYMBOL &&
+        prove_with(dims, split, dims->symbols.items[node->operands[0]]->max))
+        return true;
+    Range range = dim_range(dims, atom);
+    int64_t bound = sign > 0 ? range.min : range.max;
+    return sign != 0 && bound != INT64_MIN && bound != INT64_MAX &&
+           prove_with(dims, split, dim_of_int(bound));
+}
+
+// Only a negative term can need help: from a positive one with the same atoms, or from its bound.
+static bool prove_by_bounds(DimTable *dims, Dim dim, const Terms *terms) {
+    uint64_t lowering = 0;
+    for (int i = 0; i < terms->count; i++) {
+        if (coefficient_at(terms, i) > 0)
+            continue;
+        lowering |= symbols_of(dims, monomial_at(terms, i));
+        DimList factors = factors_at(dims, terms, i);
+        const Node *last = node_of(dims, factors.at[factors.count - 1]);
+        if (last->kind == DIM_SYMBOL && dim_is_node(dims->symbols.items[last->operands[0]]->max))
+            return prove_by_bound(dims, dim, factors.at[factors.count - 1]);
+    }
+    for (int i = 0; i < terms->count; i++) {
+        DimList factors = factors_at(dims, terms, i);
+        if (factors.count == 1 || !(symbols_of(dims, monomial_at(terms, i)) & lowering))
+            continue;
+        for (int j = 0; j < factors.count; j++)
+            if (prove_by_bound(dims, dim, factors.at[j]))
+                return true;
+        break;
+    }
+    return false;
+}
+
+// The k for which taking k*subject away cancels a term; of the given sign unless that is 0.
+static int64_t cancelling_multiple(const Terms *terms, const Node *subject, int sign) {
+    for (int j = subject->count - 2; j >= 1; j -= 2) {
+        for (int i = 0; i < terms->count; i++) {
+            int64_t multiple = coefficient_at(terms, i) / subject->operands[j];
+            if (monomial_at(terms, i) == subject->operands[j + 1] && multiple != 0 &&
+                (sign == 0 || (multiple > 0) == (sign > 0)))
+                return multiple;
+        }
+    }
+    return 0;
+}
+
+// Takes away a multiple of a known relation. Each is used once, so the search is short.
+static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    Cond fact;
+    for (size_t i = 0; i < 64 && (fact = known_at(dims, i)) != COND_TRUE; i++) {
+        const Node *node = node_of(dims, fact);
+        if ((used >> i & 1) || !(node->symbols & symbols_of(dims, dim)) ||
+            (node->kind != COND_EQ && node->kind != COND_LE && node->kind != COND_GE) ||
+            !dim_has_kind(dims, node->operands[0], DIM_SUM))
+            continue;
+        int sign = node->kind == COND_EQ ? 0 : node->kind == COND_GE ? 1 : -1;
+        int64_t multiple = cancelling_multiple(&terms, node_of(dims, node->operands[0]), sign);
+        if (multiple == 0 || !spend_effort(dims))
+            continue;
+        Dim slack = dim_sub(dims, node->operands[0], node->operands[1]);
+        Dim rest = dim_sub(dims, dim, dim_mul(dims, dim_of_int(multiple), slack));
+        if (!dim_is_known(rest))
+            continue;
+        used |= UINT64_C(1) << i;
+        if (dim_range(dims, rest).min >= 0 || prove_by_relations(dims, rest, used))
+            return true;
+    }
+    return false;
+}
+
+static bool prove(DimTable *dims, Dim dim) {
+    Range range = dim_range(dims, dim);
+    if (range.min >= 0 || range.max < 0 || !dim_is_known(dim))
+        return range.min >= 0;
+    if (!spend_effort(dims))
+        return false;
+    Dim atom = newest_atom(dims, dim, PIECEWISE | 1 << DIM_FLOOR_DIV);
+    if (dim_is_known(atom)) {
+        Split split = split_by_atom(dims, dim, atom);
+        const Node *node = node_of(dims, atom);
+        if (node->kind == DIM_FLOOR_DIV ? prove_by_quotient(dims, split, node)
+                                        : prove_by_cases(dims, dim, atom, split))
+            return true;
+    }
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    return prove_by_bounds(dims, dim, &terms) || prove_by_relations(dims, dim, 0);
+}
+
+bool proves_nonnegative(DimTable *dims, Dim dim) {
+    return prove(dims, dim);
+}
+
+// Solves an equality for a term with coefficient 1 or -1, and rewrites `dim` by it.
+static Dim rewrite_by_equality(DimTable *dims, Dim dim, const Node *equality) {
+    Terms terms;
+    terms_of(dims, equality->operands[0], &terms);
+    Dim slack = dim_sub(dims, equality->operands[0], equality->operands[1]);
+    for (int i = terms.count - 1; i >= 0; i--) {
+        int64_t sign = coefficient_at(&terms, i);
+        Dim atom = monomial_at(&terms, i);
+        if ((sign == 1 || sign == -1) && !dim_has_kind(dims, atom, DIM_PRODUCT))
+            return replace_atom(dims, dim, atom, dim_sub(dims, atom, dim_mul(dims, sign, slack)));
+    }
+    Dim multiple = dim_exact_div(dims, dim, slack);
+    return dim_is_known(multiple) ? 0 : dim;
+}
+
+bool equalities_give_zero(DimTable *dims, Dim dim) {
+    Cond fact;
+    for (size_t i = 0; dim_is_node(dim) && (fact = known_at(dims, i)) != COND_TRUE; i++) {
+        const Node *node = node_of(dims, fact);
+        if (node->kind == COND_EQ && (node->symbols & symbols_of(dims, dim)) && spend_effort(dims))
+            dim = rewrite_by_equality(dims, dim, node);
+    }
+    return dim == 0;
+}

@@ -1,0 +1,154 @@
+// Interval arithmetic, narrowed by whatever is known of each subexpression.
+#include "dim/table.h"
+
+static const Range EVERYTHING = {INT64_MIN, INT64_MAX};
+
+static int64_t lesser(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t greater(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static bool is_infinite(int64_t bound) {
+    return bound == INT64_MIN || bound == INT64_MAX;
+}
+
+static int64_t add_bounds(int64_t a, int64_t b, int64_t no_bound) {
+    int64_t sum;
+    return is_infinite(a) || is_infinite(b) || __builtin_add_overflow(a, b, &sum) ? no_bound : sum;
+}
+
+static Range add_ranges(Range a, Range b) {
+    return (Range){add_bounds(a.min, b.min, INT64_MIN), add_bounds(a.max, b.max, INT64_MAX)};
+}
+
+static int64_t multiply_bounds(int64_t a, int64_t b) {
+    int64_t product;
+    if (a == 0 || b == 0)
+        return 0;
+    if (is_infinite(a) || is_infinite(b) || __builtin_mul_overflow(a, b, &product))
+        return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
+    return product;
+}
+
+static Range scale_range(Range a, int64_t scale) {
+    int64_t from_min = multiply_bounds(a.min, scale), from_max = multiply_bounds(a.max, scale);
+    return scale < 0 ? (Range){from_max, from_min} : (Range){from_min, from_max};
+}
+
+static Range hull(Range a, Range b) {
+    return (Range){lesser(a.min, b.min), greater(a.max, b.max)};
+}
+
+static Range multiply_ranges(Range a, Range b) {
+    return hull(scale_range(a, b.min), scale_range(a, b.max));
+}
+
+static Range quotient_range(Range a, Range b, bool is_exact) {
+    if (b.min < 0)
+        return EVERYTHING;
+    int64_t least = greater(b.min, 1), most = greater(b.max, 1);
+    int64_t for_min = a.min < 0 ? least : most, for_max = a.max < 0 ? most : least;
+    int64_t min = is_exact ? ceiling_of(a.min, for_min) : floor_of(a.min, for_min);
+    return (Range){a.min == INT64_MIN ? INT64_MIN : min,
+                   a.max == INT64_MAX ? INT64_MAX : floor_of(a.max, for_max)};
+}
+
+static Range range_by_structure(DimTable *dims, const Node *node) {
+    const Dim *at = node->operands;
+    Range range, other;
+    switch (node->kind) {
+    case DIM_SYMBOL:
+        return dims->symbols.items[at[0]]->range;
+    case DIM_SUM:
+        range = (Range){at[0], at[0]};
+        for (int i = 1; i < node->count; i += 2)
+            range = add_ranges(range, scale_range(dim_range(dims, at[i + 1]), at[i]));
+        return range;
+    case DIM_PRODUCT:
+        range = dim_range(dims, at[0]);
+        for (int i = 1; i < node->count; i++)
+            range = multiply_ranges(range, dim_range(dims, at[i]));
+        return range;
+    case DIM_FLOOR_DIV:
+        return quotient_range(dim_range(dims, at[0]), dim_range(dims, at[1]), node->is_exact);
+    case DIM_MIN:
+        range = dim_range(dims, at[0]), other = dim_range(dims, at[1]);
+        return (Range){lesser(range.min, other.min), lesser(range.max, other.max)};
+    case DIM_MAX:
+        range = dim_range(dims, at[0]), other = dim_range(dims, at[1]);
+        return (Range){greater(range.min, other.min), greater(range.max, other.max)};
+    case DIM_BCAST:
+    case DIM_CHOICE:
+        return hull(dim_range(dims, at[node->count - 2]), dim_range(dims, at[node->count - 1]));
+    case DIM_FRACTION:
+        return EVERYTHING;
+    default:
+        return (Range){0, 1};
+    }
+}
+
+// The k for which `node` is k*subject plus a constant; 0 if there is none.
+static int64_t multiple_of(const Node *node, const Node *subject) {
+    if (node == subject)
+        return 1;
+    if (node->kind != DIM_SUM || subject->kind != DIM_SUM || node->count != subject->count)
+        return 0;
+    int64_t scale = node->operands[1] / subject->operands[1];
+    for (int i = 1; i < node->count; i += 2)
+        if (node->operands[i + 1] != subject->operands[i + 1] ||
+            node->operands[i] != multiply_bounds(scale, subject->operands[i]))
+            return 0;
+    return scale;
+}
+
+static Range narrow_by(const DimTable *dims, const Node *node, Range range, const Node *fact) {
+    int64_t scale = multiple_of(node, node_of(dims, fact->operands[0]));
+    if (scale == 0)
+        return range;
+    int64_t bound = fact->operands[1], offset = node->kind == DIM_SUM ? node->operands[0] : 0;
+    Range said = {fact->kind == COND_LE ? INT64_MIN : bound,
+                  fact->kind == COND_GE ? INT64_MAX : bound};
+    said = add_ranges(scale_range(said, scale), (Range){offset, offset});
+    if (fact->kind != COND_NE)
+        return (Range){greater(range.min, said.min), lesser(range.max, said.max)};
+    if (said.min != said.max)
+        return range;
+    return (Range){range.min + (range.min == said.min), range.max - (range.max == said.max)};
+}
+
+static Range compute_range(DimTable *dims, const Node *node) {
+    Range range = range_by_structure(dims, node);
+    Cond fact;
+    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
+        const Node *known = node_of(dims, fact);
+        if (known->symbols == node->symbols && known->kind >= COND_EQ && known->kind <= COND_GE)
+            range = narrow_by(dims, node, range, known);
+    }
+    return range;
+}
+
+Range base_range(DimTable *dims, Dim dim) {
+    if (!dim_is_node(dim))
+        return dim_is_int(dim) ? (Range){dim, dim} : EVERYTHING;
+    Node *node = node_of(dims, dim);
+    if (node->base.stamp != dims->epoch) {
+        Cond facts = dims->facts;
+        dims_set_facts(dims, COND_TRUE);
+        node->base = (CachedRange){compute_range(dims, node), dims->epoch};
+        dims_set_facts(dims, facts);
+    }
+    return node->base.range;
+}
+
+Range dim_range(DimTable *dims, Dim dim) {
+    if (!(symbols_of(dims, dim) & dims->fact_symbols))
+        return base_range(dims, dim);
+    Node *node = node_of(dims, dim);
+    uint64_t stamp = dim_index(dims->facts) << 32 | dims->epoch;
+    if (node->here.stamp != stamp)
+        node->here = (CachedRange){compute_range(dims, node), stamp};
+    return node->here.range;
+}

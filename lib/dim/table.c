@@ -1,0 +1,147 @@
+// Interning of expressions, and the memo of operations on them.
+#include "dim/table.h"
+
+enum { FIRST_SLOTS = 256, MOST_MEMO = 1 << 14, EFFORT = 400 };
+
+DimTable *dims_new(Arena *arena) {
+    DimTable *dims = arena_new(arena, DimTable);
+    dims->arena = arena;
+    dims->slot_count = dims->memo_count = FIRST_SLOTS;
+    dims->slots = arena_array(arena, uint32_t, FIRST_SLOTS);
+    dims->memo = arena_array(arena, MemoEntry, FIRST_SLOTS);
+    dims->facts = COND_TRUE;
+    dims->epoch = 1;
+    array_reserve(arena, &dims->nodes, FIRST_SLOTS / 2);
+    array_push(arena, &dims->nodes, NULL); // index 0 is DIM_UNKNOWN
+    return dims;
+}
+
+static void place(DimTable *dims, uint32_t index) {
+    size_t mask = dims->slot_count - 1, i = dims->nodes.items[index]->hash & mask;
+    while (dims->slots[i])
+        i = (i + 1) & mask;
+    dims->slots[i] = index;
+}
+
+static void grow_memo(DimTable *dims, size_t count) {
+    const MemoEntry *old = dims->memo;
+    size_t old_count = dims->memo_count;
+    dims->memo = arena_array(dims->arena, MemoEntry, count);
+    dims->memo_count = count;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].key)
+            *memo_entry(dims, old[i].key, old[i].a, old[i].b) = old[i];
+}
+
+static void grow(DimTable *dims) {
+    dims->slots = arena_array(dims->arena, uint32_t, 4 * dims->slot_count);
+    dims->slot_count *= 4;
+    for (uint32_t index = 1; index < dims->nodes.count; index++)
+        place(dims, index);
+    if (dims->slot_count <= MOST_MEMO)
+        grow_memo(dims, dims->slot_count);
+}
+
+static void summarise(const DimTable *dims, Node *node) {
+    node->size = 1;
+    node->is_linear = node->kind == DIM_SYMBOL || node->kind == DIM_SUM;
+    node->has_division = node->kind == DIM_FLOOR_DIV && !dim_is_int(node->operands[1]);
+    node->newest_symbol = node->kind == DIM_SYMBOL ? (int)node->operands[0] : -1;
+    node->symbols = node->kind == DIM_SYMBOL ? UINT64_C(1) << node->operands[0] % 64 : 0;
+    for (int i = 0; i < node->count; i++) {
+        if (!dim_is_node(node->operands[i]))
+            continue;
+        const Node *operand = node_of(dims, node->operands[i]);
+        node->size += operand->size;
+        node->symbols |= operand->symbols;
+        node->is_linear &= operand->is_linear;
+        node->has_division |= operand->has_division;
+        if (operand->newest_symbol > node->newest_symbol)
+            node->newest_symbol = operand->newest_symbol;
+    }
+}
+
+static bool is_same(const Node *node, DimKind kind, const Dim *operands, int count) {
+    if (node->kind != kind || node->count != count)
+        return false;
+    for (int i = 0; i < count; i++)
+        if (node->operands[i] != operands[i])
+            return false;
+    return true;
+}
+
+Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count) {
+    uint64_t hash = kind;
+    for (int i = 0; i < count; i++)
+        hash = hash_word(hash + 1, (uint64_t)operands[i]);
+    size_t mask = dims->slot_count - 1, slot = hash & mask;
+    for (; dims->slots[slot]; slot = (slot + 1) & mask) {
+        const Node *node = dims->nodes.items[dims->slots[slot]];
+        if (node->hash == (uint32_t)hash && is_same(node, kind, operands, count))
+            return DIM_UNKNOWN + dims->slots[slot];
+    }
+
+    Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
+    *node = (Node){.kind = kind, .count = count, .hash = (uint32_t)hash};
+    for (int i = 0; i < count; i++)
+        node->operands[i] = operands[i];
+    summarise(dims, node);
+    uint32_t index = dims->slots[slot] = (uint32_t)dims->nodes.count;
+    array_push(dims->arena, &dims->nodes, node);
+    if (2 * dims->nodes.count > dims->slot_count)
+        grow(dims);
+    return DIM_UNKNOWN + index;
+}
+
+Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count) {
+    uint32_t size = 1;
+    for (int i = 0; i < count; i++) {
+        if (!dim_is_known(operands[i]))
+            return DIM_UNKNOWN;
+        size += dim_is_int(operands[i]) ? 0 : node_of(dims, operands[i])->size;
+    }
+    return size > MOST_SIZE ? DIM_UNKNOWN : intern_any_size(dims, kind, operands, count);
+}
+
+Dim intern_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
+    return intern(dims, kind, (Dim[]){a, b}, 2);
+}
+
+Dim compute_and_remember(DimTable *dims, uint64_t key, Compute compute, Dim a, Dim b) {
+    budget_spend(dims->arena->budget, 1);
+    if (dims->nesting++ == 0)
+        dims->effort = EFFORT;
+    Dim result = compute(dims, a, b);
+    // What was cut short for want of effort may come out better when asked for its own sake.
+    if (--dims->nesting == 0 || dims->effort > 0)
+        *memo_entry(dims, key, a, b) = (MemoEntry){a, b, result, key};
+    return result;
+}
+
+DimView dim_view(const DimTable *dims, Dim dim) {
+    const Node *node = node_of(dims, dim);
+    return (DimView){node->kind, node->count, node->operands};
+}
+
+bool dim_has_kind(const DimTable *dims, Dim dim, DimKind kind) {
+    return dim_is_node(dim) && node_of(dims, dim)->kind == kind;
+}
+
+size_t dims_node_count(const DimTable *dims) {
+    return dims->nodes.count;
+}
+
+Dim dim_fraction(DimTable *dims, Dim numerator, Dim denominator, bool is_rounded) {
+    return intern(dims, DIM_FRACTION, (Dim[]){numerator, denominator, is_rounded}, 3);
+}
+
+Dim dim_simpler(const DimTable *dims, Dim a, Dim b) {
+    if (!dim_is_known(a) || !dim_is_known(b))
+        return dim_is_known(a) ? a : b;
+    if (dim_is_int(a) || dim_is_int(b))
+        return dim_is_int(a) ? a : b;
+    bool a_has_data = dim_has_origin(dims, a, 1U << ORIGIN_DATA);
+    if (a_has_data != dim_has_origin(dims, b, 1U << ORIGIN_DATA))
+        return a_has_data ? b : a;
+    return size_of(dims, b) < size_of(dims, a) ? b : a;
+}

@@ -1,0 +1,75 @@
+// What passes and writers do with a finished analysis.
+#include "infer/state.h"
+
+Analysis *pass_analysis(Infer *cx) {
+    return cx->driver->analysis;
+}
+
+void pass_at_op(Infer *cx, const Op *op) {
+    Driver *driver = cx->driver;
+    const KindRule *kind = &driver->analysis->rules[op->kind->id];
+    const Scope *scope = driver->analysis->ops[op->id].scope;
+    cx->op = op;
+    cx->rule = kind->rule;
+    cx->opset = kind->opset;
+    cx->failed = false;
+    driver->position = (Position){scope, COND_TRUE, INT32_MAX};
+    dims_set_facts(cx->dims, COND_TRUE);
+}
+
+void pass_set_type(Infer *cx, const Value *value, const Type *type) {
+    ValueResult *result = &cx->driver->analysis->values[value->id];
+    *result =
+        (ValueResult){value, type, .scope = result->scope, .attachments = result->attachments};
+    cx->infos[value->id] = (Info){type, NULL, COND_TRUE};
+}
+
+static void attach(Infer *cx, Attachment **list, Attachment attachment) {
+    while (*list && strcmp((*list)->key, attachment.key) != 0)
+        list = &(*list)->next;
+    attachment.next = *list ? (*list)->next : NULL;
+    *list = arena_copy(cx->arena, &attachment, sizeof attachment);
+}
+
+void attach_to_value(Infer *cx, const Value *value, const char *key, Str json, Str text) {
+    attach(cx, &pass_analysis(cx)->values[value->id].attachments, (Attachment){key, json, text});
+}
+
+void attach_to_op(Infer *cx, const Op *op, const char *key, Str json, Str text) {
+    attach(cx, &pass_analysis(cx)->ops[op->id].attachments, (Attachment){key, json, text});
+}
+
+AnswerList *answer_list(Infer *cx, const char *key) {
+    Analysis *analysis = pass_analysis(cx);
+    array_each (list, &analysis->lists) {
+        if (strcmp(list->key, key) == 0)
+            return list;
+    }
+    array_push(cx->arena, &analysis->lists, (AnswerList){key});
+    return &analysis->lists.items[analysis->lists.count - 1];
+}
+
+void attach_to_list(Infer *cx, const char *key, Str json, Str text) {
+    AnswerList *list = answer_list(cx, key);
+    array_push(cx->arena, &list->items, (Attachment){key, json, text});
+}
+
+void put_scope(Buffer *out, const Scope *scope) {
+    if (scope->parent) {
+        put_scope(out, scope->parent);
+        put_char(out, '/');
+    }
+    if (scope->op) {
+        put_str(out, op_label(scope->op));
+        put_text(out, scope->name.size ? "/" : "");
+    }
+    put_str(out, scope->name);
+}
+
+size_t analysis_count(const Analysis *analysis, Severity severity) {
+    size_t count = 0;
+    array_each (diagnostic, &analysis->diagnostics) {
+        count += diagnostic->severity == severity;
+    }
+    return count;
+}

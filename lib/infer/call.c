@@ -1,0 +1,220 @@
+// Calls. A function is analysed once for each distinct thing that is known of its arguments.
+#include "infer/control.h"
+#include "infer/state.h"
+
+typedef struct Call {
+    Infos results;
+    Verdict verdict;
+    bool is_dead_end;
+    // What a discarded trial found is in no answer, so a call made in one holds only until then.
+    bool is_tentative;
+    uint64_t rollbacks;
+} Call;
+
+static void put_word(Buffer *key, int64_t word) {
+    put_str(key, KEY_OF(word));
+}
+
+static void put_contents(Buffer *key, Infer *cx, const Info *info) {
+    const Known *known = info->known;
+    if (!known || (known->literal && info->type->size > MOST_KNOWN)) {
+        put_word(key, known ? (intptr_t)known->literal : 0);
+        return;
+    }
+    bool is_listed = known->elements || known->literal;
+    Dims elements = is_listed ? info_elements(cx, info) : (Dims){-1, NULL};
+    put_word(key, elements.count < 0 ? 1 + known->extremes.are_attained : 3);
+    for (int i = 0; i < elements.count; i++)
+        put_word(key, elements.at[i]);
+    if (elements.count < 0) {
+        put_word(key, known->fill);
+        put_word(key, known->extremes.min);
+        put_word(key, known->extremes.max);
+    }
+}
+
+static Str call_key(Infer *cx, const Function *function, Infos arguments, const Attrs *attrs) {
+    Buffer key = {cx->arena};
+    buffer_reserve(&key, sizeof(int64_t) * (4 + 4 * (size_t)arguments.count));
+    put_word(&key, function->id);
+    put_word(&key, cx->driver->position.guard);
+    put_word(&key, cx->driver->position.first_local);
+    put_word(&key, attrs ? (intptr_t)attrs->items : 0);
+    for (const Info *info = arguments.items; info < arguments.items + arguments.count; info++) {
+        put_word(&key, info->type->id);
+        put_word(&key, info->facts);
+        put_contents(&key, cx, info);
+    }
+    return buffer_str(&key);
+}
+
+// The calling op's attributes, then the function's defaults. NULL where references cannot occur.
+static const Attrs *passed_attrs(Infer *cx, const Function *function) {
+    Attrs own = cx->op->attrs;
+    if (cx->rule || own.count + function->attrs.count == 0)
+        return NULL;
+    Attr *items = arena_raw_array(cx->arena, Attr, (size_t)own.count + function->attrs.count);
+    int count = 0;
+    for (int i = 0; i < own.count; i++) {
+        const Attr *attr =
+            own.items[i].kind == ATTR_REF ? resolve_attr_ref(cx, &own.items[i]) : &own.items[i];
+        if (attr) {
+            items[count] = *attr;
+            items[count++].name = own.items[i].name;
+        }
+    }
+    for (int i = 0; i < function->attrs.count; i++)
+        items[count++] = function->attrs.items[i];
+    return arena_copy(cx->arena, &(Attrs){items, count}, sizeof(Attrs));
+}
+
+static const Scope *function_scope(Infer *cx, const Scope *parent, const Op *op,
+                                   const Function *function) {
+    Buffer name = {cx->arena};
+    put_char(&name, '@');
+    put_str(&name, function->name);
+    return arena_copy(cx->arena, &(Scope){parent, op, buffer_str(&name)}, sizeof(Scope));
+}
+
+static Call run_function(Infer *cx, const Function *function, Infos arguments, Position position,
+                         const Attrs *attrs) {
+    Driver *driver = cx->driver;
+    Position outer = driver->position;
+    const Attrs *outer_attrs = cx->caller_attrs;
+    int first_symbol = dims_symbol_count(cx->dims);
+    Call call = {.verdict = {COND_TRUE, NULL}, .is_tentative = driver->trial_depth > 0};
+    driver->position = position;
+    driver->functions[function->id].is_active = true;
+    cx->caller_attrs = attrs;
+    call.results = run_region(cx, &function->body, arguments, &call.verdict);
+    call.verdict = verdict_from_outside(cx, call.verdict, first_symbol);
+    call.is_dead_end = driver->position.is_dead_end;
+    call.rollbacks = driver->rollbacks;
+    cx->caller_attrs = outer_attrs;
+    driver->functions[function->id].is_active = false;
+    driver->position = outer;
+    return call;
+}
+
+static bool has_symbol_from(Infer *cx, const Type *type, int first_symbol) {
+    Loop boundary = {.first_symbol = first_symbol};
+    return type_after_loop(cx, &boundary, type) != type;
+}
+
+// Two calls with the same arguments may still get different sizes from their data.
+static bool is_repeatable(Infer *cx, const Call *call, int first_symbol) {
+    if (dims_symbol_count(cx->dims) == first_symbol)
+        return true;
+    for (const Info *info = call->results.items; info < call->results.items + call->results.count;
+         info++)
+        if (info->known || has_symbol_from(cx, info->type, first_symbol))
+            return false;
+    return true;
+}
+
+static Infos apply_call(Infer *cx, const Call *call) {
+    Driver *driver = cx->driver;
+    Infos results = call->results;
+    weaken_verdict(cx, &driver->verdict, call->verdict);
+    driver->position.is_dead_end |= call->is_dead_end;
+    for (int i = 0; i < results.count; i++)
+        dims_set_facts(cx->dims,
+                       facts_union(cx->dims, dims_facts(cx->dims), results.items[i].facts));
+    results.items = arena_copy(cx->arena, results.items, results.count * sizeof(Info));
+    return results;
+}
+
+Infos infer_call(Infer *cx, const Function *function, Infos arguments) {
+    Driver *driver = cx->driver;
+    FunctionState *state = &driver->functions[function->id];
+    if (!function->has_body) {
+        never_safe(cx, "it calls a function that has no body here");
+        return (Infos){0};
+    }
+    const Attrs *attrs = passed_attrs(cx, function);
+    Str key = call_key(cx, function, arguments, attrs);
+    const Call *earlier = map_get(&driver->calls, key);
+    if (earlier && (!earlier->is_tentative || earlier->rollbacks == driver->rollbacks))
+        return apply_call(cx, earlier);
+    if (state->is_active || driver->ops_run > driver->most_ops_run ||
+        driver->position.depth >= cx->arena->budget->limits.nesting) {
+        state->was_cut_short = true;
+        never_safe(cx, state->is_active ? "it is recursive, and may not end"
+                                        : "it is past the budget for calls");
+        return (Infos){0};
+    }
+
+    Position inside = driver->position;
+    inside.scope = function_scope(cx, inside.scope, cx->op, function);
+    inside.depth++;
+    inside.is_dead_end = false;
+    int first_symbol = dims_symbol_count(cx->dims);
+    state->was_called = true;
+    Call call = run_function(cx, function, arguments, inside, attrs);
+    if (is_repeatable(cx, &call, first_symbol))
+        *map_slot(cx->arena, &driver->calls, key) = arena_copy(cx->arena, &call, sizeof call);
+    return apply_call(cx, &call);
+}
+
+static bool has_written_inputs(const Graph *graph, const Function *function) {
+    Values inputs = function->body.inputs;
+    return graph->format == SHAPED_FORMAT_MLIR ||
+           (inputs.count ? inputs.items[0]->written != NULL : function->attrs.count == 0);
+}
+
+// An ONNX function has no types of its own: it is run only to say that its values are unknown.
+static void run_as_written(Infer *cx, const Function *function) {
+    FunctionState *state = &cx->driver->functions[function->id];
+    bool is_typed = has_written_inputs(cx->graph, function);
+    if (!function->has_body || state->is_done_as_written ||
+        (!state->was_cut_short && (state->was_called || !is_typed)))
+        return;
+    state->is_done_as_written = true;
+    Values inputs = function->body.inputs;
+    Infos arguments = {arena_raw_array(cx->arena, Info, inputs.count), inputs.count};
+    dims_set_facts(cx->dims, COND_TRUE);
+    for (int i = 0; i < inputs.count; i++) {
+        const Type *written = usable_written_type(cx, inputs.items[i]);
+        arguments.items[i] =
+            (Info){type_with_symbols(cx, inputs.items[i], written, ORIGIN_INPUT), NULL, COND_TRUE};
+    }
+    Position position = {function_scope(cx, NULL, NULL, function),
+                         is_typed ? DIM_UNKNOWN : COND_FALSE, 0};
+    run_function(cx, function, arguments, position, NULL);
+}
+
+typedef struct Mentions {
+    const Graph *graph;
+    bool *is_mentioned;
+} Mentions;
+
+static void note_callee(void *argument, const Op *op) {
+    Mentions *mentions = argument;
+    const Attr *callee = attrs_find(op->attrs, "callee");
+    const Function *function = callee && callee->kind == ATTR_STRING
+                                   ? graph_find_function(mentions->graph, callee->string)
+                                   : NULL;
+    if (function)
+        mentions->is_mentioned[function->id] = true;
+}
+
+// Those that nothing calls go first, since they may call the others.
+void analyze_uncalled_functions(Infer *cx) {
+    const Graph *graph = cx->graph;
+    const FunctionState *states = cx->driver->functions;
+    Mentions mentions = {graph, arena_array(cx->arena, bool, graph->functions.count)};
+    size_t uncalled = 0;
+    for (size_t i = 0; i < graph->functions.count; i++)
+        uncalled += !states[i].was_called;
+    if (uncalled > 1)
+        graph_each_op(graph, note_callee, &mentions);
+    for (size_t i = 0; i < graph->functions.count; i++)
+        if (!mentions.is_mentioned[i])
+            run_as_written(cx, graph->functions.items[i]);
+    for (size_t ops_run = SIZE_MAX; ops_run != cx->driver->ops_run;) {
+        ops_run = cx->driver->ops_run;
+        budget_spend(cx->arena->budget, graph->functions.count);
+        for (size_t i = 0; i < graph->functions.count; i++)
+            run_as_written(cx, graph->functions.items[i]);
+    }
+}

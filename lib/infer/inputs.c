@@ -1,0 +1,240 @@
+// The entry function's arguments: their written types, changed by --input and --value, over
+// symbols that --bind and --assume then narrow.
+#include "infer/state.h"
+
+typedef struct Inputs {
+    Infer *cx;
+    Values values;
+    Map by_name;
+    Str *shapes, *contents; // what the options give each; `data` is NULL if nothing
+} Inputs;
+
+static _Noreturn void refuse(Infer *cx, const char *option, Str text, const char *why) {
+    Buffer shown = {cx->arena};
+    put_printable(&shown, str_slice(text, 0, text.size < 200 ? text.size : 200));
+    give_up(cx->arena->budget, SHAPED_USAGE, "%s `%s`: %s", option, buffer_str(&shown).data, why);
+}
+
+static Str without_sigil(Str name) {
+    return str_starts_with(name, "%") ? str_slice(name, 1, name.size) : name;
+}
+
+// A name may itself hold `=`, so each is tried as the one that ends it.
+static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) {
+    for (size_t at = 0; at < text.size; at++) {
+        Value **value = text.data[at] != '='
+                            ? NULL
+                            : map_get(&inputs->by_name, without_sigil(str_slice(text, 0, at)));
+        if (!value)
+            continue;
+        Str *slot = &assigned[value - inputs->values.items];
+        Str given = str_trim(str_slice(text, at + 1, text.size));
+        if (slot->data && !str_equal(*slot, given))
+            refuse(inputs->cx, option, text, "that input has been given another already");
+        *slot = given;
+        return;
+    }
+    refuse(inputs->cx, option, text,
+           memchr(text.data, '=', text.size) ? "the graph has no input of that name"
+                                             : "write it as NAME=...");
+}
+
+static Dim parse_size(Infer *cx, const char *option, Str text) {
+    const char *error = NULL;
+    Dim dim = dim_parse(cx->dims, text, &error);
+    if (error)
+        refuse(cx, option, text, error);
+    return dim;
+}
+
+static Shape parse_shape(Infer *cx, Str text) {
+    Array(Dim) dims = {0};
+    if (str_starts_with(text, "[") && str_ends_with(text, "]"))
+        text = str_trim(str_slice(text, 1, text.size - 1));
+    for (size_t at = 0, begin = 0, depth = 0; text.size && at <= text.size; at++) {
+        char c = at < text.size ? text.data[at] : ',';
+        depth += (c == '(') - (c == ')');
+        if (c != ',' || (depth && at < text.size))
+            continue;
+        Str item = str_trim(str_slice(text, begin, at));
+        types_check_rank(cx->types, (int64_t)dims.count + 1);
+        array_push(cx->arena, &dims,
+                   str_is(item, "?") ? DIM_UNKNOWN : parse_size(cx, "input", item));
+        begin = at + 1;
+    }
+    return (Shape){(int)dims.count, dims.items};
+}
+
+const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type,
+                              SymbolOrigin origin) {
+    if (type->is_complete || type->kind != TYPE_TENSOR || type->shape.rank < 0)
+        return type;
+    Shape shape = shape_copy(cx, type->shape);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        if (dim_is_known(shape.dims[axis]))
+            continue;
+        Buffer name = {cx->arena};
+        put_str(&name, without_sigil(value->name));
+        put_char(&name, '_');
+        put_int(&name, axis);
+        shape.dims[axis] = dim_fresh_symbol(cx->dims, buffer_str(&name), origin, 0, DIM_UNKNOWN);
+    }
+    return type_with_shape(cx->types, type, shape);
+}
+
+typedef struct Gathered {
+    Arena *arena;
+    Array(Dim) dims;
+} Gathered;
+
+static Dim gather(void *argument, Dim dim) {
+    Gathered *gathered = argument;
+    array_push(gathered->arena, &gathered->dims, dim);
+    return dim;
+}
+
+// Symbols that only declared intermediate shapes or replaced inputs name are not the caller's.
+static void hide_stray_symbols(const Inputs *inputs) {
+    Infer *cx = inputs->cx;
+    Gathered used = {cx->arena};
+    for (int i = 0; i < inputs->values.count; i++) {
+        const Type *written = inputs->values.items[i]->written;
+        if (written && !written->is_static && !inputs->shapes[i].data)
+            type_map_dims(cx->types, written, gather, &used);
+    }
+    array_each (declared, &cx->graph->symbol_ranges) {
+        gather(&used, declared->symbol);
+    }
+    dims_keep_symbols(cx->dims, used.dims.items, used.dims.count);
+}
+
+static Info given_input(Infer *cx, const Value *value, Info info, Str shape, Str content) {
+    if (shape.data) {
+        if (!type_has_elements(info.type))
+            refuse(cx, "input", value->name, "it is no tensor, so it has no shape");
+        info.type = type_tensor(cx->types, info.type->dtype, parse_shape(cx, shape));
+        info.type = type_with_symbols(cx, value, info.type, ORIGIN_INPUT);
+    }
+    if (!content.data)
+        return info;
+    if (info.type->size != 1 || !dtype_is(cx->types, info.type->dtype, CLASS_INTEGER | CLASS_BOOL))
+        refuse(cx, "value", value->name, "it is not one integer");
+    Dim fill = parse_size(cx, "value", content);
+    return info_of_fill(cx, info.type,
+                        info.type->dtype == DTYPE_I1 ? cond_ne(cx->dims, fill, 0) : fill);
+}
+
+static void assume(Infer *cx, const char *option, Str text, Cond condition) {
+    if (!dims_assume(cx->dims, condition))
+        refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
+}
+
+static void assume_declared_ranges(Infer *cx, Infos arguments, Values values) {
+    DimTable *dims = cx->dims;
+    array_each (declared, &cx->graph->symbol_ranges) {
+        Cond within =
+            cond_and(dims, cond_ge(dims, declared->symbol, dim_of_int(declared->range.min)),
+                     cond_le(dims, declared->symbol, dim_of_int(declared->range.max)));
+        if (!dims_assume(dims, within))
+            give_up(cx->arena->budget, SHAPED_UNREADABLE, "symbols: a symbol's range is empty");
+    }
+    for (int i = 0; i < arguments.count; i++) {
+        Shape shape = arguments.items[i].type->shape;
+        for (int axis = 0; axis < shape.rank; axis++)
+            if (!dims_assume(dims, cond_ge(dims, shape.dims[axis], 0)))
+                refuse(cx, "input", values.items[i]->name, "one of its sizes is negative");
+    }
+}
+
+static void apply_bind(Infer *cx, Str text) {
+    size_t at = text.size;
+    while (at > 0 && text.data[at - 1] != '=')
+        at--;
+    if (at == 0)
+        refuse(cx, "bind", text, "write it as SYMBOL=N");
+    int index = dims_find_symbol(cx->dims, str_trim(str_slice(text, 0, at - 1)));
+    if (index < 0)
+        refuse(cx, "bind", text, "the inputs have no symbol of that name");
+    Dim symbol = dim_simplify(cx->dims, dims_symbol(cx->dims, index)->bare);
+    Dim value = parse_size(cx, "bind", str_slice(text, at, text.size));
+    if (!dim_is_int(value))
+        refuse(cx, "bind", text, "the value must be a number");
+    assume(cx, "bind", text, cond_eq(cx->dims, symbol, value));
+}
+
+static void apply_assumption(Infer *cx, Str text) {
+    int count = dims_symbol_count(cx->dims);
+    const char *error = NULL;
+    Cond condition = cond_parse(cx->dims, text, &error);
+    if (error)
+        refuse(cx, "assume", text, error);
+    if (dims_symbol_count(cx->dims) > count)
+        refuse(cx, "assume", text,
+               arena_printf(cx->arena, "the inputs have no symbol `%.*s`",
+                            STR_ARGS(dims_symbol(cx->dims, count)->name))
+                   .data);
+    assume(cx, "assume", text, condition);
+}
+
+static Inputs read_assignments(Infer *cx) {
+    const Settings *settings = cx->driver->settings;
+    Inputs inputs = {cx, cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0}};
+    inputs.shapes = arena_array(cx->arena, Str, inputs.values.count);
+    inputs.contents = arena_array(cx->arena, Str, inputs.values.count);
+    for (int i = 0; i < inputs.values.count && settings->inputs.count + settings->values.count; i++)
+        *map_slot(cx->arena, &inputs.by_name, without_sigil(inputs.values.items[i]->name)) =
+            &inputs.values.items[i];
+    array_each (text, &settings->inputs) {
+        assign(&inputs, "input", *text, inputs.shapes);
+    }
+    array_each (text, &settings->values) {
+        assign(&inputs, "value", *text, inputs.contents);
+    }
+    return inputs;
+}
+
+static Info declared_input(Infer *cx, const Value *value, bool is_replaced) {
+    if (value->literal && !is_replaced && cx->driver->settings->freezes_initializers)
+        return info_of_literal(cx, value->literal);
+    cx->driver->has_overridable_inputs |= value->literal != NULL;
+    const Type *type = value->written ? value->written : cx->types->unknown;
+    return (Info){is_replaced ? type : type_with_symbols(cx, value, type, ORIGIN_INPUT), NULL,
+                  COND_TRUE};
+}
+
+static Dim simplified(void *dims, Dim dim) {
+    return dim_simplify(dims, dim);
+}
+
+void refresh_arguments(Infer *cx, Infos arguments) {
+    dims_set_facts(cx->dims, COND_TRUE);
+    for (Info *info = arguments.items; info < arguments.items + arguments.count; info++) {
+        if (!info->type->is_static)
+            info->type = type_map_dims(cx->types, info->type, simplified, cx->dims);
+        if (info->known && !dim_is_int(info->known->fill) && dim_is_known(info->known->fill))
+            *info = info_of_fill(cx, info->type, dim_simplify(cx->dims, info->known->fill));
+    }
+}
+
+Infos entry_arguments(Infer *cx) {
+    const Settings *settings = cx->driver->settings;
+    Inputs inputs = read_assignments(cx);
+    Values values = inputs.values;
+    hide_stray_symbols(&inputs);
+    Infos arguments = {arena_raw_array(cx->arena, Info, values.count), values.count};
+    for (int i = 0; i < values.count; i++)
+        arguments.items[i] = declared_input(cx, values.items[i], inputs.shapes[i].data != NULL);
+    for (int i = 0; i < values.count; i++)
+        arguments.items[i] = given_input(cx, values.items[i], arguments.items[i], inputs.shapes[i],
+                                         inputs.contents[i]);
+
+    assume_declared_ranges(cx, arguments, values);
+    array_each (text, &settings->binds) {
+        apply_bind(cx, *text);
+    }
+    array_each (text, &settings->assumes) {
+        apply_assumption(cx, *text);
+    }
+    refresh_arguments(cx, arguments);
+    return arguments;
+}

@@ -1,0 +1,95 @@
+#include "infer/mismatch.h"
+
+enum { LONGEST_TRACE = 1000 };
+
+static void put_place(Buffer *out, Infer *cx, Place place) {
+    if (place.input < 0)
+        put_message(out, cx, MESSAGE("{} is {}", place.name, place.size));
+    else
+        put_message(
+            out, cx,
+            MESSAGE("axis {} is {} in `{}`", place.axis, place.size, input_name(cx, place.input)));
+}
+
+// The operand's name and type, and under them a mark at the axis if asked for.
+static void show_operand(Infer *cx, Place place, size_t name_width, bool marks_axis) {
+    const Type *type = input_type(cx, place.input);
+    Buffer line = {cx->arena}, before = {cx->arena}, size = {cx->arena}, mark = {cx->arena};
+    put_printable(&line, input_name(cx, place.input));
+    size_t width = str_width(buffer_str(&line));
+    put_spaces(&line, (name_width > width ? name_width - width : 0) + 2);
+    report_detail(cx, MESSAGE("{}{}", buffer_str(&line), type));
+    if (!marks_axis || place.axis < 0 || place.axis >= type->shape.rank)
+        return;
+    put_message(&before, cx,
+                MESSAGE("{}{}[", buffer_str(&line), dtype_info(cx->types, type->dtype)->name));
+    for (int axis = 0; axis < place.axis; axis++)
+        put_message(&before, cx, MESSAGE("{}, ", type->shape.dims[axis]));
+    put_dim(&size, cx->dims, type->shape.dims[place.axis]);
+    put_spaces(&mark, str_width(buffer_str(&before)));
+    for (size_t i = str_width(buffer_str(&size)); i > 0; i--)
+        put_char(&mark, '^');
+    report_detail(cx, MESSAGE("{}", buffer_str(&mark)));
+}
+
+static bool has_size(const Infer *cx, const Value *value, Dim size) {
+    Shape shape = value ? cx->infos[value->id].type->shape : shape_unknown();
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (shape.dims[axis] == size)
+            return true;
+    return false;
+}
+
+// Follows a size back for as long as an operand has it too.
+static void note_origin(Infer *cx, Place place) {
+    const Value *first = cx->op->inputs.items[place.input], *value = first;
+    for (int steps = 0; value->op && steps < LONGEST_TRACE; steps++) {
+        const Values *inputs = &value->op->inputs;
+        int i = 0;
+        while (i < inputs->count && !has_size(cx, inputs->items[i], place.size))
+            i++;
+        if (i == inputs->count)
+            break;
+        value = inputs->items[i];
+    }
+    if (value->op)
+        report_detail(cx, MESSAGE("note: the {} comes from `{}` ({})", place.size,
+                                  op_label(value->op), value->op->kind->name));
+    else if (value != first)
+        report_detail(cx, MESSAGE("note: the {} comes from `{}`", place.size, value->name));
+}
+
+Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why) {
+    if (cx->failed)
+        return DIM_UNKNOWN;
+    bool has_a = has_input(cx, a.input), has_b = has_input(cx, b.input);
+    Buffer text = {cx->arena};
+    if (has_a && has_b && a.input != b.input)
+        put_message(&text, cx,
+                    MESSAGE("cannot {} `{}` and `{}`: ", verb, input_name(cx, a.input),
+                            input_name(cx, b.input)));
+    else
+        put_text(&text, "has sizes that do not fit: ");
+    put_place(&text, cx, a);
+    put_text(&text, " but ");
+    if (has_a && has_b && a.axis == b.axis)
+        put_message(&text, cx, MESSAGE("{} in `{}`", b.size, input_name(cx, b.input)));
+    else
+        put_place(&text, cx, b);
+    report_error(cx, "shape-mismatch", "{}", buffer_str(&text));
+
+    size_t a_width = has_a ? str_width(input_name(cx, a.input)) : 0;
+    size_t b_width = has_b ? str_width(input_name(cx, b.input)) : 0;
+    size_t width = a_width > b_width ? a_width : b_width;
+    if (has_a)
+        show_operand(cx, a, width, !has_b || a.axis != b.axis);
+    if (has_b)
+        show_operand(cx, b, width, true);
+    if (why)
+        report_detail(cx, MESSAGE("note: {}", why));
+    if (has_a)
+        note_origin(cx, a);
+    if (has_b)
+        note_origin(cx, b);
+    return DIM_UNKNOWN;
+}

@@ -1,0 +1,112 @@
+// What the files of the driver share, and rules do not see.
+#pragma once
+
+#include "dim/node.h"
+#include "infer/driver.h"
+#include "infer/known.h"
+#include "infer/require.h"
+
+// Where the driver stands in the graph.
+typedef struct Position {
+    const Scope *scope;
+    Cond guard;      // the condition under which this place is reached; may be DIM_UNKNOWN
+    int first_local; // symbols from this index on mean nothing outside a branch or loop around
+    size_t depth;
+    bool is_dead_end; // an op here was refuted, so a run that completes does not come this way
+} Position;
+
+// A value's type or an op's verdict, held back until the work that found it is accepted.
+typedef struct Finding {
+    const Value *value;
+    const Op *op;
+    const Scope *scope;
+    Info info;
+    Verdict verdict;
+} Finding;
+
+typedef struct FunctionState {
+    bool is_active, was_called, was_cut_short, is_done_as_written;
+} FunctionState;
+
+struct Driver {
+    Analysis *analysis;
+    const Settings *settings;
+    Position position;
+    Verdict verdict; // of the current op so far
+    bool is_in_pass;
+    int first_branch_symbol; // while branches are joined: the first that was made inside them
+
+    int trial_depth;
+    uint64_t rollbacks;
+    Array(Finding) findings;
+
+    size_t ops_run, most_ops_run; // past the most, calls and loops are no longer followed
+    FunctionState *functions;
+    Map calls;
+    Array(const Region *) regions_run; // by the ops under way
+
+    bool gathers_assertions;
+    Requirements assertions;
+    bool has_overridable_inputs;
+    bool *is_traced; // by value id: searched already for an overridable input
+    size_t stale_count;
+    bool was_reported; // the last diagnostic was kept, and takes details
+};
+
+struct RuleIndex {
+    const Registry *registry;
+    Map rows_by_name;
+};
+
+// rule_index.c
+const KindRule *choose_rules(Infer *cx, const RuleIndex *index);
+void warn_of_unknown_ops(Infer *cx, const RuleIndex *index);
+
+// driver.c
+// Analyses one op whose operands' infos are in place, sets its results' and returns its verdict.
+Verdict infer_op(Infer *cx, const Op *op);
+// Analyses a region at driver->position, and leaves the current op as it was.
+Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verdict);
+void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by);
+// A verdict on ops inside something, for use outside, where symbols from `first_local` are not.
+Verdict verdict_from_outside(Infer *cx, Verdict verdict, int first_local);
+
+static inline const Dialect *current_dialect(const Infer *cx) {
+    return cx->driver->analysis->rules[cx->op->kind->id].dialect;
+}
+
+// results.c
+
+// Work that may be thrown away, such as one try at a loop's body.
+typedef struct Trial {
+    size_t findings, requirements, assumptions, diagnostics, stale_count;
+    int symbols;
+    Verdict verdict;
+    bool failed, is_dead_end;
+} Trial;
+
+Trial trial_begin(Infer *cx);
+void trial_accept(Infer *cx);
+void trial_discard(Infer *cx, const Trial *trial);
+void record_finding(Infer *cx, const Finding *finding);
+// Adds to `requires` or `assumes`, under the condition of reaching the current place.
+void record_condition(Infer *cx, Requirements *list, Cond condition);
+void tidy_conditions(Infer *cx, Requirements *list);
+
+// inputs.c
+// Applies the settings, and returns the entry function's arguments.
+Infos entry_arguments(Infer *cx);
+// Brings them up to date with what has been assumed.
+void refresh_arguments(Infer *cx, Infos arguments);
+// A written type, with a new symbol named after the value for each dimension that it leaves open.
+const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, SymbolOrigin origin);
+
+// written.c
+// What is written of a value, less what only a stale model knows; never NULL.
+const Type *usable_written_type(Infer *cx, const Value *value);
+// Sets a result by its written type where that binds, and otherwise checks it.
+void meet_written_type(Infer *cx, int output);
+void note_overridable_inputs(Infer *cx);
+
+// call.c
+void analyze_uncalled_functions(Infer *cx);

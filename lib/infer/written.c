@@ -1,0 +1,162 @@
+// What a graph declares, beside what is inferred. In MLIR a written type is part of the op. In
+// ONNX it is a claim, often left over from one traced size, so inference wins.
+#include "infer/state.h"
+
+enum { MOST_STALE_WARNINGS = 20 };
+
+static Dim usable_size(void *argument, Dim dim) {
+    Infer *cx = argument;
+    if (dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
+        return DIM_UNKNOWN;
+    return dim_simplify(cx->dims, dim);
+}
+
+const Type *usable_written_type(Infer *cx, const Value *value) {
+    const Type *type = value->written ? value->written : cx->types->unknown;
+    if (type->is_static || cx->graph->format == SHAPED_FORMAT_MLIR)
+        return type;
+    return type_map_dims(cx->types, type, usable_size, cx);
+}
+
+static const Type *refuse_written(Infer *cx, const char *code, const Value *value,
+                                  const Type *inferred) {
+    report_error(cx, code, "gives `{}` the type {}, but it is written as {}", value->name, inferred,
+                 value->written);
+    return NULL;
+}
+
+static bool accepts_dtype(Infer *cx, DType inferred, DType written) {
+    const Dialect *dialect = current_dialect(cx);
+    return inferred == written || !inferred || !written ||
+           (dialect->accepts_dtype && dialect->accepts_dtype(cx, inferred, written));
+}
+
+// NULL after an error.
+static const Type *bind_elements(Infer *cx, const Value *value, const Type *inferred,
+                                 const Type *written) {
+    const Type *whole = cx->infos[value->id].type;
+    if (!accepts_dtype(cx, inferred->dtype, written->dtype))
+        return refuse_written(cx, "type-mismatch", value, whole);
+    Shape have = inferred->shape, want = written->shape;
+    if (have.rank >= 0 && want.rank >= 0 && have.rank != want.rank)
+        return refuse_written(cx, "shape-mismatch", value, whole);
+    Type model = {written->kind, written->dtype ? written->dtype : inferred->dtype, have};
+    if (have.rank < 0 && want.rank >= 0) {
+        have = shape_new(cx, want.rank);
+        model.shape = have;
+    }
+    for (int axis = 0; axis < want.rank; axis++) {
+        if (!dim_is_known(want.dims[axis]) || want.dims[axis] == have.dims[axis])
+            continue;
+        if (!require_holds(cx, cond_eq(cx->dims, have.dims[axis], want.dims[axis])))
+            return refuse_written(cx, "shape-mismatch", value, whole);
+        if (model.shape.dims == inferred->shape.dims)
+            model.shape = shape_copy(cx, have);
+        model.shape.dims[axis] = dim_simpler(cx->dims, have.dims[axis], want.dims[axis]);
+    }
+    bool is_same = model.kind == inferred->kind && model.dtype == inferred->dtype &&
+                   model.shape.rank == inferred->shape.rank &&
+                   model.shape.dims == inferred->shape.dims;
+    return is_same ? inferred : type_intern(cx->types, &model);
+}
+
+static const Type *bind_type(Infer *cx, const Value *value, const Type *inferred,
+                             const Type *written) {
+    if (inferred == written || written == cx->types->unknown)
+        return inferred;
+    if (inferred == cx->types->unknown)
+        return written;
+    if (type_has_elements(inferred) && type_has_elements(written))
+        return bind_elements(cx, value, inferred, written);
+    if (inferred->kind == TYPE_OPAQUE && written->kind == TYPE_OPAQUE)
+        return written;
+    if (inferred->kind != written->kind || inferred->part_count != written->part_count)
+        return refuse_written(cx, "type-mismatch", value, cx->infos[value->id].type);
+    const Type **parts = arena_raw_array(cx->arena, const Type *, inferred->part_count);
+    for (int i = 0; i < inferred->part_count; i++) {
+        parts[i] = bind_type(cx, value, inferred->parts[i], written->parts[i]);
+        if (!parts[i])
+            return NULL;
+    }
+    Type model = *inferred;
+    model.parts = parts;
+    return type_intern(cx->types, &model);
+}
+
+// A declared size may say less than the inferred one, or say it another way.
+static bool is_stale_size(Infer *cx, Dim inferred, Dim declared) {
+    Cond are_equal = cond_eq(cx->dims, inferred, declared);
+    if (dim_is_int(are_equal) || !dim_is_known(are_equal))
+        return are_equal == COND_FALSE;
+    if (dim_has_origin(cx->dims, inferred, 1U << ORIGIN_DATA))
+        return false;
+    return dim_is_int(declared) || (dim_has_kind(cx->dims, declared, DIM_SYMBOL) &&
+                                    dim_has_kind(cx->dims, inferred, DIM_SYMBOL));
+}
+
+static bool is_stale(Infer *cx, const Type *inferred, const Type *declared) {
+    if (inferred == declared || inferred->kind != TYPE_TENSOR || declared->kind != TYPE_TENSOR)
+        return false;
+    if (inferred->dtype && declared->dtype && inferred->dtype != declared->dtype)
+        return true;
+    // The declared sizes are for the declared inputs.
+    if (inferred->shape.rank < 0 || declared->shape.rank < 0 || cx->driver->settings->inputs.count)
+        return false;
+    if (inferred->shape.rank != declared->shape.rank)
+        return true;
+    for (int axis = 0; axis < inferred->shape.rank; axis++) {
+        Dim have = inferred->shape.dims[axis], claim = declared->shape.dims[axis];
+        if (have != claim && is_stale_size(cx, have, usable_size(cx, claim)))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_stale_type(Infer *cx, const Value *value, const Type *inferred) {
+    size_t count = ++cx->driver->stale_count;
+    if (count > MOST_STALE_WARNINGS || cx->driver->position.guard == COND_FALSE)
+        return;
+    report_warning(cx, "stale-shape", "gives `{}` the type {}, but it is declared as {}",
+                   value->name, inferred, value->written);
+    if (count == MOST_STALE_WARNINGS)
+        report_detail(cx, MESSAGE("note: further stale declarations are not reported"));
+}
+
+void meet_written_type(Infer *cx, int output) {
+    const Value *value = cx->op->outputs.items[output];
+    Info *info = &cx->infos[value->id];
+    if (!current_dialect(cx)->written_types_bind) {
+        if (is_stale(cx, info->type, value->written))
+            warn_of_stale_type(cx, value, info->type);
+        return;
+    }
+    const Type *written = usable_written_type(cx, value);
+    const Type *met = cx->failed ? NULL : bind_type(cx, value, info->type, written);
+    if (!met || met->dtype != info->type->dtype)
+        info->known = NULL;
+    info->type = met ? met : written;
+}
+
+static void trace_to_overridable(Infer *cx, const Value *value, int depth) {
+    bool *is_traced = cx->driver->is_traced;
+    if (!value || is_traced[value->id] || depth > 64 ||
+        !tensor_is_kept(cx->types, cx->infos[value->id].type))
+        return;
+    is_traced[value->id] = true;
+    if (value->literal && !value->op && !cx->infos[value->id].known) {
+        report(cx, SEVERITY_NOTE, "overridable-initializer",
+               MESSAGE("depends on `{}`, an input with a default, which a caller may override",
+                       value->name));
+        report_detail(cx,
+                      MESSAGE("help: pass --freeze-initializers to take the default as its value"));
+    }
+    for (int i = 0; value->op && i < value->op->inputs.count; i++)
+        trace_to_overridable(cx, value->op->inputs.items[i], depth + 1);
+}
+
+void note_overridable_inputs(Infer *cx) {
+    if (!cx->driver->is_traced)
+        cx->driver->is_traced = arena_array(cx->arena, bool, cx->graph->value_count);
+    for (int i = 0; i < input_count(cx); i++)
+        trace_to_overridable(cx, cx->op->inputs.items[i], 0);
+}
