@@ -1,0 +1,121 @@
+// MLIR text through inference and back: broken ops, onnx-mlir's spellings, and annotation.
+#include "check.h"
+
+#include "api/session.h"
+#include "write/annotate_mlir.h"
+
+#define MAIN(results, body) "func.func @main(%x: tensor<?x4xf32>) -> (" results ") {\n" body "}\n"
+#define X "tensor<?x4xf32>"
+
+// clang-format off
+TEST(a_broken_op_is_one_error) {
+    const cJSON *answer = analyze_mlir(MAIN(X,
+        "  %0 = stablehlo.add %x,\n"
+        "  %1 = stablehlo.abs %0 : " X "\n"
+        "  %2 = stablehlo.abs %x : " X "\n"
+        "  return %1 : " X "\n"), "input=x=n,4");
+    assert_diagnostics(answer, "error[syntax] %0");
+    assert_type(answer, "%2", "f32[n, 4]");
+    assert_verdict(answer, "%0", "never");
+}
+
+TEST(an_undefined_value_is_one_error) {
+    assert_diagnostics(analyze_mlir(MAIN(X,
+        "  %0 = stablehlo.abs %y : " X "\n  %1 = stablehlo.add %y, %0 : " X "\n  return %1 : " X "\n"), NULL),
+        "error[undefined-value] %0");
+}
+
+#define CALLER MAIN(X, "  %0 = call @f(%x) : (" X ") -> " X "\n  return %0 : " X "\n")
+
+TEST(a_broken_function_costs_its_callers_no_error) {
+    assert_diagnostics(analyze_mlir(CALLER "func.func @f(%a: " X ") -> " X " {\n  return %a :\n}\n", NULL),
+                       "error[syntax] func.return");
+    assert_diagnostics(analyze_mlir(CALLER "func.func @f(%a: " X ") -> " X " {\n  retu\n}\n", NULL), "error[syntax]");
+    assert_diagnostics(analyze_mlir(CALLER "func.func @f(%a: tens) -> " X " {\n  return %a : " X "\n}\n", NULL),
+                       "error[syntax]");
+}
+
+TEST(a_function_of_several_blocks_gives_its_written_results) {
+    const cJSON *answer = analyze_mlir(CALLER "func.func private @f(%a: " X ") -> " X " {\n"
+        "  cf.br ^next(%a : " X ")\n^next(%b: " X "):\n  return %b : " X "\n}\n", NULL);
+    assert_true(cJSON_IsTrue(cJSON_GetObjectItem(answer, "ok")));
+    assert_contains(type_of(answer, "%0"), ", 4]");
+}
+
+TEST(onnx_mlir_text) {
+    const cJSON *answer = analyze_mlir(MAIN("tensor<*xf32>",
+        "  %none = \"onnx.NoValue\"() {value} : () -> none\n"
+        "  %w = onnx.Constant dense<1.0> : tensor<4x6xf32>\n"
+        "  %0 = \"onnx.Gemm\"(%x, %w, %none) {transA = 0 : si64} : (" X ", tensor<4x6xf32>, none) -> tensor<*xf32>\n"
+        "  %1, %mask = \"onnx.Dropout\"(%0, %none, %none) : (tensor<*xf32>, none, none) -> (tensor<*xf32>, none)\n"
+        "  %2 = \"onnx.Cast\"(%1) {to = !onnx.String} : (tensor<*xf32>) -> tensor<*x!onnx.String>\n"
+        "  %3 = \"onnx.SequenceConstruct\"(%1) : (tensor<*xf32>) -> !onnx.Seq<tensor<*xf32>>\n"
+        "  onnx.Return %1 : tensor<*xf32>\n") "\"onnx.EntryPoint\"() {func = @main} : () -> ()", "input=x=n,4");
+    assert_diagnostics(answer, "");
+    assert_type(answer, "%1", "f32[n, 6]");
+    assert_type(answer, "%2", "string[n, 6]");
+    assert_type(answer, "%3", "sequence<f32[n, 6]>");
+}
+
+static const char *annotated_once(Shaped *shaped, const char *text, const char *input) {
+    ShapedSource source = {{text, strlen(text)}, SHAPED_FORMAT_MLIR};
+    ShapedOptions options = {&(ShapedOption){"input", input}, 1};
+    assert_int_equal(shaped_analyze(shaped, &source, &options), SHAPED_OK);
+    Buffer out = {&shaped->arena};
+    write_annotated_mlir(&out, shaped->analysis);
+    return buffer_str(&out).data;
+}
+
+static void check_annotated(const char *text, const char *input, const char *expected) {
+    Shaped *shaped = shaped_new(NULL);
+    assert_string_equal(annotated_once(shaped, text, input), expected);
+    assert_string_equal(annotated_once(shaped, expected, input), expected);
+    shaped_free(shaped);
+}
+
+#define ABS(type, first, second) \
+    "func.func @main(%x: " type ") -> " type " {" first "\r\n" \
+    "  %0 = stablehlo.abs %x {a = \"// shaped: %\"} : " type " // mine" second "\r\n  return %0 : " type "\r\n}"
+
+TEST(annotation) {
+    check_annotated(ABS("tensor<?x?xf32>", "", ""), "x=n,3",
+                    ABS("tensor<?x3xf32>", " // shaped: %x: f32[n, 3]", " // shaped: %0: f32[n, 3]"));
+    check_annotated(ABS("tensor<?x3xf32>", " // shaped: %x: f32[n, 3]", " // shaped: %0: f32[n, 3]"), "x=2,3",
+                    ABS("tensor<2x3xf32>", "", ""));
+    check_annotated(ABS("tensor<*xf32>", "", ""), "x=2,3", ABS("tensor<2x3xf32>", "", ""));
+}
+
+#define TWO_CALLS(two, four, note_x, note_0, note_1, note_2, note_a) \
+    "func.func @main(%x: " two ") {" note_x "\n" \
+    "  %0 = stablehlo.concatenate %x, %x, dim = 0 : (" two ", " two ") -> " four note_0 "\n" \
+    "  %1 = call @f(%x) : (" two ") -> " two note_1 "\n" \
+    "  %2 = call @f(%0) : (" four ") -> " four note_2 "\n  return\n}\n" \
+    "func.func private @f(%a: " two ") -> " two " {" note_a "\n  return %a : " two "\n}\n"
+
+TEST(a_function_takes_only_the_numbers_that_its_callers_agree_on) {
+    check_annotated(TWO_CALLS("tensor<?x?xi8>", "tensor<?x?xi8>", "", "", "", "", ""), "x=2,3",
+                    TWO_CALLS("tensor<?x3xi8>", "tensor<?x3xi8>", " // shaped: %x: i8[2, 3]", " // shaped: %0: i8[4, 3]",
+                              " // shaped: %1: i8[2, 3]", " // shaped: %2: i8[4, 3]", " // shaped: %a: i8[2, 3] or i8[4, 3]"));
+}
+
+#define UNKNOWN_USER(note) \
+    "func.func @main(%x: tensor<?xi8>) {" note "\n  \"t.use\"(%x) : (tensor<?xi8>) -> ()\n  return\n}\n"
+
+TEST(types_that_an_unknown_op_sees_stay) {
+    check_annotated(UNKNOWN_USER(""), "x=2", UNKNOWN_USER(" // shaped: %x: i8[2]"));
+}
+// clang-format on
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_broken_op_is_one_error),
+        cmocka_unit_test(an_undefined_value_is_one_error),
+        cmocka_unit_test(a_broken_function_costs_its_callers_no_error),
+        cmocka_unit_test(a_function_of_several_blocks_gives_its_written_results),
+        cmocka_unit_test(onnx_mlir_text),
+        cmocka_unit_test(annotation),
+        cmocka_unit_test(a_function_takes_only_the_numbers_that_its_callers_agree_on),
+        cmocka_unit_test(types_that_an_unknown_op_sees_stay),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
