@@ -7,11 +7,11 @@ Analysis *pass_analysis(Infer *cx) {
 
 void pass_at_op(Infer *cx, const Op *op) {
     Driver *driver = cx->driver;
-    const KindRule *kind = &driver->analysis->rules[op->kind->id];
-    const Scope *scope = driver->analysis->ops[op->id].scope;
+    KindRule kind = op ? driver->analysis->rules[op->kind->id] : (KindRule){0};
+    const Scope *scope = op ? driver->analysis->ops[op->id].scope : NULL;
     cx->op = op;
-    cx->rule = kind->rule;
-    cx->opset = kind->opset;
+    cx->rule = kind.rule;
+    cx->opset = kind.opset;
     cx->failed = false;
     driver->position = (Position){scope, COND_TRUE, INT32_MAX};
     dims_set_facts(cx->dims, COND_TRUE);

@@ -75,7 +75,8 @@ typedef struct Analysis {
 // For a pass. To report on an op, call pass_at_op first.
 Analysis *pass_analysis(Infer *cx);
 // Makes `op` the current op, without an error so far. Its operands' infos are those of its last
-// analysis. What the pass then requires goes to `requires` and to the op's verdict.
+// analysis. What the pass then requires goes to `requires` and to the op's verdict. With NULL
+// there is no current op.
 void pass_at_op(Infer *cx, const Op *op);
 void pass_set_type(Infer *cx, const Value *value, const Type *type);
 

@@ -52,7 +52,7 @@ typedef struct OpTable {
 // An analysis that runs after inference, and attaches what it finds; see analysis.h.
 typedef struct Pass {
     const char *name;           // for `--with`
-    const char *default_domain; // it also runs unasked if the graph has an op of this domain
+    const char *default_domain; // it also runs unasked if an op or a type is of this domain
     void (*run)(Infer *cx);
 } Pass;
 
