@@ -6,6 +6,7 @@
 typedef struct Options {
     Settings settings;
     Selection selection;
+    Strs rules; // documents that declare custom ops
 } Options;
 
 // Copies the values. Gives up with SHAPED_USAGE on a name that is no option's.

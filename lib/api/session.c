@@ -1,8 +1,10 @@
 // A Shaped's life: reading, analysing and writing, each as one guarded call.
 #include "api/session.h"
 
+#include "dialects/custom/custom.h"
 #include "dialects/registry.h"
 #include "write/graph_json.h"
+#include "write/op_list.h"
 
 #include <stdlib.h>
 
@@ -80,11 +82,15 @@ typedef struct Request {
     const ShapedOptions *options;
 } Request;
 
-static void read_source(Shaped *shaped, void *argument) {
-    const ShapedSource *source = ((const Request *)argument)->source;
+static void drop_graph(Shaped *shaped) {
     shaped->graph = NULL;
     shaped->analysis = NULL;
     arena_reset(&shaped->arena);
+}
+
+static void read_source(Shaped *shaped, void *argument) {
+    const ShapedSource *source = ((const Request *)argument)->source;
+    drop_graph(shaped);
     shaped->options = decode_options(&shaped->arena, ((const Request *)argument)->options);
     Str bytes = {source->bytes.size ? source->bytes.data : "", source->bytes.size};
     Graph *graph = graph_new(&shaped->arena, source->format, bytes);
@@ -106,8 +112,18 @@ ShapedStatus shaped_read(Shaped *shaped, const ShapedSource *source) {
     return session_run(shaped, NEEDS_NOTHING, read_source, &(Request){source, NULL});
 }
 
+static void read_rules(Graph *graph, Options *options) {
+    Map *rules = &options->settings.custom_rules;
+    if (graph->rules.size)
+        read_custom_rules(graph, graph->rules, SHAPED_UNREADABLE, rules);
+    array_each (text, &options->rules) {
+        read_custom_rules(graph, *text, SHAPED_USAGE, rules);
+    }
+}
+
 static void analyze_source(Shaped *shaped, void *argument) {
     read_source(shaped, argument);
+    read_rules(shaped->graph, &shaped->options);
     Analysis *analysis = analyze_graph(shaped->graph, shaped->rules, &shaped->options.settings);
     shaped->selected = select_values(analysis, &shaped->options.selection);
     shaped->analysis = analysis;
@@ -161,4 +177,21 @@ static void graph_as_json(Shaped *shaped, void *result) {
 
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out) {
     return session_run(shaped, NEEDS_GRAPH, graph_as_json, out);
+}
+
+typedef struct OpsRequest {
+    bool for_people;
+    ShapedBytes *result;
+} OpsRequest;
+
+static void list_ops(Shaped *shaped, void *argument) {
+    const OpsRequest *request = argument;
+    drop_graph(shaped);
+    Buffer out = {&shaped->arena};
+    (request->for_people ? write_op_list_text : write_op_list_json)(&out, &builtin_registry);
+    *request->result = bytes_of(buffer_str(&out));
+}
+
+ShapedStatus shaped_write_ops(Shaped *shaped, bool for_people, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_NOTHING, list_ops, &(OpsRequest){for_people, out});
 }

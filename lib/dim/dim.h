@@ -149,6 +149,8 @@ void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count);
 Dim dim_simplify(DimTable *dims, Dim dim);
 // The same, with symbol i replaced by `values[i]` for each i < count where that is known.
 Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count);
+// An expression of the table `from` built in `dims`, with symbol i replaced by `values[i]`.
+Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *values, int count);
 // Whichever of two equal sizes is shorter to write; a known one before an unknown one.
 Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
 

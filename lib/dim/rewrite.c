@@ -6,6 +6,7 @@ typedef struct Rewriter {
     Dim atom, replacement;
     const Dim *values;
     int count;
+    const DimTable *from;
 } Rewriter;
 
 static Dim rebuild_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
@@ -106,6 +107,18 @@ static Dim substituted_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
 Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count) {
     Rewriter rewriter = {substituted_part, .values = values, .count = count};
     return substituted_part(dims, &rewriter, dim);
+}
+
+static Dim translated_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
+    if (!dim_is_node(dim))
+        return dim;
+    const Node *node = node_of(rewriter->from, dim);
+    return node->kind == DIM_SYMBOL ? given_value(rewriter, node) : rebuild(dims, rewriter, node);
+}
+
+Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *values, int count) {
+    Rewriter rewriter = {translated_part, .values = values, .count = count, .from = from};
+    return translated_part(dims, &rewriter, dim);
 }
 
 static Dim evaluated_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {

@@ -109,6 +109,7 @@ typedef struct Graph {
     Array(SymbolRange) symbol_ranges;
     Array(Diagnostic) diagnostics; // from the reader, where it could go on
     Attrs attrs;
+    Str rules; // a JSON graph's rules for custom ops, as JSON; may be empty
     uint32_t op_count, value_count;
     Map kinds_by_name, functions_by_name;
 } Graph;

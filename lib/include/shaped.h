@@ -109,6 +109,9 @@ ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
 // After shaped_read: the graph as JSON, without its weights.
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
 
+// The ops that have a rule, as JSON or as text for people. Drops the current graph.
+ShapedStatus shaped_write_ops(Shaped *shaped, bool for_people, ShapedBytes *out);
+
 #ifdef __cplusplus
 }
 #endif

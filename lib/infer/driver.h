@@ -9,6 +9,7 @@ typedef Array(Str) Strs;
 typedef struct Settings {
     Strs inputs, values, binds, assumes, passes;
     bool freezes_initializers;
+    Map custom_rules; // an OpRule by its op's full name; these come before the dialects'
 } Settings;
 
 // The registry's rows by op name. Making it is the one cost that graphs share.

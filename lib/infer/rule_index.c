@@ -37,7 +37,12 @@ static int64_t latest_opset(const Dialect *dialect, Str domain) {
     return INT32_MAX;
 }
 
-static KindRule choose_rule(const Graph *graph, const RuleIndex *index, const OpKind *kind) {
+static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKind *kind) {
+    static const Dialect users_dialect = {.written_types_bind = false};
+    const OpRule *custom = map_get(&cx->driver->settings->custom_rules, kind->name);
+    if (custom)
+        return (KindRule){.rule = custom, .dialect = &users_dialect};
+    const Graph *graph = cx->graph;
     const Row *row = map_get(&index->rows_by_name, kind->name);
     KindRule chosen = {.function = graph_find_function(graph, kind->name)};
     if (!row || chosen.function)
@@ -58,7 +63,7 @@ static KindRule choose_rule(const Graph *graph, const RuleIndex *index, const Op
 const KindRule *choose_rules(Infer *cx, const RuleIndex *index) {
     KindRule *rules = arena_raw_array(cx->arena, KindRule, cx->graph->kinds.count);
     array_each (kind, &cx->graph->kinds) {
-        rules[(*kind)->id] = choose_rule(cx->graph, index, *kind);
+        rules[(*kind)->id] = choose_rule(cx, index, *kind);
     }
     return rules;
 }

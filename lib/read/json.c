@@ -194,19 +194,25 @@ void read_json(Graph *graph) {
     Arena *arena = graph->arena;
     JsonReader reader = {json_parse(arena, graph->source), arena, graph, {arena, graph->dims}};
     const JsonDocument *document = &reader.document;
-    const cJSON *version, *name, *opsets, *symbols, *attrs, *functions, *entry;
+    const cJSON *version, *name, *opsets, *symbols, *attrs, *functions, *entry, *rules;
     Body body;
     READ_MEMBERS(&reader, document->root, {"version", cJSON_Number, &version},
                  {"name", cJSON_String, &name}, {"opsets", cJSON_Object, &opsets},
                  {"symbols", cJSON_Array, &symbols}, {"attrs", cJSON_Object, &attrs},
                  {"functions", cJSON_Array, &functions}, {"entry", cJSON_String, &entry},
-                 BODY_MEMBERS(body), {"blocks", cJSON_Array, &body.blocks});
+                 {"rules", cJSON_Object, &rules}, BODY_MEMBERS(body),
+                 {"blocks", cJSON_Array, &body.blocks});
     if (version && json_read_int(&reader, version) != JSON_GRAPH_VERSION)
         json_refuse(document, version, "this release reads version %d", JSON_GRAPH_VERSION);
     bool has_body = body.inputs || body.constants || body.ops || body.outputs;
     if (!has_body && !functions)
         json_refuse(document, document->root, "a graph needs `inputs`, `ops` or `functions`");
 
+    if (rules) {
+        Buffer text = {arena};
+        put_json(&text, rules);
+        graph->rules = buffer_str(&text);
+    }
     read_opsets(&reader, opsets);
     for (const cJSON *node = first_of(symbols); node; node = node->next)
         read_symbol(&reader, node);

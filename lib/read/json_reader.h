@@ -15,6 +15,7 @@ typedef struct JsonReader {
     Map encodings;    // by their text, since types tell encodings apart by address
     Map unknown_keys; // those that have had their warning
     size_t depth;     // of types and attributes
+    bool refuses_unknown_keys;
 } JsonReader;
 
 // A key that an object may have. `kinds` is a union of cJSON_String and the like.

@@ -29,8 +29,11 @@ void json_expect(const JsonReader *reader, const cJSON *node, int kinds) {
 
 static void warn_of_unknown_key(JsonReader *reader, const cJSON *node) {
     Str key = str_of(node->string);
-    if (str_is(key, "doc") || str_is(key, "$schema") ||
-        reader->unknown_keys.count >= MOST_UNKNOWN_KEYS || map_get(&reader->unknown_keys, key))
+    if (str_is(key, "doc") || str_is(key, "$schema"))
+        return;
+    if (reader->refuses_unknown_keys)
+        json_refuse(&reader->document, node, "this key means nothing here");
+    if (reader->unknown_keys.count >= MOST_UNKNOWN_KEYS || map_get(&reader->unknown_keys, key))
         return;
     *map_slot(reader->arena, &reader->unknown_keys, key) = reader;
     Str path = json_path(&reader->document, node);

@@ -288,6 +288,10 @@ void write_graph_json(Buffer *out, const Graph *graph) {
         put_opsets(&writer);
     if (graph->symbol_ranges.count)
         put_symbols(&writer);
+    if (graph->rules.size) {
+        put_key(&writer, "rules");
+        put_str(out, graph->rules);
+    }
     put_attrs_member(&writer, graph->attrs);
     put_functions(&writer);
     close_bracket(&writer, '}');

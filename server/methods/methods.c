@@ -7,6 +7,8 @@ static const Method methods[] = {
      "print every value's shape, what the graph requires, and its errors"},
     {"convert", "POST", "/v1/convert", TAKES_GRAPH | IS_COMMAND, method_convert,
      "print a graph as JSON, without its weights"},
+    {"ops", "GET", "/v1/ops", IS_COMMAND, method_ops,
+     "list the ops that have a rule"},
 };
 // clang-format on
 

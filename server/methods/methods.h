@@ -39,3 +39,4 @@ const ShapedOptionInfo *analysis_option(ShapedBytes name);
 
 bool method_analyze(Call *call);
 bool method_convert(Call *call);
+bool method_ops(Call *call);

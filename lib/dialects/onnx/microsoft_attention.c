@@ -78,7 +78,6 @@ static void infer_projected_attention(Infer *cx) {
         expect(cx, has_output(cx, 1) && !has_input(cx, at->score_bias) && width == key_width);
 
     set_shape(cx, 0, SHAPE(batch, length, width));
-    // A shared buffer keeps its length on a GPU; the CPU kernel does not know the attribute.
     set_shape(cx, 1, SHAPE(2, batch, heads, is_shared ? past : total, size));
 }
 

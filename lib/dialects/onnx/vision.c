@@ -112,10 +112,10 @@ static void infer_center_crop_pad(Infer *cx) {
     Shape sizes = sizes_operand(cx, 1), out = shape_copy(cx, input_shape(cx, 0));
     Dims written = attr_ints(cx, "axes");
     int count = written.count >= 0 ? written.count : out.rank;
-    require_shape(cx, 1, SHAPE(count), "one size for each axis");
+    expect_shape(cx, 1, SHAPE(count), "one size for each axis");
     const int *axes = listed_axes(cx, -1, count, out.rank);
     for (int i = 0; axes && i < count; i++)
-        out.dims[axes[i]] = shape_dim(sizes, i);
+        out.dims[axes[i]] = sizes.rank == count ? sizes.dims[i] : DIM_UNKNOWN;
     if (axes)
         set_shape(cx, 0, out);
 }
