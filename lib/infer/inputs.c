@@ -77,7 +77,8 @@ const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type,
         put_str(&name, without_sigil(value->name));
         put_char(&name, '_');
         put_int(&name, axis);
-        shape.dims[axis] = dim_fresh_symbol(cx->dims, buffer_str(&name), origin, 0, DIM_UNKNOWN);
+        shape.dims[axis] =
+            dim_fresh_symbol(cx->dims, buffer_str(&name), origin, 0, type_bound(type, axis));
     }
     return type_with_shape(cx->types, type, shape);
 }
@@ -140,9 +141,14 @@ static void assume_declared_ranges(Infer *cx, Infos arguments, Values values) {
     }
     for (int i = 0; i < arguments.count; i++) {
         Shape shape = arguments.items[i].type->shape;
-        for (int axis = 0; axis < shape.rank; axis++)
+        const Type *written = values.items[i]->written;
+        for (int axis = 0; axis < shape.rank; axis++) {
             if (!dims_assume(dims, cond_ge(dims, shape.dims[axis], 0)))
                 refuse(cx, "input", values.items[i]->name, "one of its sizes is negative");
+            Dim bound = written && written->encoding ? type_bound(written, axis) : DIM_UNKNOWN;
+            if (dim_is_known(bound) && !dims_assume(dims, cond_le(dims, shape.dims[axis], bound)))
+                refuse(cx, "input", values.items[i]->name, "one of its sizes is past its bound");
+        }
     }
 }
 

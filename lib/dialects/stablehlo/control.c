@@ -66,21 +66,46 @@ static bool require_loop_regions(Infer *cx, const Region *test, const Region *bo
            invalid_op(cx, "has a condition that does not give one {}", truth);
 }
 
+// A region's argument may be written with a size that the value passed to it leaves open.
+static Cond fit_arguments(Infer *cx, const Region *region, Infos values) {
+    Cond fit = COND_TRUE;
+    for (int i = 0; i < values.count && i < region->inputs.count; i++) {
+        const Type *written = declared_type(cx, region->inputs.items[i]);
+        const Type *given = values.items[i].type;
+        for (int axis = 0; given != written && axis < written->shape.rank; axis++) {
+            Dim size = shape_dim(given->shape, axis), bound = type_bound(written, axis);
+            if (dim_is_int(written->shape.dims[axis]))
+                fit = cond_and(cx->dims, fit, cond_eq(cx->dims, size, written->shape.dims[axis]));
+            else if (dim_is_known(bound))
+                fit = cond_and(cx->dims, fit, cond_le(cx->dims, size, bound));
+        }
+    }
+    return fit;
+}
+
 static Infos run_trip(Infer *cx, Loop *loop, Infos carried) {
-    (void)loop;
-    const Region *test = cx->op->regions;
+    const Region *test = cx->op->regions, *body = test->next;
+    const Counter *counter = loop->state;
     infer_region(cx, test, carried, DIM_UNKNOWN);
-    return infer_region(cx, test->next, carried, DIM_UNKNOWN);
+    if (counter->limit)
+        loop->trip_count = dim_sub(cx->dims, info_fill(cx, &cx->infos[counter->limit->id]),
+                                   input_int(cx, counter->index));
+    Infos next = infer_region(cx, body, carried, cond_ge(cx->dims, loop->trip_count, 1));
+    Cond fit = cond_and(cx->dims, fit_arguments(cx, body, carried), fit_arguments(cx, test, carried));
+    safe_if(cx, dim_has_symbol_from(cx->dims, fit, loop->first_symbol) ? DIM_UNKNOWN : fit,
+            "a carried value may not have the type that is written for it");
+    return next;
 }
 
 void hlo_while(Infer *cx) {
     const Region *test = cx->op->regions, *body = require_region(cx, 1);
     if (!body || !require_loop_regions(cx, test, body))
         return;
-    Loop loop = {input_infos(cx, 0, input_count(cx)), run_trip, DIM_UNKNOWN};
-    set_infos(cx, 0, infer_loop(cx, &loop));
-    if (find_counter(cx, test, body).index < 0)
+    Counter counter = find_counter(cx, test, body);
+    if (!counter.limit)
         never_safe(cx, "it may not end");
+    Loop loop = {input_infos(cx, 0, input_count(cx)), run_trip, DIM_UNKNOWN, &counter};
+    set_infos(cx, 0, infer_loop(cx, &loop));
 }
 
 static bool is_namespaced(Str name) {

@@ -36,7 +36,17 @@ static const Value *operand_of(const Op *op, int index) {
 }
 
 static bool holds(Infer *cx, const Value *value, Dim number) {
-    return value && cx->infos[value->id].type && info_fill(cx, &cx->infos[value->id]) == number;
+    return value && info_fill(cx, &cx->infos[value->id]) == number;
+}
+
+// For a value that may not have been analysed yet.
+static bool is_constant(Infer *cx, const Value *value, Dim number) {
+    const Op *constant = made_by(value, "constant", 0);
+    const Attr *literal = constant ? attrs_find(constant->attrs, "value") : NULL;
+    if (!literal || literal->kind != ATTR_TENSOR)
+        return false;
+    Info info = info_of_literal(cx, literal->tensor);
+    return info_fill(cx, &info) == number;
 }
 
 // What is compared with 0 in this direction, as a signed number.
@@ -157,7 +167,7 @@ Counter find_counter(Infer *cx, const Region *test, const Region *body) {
         return none;
     const Op *step = made_by(body->outputs.items[index], "add", 2);
     bool is_signed = dtype_is(cx->types, input_dtype(cx, index), CLASS_SIGNED);
-    if (!holds(cx, other_operand(step, body->inputs.items[index]), 1) ||
+    if (!is_constant(cx, other_operand(step, body->inputs.items[index]), 1) ||
         has_string(less, "compare_type", is_signed ? "UNSIGNED" : "SIGNED") ||
         !is_invariant(test, body, operand_of(less, 1), MOST_DEPTH))
         return none;

@@ -14,7 +14,7 @@ typedef struct Counter {
     const Value *limit;
 } Counter;
 
-// For a loop whose regions have been checked and analysed.
+// For a loop whose regions have been checked.
 Counter find_counter(Infer *cx, const Region *test, const Region *body);
 
 // JAX computes Python's `//` and `%` by correcting a truncated result with a select. If that is

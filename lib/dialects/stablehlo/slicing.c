@@ -144,10 +144,8 @@ static void set_padded(Infer *cx, const Dims lists[3]) {
     if (!require_rank(cx, 1, 0) || !require_agreeing_dtypes(cx, 0, 2))
         return;
     Shape shape = shape_copy(cx, input_shape(cx, 0));
-    for (int i = 0; i < shape.rank; i++) {
-        Dim interior = require_size(cx, lists[2].at[i], "the interior padding");
-        shape.dims[i] = padded_size(cx, shape.dims[i], lists[0].at[i], lists[1].at[i], interior);
-    }
+    for (int i = 0; i < shape.rank; i++)
+        shape.dims[i] = padded_size(cx, shape.dims[i], lists[0].at[i], lists[1].at[i], lists[2].at[i]);
     set_shape(cx, 0, shape);
 }
 
