@@ -124,6 +124,6 @@ def test_annotated_export_verifies(shape, expected, generic, tmp_path):
 
 def test_annotated_upstream_dialects_verify(tmp_path):
     text = (PROGRAMS / "upstream_forms.mlir").read_text()
-    for entry, shape in [("numbers", "t=3"), ("tensors", "x=3,4"), ("control", "x=3")]:
+    for entry, shape in [("numbers", "t=3"), ("tensors", "x=1,4"), ("control", "x=3")]:
         annotated = annotate(text.replace(f"@{entry}", "@main"), tmp_path, ["--input", shape])
         print_with_mlir_opt(annotated)
