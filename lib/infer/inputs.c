@@ -19,6 +19,25 @@ static Str without_sigil(Str name) {
     return str_starts_with(name, "%") ? str_slice(name, 1, name.size) : name;
 }
 
+static Str positional_name(Arena *arena, int position) {
+    Buffer name = {arena, arena_alloc(arena, 32), 0, 32};
+    put_text(&name, "arg");
+    put_int(&name, position);
+    return buffer_str(&name);
+}
+
+// MLIR's printers name arguments anew, the generic one from the last function on. So `arg0` is
+// also the first of them, unless one has that name.
+static void index_by_name(Inputs *inputs) {
+    Arena *arena = inputs->cx->arena;
+    Value **values = inputs->values.items;
+    for (int i = 0; i < inputs->values.count; i++)
+        if (str_starts_with(values[i]->name, "%"))
+            *map_slot(arena, &inputs->by_name, positional_name(arena, i)) = &values[i];
+    for (int i = 0; i < inputs->values.count; i++)
+        *map_slot(arena, &inputs->by_name, without_sigil(values[i]->name)) = &values[i];
+}
+
 // A name may itself hold `=`, so each is tried as the one that ends it.
 static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) {
     for (size_t at = 0; at < text.size; at++) {
@@ -187,9 +206,8 @@ static Inputs read_assignments(Infer *cx) {
     Inputs inputs = {cx, cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0}};
     inputs.shapes = arena_array(cx->arena, Str, inputs.values.count);
     inputs.contents = arena_array(cx->arena, Str, inputs.values.count);
-    for (int i = 0; i < inputs.values.count && settings->inputs.count + settings->values.count; i++)
-        *map_slot(cx->arena, &inputs.by_name, without_sigil(inputs.values.items[i]->name)) =
-            &inputs.values.items[i];
+    if (settings->inputs.count + settings->values.count)
+        index_by_name(&inputs);
     array_each (text, &settings->inputs) {
         assign(&inputs, "input", *text, inputs.shapes);
     }

@@ -25,6 +25,12 @@ TEST(an_undefined_value_is_one_error) {
         "error[undefined-value] %0");
 }
 
+TEST(arguments_also_go_by_their_positions) {
+    const char *text = "func.func @main(%arg1: tensor<?xi8>, %arg7: tensor<?xi8>, %z: tensor<?xi8>) { return }";
+    assert_type(analyze_mlir(text, "input=arg2=n"), "%z", "i8[n]");
+    assert_type(analyze_mlir(text, "input=arg1=n"), "%arg1", "i8[n]");
+}
+
 #define CALLER MAIN(X, "  %0 = call @f(%x) : (" X ") -> " X "\n  return %0 : " X "\n")
 
 TEST(a_broken_function_costs_its_callers_no_error) {
@@ -112,6 +118,7 @@ int main(void) {
         cmocka_unit_test(an_undefined_value_is_one_error),
         cmocka_unit_test(a_broken_function_costs_its_callers_no_error),
         cmocka_unit_test(a_function_of_several_blocks_gives_its_written_results),
+        cmocka_unit_test(arguments_also_go_by_their_positions),
         cmocka_unit_test(onnx_mlir_text),
         cmocka_unit_test(annotation),
         cmocka_unit_test(a_function_takes_only_the_numbers_that_its_callers_agree_on),
