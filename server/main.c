@@ -8,6 +8,8 @@ static int print_version(const Arguments *arguments);
 // Methods with IS_COMMAND come before these.
 // clang-format off
 static const Command commands[] = {
+    {"check", "FILE...", command_check, "print only diagnostics, for CI",
+     ALL_ANALYSIS_OPTIONS, {check_options, source_options, limit_options}},
     {"serve", NULL, command_serve, "answer requests over HTTP and JSON-RPC",
      FILE_ANALYSIS_OPTIONS, {serve_options, limit_options}},
     {"health", NULL, command_health, "exit with 0 if a daemon answers", .options = {health_options}},

@@ -132,7 +132,13 @@ static bool retake_listed(DimTable *dims) {
     return true;
 }
 
+Cond dims_assumption(const DimTable *dims, size_t index) {
+    return index < dims->given.count ? dims->given.items[index] : COND_TRUE;
+}
+
 bool dims_assume(DimTable *dims, Cond condition) {
+    if (dim_is_node(condition))
+        array_push(dims->arena, &dims->given, condition);
     Cond facts = dims->facts;
     dims_set_facts(dims, COND_TRUE);
     uint32_t epoch = dims->epoch;

@@ -134,6 +134,8 @@ Range dim_range(DimTable *dims, Dim dim);
 // Takes the condition as true from now on. Returns false if it contradicts what is known.
 // Expressions built earlier stay right, and dim_simplify brings them up to date.
 bool dims_assume(DimTable *dims, Cond condition);
+// The conditions assumed so far, in order and as they were passed; COND_TRUE past the last.
+Cond dims_assumption(const DimTable *dims, size_t index);
 
 // Facts are conditions that hold in one place only, such as wherever some value exists. A set of
 // them is a Cond; COND_TRUE is the empty set. What is built under facts is right where they hold.

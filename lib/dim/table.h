@@ -66,6 +66,7 @@ struct DimTable {
     bool
         is_settled; // the inputs have their symbols, and text now means them by their printed names
 
+    Array(Cond) given;   // every assumption, as it was passed
     Array(Cond) assumed; // assumptions that are neither a symbol's range nor its value
     uint32_t epoch;      // counts assumptions, so that caches can tell they are stale
     Cond facts;

@@ -106,6 +106,26 @@ ShapedSummary shaped_summary(const Shaped *shaped);
 ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out);
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
 
+typedef enum ShapedSeverity { SHAPED_ERROR, SHAPED_WARNING, SHAPED_NOTE } ShapedSeverity;
+
+typedef struct ShapedDiagnostic {
+    ShapedSeverity severity;
+    const char *code;
+    ShapedBytes message; // stands alone
+    ShapedBytes detail;  // further lines, each ended by a newline
+    ShapedBytes op;      // the op's name; empty if it is about no op
+    size_t line, column; // from 1, in characters; 0 if the format has no lines
+    size_t begin, end;   // the same place, as byte offsets into the source
+} ShapedDiagnostic;
+
+// After shaped_analyze: the diagnostic at `index`, or false past the last.
+bool shaped_diagnostic(const Shaped *shaped, size_t index, ShapedDiagnostic *out);
+// These add diagnostics to the analysis. The first is an error unless the value has the shape in
+// "NAME=D0,D1,...", where `?` is any size. The second reports each requirement that the
+// assumptions leave open, with sizes that break it where it finds some.
+ShapedStatus shaped_expect(Shaped *shaped, const char *expectation);
+ShapedStatus shaped_check_requirements(Shaped *shaped, ShapedSeverity severity);
+
 // After shaped_read: the graph as JSON, without its weights.
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
 

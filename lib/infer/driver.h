@@ -17,5 +17,8 @@ typedef struct RuleIndex RuleIndex;
 
 const RuleIndex *rule_index_new(Arena *arena, const Registry *registry);
 
+// "D0,D1,...", where `?` is unknown. Gives up with SHAPED_USAGE, naming the option.
+Shape parse_shape_option(Infer *cx, const char *option, Str text);
+
 // Gives up with SHAPED_USAGE if the settings do not suit the graph. A graph is analysed once.
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings);

@@ -66,7 +66,7 @@ static Dim parse_size(Infer *cx, const char *option, Str text) {
     return dim;
 }
 
-static Shape parse_shape(Infer *cx, Str text) {
+Shape parse_shape_option(Infer *cx, const char *option, Str text) {
     Array(Dim) dims = {0};
     if (str_starts_with(text, "[") && str_ends_with(text, "]"))
         text = str_trim(str_slice(text, 1, text.size - 1));
@@ -78,7 +78,7 @@ static Shape parse_shape(Infer *cx, Str text) {
         Str item = str_trim(str_slice(text, begin, at));
         types_check_rank(cx->types, (int64_t)dims.count + 1);
         array_push(cx->arena, &dims,
-                   str_is(item, "?") ? DIM_UNKNOWN : parse_size(cx, "input", item));
+                   str_is(item, "?") ? DIM_UNKNOWN : parse_size(cx, option, item));
         begin = at + 1;
     }
     return (Shape){(int)dims.count, dims.items};
@@ -132,7 +132,8 @@ static Info given_input(Infer *cx, const Value *value, Info info, Str shape, Str
     if (shape.data) {
         if (!type_has_elements(info.type))
             refuse(cx, "input", value->name, "it is no tensor, so it has no shape");
-        info.type = type_tensor(cx->types, info.type->dtype, parse_shape(cx, shape));
+        info.type =
+            type_tensor(cx->types, info.type->dtype, parse_shape_option(cx, "input", shape));
         info.type = type_with_symbols(cx, value, info.type, ORIGIN_INPUT);
     }
     if (!content.data)

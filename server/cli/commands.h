@@ -6,8 +6,9 @@
 // --from, for commands that read graphs.
 extern const ShapedOptionInfo source_options[];
 
-extern const ShapedOptionInfo serve_options[], health_options[];
+extern const ShapedOptionInfo check_options[], serve_options[], health_options[];
 
+int command_check(const Arguments *arguments);
 int command_serve(const Arguments *arguments);
 int command_health(const Arguments *arguments);
 

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 static bool same_name(ShapedBytes a, ShapedBytes b) {
-    return a.size && a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
+    return a.size && b.data && a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
 }
 
 static ShapedBytes without_port(ShapedBytes authority) {

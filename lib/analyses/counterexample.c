@@ -1,0 +1,287 @@
+// Conditions break at their edges, so the sizes tried first are made from the numbers written in
+// them. What is found is then shrunk, so that `seq <= 512` is shown broken by 513. Every answer
+// rests on dim_evaluate alone, never on the prover.
+#include "analyses/counterexample.h"
+
+#include "dim/node.h"
+
+enum { SAMPLES = 8192, MAX_POINTS = 1 << 17 };
+// Far above real sizes, and small enough to add to.
+#define MAX_NUMBER (INT64_C(1) << 56)
+
+struct Search {
+    Arena *arena;
+    DimTable *dims;
+    const Givens *all_givens;
+    Dim *values; // by symbol
+    int symbol_count;
+    uint32_t *visits, visit; // by expression: the last walk that reached it
+
+    // What bears on the current condition.
+    Cond condition;
+    size_t usable; // how many of all the givens
+    Givens givens;
+    Array(int) free, derived; // a derived symbol is one that an assumption made equal to others
+    Array(int64_t) numbers;
+    uint64_t random;
+};
+
+Search *search_new(Arena *arena, DimTable *dims, const Givens *givens) {
+    Search *search = arena_new(arena, Search);
+    *search = (Search){arena, dims, givens, .symbol_count = dims_symbol_count(dims)};
+    search->values = arena_raw_array(arena, Dim, (size_t)search->symbol_count);
+    for (int i = 0; i < search->symbol_count; i++)
+        search->values[i] = DIM_UNKNOWN;
+    search->visits = arena_array(arena, uint32_t, dims_node_count(dims));
+    return search;
+}
+
+// What is in play
+
+static bool is_in_play(const Search *search, Dim dim) {
+    return search->visits[dim_index(dim)] == search->visit;
+}
+
+// Symbols' ranges and values follow from all the givens together, and not from a part of them.
+static Symbol symbol_at(const Search *search, int index) {
+    Symbol symbol = *dims_symbol(search->dims, index);
+    if (search->usable < search->all_givens->count) {
+        symbol.value = symbol.bare;
+        symbol.range = (Range){0, INT64_MAX};
+    }
+    return symbol;
+}
+
+static bool mentions(const DimTable *dims, Dim dim, Dim symbol) {
+    if (dim == symbol || dim_is_int(dim) || !dim_is_known(dim))
+        return dim == symbol;
+    DimView view = dim_view(dims, dim);
+    for (int i = 0; i < view.count; i++) {
+        if (mentions(dims, view.operands[i], symbol))
+            return true;
+    }
+    return false;
+}
+
+static void bring_into_play(Search *search, Dim dim) {
+    if (dim_is_int(dim) && dim > -MAX_NUMBER && dim < MAX_NUMBER)
+        array_push(search->arena, &search->numbers, dim < 0 ? -dim : dim);
+    if (dim_is_int(dim) || !dim_is_known(dim) || is_in_play(search, dim))
+        return;
+    search->visits[dim_index(dim)] = search->visit;
+    DimView view = dim_view(search->dims, dim);
+    if (view.kind != DIM_SYMBOL) {
+        for (int i = 0; i < view.count; i++)
+            bring_into_play(search, view.operands[i]);
+        return;
+    }
+    int index = (int)view.operands[0];
+    Symbol symbol = symbol_at(search, index);
+    if (mentions(search->dims, symbol.value, dim)) {
+        array_push(search->arena, &search->free, index);
+    } else {
+        bring_into_play(search, symbol.value);
+        array_push(search->arena, &search->derived, index);
+    }
+}
+
+static bool touches_play(Search *search, Dim dim) {
+    budget_spend(search->arena->budget, 1);
+    if (dim_is_int(dim) || !dim_is_known(dim))
+        return false;
+    DimView view = dim_view(search->dims, dim);
+    if (view.kind == DIM_SYMBOL)
+        return is_in_play(search, dim);
+    for (int i = 0; i < view.count; i++) {
+        if (touches_play(search, view.operands[i]))
+            return true;
+    }
+    return false;
+}
+
+// Takes the condition, and every given that shares a symbol with what has been taken.
+static void gather(Search *search, Cond condition) {
+    search->visit++;
+    search->condition = condition;
+    search->givens.count = search->free.count = search->derived.count = search->numbers.count = 0;
+    search->random = 1;
+    const Givens *all = search->all_givens;
+    for (search->usable = 0;
+         search->usable < all->count && all->items[search->usable] != condition;)
+        search->usable++;
+    for (int64_t number = 0; number <= 3; number++)
+        bring_into_play(search, number);
+    bring_into_play(search, condition);
+    for (size_t taken = SIZE_MAX; taken != search->givens.count;) {
+        taken = search->givens.count;
+        search->givens.count = 0;
+        for (size_t i = 0; i < search->usable; i++) {
+            if (touches_play(search, all->items[i])) {
+                array_push(search->arena, &search->givens, all->items[i]);
+                bring_into_play(search, all->items[i]);
+            }
+        }
+    }
+}
+
+// Trying sizes
+
+static Dim evaluate(const Search *search, Dim dim) {
+    budget_spend(search->arena->budget, 1);
+    return dim_evaluate(search->dims, dim, search->values, search->symbol_count);
+}
+
+// Whether the condition holds at the free symbols' values: COND_TRUE also where a given does not,
+// and DIM_UNKNOWN where one of them cannot be evaluated.
+static Cond verdict_here(Search *search) {
+    bool is_sure = true;
+    array_each (index, &search->derived) {
+        Symbol symbol = symbol_at(search, *index);
+        Dim value = search->values[*index] = evaluate(search, symbol.value);
+        if (dim_is_known(value) && (value < symbol.range.min || value > symbol.range.max))
+            return COND_TRUE;
+        is_sure &= dim_is_known(value);
+    }
+    Cond verdict = evaluate(search, search->condition);
+    for (size_t i = 0; verdict != COND_TRUE && i < search->givens.count; i++) {
+        Cond given = evaluate(search, search->givens.items[i]);
+        verdict = given == COND_FALSE ? COND_TRUE : verdict;
+        is_sure &= given == COND_TRUE;
+    }
+    return verdict == COND_TRUE || is_sure ? verdict : DIM_UNKNOWN;
+}
+
+static uint64_t random_below(Search *search, uint64_t bound) {
+    search->random = search->random * 6364136223846793005u + 1442695040888963407u;
+    return (search->random >> 33) % bound;
+}
+
+static int64_t random_number(Search *search) {
+    return search->numbers.items[random_below(search, search->numbers.count)];
+}
+
+static int64_t clamp(int64_t number, Range range) {
+    return number < range.min ? range.min : number > range.max ? range.max : number;
+}
+
+static int64_t likely_size(Search *search, int64_t previous) {
+    int64_t number = random_number(search);
+    switch (random_below(search, 6)) {
+    case 0:
+        return number;
+    case 1:
+        return number + (int64_t)random_below(search, 3) - 1;
+    case 2:
+        return number < INT32_MAX ? number * (random_number(search) % INT32_MAX) : number;
+    case 3:
+        return number * (int64_t)random_below(search, 64);
+    case 4:
+        return previous;
+    default:
+        return INT64_C(1) << random_below(search, 32);
+    }
+}
+
+// A symbol assumed to be a multiple stands for `32*(height//32)`, which rounds it to one.
+static void set_size(Search *search, int index, int64_t size) {
+    search->values[index] = dim_of_int(size);
+    Symbol symbol = symbol_at(search, index);
+    Dim rounded = evaluate(search, symbol.value);
+    if (dim_is_known(rounded) && rounded < size && rounded >= symbol.range.min)
+        search->values[index] = rounded;
+}
+
+static bool try_samples(Search *search) {
+    for (int i = 0; i < SAMPLES; i++) {
+        int64_t size = 1;
+        array_each (index, &search->free) {
+            size = clamp(likely_size(search, size), symbol_at(search, *index).range);
+            set_size(search, *index, size);
+        }
+        if (verdict_here(search) == COND_FALSE)
+            return true;
+    }
+    return false;
+}
+
+// Moves to the next point, as an odometer does. Returns false after the last.
+static bool next_point(Search *search) {
+    array_each (index, &search->free) {
+        Range range = symbol_at(search, *index).range;
+        Dim *value = &search->values[*index];
+        *value = *value < range.max ? *value + 1 : range.min;
+        if (*value != range.min)
+            return true;
+    }
+    return false;
+}
+
+static Finding try_all(Search *search) {
+    uint64_t points = 1;
+    array_each (index, &search->free) {
+        Range range = symbol_at(search, *index).range;
+        if (range.min < -MAX_NUMBER || range.max > MAX_NUMBER ||
+            range.max - range.min > MAX_POINTS ||
+            (points *= (uint64_t)(range.max - range.min + 1)) > MAX_POINTS)
+            return FINDING_UNDECIDED;
+        search->values[*index] = range.min;
+    }
+    Finding finding = FINDING_HOLDS;
+    do {
+        Cond verdict = verdict_here(search);
+        if (verdict == COND_FALSE)
+            return FINDING_BROKEN;
+        finding = verdict == COND_TRUE ? finding : FINDING_UNDECIDED;
+    } while (next_point(search));
+    return finding;
+}
+
+// Keeps the size if the condition still breaks there.
+static bool breaks_at(Search *search, int index, int64_t size) {
+    Dim before = search->values[index];
+    set_size(search, index, size);
+    if (verdict_here(search) == COND_FALSE)
+        return true;
+    search->values[index] = before;
+    return false;
+}
+
+// Towards 1, which people expect of a size sooner than 0.
+static void shrink(Search *search, int index) {
+    int64_t low = clamp(1, symbol_at(search, index).range);
+    if (breaks_at(search, index, low) || low < 0)
+        return;
+    while (search->values[index] > low && search->values[index] - low > 1) {
+        int64_t middle = low + (search->values[index] - low) / 2;
+        if (!breaks_at(search, index, middle))
+            low = middle;
+    }
+}
+
+static Counterexample describe(Search *search) {
+    for (int round = 0; round < 2; round++) {
+        array_each (index, &search->free) {
+            shrink(search, *index);
+        }
+    }
+    verdict_here(search); // brings the derived symbols up to date
+    Buffer out = {search->arena};
+    for (int i = 0; i < search->symbol_count; i++) {
+        Symbol symbol = symbol_at(search, i);
+        if (!is_in_play(search, symbol.bare) || symbol.origin == ORIGIN_HIDDEN)
+            continue;
+        if (symbol.origin == ORIGIN_DATA)
+            return (Counterexample){FINDING_DATA};
+        put_text(&out, out.size ? ", " : "");
+        put_str(&out, symbol.name);
+        put_text(&out, " = ");
+        put_int(&out, search->values[i]);
+    }
+    return (Counterexample){out.size ? FINDING_BROKEN : FINDING_UNDECIDED, buffer_str(&out)};
+}
+
+Counterexample find_counterexample(Search *search, Cond condition) {
+    gather(search, condition);
+    Finding finding = try_samples(search) ? FINDING_BROKEN : try_all(search);
+    return finding == FINDING_BROKEN ? describe(search) : (Counterexample){finding};
+}

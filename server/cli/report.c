@@ -1,0 +1,121 @@
+// Compiler-style text, SARIF 2.1.0, and GitHub's workflow commands. Each escapes what would let a
+// name from a model, or a file's, be read as anything but text.
+#include "cli/report.h"
+
+#include <ctype.h>
+
+static const struct {
+    const char *name, *github, *colour;
+} severities[] = {
+    [SHAPED_ERROR] = {"error", "error", "\033[1;31m"},
+    [SHAPED_WARNING] = {"warning", "warning", "\033[1;33m"},
+    [SHAPED_NOTE] = {"note", "notice", "\033[1;36m"},
+};
+
+// Writes control characters, and those in `special`, as `prefix` and two hexadecimal digits.
+static void add_escaped(Bytes *out, ShapedBytes text, const char *prefix, const char *special) {
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        if (iscntrl(c) || strchr(special, c))
+            bytes_add_format(out, "%s%02X", prefix, c);
+        else
+            bytes_add(out, &c, 1);
+    }
+}
+
+static void add_text(Bytes *out, const char *file, const ShapedDiagnostic *diagnostic,
+                     bool colour) {
+    add_escaped(out, view_of(file), "\\x", "");
+    if (diagnostic->line)
+        bytes_add_format(out, ":%zu:%zu", diagnostic->line, diagnostic->column);
+    bytes_add_format(out, ": %s%s:%s ", colour ? severities[diagnostic->severity].colour : "",
+                     severities[diagnostic->severity].name, colour ? "\033[0m" : "");
+    add_escaped(out, diagnostic->message, "\\x", "");
+    bytes_add_format(out, " [%s]\n", diagnostic->code);
+    for (ShapedBytes rest = diagnostic->detail; rest.size;) {
+        bytes_add_text(out, "  ");
+        add_escaped(out, view_cut(&rest, '\n'), "\\x", "");
+        bytes_add_text(out, "\n");
+    }
+}
+
+// The message, with its detail on further lines.
+static Bytes full_message(const ShapedDiagnostic *diagnostic) {
+    Bytes text = {0};
+    bytes_add_view(&text, diagnostic->message);
+    for (ShapedBytes rest = diagnostic->detail; rest.size;) {
+        bytes_add_text(&text, "\n");
+        bytes_add_view(&text, view_cut(&rest, '\n'));
+    }
+    return text;
+}
+
+static void add_github(Bytes *out, const char *file, const ShapedDiagnostic *diagnostic,
+                       bool colour) {
+    (void)colour;
+    bytes_add_format(out, "::%s file=", severities[diagnostic->severity].github);
+    add_escaped(out, view_of(file), "%", "%:,");
+    if (diagnostic->line)
+        bytes_add_format(out, ",line=%zu,col=%zu", diagnostic->line, diagnostic->column);
+    bytes_add_format(out, ",title=%s::", diagnostic->code);
+    Bytes message = full_message(diagnostic);
+    add_escaped(out, bytes_view(&message), "%", "%");
+    bytes_add_text(out, "\n");
+    bytes_free(&message);
+}
+
+static void add_uri(Bytes *out, const char *path) {
+    bytes_add_text(out, *path == '/' ? "file://" : "");
+    for (const unsigned char *c = (const unsigned char *)path; *c; c++) {
+        if (isalnum(*c) || strchr("/-._~", *c))
+            bytes_add(out, c, 1);
+        else
+            bytes_add_format(out, "%%%02X", *c);
+    }
+}
+
+static void add_sarif_opening(Bytes *out) {
+    bytes_add_format(out,
+                     "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\","
+                     "\"version\":\"2.1.0\",\"runs\":[{\"tool\":{\"driver\":{\"name\":\"shaped\","
+                     "\"version\":\"%s\"}},\"columnKind\":\"unicodeCodePoints\",\"results\":[",
+                     shaped_version());
+}
+
+static void add_sarif(Bytes *out, const char *file, const ShapedDiagnostic *diagnostic,
+                      bool colour) {
+    (void)colour;
+    bytes_add_format(out, "\n{\"ruleId\":\"%s\",\"level\":\"%s\",\"message\":{\"text\":",
+                     diagnostic->code, severities[diagnostic->severity].name);
+    Bytes message = full_message(diagnostic);
+    bytes_add_json_string(out, bytes_view(&message));
+    bytes_free(&message);
+
+    bytes_add_text(out, "},\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"");
+    add_uri(out, file);
+    bytes_add_text(out, "\"}");
+    if (diagnostic->line)
+        bytes_add_format(out, ",\"region\":{\"startLine\":%zu,\"startColumn\":%zu}",
+                         diagnostic->line, diagnostic->column);
+    bytes_add_text(out, "}");
+    if (diagnostic->op.size) {
+        bytes_add_text(out, ",\"logicalLocations\":[{\"name\":");
+        bytes_add_json_string(out, diagnostic->op);
+        bytes_add_text(out, "}]");
+    }
+    bytes_add_text(out, "}]}");
+}
+
+static const ReportFormat formats[] = {
+    {"text", add_text, NULL, "", ""},
+    {"github", add_github, NULL, "", ""},
+    {"sarif", add_sarif, add_sarif_opening, ",", "]}]}\n"},
+};
+
+const ReportFormat *report_format(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (strcmp(name, formats[i].name) == 0)
+            return &formats[i];
+    }
+    return NULL;
+}
