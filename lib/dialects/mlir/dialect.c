@@ -85,7 +85,9 @@ Dims require_int_list(Infer *cx, int input, int count) {
     const Dims none = {-1, NULL};
     if (!require_rank(cx, input, 1) || !require_dtype_class(cx, input, CLASS_INTEGER))
         return none;
-    if (count >= 0)
+    if (declared_input(cx, input)->shape.rank == 1 && !declared_input(cx, input)->is_complete)
+        invalid_op(cx, "needs `{}` to have a static length", input_name(cx, input));
+    else if (count >= 0)
         require_equal(cx, input_axis(cx, input, 0), named_size(count, "the rank"),
                       "it has one entry for each axis");
     Dims list = cx->failed ? none : input_ints(cx, input);

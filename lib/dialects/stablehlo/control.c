@@ -91,7 +91,8 @@ static Infos run_trip(Infer *cx, Loop *loop, Infos carried) {
         loop->trip_count = dim_sub(cx->dims, info_fill(cx, &cx->infos[counter->limit->id]),
                                    input_int(cx, counter->index));
     Infos next = infer_region(cx, body, carried, cond_ge(cx->dims, loop->trip_count, 1));
-    Cond fit = cond_and(cx->dims, fit_arguments(cx, body, carried), fit_arguments(cx, test, carried));
+    Cond fit =
+        cond_and(cx->dims, fit_arguments(cx, body, carried), fit_arguments(cx, test, carried));
     safe_if(cx, dim_has_symbol_from(cx->dims, fit, loop->first_symbol) ? DIM_UNKNOWN : fit,
             "a carried value may not have the type that is written for it");
     return next;

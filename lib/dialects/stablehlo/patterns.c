@@ -20,6 +20,37 @@ const Value *other_operand(const Op *op, const Value *value) {
     return operands[0] == value ? operands[1] : operands[1] == value ? operands[0] : NULL;
 }
 
+// The value that entry `index` of a list of integers was put together from, or else the list.
+static const Value *source_of_entry(Infer *cx, const Value *list, int index) {
+    enum { MOST_COPIES = 8 };
+    const Op *join = list->op ? made_by(list, "concatenate", list->op->inputs.count) : NULL;
+    if (!join || cx->infos[list->id].type->size != join->inputs.count ||
+        index >= join->inputs.count)
+        return list;
+    for (int i = 0; i < join->inputs.count; i++)
+        if (cx->infos[join->inputs.items[i]->id].type->size != 1)
+            return list;
+    const Value *entry = join->inputs.items[index];
+    for (int i = 0; i < MOST_COPIES; i++) {
+        const Op *copy = made_by(entry, "reshape", 1);
+        copy = copy ? copy : made_by(entry, "convert", 1);
+        const Value *from = copy ? copy->inputs.items[0] : NULL;
+        if (!from || cx->infos[from->id].type->dtype != cx->infos[entry->id].type->dtype)
+            break;
+        entry = from;
+    }
+    return entry;
+}
+
+const Value *find_addend(Infer *cx, const Value *sum, const Value *base, int index) {
+    const Op *add = made_by(sum, "add", 2);
+    for (int i = 0; add && i < 2; i++)
+        if (cx->infos[add->inputs.items[i]->id].type == cx->infos[base->id].type &&
+            source_of_entry(cx, add->inputs.items[i], index) == source_of_entry(cx, base, index))
+            return add->inputs.items[1 - i];
+    return NULL;
+}
+
 static bool has_string(const Op *op, const char *name, const char *value) {
     const Attr *attr = attrs_find(op->attrs, name);
     return attr && attr->kind == ATTR_STRING && str_is(attr->string, value);

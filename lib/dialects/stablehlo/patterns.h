@@ -7,6 +7,9 @@
 const Op *made_by(const Value *value, const char *name, int operands);
 // Of an op with two operands; NULL if `op` is NULL or `value` is neither.
 const Value *other_operand(const Op *op, const Value *value);
+// Of lists of integers: the one whose entry `index`, added to that of `base`, gave that of `sum`.
+// NULL if there is none.
+const Value *find_addend(Infer *cx, const Value *sum, const Value *base, int index);
 
 // A carried value that goes up by 1 on each trip, for as long as it is below a fixed limit.
 typedef struct Counter {

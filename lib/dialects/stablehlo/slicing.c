@@ -62,7 +62,7 @@ static Dim element_of(Infer *cx, const Value *value, int index) {
 // that the slice fits. The size is then known although neither end is.
 static Dim moving_slice_axis(Infer *cx, int axis, Dim stride) {
     const Value *start = cx->op->inputs.items[1];
-    const Value *size = other_operand(made_by(cx->op->inputs.items[2], "add", 2), start);
+    const Value *size = find_addend(cx, cx->op->inputs.items[2], start, axis);
     if (!size) {
         never_safe(cx, "the ends of the slice are not known");
         return DIM_UNKNOWN;
@@ -145,7 +145,8 @@ static void set_padded(Infer *cx, const Dims lists[3]) {
         return;
     Shape shape = shape_copy(cx, input_shape(cx, 0));
     for (int i = 0; i < shape.rank; i++)
-        shape.dims[i] = padded_size(cx, shape.dims[i], lists[0].at[i], lists[1].at[i], lists[2].at[i]);
+        shape.dims[i] =
+            padded_size(cx, shape.dims[i], lists[0].at[i], lists[1].at[i], lists[2].at[i]);
     set_shape(cx, 0, shape);
 }
 
