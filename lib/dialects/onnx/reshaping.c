@@ -105,9 +105,6 @@ static void infer_reshape(Infer *cx) {
             rule_out_copy(cx, target, i, free_axis >= 0);
     if (free_axis < 0)
         target = resolve_negative_sizes(cx, target);
-    for (int i = 0; i < target.rank; i++)
-        if (!dim_is_int(target.dims[i]) && dim_is_known(target.dims[i]))
-            target.dims[i] = require_size(cx, target.dims[i], "a requested size");
     if (!cx->failed)
         set_reshaped(cx, reshape_shape(cx, 0, target, free_axis));
 }

@@ -98,15 +98,6 @@ static void infer_split(Infer *cx) {
 // Slice
 
 static Slice slice_axis(Infer *cx, Dim size, Dim start, Dim end, Dim step) {
-    if (!require(cx, cond_ne(cx->dims, step, 0), "has a step of 0"))
-        return (Slice){DIM_UNKNOWN, DIM_UNKNOWN};
-    // To ONNX Runtime the greatest integer means "to the end" in either direction.
-    if (end == INT64_MAX || end == INT32_MAX) {
-        Cond is_forward = cond_gt(cx->dims, step, 0);
-        end = is_forward == COND_TRUE    ? INT64_MAX
-              : is_forward == COND_FALSE ? INT64_MIN
-                                         : DIM_UNKNOWN;
-    }
     Slice slice = clamped_slice(cx, size, start, end, step);
     if (!dim_is_known(slice.length) && dim_is_known(size))
         slice.length = data_size(cx, 0, size);
