@@ -191,6 +191,7 @@ TEST(types_of_uses) {
 }
 
 TEST(unknown_pretty_forms) {
+    assert_same(ops_of("%0 = t.a -> i1\r%1 = t.b %0, %0, n = 1 %2 = t.c"), "%0: i1 = t.a(); %1 = t.b(%0, %0); %2 = t.c()");
     assert_same(ops_of(MAIN("%0 = t.cast %x {a = 1 : i8} : tensor<?xf32> to i8\n")), "%x: f32[?] | %0: i8 = t.cast(%x)");
     assert_same(ops_of(MAIN("%0:2 = t.f(%x)\n : (tensor<?xf32>) -> (i1, i8) loc(unknown)\n")), "%x: f32[?] | %0#0: i1, %0#1: i8 = t.f(%x)");
     assert_same(ops_of(MAIN("%0 = t.splat %x : i8\n")), "%x: f32[?] | %0: i8 = t.splat(%x)");
@@ -234,6 +235,7 @@ TEST(functions_and_modules) {
     assert_true(str_is(graph_of("func.func @d()\nfunc.func private @p() { return }\n"
                                 "module { module { func.func @f() { return } } }")->entry->name, "f"));
     assert_int_equal(graph_of("module attributes {\"a.b\" = 4} { t.op }")->attrs.items[0].integer, 4);
+    assert_same(errors_of(" \n"), "1 syntax: the text is empty");
     assert_null(graph_of("// nothing\n")->entry);
     assert_same(errors_of(MAIN("") MAIN("")), "3 syntax: `@main` is defined twice; the first is on line 1");
     assert_same(errors_of(MAIN("") "{-#\n dialect_resources: {builtin: {w: \"0x00\"}}\n#-}\n"), "");
@@ -273,6 +275,7 @@ static ShapedStatus status_of_repeating(const char *start, const char *format, i
 }
 
 TEST(limits) {
+    assert_int_equal(status_of_repeating("", "%%a%d:60000 =\n", 10), SHAPED_LIMIT);
     assert_int_equal(status_of_repeating("", "t.op {\n", 5000), SHAPED_LIMIT);
     assert_int_equal(status_of_repeating("#a = ", "[", 5000), SHAPED_LIMIT);
     assert_int_equal(status_of_repeating("!a = ", "tuple<", 5000), SHAPED_LIMIT);

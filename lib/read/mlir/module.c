@@ -272,6 +272,9 @@ static void read_text(Graph *graph, const MlirSyntax *const *syntaxes, Mentions 
     parser->line_end = scan_line_end(parser, parser->begin);
     scan_past(parser, parser->begin + (str_starts_with(graph->source, "\xEF\xBB\xBF") ? 3 : 0));
 
+    if (str_trim(graph->source).size == 0)
+        report_in_text(parser, "syntax", NULL, (Span){.line = 1}, str_of("the text is empty"));
+
     Region *top = parser->block = arena_new(parser->arena, Region);
     mlir_names_open(parser, true);
     read_blocks(parser, true);

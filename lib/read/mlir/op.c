@@ -101,7 +101,10 @@ static void read_result_names(MlirParser *parser) {
         int64_t count = mlir_integer(parser);
         if (count < 1 || count > MOST_RESULTS)
             scan_reject(parser, at, "a name stands for 1 to %d results", MOST_RESULTS);
-        budget_spend(parser->arena->budget, (size_t)count);
+        parser->counted_results += (size_t)count;
+        if (parser->counted_results > MOST_RESULTS + (size_t)(parser->end - parser->begin))
+            give_up(parser->arena->budget, SHAPED_LIMIT,
+                    "the text names more results than it has bytes");
         parser->names.items[parser->names.count - 1].count = (uint32_t)count;
     } while (scan_accept(parser, ','));
     scan_expect(parser, '=');

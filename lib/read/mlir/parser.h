@@ -121,6 +121,7 @@ struct MlirParser {
     Draft *draft;
     Region *block;
     Array(ResultName) names;
+    size_t counted_results; // of all names with a count so far
     Array(Use) uses;
     Array(Written) results;
     Array(Attr) attrs;
@@ -216,9 +217,10 @@ static inline bool scan_is_done(const MlirParser *parser) {
 }
 
 static inline bool scan_starts_line(const MlirParser *parser) {
-    const char *gap = parser->cursor.last_end;
-    size_t size = (size_t)(parser->cursor.at - gap);
-    return size == 1 ? *gap == '\n' : size > 1 && memchr(gap, '\n', size);
+    for (const char *at = parser->cursor.last_end; at < parser->cursor.at; at++)
+        if (*at == '\n' || *at == '\r')
+            return true;
+    return false;
 }
 
 static inline uint32_t scan_offset(const MlirParser *parser, const char *at) {

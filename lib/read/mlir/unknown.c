@@ -13,10 +13,11 @@ static bool is_at_end(const MlirParser *parser, const Unknown *op) {
         return true;
     if (op->brackets > 0)
         return false;
-    bool may_start_here = scan_starts_line(parser) || cursor->next == '%';
-    return may_start_here && starts_statement(parser, cursor->at) &&
-           (scan_starts_line(parser) || parser->uses.count > parser->draft->uses ||
-            parser->results.count > parser->draft->results);
+    // On the same line, only named results mark another op.
+    bool may_start_here = scan_starts_line(parser) ||
+                          (cursor->next == '%' && cursor->last_end[-1] != ',' &&
+                           (mlir_operand_count(parser) > 0 || mlir_result_type(parser, 0)));
+    return may_start_here && starts_statement(parser, cursor->at);
 }
 
 // A name that is followed by `=`, or is not defined, is for a region, should one follow.
