@@ -6,6 +6,12 @@ void infer_as_written(Infer *cx) {
         set_type(cx, i, written_type(cx, i));
 }
 
+void infer_effect(Infer *cx) {
+    if (cx->rule->data)
+        never_safe(cx, cx->rule->data);
+    infer_as_written(cx);
+}
+
 void set_scalar(Infer *cx, DType dtype, Dim value) {
     const Type *written = written_type(cx, 0);
     if (!type_has_elements(written))
@@ -115,8 +121,13 @@ Shape shape_from_operand(Infer *cx, int input, int output) {
 }
 
 static const OpTable tables[] = {
-    {"func", mlir_func_rules},   {"arith", mlir_arith_rules},   {"math", mlir_math_rules},
-    {"shape", mlir_shape_rules}, {"tensor", mlir_tensor_rules}, {NULL},
+    {"func", mlir_func_rules},
+    {"arith", mlir_arith_rules},
+    {"math", mlir_math_rules},
+    {"scf", mlir_scf_rules},
+    {"shape", mlir_shape_rules},
+    {"tensor", mlir_tensor_rules},
+    {NULL},
 };
 
 const Dialect mlir_dialect = {.tables = tables, .written_types_bind = true};

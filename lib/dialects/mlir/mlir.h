@@ -11,6 +11,7 @@ extern const Dialect mlir_dialect;
 extern const OpRule mlir_func_rules[];
 extern const OpRule mlir_arith_rules[];
 extern const OpRule mlir_math_rules[];
+extern const OpRule mlir_scf_rules[];
 extern const OpRule mlir_shape_rules[];
 extern const OpRule mlir_tensor_rules[];
 
@@ -25,6 +26,8 @@ static inline const Type *declared_input(const Infer *cx, int input) {
 
 // For an op that needs nothing, and whose results are as written: a terminator, a token.
 void infer_as_written(Infer *cx);
+// The same for an op that may have an effect: the row's `data` says which, or is NULL.
+void infer_effect(Infer *cx);
 // The attribute `value`, as result 0.
 void infer_constant(Infer *cx);
 // The size of operand 0 along the axis that operand 1 holds.
