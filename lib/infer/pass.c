@@ -12,6 +12,13 @@ const OpRule *pass_rule(const Analysis *analysis, const Op *op, const Dialect *d
     return rule;
 }
 
+const Type *pass_declared_type(Infer *cx, const Value *value) {
+    const Type *type = value ? value->written : NULL;
+    if (value && !type)
+        type = pass_analysis(cx)->values[value->id].type;
+    return type ? type : cx->types->unknown;
+}
+
 Str message_str(const Infer *cx, Message message) {
     Buffer out = {cx->arena};
     put_message(&out, cx, message);
@@ -32,10 +39,10 @@ void report_invalid_type(Infer *cx, const ValueSite *site, Str problem) {
     size_t count = analysis->diagnostics.count;
     pass_at_op(cx, site->owner);
     if (site->owner) {
-        invalid_op(cx, "gives `{}` a type that {}", site->value->name, problem);
+        invalid_op(cx, "gives `{}` an invalid type: it {}", site->value->name, problem);
         return;
     }
-    invalid_op(cx, "`{}` has a type that {}", site->value->name, problem);
+    invalid_op(cx, "`{}` has an invalid type: it {}", site->value->name, problem);
     if (analysis->diagnostics.count > count)
         analysis->diagnostics.items[count].span = site->value->span;
 }

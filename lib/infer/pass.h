@@ -9,6 +9,9 @@
 // The op's row, if it is one of this dialect's and the op has the operands that the row asks for.
 const OpRule *pass_rule(const Analysis *analysis, const Op *op, const Dialect *dialect);
 
+// As written, else as inferred, else the unknown type. `value` may be NULL.
+const Type *pass_declared_type(Infer *cx, const Value *value);
+
 // A message as text in the arena.
 Str message_str(const Infer *cx, Message message);
 #define format_text(cx, ...) message_str(cx, MESSAGE(__VA_ARGS__))
@@ -17,6 +20,7 @@ Str message_str(const Infer *cx, Message message);
 Str op_mention(const Infer *cx, const Op *op);
 
 // An `invalid-op` error for a value's type, on its op or else at the place where it is declared.
+// `problem` follows "it".
 void report_invalid_type(Infer *cx, const ValueSite *site, Str problem);
 
 typedef Array(const Value *) ValueList;

@@ -1,20 +1,11 @@
 // The stencil ops' effects, and the types that a JSON graph may leave out. Bounds flow backwards,
 // so they are a pass's work (bounds.c), as is checking the ops (program.c).
+#include "dialects/mlir/mlir.h"
 #include "dialects/stencil/program.h"
 #include "dialects/stencil/stencil.h"
-#include "infer/control.h"
-#include "infer/require.h"
 
 static bool is_written(const Infer *cx, int output) {
     return written_type(cx, output) != cx->nothing.type;
-}
-
-// A row's `data` is why the op is never safe.
-static void keep_written(Infer *cx) {
-    if (cx->rule->data)
-        never_safe(cx, cx->rule->data);
-    for (int i = 0; i < output_count(cx); i++)
-        set_type(cx, i, written_type(cx, i));
 }
 
 static void set_unbounded_temp(Infer *cx, int output, int rank, Str element) {
@@ -29,7 +20,7 @@ static void set_unbounded_temp(Infer *cx, int output, int rank, Str element) {
 
 // Results are temps like the last operands.
 static void infer_temps(Infer *cx) {
-    keep_written(cx);
+    infer_effect(cx);
     for (int i = 0; i < output_count(cx); i++) {
         if (is_written(cx, i))
             continue;
@@ -44,7 +35,7 @@ static void infer_same_type(Infer *cx) {
 }
 
 static void infer_access(Infer *cx) {
-    keep_written(cx);
+    infer_effect(cx);
     if (!str_starts_with(input_type(cx, 0)->spelling, "!stencil.temp<"))
         never_safe(cx, "it reads memory");
     Str element = is_written(cx, 0) ? (Str){0} : grid_element(input_type(cx, 0));
@@ -69,7 +60,7 @@ static void infer_apply_result(Infer *cx, int output, const Type *returned, int 
 }
 
 static void infer_apply(Infer *cx) {
-    keep_written(cx);
+    infer_effect(cx);
     if (output_count(cx) == 0)
         never_safe(cx, "it writes memory");
     const Region *body = cx->op->regions;
@@ -97,21 +88,21 @@ static void infer_apply(Infer *cx) {
 // clang-format off
 static const OpRule stencil_rules[] = {
     ROW("access",         1, 1,    infer_access,    STENCIL_ACCESS,     NULL),
-    ROW("alloc",          0, 0,    keep_written,    STENCIL_OTHER,      "it allocates memory"),
+    ROW("alloc",          0, 0,    infer_effect,    STENCIL_OTHER,      "it allocates memory"),
     ROW("apply",          0, MANY, infer_apply,     STENCIL_APPLY,      NULL),
     ROW("buffer",         1, 1,    infer_same_type, STENCIL_BUFFER,     NULL),
-    ROW("cast",           1, 1,    keep_written,    STENCIL_CAST,       NULL),
+    ROW("cast",           1, 1,    infer_effect,    STENCIL_CAST,       NULL),
     ROW("combine",        0, MANY, infer_temps,     STENCIL_COMBINE,    NULL),
     ROW("dyn_access",     1, MANY, infer_access,    STENCIL_DYN_ACCESS, "an offset may be out of range"),
-    ROW("external_load",  1, 1,    keep_written,    STENCIL_OTHER,      "it reads memory"),
-    ROW("external_store", 2, 2,    keep_written,    STENCIL_OTHER,      "it writes memory"),
+    ROW("external_load",  1, 1,    infer_effect,    STENCIL_OTHER,      "it reads memory"),
+    ROW("external_store", 2, 2,    infer_effect,    STENCIL_OTHER,      "it writes memory"),
     ROW("index",          0, 0,    infer_index,     STENCIL_IN_APPLY,   NULL),
     ROW("load",           1, 1,    infer_temps,     STENCIL_LOAD,       "it reads memory"),
-    ROW("reduce",         2, 2,    keep_written,    STENCIL_OTHER,      "it updates an accumulator"),
-    ROW("return",         0, MANY, keep_written,    STENCIL_IN_APPLY,   NULL),
-    ROW("store",          2, 2,    keep_written,    STENCIL_STORE,      "it writes memory"),
+    ROW("reduce",         2, 2,    infer_effect,    STENCIL_OTHER,      "it updates an accumulator"),
+    ROW("return",         0, MANY, infer_effect,    STENCIL_IN_APPLY,   NULL),
+    ROW("store",          2, 2,    infer_effect,    STENCIL_STORE,      "it writes memory"),
     ROW("store_result",   0, 1,    infer_same_type, STENCIL_IN_APPLY,   NULL),
-    ROW("yield",          1, 1,    keep_written,    STENCIL_OTHER,      NULL),
+    ROW("yield",          1, 1,    infer_effect,    STENCIL_OTHER,      NULL),
     {0},
 };
 

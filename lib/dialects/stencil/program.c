@@ -10,13 +10,6 @@ typedef struct Checker {
     Step *step;
 } Checker;
 
-static const Type *declared_type(const Checker *checker, const Value *value) {
-    const Type *type = value ? value->written : NULL;
-    if (value && !type)
-        type = checker->analysis->values[value->id].type;
-    return type ? type : checker->cx->types->unknown;
-}
-
 static const Grid *input_grid(const Checker *checker, int input) {
     return grid_of(checker->program, values_at(checker->cx->op->inputs, input));
 }
@@ -26,11 +19,11 @@ static const Grid *output_grid(const Checker *checker, int output) {
 }
 
 static const Type *input_declared(const Checker *checker, int input) {
-    return declared_type(checker, values_at(checker->cx->op->inputs, input));
+    return pass_declared_type(checker->cx, values_at(checker->cx->op->inputs, input));
 }
 
 static const Type *output_declared(const Checker *checker, int output) {
-    return declared_type(checker, values_at(checker->cx->op->outputs, output));
+    return pass_declared_type(checker->cx, values_at(checker->cx->op->outputs, output));
 }
 
 // GRID_NONE asks for either kind. A type that is malformed or unknown has had its error.
@@ -41,7 +34,7 @@ static bool check_kind(const Checker *checker, const Value *value, GridKind kind
         return true;
     if (!value)
         return invalid_op(checker->cx, "lacks {}", names[kind]);
-    const Type *type = declared_type(checker, value);
+    const Type *type = pass_declared_type(checker->cx, value);
     if (!grid->problem && type != checker->cx->types->unknown)
         invalid_op(checker->cx, "needs `{}` to be {}, but it is {}", value->name, names[kind],
                    type);
@@ -62,7 +55,8 @@ static bool check_alike(const Checker *checker, const Value *a, const Value *b) 
         return true;
     return invalid_op(checker->cx, "cannot change the {}: `{}` is {}, but `{}` is {}",
                       from->rank == to->rank ? "element type" : "rank", a->name,
-                      declared_type(checker, a), b->name, declared_type(checker, b));
+                      pass_declared_type(checker->cx, a), b->name,
+                      pass_declared_type(checker->cx, b));
 }
 
 static bool check_same_box(const Checker *checker) {
@@ -229,7 +223,7 @@ static bool check_arguments(const Checker *checker, Values arguments, int count)
         return invalid_op(cx, "has {} operands, but its region takes {}", count, arguments.count);
     for (int i = 0; i < count; i++) {
         const Type *outer = input_declared(checker, i);
-        const Type *inner = declared_type(checker, arguments.items[i]);
+        const Type *inner = pass_declared_type(checker->cx, arguments.items[i]);
         const Grid *a = input_grid(checker, i), *b = grid_of(checker->program, arguments.items[i]);
         if (a->problem || b->problem || outer == cx->types->unknown)
             continue;
@@ -264,7 +258,7 @@ static void check_return(const Checker *checker, Values targets) {
     }
     for (int i = 0; i < returned.count && !cx->failed; i++) {
         const Grid *grid = grid_of(checker->program, targets.items[i / copies]);
-        const Type *type = declared_type(checker, returned.items[i]);
+        const Type *type = pass_declared_type(checker->cx, returned.items[i]);
         if (!is_element_of(cx->types, type, grid))
             invalid_op(cx, "returns {} for `{}`, whose elements are {}", type,
                        targets.items[i / copies]->name, grid->element);
@@ -384,13 +378,14 @@ static void parse_grids(const Checker *checker) {
     const Grid **by_type = arena_array(cx->arena, const Grid *, cx->types->count);
     for (uint32_t id = 0; id < cx->graph->value_count; id++) {
         const ValueSite *site = &checker->program->use_def->value_sites[id];
-        const Type *type = declared_type(checker, site->value);
+        const Type *type = pass_declared_type(checker->cx, site->value);
         if (!by_type[type->id]) {
             pass_at_op(cx, NULL);
             Grid grid = grid_parse(cx->types, type);
             by_type[type->id] = arena_copy(cx->arena, &grid, sizeof grid);
             if (grid.problem)
-                report_invalid_type(cx, site, format_text(cx, "{}: {}", grid.problem, type));
+                report_invalid_type(cx, site,
+                                    format_text(cx, "is {}, which {}", type, grid.problem));
         }
         checker->program->grids[id] = by_type[type->id];
     }

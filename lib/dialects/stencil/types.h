@@ -17,7 +17,7 @@ typedef struct Grid {
     const Interval *bounds; // NULL for `?` on every axis
     Str element;
     DType dtype;
-    const char *problem; // why it is malformed, to follow "a type that"; else NULL
+    const char *problem; // why it is malformed, to follow "which"; else NULL
 } Grid;
 
 // `type` may be NULL.

@@ -26,7 +26,7 @@ typedef struct Layout {
 } Layout;
 
 // False if the encoding is not blocked, dpas or a slice of those, or a size is dynamic; also if it
-// is malformed, and then `*problem` says how, to follow "a type that".
+// is malformed, and then `*problem` says how, to follow "it".
 bool layout_of(Infer *cx, const Type *tensor, Layout *layout, Str *problem);
 
 // A blocked encoding of rank 1, within one block.

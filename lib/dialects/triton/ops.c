@@ -1,16 +1,7 @@
 // Triton's ops. Their result types are always written, so a rule checks the written shape against
 // the operands', and states the op's effects.
+#include "dialects/mlir/mlir.h"
 #include "dialects/triton/triton.h"
-#include "infer/control.h"
-#include "infer/shapes.h"
-
-// A row's `data` is why the op is never safe.
-static void keep_written(Infer *cx) {
-    if (cx->rule->data)
-        never_safe(cx, cx->rule->data);
-    for (int i = 0; i < output_count(cx); i++)
-        set_type(cx, i, written_type(cx, i));
-}
 
 // Elements are as written, or else like the operand's.
 static void set_result(Infer *cx, int output, int like_input, Shape shape) {
@@ -24,7 +15,7 @@ static void set_result(Infer *cx, int output, int like_input, Shape shape) {
 
 // Pointers outside a tensor have no shape to check.
 static void infer_elementwise(Infer *cx) {
-    keep_written(cx);
+    infer_effect(cx);
     for (int i = 0; i < input_count(cx); i++)
         if (input_type(cx, i)->kind != TYPE_TENSOR)
             return;
@@ -32,7 +23,7 @@ static void infer_elementwise(Infer *cx) {
 }
 
 static void infer_broadcast(Infer *cx) {
-    keep_written(cx);
+    infer_effect(cx);
     Shape target = written_type(cx, 0)->shape;
     if (target.rank == RANK_UNKNOWN)
         not_checked(cx);
@@ -64,29 +55,35 @@ static void infer_trans(Infer *cx) {
     if (input_type(cx, 0)->kind == TYPE_TENSOR && find_attr(cx, "order"))
         transpose_result(cx, 0, 0, attr_ints(cx, "order"));
     else
-        keep_written(cx);
+        infer_effect(cx);
 }
 
 static void infer_dot(Infer *cx) {
     if (input_type(cx, 0)->kind == TYPE_TENSOR && input_type(cx, 1)->kind == TYPE_TENSOR)
         set_result(cx, 0, 2, matmul_shape(cx, 0, 1, false, false));
     else
-        keep_written(cx);
+        infer_effect(cx);
 }
 
-enum { SCANS, REDUCES };
+// Each result combines one operand's elements by the region.
+static void set_combined(Infer *cx, Shape shape) {
+    infer_region(cx, cx->op->regions, (Infos){0}, DIM_UNKNOWN);
+    for (int i = 0; i < output_count(cx); i++)
+        set_result(cx, i, i, shape);
+}
 
 static void infer_reduce(Infer *cx) {
     Shape shape = same_shape_inputs(cx, 0, input_count(cx));
     int axis;
-    if (!require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), shape.rank, &axis))
-        return;
-    if (cx->op->regions)
-        infer_region(cx, cx->op->regions, (Infos){0}, DIM_UNKNOWN);
-    if (cx->rule->variant == REDUCES)
-        shape = reduce_shape(cx, shape, UINT64_C(1) << axis, false);
-    for (int i = 0; i < output_count(cx); i++)
-        set_result(cx, i, i, shape);
+    if (require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), shape.rank, &axis))
+        set_combined(cx, reduce_shape(cx, shape, UINT64_C(1) << axis, false));
+}
+
+// Triton's verifier long took any axis, and the shape does not depend on it.
+static void infer_scan(Infer *cx) {
+    int64_t axis = attr_int(cx, "axis", -1);
+    safe_if(cx, axis >= 0 && axis < input_rank(cx, 0), "its axis is out of range");
+    set_combined(cx, same_shape_inputs(cx, 0, input_count(cx)));
 }
 
 #define READS "it reads memory"
@@ -97,7 +94,7 @@ static void infer_reduce(Infer *cx) {
 
 #define AS_WRITTEN(name, effect)                                                                   \
     {                                                                                              \
-        name, .inputs = {0, MANY}, .infer = keep_written, .flags = OP_ANY | OP_TOTAL,              \
+        name, .inputs = {0, MANY}, .infer = infer_effect, .flags = OP_ANY | OP_TOTAL,              \
               .data = (effect)                                                                     \
     }
 #define ELEMENTWISE(name, count)                                                                   \
@@ -120,9 +117,9 @@ static const OpRule tt_rules[] = {
     {"broadcast",   .inputs = {1, 1},    .infer = infer_broadcast},
     {"dot",         .inputs = {3, 3},    .infer = infer_dot, .flags = OP_ANY_KIND},
     {"expand_dims", .inputs = {1, 1},    .infer = infer_expand_dims},
-    {"reduce",      .inputs = {1, MANY}, .infer = infer_reduce, .variant = REDUCES},
+    {"reduce",      .inputs = {1, MANY}, .infer = infer_reduce},
     {"reshape",     .inputs = {1, 1},    .infer = infer_reshape},
-    {"scan",        .inputs = {1, MANY}, .infer = infer_reduce, .variant = SCANS},
+    {"scan",        .inputs = {1, MANY}, .infer = infer_scan},
     {"trans",       .inputs = {1, 1},    .infer = infer_trans, .flags = OP_ANY_KIND},
     AS_WRITTEN("advance",                       NULL),
     AS_WRITTEN("assert",                        "it may stop the kernel"),
@@ -189,10 +186,21 @@ static const OpRule ttig_rules[] = {
     {0},
 };
 
+static const OpRule gpu_rules[] = {
+    AS_WRITTEN("barrier",     WAITS),
+    AS_WRITTEN("block_dim",   NULL),
+    AS_WRITTEN("block_id",    NULL),
+    AS_WRITTEN("grid_dim",    NULL),
+    AS_WRITTEN("subgroup_id", NULL),
+    AS_WRITTEN("thread_id",   NULL),
+    {0},
+};
+
 static const OpTable tables[] = {
     {"tt", tt_rules},     {"tt.reduce", terminator_rules}, {"tt.scan", terminator_rules},
     {"ttg", ttg_rules},   {"triton_gpu", ttg_rules},
     {"ttig", ttig_rules}, {"triton_intel_gpu", ttig_rules},
+    {"gpu", gpu_rules},
     {0},
 };
 // clang-format on

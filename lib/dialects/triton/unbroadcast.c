@@ -23,19 +23,12 @@ typedef struct Holder {
 
 typedef struct Optimizer {
     Infer *cx;
-    const Analysis *analysis;
     const UseDef *use_def;
     const Laid **laids; // by value id; NULL where there is no layout
     bool *is_candidate; // by op id
     Sets together;      // of value ids: the operands of a candidate are converted together
     Holder *holders;    // by set of `together`: the first
 } Optimizer;
-
-static const Type *declared_type(const Optimizer *optimizer, const Value *value) {
-    const Type *type =
-        value->written ? value->written : optimizer->analysis->values[value->id].type;
-    return type ? type : optimizer->cx->types->unknown;
-}
 
 // Layouts
 
@@ -94,7 +87,7 @@ static void attach_layouts(const Optimizer *optimizer) {
     const Value **first_of_type = arena_array(cx->arena, const Value *, cx->types->count);
     for (uint32_t id = 0; id < cx->graph->value_count; id++) {
         const ValueSite *site = &optimizer->use_def->value_sites[id];
-        const Type *type = site->value ? declared_type(optimizer, site->value) : NULL;
+        const Type *type = site->value ? pass_declared_type(optimizer->cx, site->value) : NULL;
         if (!type || type->kind != TYPE_TENSOR)
             continue;
         const Value *first = first_of_type[type->id];
@@ -137,7 +130,8 @@ static bool is_candidate(const Optimizer *optimizer, const Op *op) {
     for (int i = 0; i < op->inputs.count; i++) {
         const Value *input = op->inputs.items[i];
         if (!input || optimizer->laids[input->id] != laid ||
-            declared_type(optimizer, input)->dtype != declared_type(optimizer, result)->dtype)
+            pass_declared_type(optimizer->cx, input)->dtype !=
+                pass_declared_type(optimizer->cx, result)->dtype)
             return false;
     }
     return true;
@@ -153,8 +147,8 @@ static bool allows_conversion(const Optimizer *optimizer, const Use *use, Blocke
         return false;
     return optimizer->is_candidate[use->op->id] ||
            (is_conversion(use->op) &&
-            encoding_is_blocked(declared_type(optimizer, use->op->outputs.items[0])->encoding,
-                                better));
+            encoding_is_blocked(
+                pass_declared_type(optimizer->cx, use->op->outputs.items[0])->encoding, better));
 }
 
 static void find_holders(Optimizer *optimizer) {
@@ -219,8 +213,8 @@ static void attach_with_layout(const Optimizer *optimizer, const Group *group) {
     const Laid *laid = optimizer->laids[result->id];
     Blocked better = laid->better;
     int64_t before = INT64_C(1) << laid->layout.levels[LEVEL_REGISTER].count;
-    int64_t after =
-        declared_type(optimizer, result)->size / better.threads_per_warp / better.warps_per_cta;
+    int64_t after = pass_declared_type(optimizer->cx, result)->size / better.threads_per_warp /
+                    better.warps_per_cta;
     after = after > better.size_per_thread ? after : better.size_per_thread;
     Str members = format_text(cx,
                               "\"blocked\":{\"sizePerThread\":[{}],\"threadsPerWarp\":[{}],"
@@ -262,7 +256,6 @@ static void find_layouts(Infer *cx) {
     const Graph *graph = cx->graph;
     Optimizer optimizer = {
         .cx = cx,
-        .analysis = pass_analysis(cx),
         .use_def = use_def_of(graph),
         .laids = arena_array(cx->arena, const Laid *, graph->value_count),
         .is_candidate = arena_array(cx->arena, bool, graph->op_count),

@@ -14,6 +14,11 @@ Dim wave_name(Infer *cx, Str text) {
     int symbol = dims_find_symbol(cx->dims, text);
     if (symbol >= 0)
         return dims_symbol(cx->dims, symbol)->bare;
+    // `--input` hides the symbols of the shape that it replaces, but they are still its names.
+    budget_spend(cx->arena->budget, (size_t)dims_symbol_count(cx->dims));
+    for (int i = 0; i < dims_symbol_count(cx->dims); i++)
+        if (str_equal(dims_symbol(cx->dims, i)->name, text))
+            return dims_symbol(cx->dims, i)->bare;
     const char *error = NULL;
     Dim name = dim_parse(cx->dims, text, &error);
     return error ? dim_symbol(cx->dims, text) : name;
@@ -108,6 +113,19 @@ static DType dtype_attr(Infer *cx) {
     return DTYPE_UNKNOWN;
 }
 
+// The size of a dimension that no operand has is that of the first memory that has it.
+static Dim size_in_memory(Infer *cx, Dim name) {
+    Values memories = cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0};
+    for (int i = 0; i < memories.count; i++) {
+        budget_spend(cx->arena->budget, 1);
+        const Type *type = cx->infos[memories.items[i]->id].type;
+        int axis = name_index(wave_names(memories.items[i], type), name);
+        if (axis >= 0)
+            return type->shape.dims[axis];
+    }
+    return dim_simplify(cx->dims, name);
+}
+
 // The size of a dimension, which all operands that have it agree on.
 static Dim size_named(Infer *cx, Dim name) {
     Place found = named_size(DIM_UNKNOWN, NULL);
@@ -120,7 +138,7 @@ static Dim size_named(Infer *cx, Dim name) {
             place.size = require_equal(cx, found, place, "the two axes have one name");
         found = place;
     }
-    return found.input >= 0 ? found.size : dim_simplify(cx->dims, name);
+    return found.input >= 0 ? found.size : size_in_memory(cx, name);
 }
 
 static const Type *type_named(Infer *cx, DType dtype, Shape names, Shape sizes) {
