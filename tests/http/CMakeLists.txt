@@ -1,0 +1,18 @@
+find_package(CURL REQUIRED)
+
+# What the tests of the program share, here and in ../cli.
+add_library(program_helpers STATIC client.c graphs.c process.c)
+target_include_directories(program_helpers PUBLIC .)
+target_compile_definitions(program_helpers PUBLIC PROGRAM="$<TARGET_FILE:shaped>"
+                           $<$<BOOL:${SHAPED_SANITIZE}>:SANITIZED>)
+target_link_libraries(program_helpers PUBLIC shaped_server cmocka CURL::libcurl)
+
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+foreach(program ${programs} soak.c)
+  get_filename_component(name ${program} NAME_WE)
+  add_executable(${name} ${program})
+  target_link_libraries(${name} program_helpers)
+  add_dependencies(${name} shaped)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS http TIMEOUT 600)
+endforeach()
