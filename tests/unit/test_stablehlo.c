@@ -146,6 +146,22 @@ TEST(collectives_are_never_safe) {
     assert_rejected(VECTOR, "%r = \"stablehlo.all_reduce\"(%x) " SUM " {" GROUPS("0, 0") "} : (f32[?]) -> f32[?]", "repeated");
 }
 
+TEST(quantized_types_are_checked) {
+#define SCALED(shape, scales) "tensor<" shape "x!quant.uniform<i8:f32" scales ">>"
+#define PER_ROW(shape, axis) SCALED(shape, ":" axis ", {0.5, 0.25:1}")
+#define TRANSPOSE(from, to) "%x: " from, "%r = stablehlo.transpose %x, dims = [1, 0] : (" from ") -> " to
+    assert_diagnostics(analyze_main(TRANSPOSE(PER_ROW("2x3", "0"), PER_ROW("3x2", "1")), NULL, NULL), "");
+    assert_contains(error_on_result(analyze_main(TRANSPOSE(PER_ROW("2x2", "0"), PER_ROW("2x2", "0")), NULL, NULL)), "only moves");
+    assert_contains(error_on_result(analyze_main(TRANSPOSE(SCALED("2x2", ", 0.5"), SCALED("2x2", ", 0.5:1")), NULL, NULL)), "only moves");
+    assert_rejected("%x: " PER_ROW("2", "0"), "%r = stablehlo.tanh %x : " PER_ROW("2", "0"), "along an axis");
+    assert_result("%x: " PER_ROW("?", "0"), "%r = stablehlo.uniform_dequantize %x : (" PER_ROW("?", "0") ") -> f32[?]", "input=x=n", "f32[n]", "when n == 2");
+}
+
+TEST(a_carried_value_must_fit_its_written_type) {
+    assert_verdict(analyze_main(VECTOR, INT("%1", "1") "%r:2 = \"stablehlo.while\"(%x, %1) ({^bb0(%v: f32[3], %i: i32[]):;" COMPARE("%go", "LT", "%i", "%1") "stablehlo.return %go : i1[];}, {^bb0(%w: f32[?], %j: i32[]):;"
+                                "%next = stablehlo.add %j, %1 : i32[]; stablehlo.return %w, %next : f32[?], i32[];}) : (f32[?], i32[]) -> (f32[?], i32[])", NULL, "input=x=n"), "%r#0", "when n == 3");
+}
+
 TEST(attributes_and_regions_are_checked) {
     assert_rejected("%x: f32[2,2]", "%r = stablehlo.transpose %x, dims = [0, 0] : (f32[2,2]) -> f32[2,2]", "already taken");
     assert_rejected("%x: f32[2]", "%r = stablehlo.reverse %x, dims = [-1] : f32[2]", "has axis -1");
@@ -188,6 +204,8 @@ int main(void) {
         cmocka_unit_test(a_loop_is_safe_only_if_it_ends),
         cmocka_unit_test(branches_choose_by_sizes),
         cmocka_unit_test(collectives_are_never_safe),
+        cmocka_unit_test(quantized_types_are_checked),
+        cmocka_unit_test(a_carried_value_must_fit_its_written_type),
         cmocka_unit_test(attributes_and_regions_are_checked),
         cmocka_unit_test(by_types_looks_at_written_types_alone),
     };

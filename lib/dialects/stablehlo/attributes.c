@@ -8,6 +8,13 @@ Dims list_of(Infer *cx, const Attr *attr) {
     return list.count < 0 ? (Dims){0, NULL} : list;
 }
 
+bool lists_axis(Dims list, Dim axis) {
+    for (int i = 0; i < list.count; i++)
+        if (list.at[i] == axis)
+            return true;
+    return false;
+}
+
 static bool require_length(Infer *cx, const char *name, Dims list, int count) {
     return list.count == count ||
            invalid_op(cx, "has {} entries in `{}`, but needs {}", list.count, name, count);
@@ -64,6 +71,20 @@ int require_case(Infer *cx, const char *name, const char *const *cases, int coun
             return i;
     invalid_op(cx, "has `{}` as `{}`, which is none of its cases", written, name);
     return -1;
+}
+
+bool require_accuracy(Infer *cx) {
+    const Attr *accuracy = find_attr(cx, "result_accuracy");
+    bool has_tolerances =
+        str_is(as_string(cx, attr_item(accuracy, "mode"), "DEFAULT"), "TOLERANCE");
+    static const char *const names[] = {"atol", "rtol", "ulps"};
+    for (size_t i = 0; accuracy && i < COUNT_OF(names); i++) {
+        double tolerance = as_float(cx, attr_item(accuracy, names[i]), 0);
+        if (tolerance < 0 || (tolerance > 0 && !has_tolerances))
+            return invalid_op(cx, "needs `{}` to be 0, or positive in the mode TOLERANCE",
+                              names[i]);
+    }
+    return true;
 }
 
 bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs) {

@@ -27,7 +27,7 @@ void chlo_broadcasting(Infer *cx) {
     set_shape(cx, 0, broadcast_pair(cx, &is_numpy));
     Fold fold = cx->rule->dtype == DTYPE_I1 ? comparison_fold(cx) : (Fold)cx->rule->variant;
     if (is_numpy)
-        fold_hlo_elements(cx, fold);
+        fold_elements(cx, fold);
 }
 
 void chlo_broadcast_complex(Infer *cx) {
@@ -39,7 +39,7 @@ void chlo_broadcast_select(Infer *cx) {
     if (!require_agreeing_dtypes(cx, 1, 3))
         return;
     set_tensor(cx, 0, input_dtype(cx, 1), broadcast_inputs(cx, 0, 3));
-    fold_hlo_elements(cx, FOLD_SELECT);
+    fold_elements(cx, FOLD_SELECT);
 }
 
 void chlo_constant_like(Infer *cx) {
@@ -53,6 +53,21 @@ static Shape with_axis(Infer *cx, Shape shape, int64_t axis, Dim size) {
     for (int i = 0; i < wider.rank; i++)
         wider.dims[i] = i == axis ? size : shape.dims[i - (i > axis)];
     return wider;
+}
+
+// Its first `inputs` arguments are slices of the operands, and the others are carried.
+static bool require_scan_arguments(Infer *cx, const Region *body, int64_t inputs, int axis) {
+    if (body->inputs.count != input_count(cx))
+        return invalid_op(cx, "has {} operands, but its body takes {}", input_count(cx),
+                          body->inputs.count);
+    for (int i = 0; i < input_count(cx); i++) {
+        Shape shape = reduce_shape(cx, input_shape(cx, i), (uint64_t)(i < inputs) << axis, false);
+        const Type *given = type_tensor(cx->types, input_dtype(cx, i), shape);
+        const Type *taken = declared_type(cx, body->inputs.items[i]);
+        if (!types_may_agree(cx, given, taken))
+            return invalid_op(cx, "passes {} to its body, which takes {}", given, taken);
+    }
+    return true;
 }
 
 // The body takes a slice of each input and the carried values, and gives slices of the outputs and
@@ -71,6 +86,8 @@ void chlo_scan(Infer *cx) {
         length = require_equal(cx, input_axis(cx, i, axis), named_size(length, "the scan's length"),
                                "the inputs are scanned together");
     }
+    if (!require_scan_arguments(cx, body, segments.at[0], axis))
+        return;
     for (int i = 0; segments.at[1] >= 0 && i < output_count(cx) - segments.at[1]; i++) {
         const Type *slice = declared_type(cx, body->outputs.items[i]);
         set_tensor(cx, i, slice->dtype,

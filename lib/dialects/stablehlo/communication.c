@@ -135,6 +135,9 @@ void hlo_reduce_scatter(Infer *cx) {
 
 void hlo_all_to_all(Infer *cx) {
     Dim group = require_replica_groups(cx, IDS_COMPLETE), parts = attr_int(cx, "split_count", 0);
+    const Attr *groups = find_attr(cx, "replica_groups");
+    if (groups && groups->kind == ATTR_TENSOR && groups->tensor->type->size == 0)
+        group = 0;
     if (parts < 1 || (dim_is_known(group) && group != parts))
         invalid_op(cx, "has `split_count` {}, which must be the size of its groups", parts);
     for (int i = 0, split, joined; i < input_count(cx) && !cx->failed; i++) {
@@ -195,6 +198,8 @@ void hlo_receive(Infer *cx) {
         invalid_op(cx, "needs a token as its last result");
     else if (layouts && (layouts->kind == ATTR_LIST ? layouts->count : 0) != last)
         invalid_op(cx, "needs a list in `layout` for each of its {} tensors", last);
+    for (int i = 0; layouts && !cx->failed && i < last; i++)
+        list_of(cx, &layouts->items[i]);
     set_type(cx, last, token_type(cx));
 }
 
@@ -234,7 +239,8 @@ void hlo_async_start(Infer *cx) {
     const Region *body = require_region(cx, 0);
     if (!body || !require_like_operands(cx, body->inputs, "its body"))
         return;
-    if (!may_run_async(body->first) || (body->first->next && body->first->next != body->last))
+    if (body->next || !may_run_async(body->first) ||
+        (body->first->next && body->first->next != body->last))
         invalid_op(cx, "needs a body of one collective or slice, and a return");
     Infos results = infer_region(cx, body, input_infos(cx, 0, input_count(cx)), COND_TRUE);
     const Type *content = future_content(cx, written_type(cx, 0));

@@ -154,11 +154,20 @@ static bool require_layouts(Infer *cx) {
     return !cx->failed;
 }
 
+static bool require_backend_config(Infer *cx) {
+    enum { TYPED_FFI = 4 };
+    const Attr *config = find_attr(cx, "backend_config");
+    bool is_typed = config && attr_int(cx, "api_version", 1) == TYPED_FFI;
+    return !config || (config->kind == ATTR_DICT) == is_typed ||
+           invalid_op(cx, "needs {} as `backend_config`, by its `api_version`",
+                      is_typed ? "a dictionary" : "a string");
+}
+
 void hlo_custom_call(Infer *cx) {
     const Attr *aliases = find_attr(cx, "output_operand_aliases");
     for (int i = 0; aliases && aliases->kind == ATTR_LIST && i < aliases->count; i++)
         require_alias(cx, &aliases->items[i]);
-    if (cx->failed || !require_layouts(cx))
+    if (cx->failed || !require_layouts(cx) || !require_backend_config(cx))
         return;
     Str target = attr_string(cx, "call_target_name", "");
     size_t known = 0;

@@ -1,18 +1,6 @@
 // Elementwise ops. StableHLO does not broadcast: operands have one shape, but for a few scalars.
 #include "dialects/stablehlo/stablehlo.h"
 
-// On booleans, arithmetic is logic.
-void fold_hlo_elements(Infer *cx, Fold fold) {
-    if (input_dtype(cx, 0) == DTYPE_I1) {
-        if (fold == FOLD_ADD || fold == FOLD_MAX)
-            fold = FOLD_OR;
-        else if (fold == FOLD_MUL || fold == FOLD_MIN)
-            fold = FOLD_AND;
-    }
-    if (fold != FOLD_NONE && !cx->failed)
-        fold_elements(cx, fold);
-}
-
 static Shape common_shape(Infer *cx) {
     return require_agreeing_dtypes(cx, 0, input_count(cx))
                ? same_shape_inputs(cx, 0, input_count(cx))
@@ -20,8 +8,10 @@ static Shape common_shape(Infer *cx) {
 }
 
 void hlo_elementwise(Infer *cx) {
+    if (cx->op->attrs.count && !require_accuracy(cx))
+        return;
     set_shape(cx, 0, common_shape(cx));
-    fold_hlo_elements(cx, cx->rule->variant);
+    fold_elements(cx, cx->rule->variant);
 }
 
 void hlo_real_part(Infer *cx) {
@@ -66,7 +56,7 @@ Fold comparison_fold(Infer *cx) {
 
 void hlo_compare(Infer *cx) {
     set_shape(cx, 0, common_shape(cx));
-    fold_hlo_elements(cx, comparison_fold(cx));
+    fold_elements(cx, comparison_fold(cx));
 }
 
 // The operand is a scalar, or has the shape that operand `model` has come to.

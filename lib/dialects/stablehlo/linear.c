@@ -1,16 +1,32 @@
 // Products, linear algebra and Fourier transforms.
 #include "dialects/stablehlo/stablehlo.h"
 
+static bool require_algorithm(Infer *cx, const Attr *algorithm) {
+    static const char *const counts[] = {"lhs_component_count", "rhs_component_count",
+                                         "num_primitive_operations"};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        if (as_int(cx, attr_item(algorithm, counts[i]), 1) < 1)
+            return invalid_op(cx, "needs a positive `{}` in its `algorithm`", counts[i]);
+    return true;
+}
+
 bool require_product_options(Infer *cx) {
-    const Attr *precisions = find_attr(cx, "precision_config");
+    const Attr *precisions = find_attr(cx, "precision_config"),
+               *algorithm = find_attr(cx, "algorithm");
     int count = precisions && precisions->kind == ATTR_LIST ? precisions->count : 0;
     if (count > 2)
         return invalid_op(cx, "has {} entries in `precision_config`, for 2 operands", count);
-    for (int i = 0; i < count; i++)
-        if (!str_is(as_string(cx, &precisions->items[i], "DEFAULT"), "DEFAULT") &&
-            find_attr(cx, "algorithm"))
+    for (int i = 0; i < count; i++) {
+        Str precision = as_string(cx, &precisions->items[i], "DEFAULT");
+        if (str_is(precision, "DEFAULT"))
+            continue;
+        if (algorithm)
             return invalid_op(cx, "has an `algorithm`, so its precision must be DEFAULT");
-    return require_quantized_product(cx);
+        if (!str_is(precision, "HIGH") && !str_is(precision, "HIGHEST"))
+            return invalid_op(cx, "has `{}` in `precision_config`, which is no precision",
+                              precision);
+    }
+    return !algorithm || require_algorithm(cx, algorithm);
 }
 
 void hlo_dot(Infer *cx) {
@@ -46,11 +62,24 @@ void hlo_dot_general(Infer *cx) {
         set_tensor(cx, 0, result_dtype(cx), contraction_shape(cx, contraction));
 }
 
-static bool lists_axis(Dims list, Dim axis) {
-    for (int i = 0; i < list.count; i++)
-        if (list.at[i] == axis)
-            return true;
-    return false;
+// The sizes are one list for all, or one for each position on the axes that come before the ragged
+// one: batching axes, and then those of its own kind.
+static bool require_group_sizes(Infer *cx, Contraction contraction, uint64_t taken, Dim ragged) {
+    if (input_rank(cx, 2) == 1)
+        return true;
+    int before[MAX_RANK], count = 0;
+    Dims batch = contraction.left_batch, summed = contraction.left_summed;
+    for (int i = 0; i < batch.count && batch.at[i] != ragged; i++)
+        before[count++] = (int)batch.at[i];
+    for (int i = 0; lists_axis(summed, ragged) && summed.at[i] != ragged; i++)
+        before[count++] = (int)summed.at[i];
+    for (int axis = 0; !(taken >> ragged & 1) && axis < ragged; axis++)
+        if (!(taken >> axis & 1))
+            before[count++] = axis;
+    for (int i = 0; i < count && require_rank(cx, 2, count + 1); i++)
+        require_equal(cx, input_axis(cx, 2, i), input_axis(cx, 0, before[i]),
+                      "there are group sizes for each position before the ragged axis");
+    return !cx->failed && require_rank(cx, 2, count + 1);
 }
 
 // The left operand's ragged axis is cut into groups. If that axis is free, the right operand has
@@ -71,6 +100,8 @@ void chlo_ragged_dot(Infer *cx) {
         invalid_op(cx, "needs one ragged axis, and a group axis exactly if that one is free");
         return;
     }
+    if (!require_group_sizes(cx, contraction, taken[0], ragged.at[0]))
+        return;
     if (grouped.count)
         require_equal(cx, input_axis(cx, 1, (int)grouped.at[0]), input_axis(cx, 2, -1),
                       "there is one size for each group");

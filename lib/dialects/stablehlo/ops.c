@@ -8,6 +8,8 @@ static void infer_op(Infer *cx) {
         return;
     if (!op->classes || require_dtype_class(cx, 0, op->classes))
         op->infer(cx);
+    if (cx->types->other_dtypes.count && !cx->failed)
+        check_quantization(cx);
 }
 
 enum {

@@ -22,7 +22,11 @@ void hlo_constant(Infer *cx) {
         return;
     if (written_type(cx, 0)->shape.rank >= 0)
         require_written_shape(cx, 0, 0);
-    infer_constant(cx);
+    DType dtype = written_type(cx, 0)->dtype;
+    if (value && value->kind == ATTR_TENSOR && is_quantized(cx, dtype))
+        set_tensor(cx, 0, dtype, value->tensor->type->shape); // the value is what is stored
+    else
+        infer_constant(cx);
 }
 
 static void set_iota(Infer *cx, Shape shape) {
@@ -66,8 +70,10 @@ static bool require_broadcast_axes(Infer *cx, int rank, Dims *axes) {
 static void set_broadcast(Infer *cx, Dims axes, Shape shape) {
     for (int i = 0; i < axes.count; i++) {
         Dim size = shape.dims[axes.at[i]];
-        if (input_dim(cx, 0, i) != 1)
+        Dim found =
             require_broadcast_to(cx, input_axis(cx, 0, i), named_size(size, "the result's size"));
+        if (!dim_is_known(size))
+            shape.dims[axes.at[i]] = found;
     }
     set_shape(cx, 0, shape);
     if (cx->failed || !input_info(cx, 0)->known)

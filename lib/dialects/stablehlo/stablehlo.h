@@ -33,6 +33,7 @@ const char *by_types_field(const Graph *graph, const Op *op, const OpRule *rule)
 
 // An absent list is empty.
 Dims list_of(Infer *cx, const Attr *attr);
+bool lists_axis(Dims list, Dim axis);
 // The attribute must have `count` entries.
 bool require_list(Infer *cx, const char *name, int count, Dims *list);
 // The same, but it may be absent or empty.
@@ -44,34 +45,40 @@ bool require_new_axes(Infer *cx, Dims axes, const char *name, int rank, uint64_t
 const Attr *require_numbers(Infer *cx, const char *name);
 // Attribute `name` is one of `count` cases. Returns its index, or -1 after an error.
 int require_case(Infer *cx, const char *name, const char *const *cases, int count);
+// `result_accuracy`, which may be absent.
+bool require_accuracy(Infer *cx);
 // An attribute of pairs, flattened. It may be absent; `count` may be -1 for any number.
 bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs);
 
 // elements.c
 
-// Equal, or quantized in the same way but for scales and zero points.
-bool dtypes_agree(Infer *cx, DType a, DType b);
 // Operands `first` to before `end` agree in element type.
 bool require_agreeing_dtypes(Infer *cx, int first, int end);
-// Quantized operands and results of a product fit each other.
-bool require_quantized_product(Infer *cx);
-bool is_quantized(const Infer *cx, DType dtype);
-// The float type that a quantized type stands for; any other type itself.
-DType expressed_dtype(Infer *cx, DType dtype);
 // The type of a complex number's parts; any other type itself.
 DType real_dtype(Infer *cx, DType dtype);
 // DTYPE_UNKNOWN, after an error, unless operand 0 is f32 or f64.
 DType require_complex_of_input(Infer *cx);
-// 0 if it is not known.
-int dtype_width(Infer *cx, DType dtype);
 // The result's written element type, or else operand 0's.
 DType result_dtype(const Infer *cx);
+
+// quantized.c
+
+static inline bool is_quantized(const Infer *cx, DType dtype) {
+    return dtype_is(cx->types, dtype, CLASS_QUANTIZED);
+}
+
+// Equal, or quantized in the same way but for scales and zero points.
+bool dtypes_agree(Infer *cx, DType a, DType b);
+// The float type that a quantized type stands for; any other type itself.
+DType expressed_dtype(Infer *cx, DType dtype);
+// Of what is stored; 0 if it is not known.
+int dtype_width(Infer *cx, DType dtype);
+// The op's constraints on scales, zero points and quantized axes. Its results have been set.
+void check_quantization(Infer *cx);
 
 // elementwise.c
 
 Fold comparison_fold(Infer *cx);
-// fold_elements, unless the op has failed.
-void fold_hlo_elements(Infer *cx, Fold fold);
 
 // shaping.c
 
@@ -100,7 +107,7 @@ bool require_slice_fits(Infer *cx, Dim size, int axis);
 
 // linear.c
 
-// Precisions and element types of a product of operands 0 and 1.
+// `precision_config` and `algorithm`.
 bool require_product_options(Infer *cx);
 
 // control.c
