@@ -334,7 +334,7 @@ static void run_passes(Infer *cx, const Registry *registry) {
 static Infer *start(const Graph *graph, const Settings *settings) {
     Arena *arena = graph->arena;
     Infer *cx = arena_new(arena, Infer);
-    *cx = (Infer){arena, graph->dims, graph->types, graph};
+    *cx = (Infer){arena, graph->dims, graph->types, graph, graph->entry};
     cx->nothing = (Info){graph->types->unknown, NULL, COND_TRUE};
     cx->infos = arena_raw_array(arena, Info, graph->value_count);
     for (size_t i = 0; i < graph->value_count; i++)

@@ -34,6 +34,7 @@ struct Infer {
     DimTable *dims;
     TypeTable *types;
     const Graph *graph;
+    const Function *function; // that the op is in
     const Op *op;
     const OpRule *rule;
     int64_t opset; // of the op's domain

@@ -49,6 +49,7 @@ TEST(calls_are_checked) {
     assert_type(analyze_main(VECTOR, CALL, "func.func private @f(%a: f32[?]) -> f32[?] {; return %a : f32[?];}", "input=x=n"), "%r", "f32[n]");
     assert_verdict(analyze_main(VECTOR, CALL, "func.func private @f(f32[?]) -> f32[?]", NULL), "%r", "never");
     assert_contains(error_on_result(analyze_main(VECTOR, CALL, "func.func private @f(%a: i8[?]) -> f32[?] {; %b = arith.sitofp %a : i8[?] to f32[?]; return %b : f32[?];}", NULL)), "i8[?]");
+    assert_diagnostics(analyze_main(VECTOR, CALL, "func.func private @f(%a: f32[?]) -> f32[?] {; return;}", NULL), "error[invalid-op] func.return");
     assert_rejected(VECTOR, CALL, "not defined");
 }
 // clang-format on

@@ -39,6 +39,21 @@ static void infer_func_call(Infer *cx) {
     recognise_floor_division(cx);
 }
 
+static void infer_return(Infer *cx) {
+    const Function *function = cx->function;
+    if (!function || !function->result_types)
+        return;
+    if (input_count(cx) != function->result_count)
+        invalid_op(cx, "returns {} values, but `@{}` has {} results", input_count(cx),
+                   function->name, function->result_count);
+    for (int i = 0; i < input_count(cx) && !cx->failed; i++) {
+        const Type *promised = function->result_types[i];
+        if (promised && !types_may_agree(cx, declared_input(cx, i), promised))
+            invalid_op(cx, "returns `{}`, which is {}, but `@{}` has the result type {}",
+                       input_name(cx, i), declared_input(cx, i), function->name, promised);
+    }
+}
+
 static void infer_call_indirect(Infer *cx) {
     never_safe(cx, "the function is not known");
 }
@@ -48,7 +63,7 @@ const OpRule mlir_func_rules[] = {
     {"call",          .inputs = {0, MANY}, infer_func_call,     .flags = OP_ANY | OP_TOTAL},
     {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY},
     {"constant",      .inputs = {0, 0},    infer_as_written},
-    {"return",        .inputs = {0, MANY}, infer_as_written,    .flags = OP_ANY | OP_TOTAL},
+    {"return",        .inputs = {0, MANY}, infer_return,        .flags = OP_ANY | OP_TOTAL},
     {NULL},
 };
 // clang-format on
