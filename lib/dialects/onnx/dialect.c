@@ -13,6 +13,7 @@ static const OpTable tables[] = {
     {"onnx", onnx_window_rules},
     {"onnx", onnx_resize_rules},
     {"onnx", onnx_control_rules},
+    {"onnx", onnx_borrowed_rules},
     {"onnx", onnx_attention_rules},
     {"onnx", onnx_normalization_rules},
     {"onnx", onnx_other_rules},
@@ -39,7 +40,9 @@ static const OpTable tables[] = {
     {"com.microsoft", microsoft_text_rules},
     {"com.microsoft", microsoft_training_rules},
     {"com.microsoft", microsoft_vision_rules},
+    {"com.microsoft", microsoft_borrowed_rules},
     {"com.microsoft.nchwc", nchwc_rules},
+    {"com.ms.internal.nhwc", nhwc_rules},
     {NULL, NULL},
 };
 // clang-format on
@@ -54,6 +57,7 @@ static const Opset latest[] = {
     OPSET("ai.onnx.preview.training", 1),
     OPSET("com.microsoft", 1),
     OPSET("com.microsoft.nchwc", 1),
+    OPSET("com.ms.internal.nhwc", 27),
     {{NULL, 0}, 0},
 };
 

@@ -70,20 +70,6 @@ static void infer_fused_conv(Infer *cx) {
     set_shape(cx, 0, out);
 }
 
-// The weights have their channels last too, so the plain rule is shown them in its own order.
-static void infer_nhwc_conv(Infer *cx) {
-    Info *weights = &cx->infos[cx->op->inputs.items[1]->id];
-    Info written = *weights;
-    Shape shape = written.type->shape;
-    not_checked(cx);
-    if (cx->op->inputs.items[0] == cx->op->inputs.items[1] || shape.rank < 3)
-        return;
-    shape = shape_inserting(cx, shape_without(cx, shape, -1), 1, shape_dim(shape, -1));
-    weights->type = type_with_shape(cx->types, written.type, shape);
-    set_shape(cx, 0, conv_shape(cx, 0, 1, -1, CHANNELS_LAST));
-    *weights = written;
-}
-
 static void infer_conv_transpose_with_pads(Infer *cx) {
     Dims pads = list_argument(cx, 2, NULL);
     if (has_input(cx, 2) && pads.count != 2 * (input_rank(cx, 0) - 2)) {
@@ -161,7 +147,6 @@ const OpRule microsoft_fused_rules[] = {
     {"GemmFastGelu",                 1, {2, 3},  infer_gemm_gelu,                AS_FIRST},
     {"MaxpoolWithMask",              1, {2, 2},  infer_unchecked_pool,           AS_FIRST},
     {"MoE",                          1, {3, 8},  infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK},
-    {"NhwcConv",                     1, {2, 3},  infer_nhwc_conv,                AS_FIRST},
     {"NhwcFusedConv",                1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK, CHANNELS_LAST},
     {"NhwcMaxPool",                  1, {1, 1},  infer_nhwc_pool,                AS_FIRST, OP_ANY_RANK},
     {"QMoE",                         1, {3, 24}, infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK},

@@ -83,6 +83,11 @@ void expect_shape(Infer *cx, int input, Shape shape, const char *layout) {
     expect_form(cx, input, has_shape(cx, input, shape), layout);
 }
 
+void expect_scalars(Infer *cx, int first, int last) {
+    for (int i = first; i <= last; i++)
+        expect(cx, has_shape(cx, i, SCALAR_SHAPE));
+}
+
 void expect_nonzero(Infer *cx, Dim size) {
     safe_if(cx, cond_ge(cx->dims, size, 1), "it may fail on an empty tensor");
 }

@@ -29,6 +29,8 @@ void expect(Infer *cx, Cond condition);
 // These also warn where the operand plainly has another shape.
 void expect_form(Infer *cx, int input, Cond condition, const char *forms);
 void expect_shape(Infer *cx, int input, Shape shape, const char *layout);
+// ONNX Runtime refuses a list of one here, but only if it sees the shape on loading.
+void expect_scalars(Infer *cx, int first, int last);
 // The kernel fails where this size is 0, although the specification does not say so.
 void expect_nonzero(Infer *cx, Dim size);
 void expect_nonempty(Infer *cx, int input);

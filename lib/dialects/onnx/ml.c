@@ -177,7 +177,7 @@ static void expect_tree_features(Infer *cx) {
     int64_t last = 0;
     for (int i = 0; i < features.count; i++)
         last = features.at[i] > last ? features.at[i] : last;
-    expect(cx, features.count >= 0 && input_rank(cx, 0) <= 2);
+    expect(cx, features.count >= 0 && input_rank(cx, 0) == 2);
     expect(cx, cond_gt(cx->dims, feature_count(cx), last));
 }
 

@@ -17,6 +17,7 @@ extern const OpRule onnx_product_rules[];
 extern const OpRule onnx_window_rules[];
 extern const OpRule onnx_resize_rules[];
 extern const OpRule onnx_control_rules[];
+extern const OpRule onnx_borrowed_rules[];
 extern const OpRule onnx_attention_rules[];
 extern const OpRule onnx_normalization_rules[];
 extern const OpRule onnx_other_rules[];
@@ -43,7 +44,9 @@ extern const OpRule microsoft_signal_rules[];
 extern const OpRule microsoft_text_rules[];
 extern const OpRule microsoft_training_rules[];
 extern const OpRule microsoft_vision_rules[];
+extern const OpRule microsoft_borrowed_rules[];
 extern const OpRule nchwc_rules[];
+extern const OpRule nhwc_rules[];
 
 // Operands and attributes
 

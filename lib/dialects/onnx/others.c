@@ -1,4 +1,4 @@
-// Operators with no family of their own, and ONNX Runtime's early versions of standard ones.
+// Operators with no family of their own.
 #include "dialects/onnx/layout.h"
 
 static void infer_det(Infer *cx) {
@@ -100,24 +100,6 @@ static void infer_all_finite(Infer *cx) {
     set_shape(cx, 0, SCALAR_SHAPE);
 }
 
-typedef struct Standard {
-    const OpRule *table;
-    const char *name;
-} Standard;
-
-// The row's data names a standard operator that takes the same operands.
-static void infer_as_standard(Infer *cx) {
-    const Standard *standard = cx->rule->data;
-    const OpRule *rule = standard->table;
-    while (strcmp(rule->name, standard->name) != 0)
-        rule++;
-    rule->infer(cx);
-}
-
-static const Standard gather_nd = {onnx_indexing_rules, "GatherND"};
-static const Standard pad = {onnx_slicing_rules, "Pad"}, slice = {onnx_slicing_rules, "Slice"};
-static const Standard trilu = {onnx_reshaping_rules, "Trilu"};
-
 // clang-format off
 const OpRule onnx_other_rules[] = {
     // name             since inputs  rule                    type      flags
@@ -128,7 +110,6 @@ const OpRule onnx_other_rules[] = {
     {"MemcpyToHost",        1, {1, 1}, infer_copy,             AS_FIRST, OP_TOTAL | OP_ANY_KIND},
     // Experimental until opset 10; ONNX Runtime still runs them.
     {"Affine",              1, {1, 1}, infer_same_shape,       AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
-    {"DynamicSlice",        1, {3, 4}, infer_as_standard,      AS_FIRST, .data = &slice},
     {"ParametricSoftplus",  1, {1, 1}, infer_same_shape,       AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
     {"Scale",               1, {1, 1}, infer_same_shape,       AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
     {"ScaledTanh",          1, {1, 1}, infer_same_shape,       AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
@@ -139,14 +120,11 @@ const OpRule microsoft_other_rules[] = {
     {"CDist",               1, {2, 2},    infer_distances,      AS_FIRST,  OP_ANY_RANK},
     {"DynamicTimeWarping",  1, {1, 1},    infer_time_warping,   DTYPE_I32, OP_ANY_RANK},
     {"ExpandDims",          1, {2, 2},    infer_expand_dims,    AS_FIRST},
-    {"GatherND",            1, {2, 2},    infer_as_standard,    AS_FIRST,  .data = &gather_nd},
     {"Inverse",             1, {1, 1},    infer_inverse,        AS_FIRST,  OP_ANY_RANK},
     {"IsAllFinite",         1, {1, MANY}, infer_all_finite,     DTYPE_I1,  OP_TOTAL},
-    {"Pad",                 1, {2, 3},    infer_as_standard,    AS_FIRST,  .data = &pad},
     {"Range",               1, {2, 3},    infer_range,          AS_FIRST,  OP_ANY_RANK},
     {"SparseToDenseMatMul", 1, {2, 2},    infer_sparse_product, LIKE_INPUT(1)},
     {"TorchEmbedding",      1, {2, 4},    infer_embedding,      AS_FIRST},
-    {"Trilu",               1, {1, 2},    infer_as_standard,    AS_FIRST,  .data = &trilu},
     {"UnfoldTensor",        1, {1, 1},    infer_unfold,         AS_FIRST},
     {"Unique",              1, {1, 1},    infer_unique,         AS_FIRST,  OP_ANY_RANK},
     {NULL},

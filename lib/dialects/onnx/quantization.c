@@ -81,6 +81,8 @@ static void infer_qlinear_unary(Infer *cx) {
 static void infer_qlinear_binary(Infer *cx) {
     require_singles(cx, 1, 2);
     require_singles(cx, 4, 7);
+    expect_scalars(cx, 1, 2);
+    expect_scalars(cx, 4, 7);
     set_shape(cx, 0, broadcast_shapes(cx, input_shape(cx, 0), 0, input_shape(cx, 3), 3));
 }
 
@@ -130,6 +132,7 @@ static void infer_qlinear_concat(Infer *cx) {
 
 static void infer_qlinear_pool(Infer *cx) {
     require_singles(cx, 1, 4);
+    expect_scalars(cx, 1, 4);
     Shape pooled = pool_shape(cx, 0, channel_order(cx));
     expect_nonzero(cx, shape_size(cx, pooled));
     set_shape(cx, 0, pooled);

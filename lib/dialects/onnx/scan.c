@@ -7,6 +7,7 @@ typedef struct Walked {
     Infos outputs; // of the body
 } Walked;
 
+// Carried values keep their shapes, so one look at the body is enough.
 static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
     Walked *walked = loop->state;
     int count = carried.count + walked->slices.count;
@@ -16,7 +17,7 @@ static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
             i < carried.count ? carried.items[i] : walked->slices.items[i - carried.count];
     Cond runs = cond_ge(cx->dims, loop->trip_count, 1);
     walked->outputs = infer_region(cx, cx->op->regions, arguments, runs);
-    return (Infos){walked->outputs.items, carried.count};
+    return carried;
 }
 
 static bool require_body(Infer *cx, int inputs, int carried) {
@@ -53,6 +54,18 @@ static Shape stacked(Infer *cx, Shape item, Dim written_axis, Dim length) {
     return shape_inserting(cx, item, axis, length);
 }
 
+static void require_kept_shape(Infer *cx, const Type *before, const Type *after, Dim length) {
+    DimTable *dims = cx->dims;
+    Cond is_kept = before->shape.rank == after->shape.rank ? COND_TRUE : COND_FALSE;
+    if (before->shape.rank < 0 || after->shape.rank < 0)
+        is_kept = DIM_UNKNOWN;
+    for (int i = 0; i < before->shape.rank && before->shape.rank == after->shape.rank; i++)
+        is_kept =
+            cond_and(dims, is_kept, cond_eq(dims, before->shape.dims[i], after->shape.dims[i]));
+    require(cx, cond_or(dims, cond_eq(dims, length, 0), is_kept),
+            "carries {}, but its body turns that into {}", before, after);
+}
+
 // Opset 8 has the sequences' lengths first, and a batch axis in front of everything.
 static void infer_scan(Infer *cx) {
     bool is_batched = cx->rule->variant;
@@ -69,6 +82,7 @@ static void infer_scan(Infer *cx) {
     Place batch = named_size(DIM_UNKNOWN, NULL), length = batch;
     Dims input_axes = attr_ints(cx, "scan_input_axes");
     for (int i = 0; i < count; i++) {
+        operands.items[i].known = NULL;
         if (is_batched)
             operands.items[i] = take_slice(cx, operands.items[i], 0, &batch);
         if (i >= carried)
@@ -83,16 +97,17 @@ static void infer_scan(Infer *cx) {
 
     Walked walked = {{operands.items + carried, (int)scanned}};
     Loop loop = {{operands.items, carried}, infer_trip, length.size, &walked, 0};
-    Infos last = infer_loop(cx, &loop);
+    infer_loop(cx, &loop);
     Dims output_axes = attr_ints(cx, "scan_output_axes");
     for (int i = 0; i < output_count(cx); i++) {
-        const Type *type = i < carried ? last.items[i].type
-                                       : type_after_loop(cx, &loop, walked.outputs.items[i].type);
-        if (!type->is_complete || (i < carried && type != operands.items[i].type))
-            never_safe(cx, "a value may change its shape between trips");
-        Shape shape = type->shape;
-        if (i >= carried)
-            shape = stacked(cx, shape, dims_at(output_axes, i - carried, 0), length.size);
+        const Type *type = type_after_loop(cx, &loop, walked.outputs.items[i].type);
+        Shape shape = i < carried ? operands.items[i].type->shape
+                                  : stacked(cx, type->shape, dims_at(output_axes, i - carried, 0),
+                                            length.size);
+        if (i < carried)
+            require_kept_shape(cx, operands.items[i].type, type, length.size);
+        else if (!type->is_complete)
+            never_safe(cx, "a scanned value may change its shape between trips");
         set_tensor(cx, i, type->dtype, is_batched ? stacked(cx, shape, 0, batch.size) : shape);
     }
 }

@@ -27,11 +27,16 @@ static void infer_dft(Infer *cx) {
     Shape signal = input_shape(cx, 0);
     if (!require_rank_between(cx, 0, 2, MAX_RANK))
         return;
+    // ONNX Runtime takes rank 2 as a batch of real signals, which the specification does not.
+    if (signal.rank == 2) {
+        not_checked(cx);
+        return;
+    }
     require_components(cx);
     bool is_inverse = attr_int(cx, "inverse", 0), is_one_sided = attr_int(cx, "onesided", 0);
     Dim parts = is_inverse && is_one_sided ? 1 : 2;
-    // ONNX Runtime has no inverse of one side, and takes rank 2 as a batch of real signals.
-    expect(cx, parts == 2 && signal.rank > 2);
+    // ONNX Runtime has no inverse of one side.
+    expect(cx, parts == 2);
     expect(cx, has_size(cx, AXIS, 1));
     expect_nonempty(cx, 0);
 
@@ -54,14 +59,17 @@ static void infer_dft(Infer *cx) {
 
 static void infer_stft(Infer *cx) {
     enum { STEP = 1, WINDOW, FRAME };
-    if (!require_rank_between(cx, 0, 2, 3) || !require_rank(cx, WINDOW, 1))
+    if (!require_rank_between(cx, 0, 2, 3))
         return;
+    expect_shape(cx, WINDOW, SHAPE(input_dim(cx, WINDOW, 0)), "a list");
     if (input_rank(cx, 0) == 3)
         require_components(cx);
     Dim frame = has_input(cx, WINDOW) ? input_dim(cx, WINDOW, 0) : input_dim(cx, 0, 1);
     if (has_input(cx, FRAME)) {
         frame = size_operand(cx, FRAME, "the frame length");
-        require_shape(cx, WINDOW, SHAPE(frame), "as long as a frame");
+        if (has_input(cx, WINDOW))
+            require_equal(cx, input_axis(cx, WINDOW, 0), named_size(frame, "the frame length"),
+                          NULL);
     }
     expect(cx, has_input(cx, WINDOW) || has_input(cx, FRAME));
     Window window = window_of(frame);

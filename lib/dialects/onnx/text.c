@@ -13,10 +13,13 @@ static void infer_string_split(Infer *cx) {
     set_tensor(cx, 1, DTYPE_I64, strings);
 }
 
+// An empty tensor gets no axis for its tokens.
 static void infer_tokenizer(Infer *cx) {
     require_rank_between(cx, 0, 1, 2);
     never_safe(cx, "a string may not be UTF-8");
-    set_shape(cx, 0, shape_inserting(cx, input_shape(cx, 0), -1, data_size(cx, 0, DIM_UNKNOWN)));
+    if (cond_ge(cx->dims, shape_size(cx, input_shape(cx, 0)), 1) == COND_TRUE)
+        set_shape(cx, 0,
+                  shape_inserting(cx, input_shape(cx, 0), -1, data_size(cx, 0, DIM_UNKNOWN)));
 }
 
 // If every word is a stop word, one empty string is left.
@@ -38,7 +41,7 @@ static void infer_tf_idf(Infer *cx) {
     for (int i = 0; i < places.count; i++)
         width = dim_max(cx->dims, width, dim_add(cx->dims, places.at[i], 1));
     require_rank_between(cx, 0, 0, 2);
-    if (input_rank(cx, 0) == 2)
+    if (input_rank(cx, 0) != 1)
         expect_nonzero(cx, input_dim(cx, 0, 0));
     set_shape(cx, 0, input_rank(cx, 0) == 2 ? SHAPE(input_dim(cx, 0, 0), width) : SHAPE(width));
 }
