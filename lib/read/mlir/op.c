@@ -70,7 +70,7 @@ static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialec
     return arena_copy(parser->arena, &form, sizeof form);
 }
 
-static void read_op_name(MlirParser *parser) {
+static const OpForm *look_up_form(MlirParser *parser) {
     Cursor start = parser->cursor;
     bool is_generic = start.next == '"';
     if (!is_generic && !char_is(start.next, CHAR_LETTER))
@@ -84,6 +84,21 @@ static void read_op_name(MlirParser *parser) {
             mlir_fail(parser, "an op");
         }
         *map_slot(parser->arena, &parser->forms, name) = (void *)form;
+    }
+    return form;
+}
+
+// Most ops have a name that was seen before, and a space after it.
+static void read_op_name(MlirParser *parser) {
+    const OpForm **guess = &parser->cached_forms[scan_guess(parser, ' ') % CACHED_FORMS];
+    const OpForm *form = *guess;
+    if (form && scan_sees(parser, form->name) &&
+        scan_char_at(parser, parser->cursor.at + form->name.size) == ' ') {
+        scan_past(parser, parser->cursor.at + form->name.size);
+    } else {
+        bool is_generic = parser->cursor.next == '"';
+        form = look_up_form(parser);
+        *guess = is_generic ? *guess : form;
     }
     parser->draft->form = form;
     if (form->kind)

@@ -98,7 +98,7 @@ typedef struct FunctionPlace {
     bool is_broken;
 } FunctionPlace;
 
-enum { CACHED_TYPES = 512 };
+enum { CACHED_TYPES = 512, CACHED_FORMS = 256 };
 
 // The kind of an op whose name could not be read, or that stands in for a missing one.
 #define UNREADABLE_OP "builtin.unreadable"
@@ -141,6 +141,7 @@ struct MlirParser {
     Map forms, formats, attr_syntaxes, aliases, encodings, opaque_types, scalar_types;
     bool has_sought_aliases;
     CachedType cached_types[CACHED_TYPES];
+    const OpForm *cached_forms[CACHED_FORMS];
 };
 
 // scan.c
@@ -234,6 +235,29 @@ static inline Str scan_text_from(const MlirParser *parser, const char *begin) {
 
 static inline Str scan_text_of(const MlirParser *parser, Span span) {
     return (Str){parser->begin + span.begin, span.end - span.begin};
+}
+
+// A cheap hash of the text at the cursor, from its eighth byte up to `stop`: enough to guess which
+// type or op name it is, since the first seven are mostly `tensor<` or `stableh`.
+static inline size_t scan_guess(const MlirParser *parser, char stop) {
+    const uint64_t ones = UINT64_MAX / 255;
+    ptrdiff_t left = parser->end - parser->cursor.at, size = left < 96 ? left : 96;
+    uint64_t hash = 0, word;
+    for (ptrdiff_t i = 7; i + 8 <= size; i += 8) {
+        memcpy(&word, parser->cursor.at + i, sizeof word);
+        uint64_t others = word ^ ones * (unsigned char)stop;
+        uint64_t stops = (others - ones) & ~others & ones << 7;
+        hash = hash_word(hash, word & (stops ^ (stops - 1)));
+        if (stops)
+            break;
+    }
+    return (size_t)(hash >> 32);
+}
+
+// Whether the text at the cursor starts with this, which is not empty.
+static inline bool scan_sees(const MlirParser *parser, Str text) {
+    return (size_t)(parser->end - parser->cursor.at) >= text.size &&
+           memcmp(parser->cursor.at, text.data, text.size) == 0;
 }
 
 void scan_find_line(MlirParser *parser, const char *at);

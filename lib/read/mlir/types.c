@@ -2,8 +2,6 @@
 // text before it is parsed.
 #include "read/mlir/parser.h"
 
-enum { HASHED_BYTES = 96 };
-
 static bool is_sized_word(Str word) {
     DTypeInfo info = dtype_describe(word);
     if (info.class == CLASS_FLOAT)
@@ -238,22 +236,6 @@ static const Type *read_builtin_type(MlirParser *parser) {
     return opaque_type_from(parser, start.at);
 }
 
-// The cache's place for the type at the cursor, by its text after `tensor<` up to the first `>`.
-static CachedType *cache_slot(MlirParser *parser) {
-    const uint64_t ones = UINT64_MAX / 255;
-    ptrdiff_t left = parser->end - parser->cursor.at;
-    uint64_t hash = 0, word;
-    for (ptrdiff_t i = 7; i + 8 <= left && i < HASHED_BYTES; i += 8) {
-        memcpy(&word, parser->cursor.at + i, sizeof word);
-        uint64_t others = word ^ ones * '>';
-        uint64_t closers = (others - ones) & ~others & ones << 7;
-        hash = hash_word(hash, word & (closers ^ (closers - 1)));
-        if (closers)
-            break;
-    }
-    return &parser->cached_types[(hash >> 32) % CACHED_TYPES];
-}
-
 __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, CachedType *slot) {
     const char *begin = parser->cursor.at;
     char first = parser->cursor.next;
@@ -272,12 +254,10 @@ __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, Cach
 }
 
 const Type *mlir_type(MlirParser *parser) {
-    CachedType *slot = cache_slot(parser);
-    const char *at = parser->cursor.at;
-    if (!slot->type || (size_t)(parser->end - at) < slot->text.size ||
-        memcmp(at, slot->text.data, slot->text.size) != 0)
+    CachedType *slot = &parser->cached_types[scan_guess(parser, '>') % CACHED_TYPES];
+    if (!slot->type || !scan_sees(parser, slot->text))
         return parse_type(parser, slot);
-    scan_past(parser, at + slot->text.size);
+    scan_past(parser, parser->cursor.at + slot->text.size);
     return slot->type;
 }
 
