@@ -1,6 +1,7 @@
 #include "dialects/registry.h"
 
 #include "analyses/elementwise.h"
+#include "analyses/reify.h"
 #include "dialects/mlir/mlir.h"
 #include "dialects/mlir/syntax.h"
 #include "dialects/onnx/onnx.h"
@@ -16,7 +17,7 @@ static const Dialect *const dialects[] = {
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass, NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};

@@ -77,6 +77,8 @@ void dims_keep_symbols(DimTable *dims, const Dim *used, size_t count);
 bool dim_has_origin(const DimTable *dims, Dim dim, unsigned origins);
 // Whether `dim` names a symbol of index `first` or later.
 bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first);
+// The same from `first` to `last`. This one searches the expression.
+bool dim_has_symbol_between(const DimTable *dims, Dim dim, int first, int last);
 
 // Arithmetic
 

@@ -178,3 +178,15 @@ bool dim_has_origin(const DimTable *dims, Dim dim, unsigned origins) {
 bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first) {
     return dim_is_node(dim) && node_of(dims, dim)->newest_symbol >= first;
 }
+
+bool dim_has_symbol_between(const DimTable *dims, Dim dim, int first, int last) {
+    if (!dim_has_symbol_from(dims, dim, first))
+        return false;
+    DimView view = dim_view(dims, dim);
+    if (view.kind == DIM_SYMBOL)
+        return view.operands[0] >= first && view.operands[0] <= last;
+    for (int i = 0; i < view.count; i++)
+        if (dim_has_symbol_between(dims, view.operands[i], first, last))
+            return true;
+    return false;
+}

@@ -131,6 +131,34 @@ ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
 
 // The ops that have a rule, as JSON or as text for people. Drops the current graph.
 ShapedStatus shaped_write_ops(Shaped *shaped, bool for_people, ShapedBytes *out);
+// The parts of one file, in order.
+typedef struct ShapedPieces {
+    const ShapedBytes *items;
+    size_t count;
+} ShapedPieces;
+
+// After shaped_analyze: the source in its own format, with the inferred shapes in it. Pieces that
+// are unchanged point into the source, so weights are not copied.
+ShapedStatus shaped_annotate(Shaped *shaped, ShapedPieces *out);
+// After shaped_read: SHAPED_USAGE if the model, read from `folder` and saved as `path`, would no
+// longer find the external data that it finds now.
+ShapedStatus shaped_check_external_data(Shaped *shaped, const char *folder, const char *path);
+
+typedef enum ShapedEmit { SHAPED_EMIT_MLIR, SHAPED_EMIT_ONNX, SHAPED_EMIT_C } ShapedEmit;
+
+typedef struct ShapedReify {
+    ShapedEmit emit;
+    const char *name; // for the function and its types; may be NULL
+} ShapedReify;
+
+typedef struct ShapedProgram {
+    ShapedBytes bytes;
+    ShapedBytes notes; // a line for each size that has no formula
+} ShapedProgram;
+
+// After shaped_analyze: a program that computes shapes from those of the inputs. It is for the
+// values that the option `select` names, or else for the graph's outputs.
+ShapedStatus shaped_reify(Shaped *shaped, const ShapedReify *what, ShapedProgram *out);
 
 #ifdef __cplusplus
 }

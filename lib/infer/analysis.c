@@ -17,6 +17,14 @@ void pass_at_op(Infer *cx, const Op *op) {
     dims_set_facts(cx->dims, COND_TRUE);
 }
 
+bool pass_try_op(Infer *cx, const Op *op) {
+    Trial trial = trial_begin(cx);
+    infer_op(cx, op);
+    bool has_assumed = pass_analysis(cx)->assumptions.count > trial.assumptions;
+    trial_discard(cx, &trial);
+    return has_assumed;
+}
+
 void pass_set_type(Infer *cx, const Value *value, const Type *type) {
     ValueResult *result = &cx->driver->analysis->values[value->id];
     *result =

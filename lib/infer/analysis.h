@@ -78,6 +78,9 @@ Analysis *pass_analysis(Infer *cx);
 // analysis. What the pass then requires goes to `requires` and to the op's verdict. With NULL
 // there is no current op.
 void pass_at_op(Infer *cx, const Op *op);
+// After pass_at_op: analyses the op on whatever cx->infos holds for its operands, and leaves no
+// trace but its results there. Returns whether they rest on an assumption.
+bool pass_try_op(Infer *cx, const Op *op);
 void pass_set_type(Infer *cx, const Value *value, const Type *type);
 
 // `json` and `text` must live in the arena.

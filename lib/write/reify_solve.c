@@ -27,19 +27,6 @@ static int unsolved_index(const Solution *solution, Dim dim) {
     return index < solution->first_given && !dim_is_known(solution->values[index]) ? index : -1;
 }
 
-// Whether the expression names a symbol whose index is from `first` to `last`.
-static bool mentions(const DimTable *dims, Dim dim, int first, int last) {
-    if (dim_is_int(dim) || !dim_is_known(dim))
-        return false;
-    DimView view = dim_view(dims, dim);
-    if (view.kind == DIM_SYMBOL)
-        return view.operands[0] >= first && view.operands[0] <= last;
-    for (int i = 0; i < view.count; i++)
-        if (mentions(dims, view.operands[i], first, last))
-            return true;
-    return false;
-}
-
 static void set_value(Solver *solver, int index, Dim value) {
     Solution *solution = solver->solution;
     solution->values[index] = value;
@@ -47,7 +34,7 @@ static void set_value(Solver *solver, int index, Dim value) {
     array_each (other, &solver->compound) {
         solution->values[*other] = in_givens(solution, solution->values[*other]);
     }
-    if (mentions(solution->dims, value, 0, solution->first_given - 1))
+    if (dim_has_symbol_between(solution->dims, value, 0, solution->first_given - 1))
         array_push(solver->arena, &solver->compound, index);
 }
 
@@ -66,8 +53,8 @@ static bool solve_equation(Solver *solver, Dim difference) {
             continue;
         Dim rest = dim_sub(dims, difference, dim_mul(dims, factor, symbol));
         bool divides = factor != 1 && factor != -1;
-        if (divides ? mentions(dims, rest, 0, solution->first_given - 1)
-                    : mentions(dims, rest, index, index))
+        if (divides ? dim_has_symbol_between(dims, rest, 0, solution->first_given - 1)
+                    : dim_has_symbol_between(dims, rest, index, index))
             continue;
         Dim value = factor > 0 ? dim_floor_div(dims, dim_neg(dims, rest), factor)
                                : dim_floor_div(dims, rest, dim_neg(dims, factor));

@@ -135,7 +135,7 @@ char *read_text_file(const char *path) {
     return NULL;
 }
 
-static bool is_stdout(const OutputFile *file) {
+bool output_is_stdout(const OutputFile *file) {
     return !file->path || strcmp(file->path, "-") == 0;
 }
 
@@ -147,13 +147,14 @@ static mode_t new_file_mode(void) {
 
 // Returns a descriptor, or -1 with errno set.
 static int open_output(OutputFile *file) {
-    if (is_stdout(file))
+    if (output_is_stdout(file))
         return STDOUT_FILENO;
     struct stat status;
     bool exists = stat(file->path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
         return open(file->path, O_WRONLY);
 
+    file->replaces = exists;
     // Replace the file that a link points to, not the link.
     char *resolved = exists ? realpath(file->path, NULL) : NULL;
     bytes_add_text(&file->target, resolved ? resolved : file->path);
@@ -204,6 +205,9 @@ bool output_write(void *sink, ShapedBytes bytes) {
 bool output_close(OutputFile *file, bool keep) {
     if (keep)
         flush(file);
+    // Otherwise a crash soon after could leave neither the old contents nor the new.
+    if (keep && file->replaces && !file->error && fsync(file->descriptor) != 0)
+        file->error = errno;
     if (file->is_open && file->descriptor > STDOUT_FILENO && close(file->descriptor) != 0)
         file->error = errno;
     if (file->temporary.size) {
@@ -216,7 +220,7 @@ bool output_close(OutputFile *file, bool keep) {
     bytes_free(&file->temporary);
     bytes_free(&file->pending);
     return !file->error ||
-           complain("cannot write %s: %s", is_stdout(file) ? "standard output" : file->path,
+           complain("cannot write %s: %s", output_is_stdout(file) ? "standard output" : file->path,
                     strerror(file->error));
 }
 

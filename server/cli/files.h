@@ -22,12 +22,13 @@ char *read_text_file(const char *path);
 // Opened by the first write. A regular file appears whole or not at all.
 typedef struct OutputFile {
     const char *path; // NULL or `-` is standard output
-    bool is_open;
+    bool is_open, replaces;
     int descriptor;
     int error;
     Bytes target, temporary, pending;
 } OutputFile;
 
+bool output_is_stdout(const OutputFile *file);
 // A Call's `write`, with an OutputFile as the sink.
 bool output_write(void *sink, ShapedBytes bytes);
 // Puts the file in place if `keep`, else throws it away. Complains if any write failed.

@@ -42,6 +42,7 @@ static bool run_on_file(Call *call, const char *path, const char *format) {
     InputFile input;
     bool ok = input_open(&input, path, format, &call->problem);
     call->source = input.source;
+    call->source_is_mapped = input.mapped_size > 0;
     ok = ok && call_run(call);
     input_close(&input);
     return ok;
@@ -58,6 +59,7 @@ static int run_method(const Arguments *arguments) {
         .shaped = shaped_new(&service.limits),
         .for_people = !arguments_switch(arguments, "json"),
         .colour = !output.path && wants_colour(STDOUT_FILENO),
+        .output_path = output_is_stdout(&output) ? NULL : output.path,
         .write = output_write,
         .sink = &output,
     };

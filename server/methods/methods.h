@@ -40,3 +40,6 @@ const ShapedOptionInfo *analysis_option(ShapedBytes name);
 bool method_analyze(Call *call);
 bool method_convert(Call *call);
 bool method_ops(Call *call);
+bool method_annotate(Call *call);
+bool method_reify(Call *call);
+extern const ShapedOptionInfo reify_parameters[];

@@ -1,0 +1,206 @@
+// No op has code of its own for this. Its rule is run once more, on operands in which whatever is
+// not a number is a symbol for its place: `in0_1` is axis 1 of operand 0, and `in1_at2` is
+// element 2 of operand 1. All ops share these symbols, so the algebra's memory serves them all.
+#include "analyses/reify.h"
+
+#include "infer/analysis.h"
+#include "infer/known.h"
+
+typedef struct Reifier {
+    Infer *cx;
+    const Analysis *analysis;
+    int graph_symbols; // how many there were before the pass
+    Map symbols;       // a Dim by Slot
+    Map stand_ins;     // for the current op: a symbol by the size that it stands for
+    bool reads_data;   // the current op has a symbol for an element that inference did not know
+} Reifier;
+
+typedef struct Slot {
+    int64_t operand, index, is_element, min;
+} Slot;
+
+static Dim slot_symbol(Reifier *reifier, Slot slot, Dim stands_for) {
+    Infer *cx = reifier->cx;
+    void **kept = map_slot_copying(cx->arena, &reifier->symbols, KEY_OF(slot));
+    if (!*kept) {
+        Str name = arena_printf(cx->arena, slot.is_element ? "in%d_at%d" : "in%d_%d",
+                                (int)slot.operand, (int)slot.index);
+        Dim symbol = dim_fresh_symbol(cx->dims, name, ORIGIN_HIDDEN, slot.min, DIM_UNKNOWN);
+        *kept = arena_copy(cx->arena, &symbol, sizeof symbol);
+    }
+    if (dim_is_known(stands_for)) {
+        void **stand_in = map_slot_copying(cx->arena, &reifier->stand_ins, KEY_OF(stands_for));
+        *stand_in = *stand_in ? *stand_in : *kept;
+    }
+    return *(const Dim *)*kept;
+}
+
+// What is true of the value for all callers, as far as they have the same sizes.
+static Info shared_info(const Reifier *reifier, const Value *value) {
+    Infer *cx = reifier->cx;
+    const ValueResult *first = value ? &reifier->analysis->values[value->id] : NULL;
+    if (!first || !first->value)
+        return cx->nothing;
+    if (!first->next)
+        return (Info){first->type, first->known, COND_TRUE};
+    Shape shape = shape_copy(cx, first->type->shape);
+    for (const ValueResult *other = first->next; other; other = other->next) {
+        if (other->type->kind != TYPE_TENSOR || other->type->shape.rank != shape.rank ||
+            other->type->dtype != first->type->dtype)
+            return cx->nothing;
+        for (int axis = 0; axis < shape.rank; axis++)
+            if (other->type->shape.dims[axis] != shape.dims[axis])
+                shape.dims[axis] = DIM_UNKNOWN;
+    }
+    return (Info){type_with_shape(cx->types, first->type, shape), NULL, COND_TRUE};
+}
+
+// An element keeps its sign, so that a size in a Reshape's target is not taken for a possible -1.
+static Known *abstract_elements(Reifier *reifier, int operand, const Info *info) {
+    Infer *cx = reifier->cx;
+    Dims elements = info_elements(cx, info);
+    if (dims_are_ints(elements))
+        return info->known;
+    Dim *symbols = arena_raw_array(cx->arena, Dim, elements.count);
+    for (int i = 0; i < elements.count; i++) {
+        Dim element = symbols[i] = elements.at[i];
+        if (dim_is_int(element))
+            continue;
+        int64_t min = dim_is_known(element) ? dim_range(cx->dims, element).min : INT64_MIN;
+        Slot slot = {operand, i, true, min < 0 ? INT64_MIN : min > 0};
+        symbols[i] = slot_symbol(reifier, slot, element);
+        reifier->reads_data |= !dim_is_known(element);
+    }
+    Known known = {symbols, NULL, DIM_UNKNOWN, {DIM_UNKNOWN, DIM_UNKNOWN}};
+    return arena_copy(cx->arena, &known, sizeof known);
+}
+
+static Info abstract_operand(Reifier *reifier, int operand, const Value *value) {
+    Infer *cx = reifier->cx;
+    Info info = shared_info(reifier, value);
+    const Type *type = info.type;
+    if (!type_has_elements(type) || type->shape.rank < 0)
+        return info;
+    if (type->is_static) {
+        if (type->size >= 0 && type->size <= MOST_KNOWN &&
+            dtype_is(cx->types, type->dtype, CLASS_INTEGER))
+            info.known = abstract_elements(reifier, operand, &info);
+        return info;
+    }
+    Shape shape = shape_copy(cx, type->shape);
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (!dim_is_int(shape.dims[axis]))
+            shape.dims[axis] = slot_symbol(reifier, (Slot){operand, axis}, shape.dims[axis]);
+    return (Info){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
+}
+
+static void restore_infos(const Reifier *reifier, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i])
+            reifier->cx->infos[values.items[i]->id] = shared_info(reifier, values.items[i]);
+}
+
+// Puts back what the op's regions take from around them, which other tries have changed. False if
+// it depends on a caller's attributes, which are gone by now.
+static bool prepare(const Reifier *reifier, const Op *op) {
+    budget_spend(reifier->cx->arena->budget, 1);
+    for (int i = 0; i < op->attrs.count; i++)
+        if (op->attrs.items[i].kind == ATTR_REF)
+            return false;
+    for (const Region *region = op->regions; region; region = region->next) {
+        for (const Region *block = region; block; block = block->next_block) {
+            restore_infos(reifier, block->outputs);
+            region_each_op (inner, block) {
+                restore_infos(reifier, inner->inputs);
+                if (!prepare(reifier, inner))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+// Where the rule needed more than the operands, the size may still be known to equal one of theirs.
+static Dim reified_size(const Reifier *reifier, Dim inferred, Dim tried, int first_tried_symbol) {
+    const DimTable *dims = reifier->cx->dims;
+    if (dim_is_int(inferred))
+        return inferred;
+    if (dim_is_known(tried) && !dim_has_symbol_from(dims, tried, first_tried_symbol) &&
+        !dim_has_symbol_between(dims, tried, 0, reifier->graph_symbols - 1))
+        return tried;
+    const Dim *stand_in = map_get(&reifier->stand_ins, KEY_OF(inferred));
+    return stand_in ? *stand_in : DIM_UNKNOWN;
+}
+
+static Shape reified_shape(const Reifier *reifier, const Type *inferred, const Type *tried,
+                           int first_tried_symbol) {
+    if (!type_has_elements(inferred))
+        return shape_unknown();
+    Shape shape = shape_copy(reifier->cx, inferred->shape);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        Dim size = tried->shape.rank == shape.rank ? tried->shape.dims[axis] : DIM_UNKNOWN;
+        shape.dims[axis] = reified_size(reifier, shape.dims[axis], size, first_tried_symbol);
+    }
+    return shape;
+}
+
+static Str shapes_text(Infer *cx, const Shape *shapes, int count, bool is_json) {
+    Buffer out = {cx->arena};
+    const char *comma = is_json ? "," : ", ";
+    put_text(&out, is_json ? "[" : "reify ");
+    for (int i = 0; i < count; i++) {
+        put_text(&out, i ? comma : "");
+        put_text(&out, shapes[i].rank >= 0 ? "[" : is_json ? "null" : "?");
+        for (int axis = 0; axis < shapes[i].rank; axis++) {
+            put_text(&out, axis ? comma : "");
+            (is_json ? put_dim_json : put_dim)(&out, cx->dims, shapes[i].dims[axis]);
+        }
+        put_text(&out, shapes[i].rank >= 0 ? "]" : "");
+    }
+    put_text(&out, is_json ? "]" : "");
+    return buffer_str(&out);
+}
+
+static void reify_op(void *argument, const Op *op) {
+    Reifier *reifier = argument;
+    Infer *cx = reifier->cx;
+    if (!reifier->analysis->ops[op->id].op)
+        return;
+    pass_at_op(cx, op);
+    reifier->stand_ins = (Map){0};
+    reifier->reads_data = false;
+    Info *results = arena_raw_array(cx->arena, Info, op->outputs.count);
+    bool is_static = true;
+    for (int i = 0; i < op->outputs.count; i++) {
+        results[i] = shared_info(reifier, op->outputs.items[i]);
+        is_static &= results[i].type->is_static;
+    }
+    bool is_tried = !is_static && prepare(reifier, op);
+    // Backwards, so that a value that is passed twice has the symbols of its first place.
+    for (int i = op->inputs.count - 1; i >= 0 && !is_static; i--)
+        if (op->inputs.items[i])
+            cx->infos[op->inputs.items[i]->id] = abstract_operand(reifier, i, op->inputs.items[i]);
+    int first_tried_symbol = dims_symbol_count(cx->dims);
+    // The answer's `assumes` cannot cover an assumption about an element that it never saw.
+    if (is_tried && pass_try_op(cx, op) && reifier->reads_data)
+        is_tried = false;
+
+    Shape *shapes = arena_raw_array(cx->arena, Shape, op->outputs.count);
+    for (int i = 0; i < op->outputs.count; i++) {
+        const Value *value = op->outputs.items[i];
+        const Type *tried = is_tried && value ? cx->infos[value->id].type : cx->nothing.type;
+        shapes[i] = reified_shape(reifier, results[i].type, tried, first_tried_symbol);
+    }
+    attach_to_op(cx, op, "reify", shapes_text(cx, shapes, op->outputs.count, true),
+                 is_static ? (Str){0} : shapes_text(cx, shapes, op->outputs.count, false));
+}
+
+static void run_reify(Infer *cx) {
+    Reifier reifier = {cx, pass_analysis(cx), dims_symbol_count(cx->dims)};
+    Info *infos = cx->infos;
+    cx->infos = arena_copy(cx->arena, infos, cx->graph->value_count * sizeof *infos);
+    graph_each_op(cx->graph, reify_op, &reifier);
+    cx->infos = infos;
+}
+
+const Pass reify_pass = {"reify", NULL, run_reify};

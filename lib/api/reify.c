@@ -1,0 +1,66 @@
+// shaped_reify: chooses the values and the emitter for a shape program.
+#include "write/reify.h"
+#include "api/session.h"
+
+typedef struct Request {
+    const ShapedReify *what;
+    ShapedProgram *out;
+} Request;
+
+static void index_values(Arena *arena, Map *by_name, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i])
+            *map_slot(arena, by_name, values.items[i]->name) = values.items[i];
+}
+
+static Values choose_values(Shaped *shaped) {
+    const Strs *names = &shaped->options.selection.names;
+    Arena *arena = &shaped->arena;
+    const Region *body = &shaped->graph->entry->body;
+    if (names->count == 0)
+        return body->outputs;
+    Map by_name = {0};
+    index_values(arena, &by_name, body->inputs);
+    index_values(arena, &by_name, body->constants);
+    region_each_op (op, body) {
+        index_values(arena, &by_name, op->outputs);
+    }
+    Values chosen = {arena_raw_array(arena, Value *, names->count), (int)names->count};
+    for (int i = 0; i < chosen.count; i++) {
+        Str name = names->items[i];
+        Value *value = map_get(&by_name, name);
+        chosen.items[i] =
+            value ? value : map_get(&by_name, arena_printf(arena, "%%%.*s", STR_ARGS(name)));
+        if (!chosen.items[i])
+            give_up(&shaped->budget, SHAPED_USAGE, "the graph's top level has no value `%.*s`",
+                    STR_ARGS(name));
+    }
+    return chosen;
+}
+
+static void reify(Shaped *shaped, void *argument) {
+    static void (*const emitters[])(Buffer *, const ShapeProgram *) = {
+        [SHAPED_EMIT_MLIR] = emit_mlir, [SHAPED_EMIT_ONNX] = emit_onnx, [SHAPED_EMIT_C] = emit_c};
+    const Request *request = argument;
+    const ShapedReify *what = request->what;
+    Arena *arena = &shaped->arena;
+    if ((size_t)what->emit >= COUNT_OF(emitters))
+        give_up(&shaped->budget, SHAPED_USAGE, "a shape program is MLIR, ONNX or C");
+    if (!shaped->graph->entry)
+        give_up(&shaped->budget, SHAPED_USAGE, "there is no entry function to reify");
+
+    Str name = unique_identifier(arena, &(Map){0}, str_of(what->name ? what->name : "graph"));
+    ShapeProgram program =
+        shape_program(shaped->analysis, choose_values(shaped), name, what->emit == SHAPED_EMIT_C);
+    Buffer text = {arena}, notes = {arena};
+    emitters[what->emit](&text, &program);
+    array_each (note, &program.notes) {
+        put_printable(&notes, *note);
+        put_char(&notes, '\n');
+    }
+    *request->out = (ShapedProgram){bytes_of(buffer_str(&text)), bytes_of(buffer_str(&notes))};
+}
+
+ShapedStatus shaped_reify(Shaped *shaped, const ShapedReify *what, ShapedProgram *out) {
+    return session_run(shaped, NEEDS_ANALYSIS, reify, &(Request){what, out});
+}
