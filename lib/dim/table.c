@@ -46,6 +46,7 @@ static void summarise(const DimTable *dims, Node *node) {
     node->size = 1;
     node->is_linear = node->kind == DIM_SYMBOL || node->kind == DIM_SUM;
     node->has_division = node->kind == DIM_FLOOR_DIV && !dim_is_int(node->operands[1]);
+    node->has_cases = PIECEWISE >> node->kind & 1;
     node->newest_symbol = node->kind == DIM_SYMBOL ? (int)node->operands[0] : -1;
     node->symbols = node->kind == DIM_SYMBOL ? UINT64_C(1) << node->operands[0] % 64 : 0;
     for (int i = 0; i < node->count; i++) {
@@ -56,6 +57,7 @@ static void summarise(const DimTable *dims, Node *node) {
         node->symbols |= operand->symbols;
         node->is_linear &= operand->is_linear;
         node->has_division |= operand->has_division;
+        node->has_cases |= operand->has_cases;
         if (operand->newest_symbol > node->newest_symbol)
             node->newest_symbol = operand->newest_symbol;
     }

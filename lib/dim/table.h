@@ -18,6 +18,7 @@ typedef struct Node {
     uint8_t precedence;     // of `text`
     bool is_exact;          // a symbol over a number that is assumed to divide it
     bool has_division;      // by something that is no number
+    bool has_cases;         // a min, max, bcast or choice
     bool is_linear;         // a symbol, or a sum of multiples of symbols
     int count;              // of operands
     int newest_symbol;      // the highest index named, or -1
@@ -50,6 +51,7 @@ typedef enum Operation {
     MEMO_AND,
     MEMO_OR,
     MEMO_SIMPLIFY,
+    MEMO_MERGE_TERMS,
 } Operation;
 
 struct DimTable {

@@ -5,7 +5,7 @@
 #define BEYOND_ANY_SIZE (INT64_C(1) << 53)
 
 static Dim steps_in(DimTable *dims, Dim distance, Dim step) {
-    return dim_max(dims, dim_ceil_div(dims, distance, step), 0);
+    return dim_max(dims, dim_ceil_div(dims, dim_merge_terms(dims, distance), step), 0);
 }
 
 Dim range_length(Infer *cx, Dim start, Dim limit, Dim step) {
@@ -50,7 +50,9 @@ static Slice forward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim ste
 // ONNX Runtime reads the largest integer as "to the end" in this direction too.
 static Slice backward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim step) {
     Dim last = dim_sub(dims, size, 1);
-    Dim first = dim_min(dims, dim_max(dims, position_of(dims, start, size, last), 0), last);
+    Dim first = position_of(dims, start, size, last);
+    if (cond_ge(dims, start, 0) != COND_TRUE)
+        first = dim_min(dims, dim_max(dims, first, 0), last);
     Dim stop = end == INT64_MAX || end == INT32_MAX ? -1 : position_of(dims, end, size, last);
     Dim distance = dim_min(dims, dim_sub(dims, first, stop), dim_add(dims, first, 1));
     Dim stride = is_before_start(step) ? BEYOND_ANY_SIZE : dim_neg(dims, step);
@@ -92,7 +94,8 @@ static Dim with_gaps(DimTable *dims, Dim size, Dim gap) {
 Dim padded_size(Infer *cx, Dim size, Dim low, Dim high, Dim interior) {
     DimTable *dims = cx->dims;
     Dim inside = with_gaps(dims, size, require_size(cx, interior, "the interior padding"));
-    return require_size(cx, dim_add(dims, inside, dim_add(dims, low, high)), "the padded size");
+    Dim padded = dim_merge_terms(dims, dim_add(dims, inside, dim_add(dims, low, high)));
+    return require_size(cx, padded, "the padded size");
 }
 
 Dim window_extent(Infer *cx, Window window) {

@@ -113,6 +113,8 @@ Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     case CLASS_SIGNED:
     case CLASS_UNSIGNED: {
         Dim result = fold_integers(cx->dims, fold, a, b);
+        if (fold == FOLD_ADD || fold == FOLD_SUB)
+            result = dim_merge_terms(cx->dims, result);
         return fold >= FOLD_EQ ? result : fitted(cx, result, dtype);
     }
     default:

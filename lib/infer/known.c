@@ -102,9 +102,20 @@ Extremes info_extremes(Infer *cx, const Info *info) {
     return extremes;
 }
 
+// A size may have been computed before the op's other operands showed which of its cases holds.
 Dims input_ints(Infer *cx, int input) {
     const Info *info = input_info(cx, input);
-    return info_elements(cx, holds_integers(cx, info->type) ? info : &(Info){info->type});
+    Dims list = info_elements(cx, holds_integers(cx, info->type) ? info : &(Info){info->type});
+    Dim *settled = NULL;
+    for (int i = 0; i < list.count; i++) {
+        Dim element = dim_is_int(list.at[i]) ? list.at[i] : dim_settle_cases(cx->dims, list.at[i]);
+        if (element == list.at[i])
+            continue;
+        if (!settled)
+            list.at = settled = arena_copy(cx->arena, list.at, list.count * sizeof(Dim));
+        settled[i] = element;
+    }
+    return list;
 }
 
 Dim input_int(Infer *cx, int input) {

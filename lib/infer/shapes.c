@@ -109,6 +109,7 @@ Shape concat_shape(Infer *cx, int count, Dim written_axis, int *axis) {
         if (i != source && out.rank > 1)
             require_agreement(cx, &out, source, i, *axis, "only the joined axis may differ");
     }
+    out.dims[*axis] = dim_merge_terms(cx->dims, out.dims[*axis]);
     return out;
 }
 
@@ -161,7 +162,7 @@ Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis) {
     for (int axis = 0; axis < out.rank; axis++)
         out.dims[axis] =
             axis == free_axis ? 1 : require_size(cx, out.dims[axis], "a size of the new shape");
-    Dim have = shape_size(cx, input_shape(cx, input));
+    Dim have = dim_settle_cases(cx->dims, shape_size(cx, input_shape(cx, input)));
     if (free_axis >= 0 && free_axis < out.rank) {
         out.dims[free_axis] = leftover_size(cx, input, have, out);
         return out;

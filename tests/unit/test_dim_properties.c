@@ -223,6 +223,8 @@ static int check_round(World *world, Knowledge knowledge) {
     Dim dim = build(world->dims, tree);
     if (pick(world, 0, 1))
         dim = dim_simplify(world->dims, dim);
+    if (tree->kind < EQ && pick(world, 0, 1))
+        dim = dim_settle_cases(world->dims, dim_merge_terms(world->dims, dim));
     return dim_is_known(dim) ? compare_everywhere(world, tree, dim, facts, count) : 0;
 }
 

@@ -142,6 +142,7 @@ static Shape picked_slices(Infer *cx, Dim batch_axes) {
 }
 
 static void infer_gather_nd(Infer *cx) {
+    safe_unless_empty(cx, 0);
     set_shape(cx, 0, picked_slices(cx, attr_int(cx, "batch_dims", 0)));
     keep_some_elements(cx, 0, 0);
 }

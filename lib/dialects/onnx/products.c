@@ -1,9 +1,21 @@
 // Matrix products and Einstein summation.
 #include "dialects/onnx/onnx.h"
 
+// ONNX Runtime cannot broadcast a batch axis of 1 to 0, unless the right operand has no batch.
+static void check_broadcast_batch(Infer *cx, Shape product) {
+    Shape left = input_shape(cx, 0), right = input_shape(cx, 1);
+    int batch_rank = right.rank > 2 ? (left.rank > right.rank ? left.rank : right.rank) - 2 : 0;
+    for (int i = 0; i < batch_rank; i++)
+        if (shape_dim(left, i - batch_rank - 2) != shape_dim(right, i - batch_rank - 2))
+            safe_if(cx, cond_ge(cx->dims, shape_dim(product, i), 1), "a batch axis may be empty");
+}
+
 static void infer_matmul(Infer *cx) {
-    if (require_same_dtype(cx, 0, 1))
-        set_shape(cx, 0, matmul_shape(cx, 0, 1, false, false));
+    if (!require_same_dtype(cx, 0, 1))
+        return;
+    Shape product = matmul_shape(cx, 0, 1, false, false);
+    check_broadcast_batch(cx, product);
+    set_shape(cx, 0, product);
 }
 
 Shape gemm_shape(Infer *cx, int left, int right, int addend) {
@@ -27,8 +39,7 @@ static void infer_gemm(Infer *cx) {
 static void infer_einsum(Infer *cx) {
     set_shape(cx, 0, einsum_shape(cx, as_string(cx, required_attr(cx, "equation"), "")));
     for (int i = 0; i < input_count(cx); i++)
-        safe_if(cx, cond_ge(cx->dims, shape_size(cx, input_shape(cx, i)), 1),
-                "ONNX Runtime may trap on an empty operand");
+        safe_unless_empty(cx, i);
 }
 
 // clang-format off

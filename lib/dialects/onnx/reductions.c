@@ -68,6 +68,7 @@ static void infer_top_k(Infer *cx) {
                       "takes the top {}, but axis {} is {} in `{}`", k, axis, size,
                       input_name(cx, 0)))
         return;
+    safe_unless_empty(cx, 0);
     shape.dims[axis] = k;
     set_shape(cx, 0, shape);
     keep_some_elements(cx, 0, 0);

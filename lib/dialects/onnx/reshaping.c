@@ -78,6 +78,9 @@ static Shape resolve_negative_sizes(Infer *cx, Shape target) {
         Dim total = shape_size(cx, input_shape(cx, 0));
         if (dim_is_known(total) && total == shape_size(cx, target))
             return target;
+        // Nor does a -1 get far beside a size of 0.
+        if (simplified_where(cx, cond_lt(dims, size, 0), product_without(cx, target, i)) == 0)
+            continue;
         if (!require(cx, cond_ge(dims, size, -1), "asks for the size {}, on axis {}", size, i))
             return shape_unknown();
         safe_if(cx, cond_ge(dims, size, 0), "a size may be -1");

@@ -1,0 +1,60 @@
+// Shorter ways to write a size, which the normal form does not find. The prover counts on sums
+// staying as they are built, so these are applied only to sizes on their way into a shape.
+#include "dim/table.h"
+
+// The halves of n are n//2 and (n + 1)//2. Writing one by the other may cancel a term, as in
+// n - n//2 and n//2 + (n + 1)//2.
+static Dim by_other_half(DimTable *dims, Dim dim, Dim atom) {
+    const Node *half = node_of(dims, atom);
+    if (half->kind != DIM_FLOOR_DIV || half->is_exact || !dim_is_int(half->operands[1]) ||
+        half->operands[1] % 2 != 0)
+        return DIM_UNKNOWN;
+    Dim whole = dim_floor_div(dims, half->operands[0], half->operands[1] / 2);
+    Dim other = dim_floor_div(dims, dim_add(dims, whole, 1), 2);
+    Split split = split_by_atom(dims, dim, atom);
+    return dim_add(dims, split.rest, dim_mul(dims, split.factor, dim_sub(dims, whole, other)));
+}
+
+// min(n, 3) + max(n - 3, 0) is n in either case.
+static Dim by_cases(DimTable *dims, Dim dim, Dim atom) {
+    if (!(PIECEWISE >> node_of(dims, atom)->kind & 1))
+        return DIM_UNKNOWN;
+    Cases cases = cases_of(dims, dim, atom);
+    if (!dim_is_node(cases.condition))
+        return DIM_UNKNOWN;
+    Dim yes = simplify_supposing(dims, cases.condition, cases.if_true);
+    Dim no = simplify_supposing(dims, cond_not(dims, cases.condition), cases.if_false);
+    return yes == no ? yes : DIM_UNKNOWN;
+}
+
+static int term_count(const DimTable *dims, Dim dim) {
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    return terms.count;
+}
+
+static Dim merge_terms(DimTable *dims, Dim dim, Dim unused) {
+    (void)unused;
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    for (int i = terms.count - 1; i >= 0 && spend_effort(dims); i--) {
+        Dim merged = by_other_half(dims, dim, monomial_at(&terms, i));
+        if (!dim_is_known(merged))
+            merged = by_cases(dims, dim, monomial_at(&terms, i));
+        if (dim_is_known(merged) && term_count(dims, merged) < terms.count)
+            return dim_merge_terms(dims, merged);
+    }
+    return dim;
+}
+
+Dim dim_merge_terms(DimTable *dims, Dim dim) {
+    if (!dim_is_node(dim) || node_of(dims, dim)->is_linear || term_count(dims, dim) < 2)
+        return dim;
+    return memoised(dims, MEMO_MERGE_TERMS, merge_terms, dim, 0);
+}
+
+Dim dim_settle_cases(DimTable *dims, Dim dim) {
+    if (!(symbols_of(dims, dim) & dims->fact_symbols) || !node_of(dims, dim)->has_cases)
+        return dim;
+    return dim_simpler(dims, dim, dim_merge_terms(dims, dim_simplify(dims, dim)));
+}
