@@ -94,6 +94,16 @@ static Info abstract_operand(Reifier *reifier, int operand, const Value *value) 
     return (Info){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
 }
 
+static void abstract_operands(Reifier *reifier, Values operands) {
+    Info *infos = arena_raw_array(reifier->cx->arena, Info, operands.count);
+    for (int i = 0; i < operands.count; i++)
+        infos[i] = abstract_operand(reifier, i, operands.items[i]);
+    // Backwards, so that a value that is passed twice has the symbols of its first place.
+    for (int i = operands.count - 1; i >= 0; i--)
+        if (operands.items[i])
+            reifier->cx->infos[operands.items[i]->id] = infos[i];
+}
+
 static void restore_infos(const Reifier *reifier, Values values) {
     for (int i = 0; i < values.count; i++)
         if (values.items[i])
@@ -176,10 +186,8 @@ static void reify_op(void *argument, const Op *op) {
         is_static &= results[i].type->is_static;
     }
     bool is_tried = !is_static && prepare(reifier, op);
-    // Backwards, so that a value that is passed twice has the symbols of its first place.
-    for (int i = op->inputs.count - 1; i >= 0 && !is_static; i--)
-        if (op->inputs.items[i])
-            cx->infos[op->inputs.items[i]->id] = abstract_operand(reifier, i, op->inputs.items[i]);
+    if (!is_static)
+        abstract_operands(reifier, op->inputs);
     int first_tried_symbol = dims_symbol_count(cx->dims);
     // The answer's `assumes` cannot cover an assumption about an element that it never saw.
     if (is_tried && pass_try_op(cx, op) && reifier->reads_data)

@@ -131,6 +131,7 @@ ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
 
 // The ops that have a rule, as JSON or as text for people. Drops the current graph.
 ShapedStatus shaped_write_ops(Shaped *shaped, bool for_people, ShapedBytes *out);
+
 // The parts of one file, in order.
 typedef struct ShapedPieces {
     const ShapedBytes *items;

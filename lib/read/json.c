@@ -61,6 +61,8 @@ static Value *read_definition(JsonReader *reader, Names *names, const cJSON *nod
 
     Value *value = names_define(names, json_string(declaration.name), op, node);
     value->written = declaration.type;
+    if (str_starts_with(value->name, JSON_UNNAMED))
+        value->name = (Str){0};
     if (role == ROLE_CONSTANT) {
         value->literal = json_read_tensor(reader, node, declaration);
     } else if (declaration.fallback) {

@@ -7,6 +7,9 @@
 
 enum { JSON_GRAPH_VERSION = 1 };
 
+// MLIR leaves some values without a name. A JSON graph refers to one by a name that starts so.
+#define JSON_UNNAMED "%~"
+
 typedef struct JsonReader {
     JsonDocument document;
     Arena *arena;

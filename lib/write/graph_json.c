@@ -8,10 +8,10 @@ typedef struct Writer {
     Buffer *out;
     const Graph *graph;
     Str *names; // by value id; empty for a value that nothing defines
-    size_t indent;
+    size_t unnamed_count, indent;
 } Writer;
 
-// MLIR leaves some values without a name, but a JSON graph has no other way to refer to them.
+// A JSON graph refers to values by name alone, so each needs one of its own in its region.
 static void name_values(Writer *writer, Map *taken, Values values) {
     Arena *arena = writer->out->arena;
     for (int i = 0; i < values.count; i++) {
@@ -19,7 +19,9 @@ static void name_values(Writer *writer, Map *taken, Values values) {
         if (!value)
             continue;
         Str name = value->name;
-        while (name.size == 0 || map_get(taken, name))
+        if (name.size == 0)
+            name = arena_printf(arena, "%s%zu", JSON_UNNAMED, writer->unnamed_count++);
+        while (map_get(taken, name))
             name = arena_printf(arena, "%.*s~%u", STR_ARGS(name), value->id);
         *map_slot(arena, taken, name) = writer;
         writer->names[value->id] = name;

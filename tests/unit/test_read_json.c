@@ -163,6 +163,13 @@ TEST(types_survive_conversion) {
     assert_keeps_input("'dtype': 'i64', 'default': {'dtype': 'i64', 'shape': [1], 'value': [4]}");
 }
 
+TEST(unnamed_values_stay_out_of_the_answer) {
+    const char *graph = "{'inputs': ['x', '%~0'], 'outputs': ['%~0']}";
+    assert_int_equal(cJSON_GetArraySize(cJSON_GetObjectItem(analyze_json(graph, NULL), "values")),
+                     1);
+    assert_converts(graph, "'outputs': ['%~0']");
+}
+
 TEST(the_rest_of_a_program_uses_cjson_as_usual) {
     cJSON *before = cJSON_Parse("[1, 2]");
     assert_unreadable("{'ops': [1 2]}", "line 1");
@@ -186,6 +193,7 @@ int main(void) {
         cmocka_unit_test(attributes_survive_conversion),
         cmocka_unit_test(constants_survive_conversion),
         cmocka_unit_test(types_survive_conversion),
+        cmocka_unit_test(unnamed_values_stay_out_of_the_answer),
         cmocka_unit_test(the_rest_of_a_program_uses_cjson_as_usual),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
