@@ -15,7 +15,9 @@ DEFAULTS = {"fastmath": "none", "overflowFlags": "none", "is_stable": 1}
 
 
 def shaped(*arguments):
-    run = subprocess.run([SHAPED, *map(str, arguments)], capture_output=True, text=True)
+    run = subprocess.run(
+        [SHAPED, *map(str, arguments)], capture_output=True, text=True, check=False
+    )
     assert run.returncode == 0, run.stdout + run.stderr
     return run.stdout
 
@@ -25,13 +27,21 @@ def print_with_jaxlib(text, generic=False):
     mlir = pytest.importorskip("jax._src.interpreters.mlir")
     with mlir.make_ir_context():
         module = mlir.ir.Module.parse(text)
-        return module.operation.get_asm(print_generic_op_form=generic, enable_debug_info=generic)
+        return module.operation.get_asm(
+            print_generic_op_form=generic, enable_debug_info=generic
+        )
 
 
 def print_with_mlir_opt(text, generic=False):
-    program = shutil.which("mlir-opt") or shutil.which("mlir-opt-19") or pytest.skip("no mlir-opt")
+    program = (
+        shutil.which("mlir-opt")
+        or shutil.which("mlir-opt-19")
+        or pytest.skip("no mlir-opt")
+    )
     flags = ["--mlir-print-op-generic", "--mlir-print-debuginfo"] if generic else []
-    run = subprocess.run([program, *flags], input=text, capture_output=True, text=True)
+    run = subprocess.run(
+        [program, *flags], input=text, capture_output=True, text=True, check=False
+    )
     assert run.returncode == 0, run.stderr
     return run.stdout
 
@@ -45,10 +55,18 @@ def without_names(block, numbers):
         return {**value, "name": None}
 
     def convert_op(op):
-        attrs = {k: v for k, v in op.get("attrs", {}).items() if DEFAULTS.get(k, ()) != v}
+        attrs = {
+            k: v for k, v in op.get("attrs", {}).items() if DEFAULTS.get(k, ()) != v
+        }
         inputs = [numbers[name] for name in op["inputs"]]
         regions = [without_names(region, numbers) for region in op.get("regions", [])]
-        return op["op"], inputs, attrs, regions, [define(value) for value in op["outputs"]]
+        return (
+            op["op"],
+            inputs,
+            attrs,
+            regions,
+            [define(value) for value in op["outputs"]],
+        )
 
     return [
         (
@@ -65,7 +83,11 @@ def graph_of(text, folder):
     path.write_text(text)
     graph = json.loads(shaped("convert", path))
     return graph.get("attrs"), {
-        function["name"]: (function.get("public"), function.get("results"), without_names(function, {}))
+        function["name"]: (
+            function.get("public"),
+            function.get("results"),
+            without_names(function, {}),
+        )
         for function in graph["functions"]
     }
 
@@ -97,10 +119,16 @@ def exported_program():
         doubled = jnp.concatenate([x, x], axis=1)
         _, sums = jax.lax.scan(lambda total, row: (total + row, total), helper(x), x)
         chosen = jax.lax.cond(x.sum() > 0, lambda: sums, lambda: -x)
-        return helper(doubled), jnp.argmax(chosen, axis=1), jnp.pad(chosen, 1).reshape(-1)
+        return (
+            helper(doubled),
+            jnp.argmax(chosen, axis=1),
+            jnp.pad(chosen, 1).reshape(-1),
+        )
 
     shape = jax.export.symbolic_shape("rows, columns")
-    return jax.export.export(jax.jit(program))(jax.ShapeDtypeStruct(shape, "float32")).mlir_module()
+    return jax.export.export(jax.jit(program))(
+        jax.ShapeDtypeStruct(shape, "float32")
+    ).mlir_module()
 
 
 @pytest.mark.parametrize("generic", [False, True])
@@ -125,5 +153,7 @@ def test_annotated_export_verifies(shape, expected, generic, tmp_path):
 def test_annotated_upstream_dialects_verify(tmp_path):
     text = (PROGRAMS / "upstream_forms.mlir").read_text()
     for entry, shape in [("numbers", "t=3"), ("tensors", "x=1,4"), ("control", "x=3")]:
-        annotated = annotate(text.replace(f"@{entry}", "@main"), tmp_path, ["--input", shape])
+        annotated = annotate(
+            text.replace(f"@{entry}", "@main"), tmp_path, ["--input", shape]
+        )
         print_with_mlir_opt(annotated)
