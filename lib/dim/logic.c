@@ -6,7 +6,7 @@ enum { MOST_PARTS = 64 };
 
 // A part that divides by an expression goes last, after those that may keep it from being 0.
 static bool goes_before(const DimTable *dims, Cond a, Cond b) {
-    bool a_divides = node_of(dims, a)->has_division, b_divides = node_of(dims, b)->has_division;
+    bool a_divides = has_division(dims, a), b_divides = has_division(dims, b);
     return a_divides != b_divides ? b_divides : a < b;
 }
 
@@ -107,7 +107,8 @@ static Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
 
 // `side` where `other` does not decide the junction alone.
 static Cond simplify_beside(DimTable *dims, DimKind kind, Cond other, Cond side) {
-    if (!(symbols_of(dims, other) & symbols_of(dims, side)) || !spend_effort(dims))
+    if (!(symbols_of(dims, other) & symbols_of(dims, side)) || has_division(dims, other) ||
+        !spend_effort(dims))
         return side;
     return simplify_supposing(dims, kind == COND_AND ? other : cond_not(dims, other), side);
 }

@@ -83,7 +83,7 @@ Dim dim_bcast(DimTable *dims, Dim a, Dim b) {
 // `a if a <= b else b` is min(a, b), wherever exactly the condition turns.
 static Dim as_extremum(DimTable *dims, Cond condition, Dim a, Dim b) {
     DimKind kind = node_of(dims, condition)->kind;
-    if (kind != COND_LE && kind != COND_GE)
+    if ((kind != COND_LE && kind != COND_GE) || has_division(dims, a) || has_division(dims, b))
         return DIM_UNKNOWN;
     Cond outer = suppose(dims, condition);
     bool takes_less = cond_le(dims, a, b) == COND_TRUE;
@@ -103,9 +103,9 @@ Dim dim_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
     if (!dim_is_known(condition) || !dim_is_known(if_true) || !dim_is_known(if_false))
         return DIM_UNKNOWN;
     Cond opposite = cond_not(dims, condition);
-    if (are_equal_supposing(dims, condition, if_true, if_false))
+    if (!has_division(dims, if_false) && are_equal_supposing(dims, condition, if_true, if_false))
         return if_false;
-    if (are_equal_supposing(dims, opposite, if_true, if_false))
+    if (!has_division(dims, if_true) && are_equal_supposing(dims, opposite, if_true, if_false))
         return if_true;
     Dim picked = as_extremum(dims, condition, if_true, if_false);
     if (dim_is_known(picked))

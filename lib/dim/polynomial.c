@@ -72,6 +72,8 @@ static Dim sum_finish(DimTable *dims, Sum *sum) {
 }
 
 static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
+    if (!dim_is_known(a) || !dim_is_known(b))
+        return DIM_UNKNOWN;
     Sum sum;
     sum_start(&sum);
     sum_add_scaled(dims, &sum, 1, a);
@@ -79,12 +81,46 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
     return sum_finish(dims, &sum);
 }
 
+// n - n//2 is (n + 1)//2: what is left of a size after halving it, or after padding it to even.
+static Dim merge_halves(DimTable *dims, Dim sum) {
+    if (!dim_has_kind(dims, sum, DIM_SUM) || node_of(dims, sum)->is_linear)
+        return sum;
+    Terms terms;
+    terms_of(dims, sum, &terms);
+    Cond facts = dims_facts(dims);
+    dims_set_facts(dims, COND_TRUE);
+    for (int i = 0; i < terms.count && terms.count > 1; i++) {
+        const Node *half = node_of(dims, monomial_at(&terms, i));
+        int64_t times = -coefficient_at(&terms, i);
+        if (half->kind != DIM_FLOOR_DIV || half->is_exact || !dim_is_int(half->operands[1]) ||
+            half->operands[1] % 2 != 0)
+            continue;
+        Dim whole = dim_floor_div(dims, half->operands[0], half->operands[1] / 2);
+        Dim rest =
+            add_scaled(dims, add_scaled(dims, sum, times, monomial_at(&terms, i)), -times, whole);
+        if (!dim_is_known(rest) || term_count(dims, rest) + term_count(dims, whole) >= terms.count)
+            continue;
+        Dim other_half = dim_floor_div(dims, add_scaled(dims, whole, 1, 1), 2);
+        Dim merged = add_scaled(dims, rest, times, other_half);
+        sum = dim_is_known(merged) ? merged : sum;
+        break;
+    }
+    dims_set_facts(dims, facts);
+    return sum;
+}
+
+// A number on either side brings no new terms together.
+static Dim combine(DimTable *dims, Dim a, int64_t scale, Dim b) {
+    Dim sum = add_scaled(dims, a, scale, b);
+    return dim_is_int(a) || dim_is_int(b) ? sum : merge_halves(dims, sum);
+}
+
 static Dim add(DimTable *dims, Dim a, Dim b) {
-    return add_scaled(dims, a, 1, b);
+    return combine(dims, a, 1, b);
 }
 
 static Dim subtract(DimTable *dims, Dim a, Dim b) {
-    return add_scaled(dims, a, -1, b);
+    return combine(dims, a, -1, b);
 }
 
 Dim dim_add_slowly(DimTable *dims, Dim a, Dim b) {

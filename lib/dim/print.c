@@ -88,12 +88,6 @@ static Piece product_piece(DimTable *dims, int64_t coefficient, DimList factors)
     return multiplied(dims, coefficient, pieces, factors.count);
 }
 
-static int term_count(const DimTable *dims, Dim dim) {
-    Terms terms;
-    terms_of(dims, dim, &terms);
-    return terms.count;
-}
-
 // If the polynomial holds a multiple of a - b*(a//b), takes that out and describes it.
 static bool take_remainder(DimTable *dims, Dim *dim, Piece *piece) {
     Terms terms;

@@ -94,6 +94,11 @@ static inline uint32_t size_of(const DimTable *dims, Dim dim) {
     return dim_is_node(dim) ? node_of(dims, dim)->size : 1;
 }
 
+// Such an expression has no value where its divisor is 0, so it must keep whatever guards it.
+static inline bool has_division(const DimTable *dims, Dim dim) {
+    return dim_is_node(dim) && node_of(dims, dim)->has_division;
+}
+
 static inline bool spend_effort(DimTable *dims) {
     return dims->effort > 0 && dims->effort--;
 }
@@ -148,6 +153,12 @@ static inline void terms_of(const DimTable *dims, Dim dim, Terms *terms) {
     } else {
         *terms = (Terms){0, 1, terms->only, {1, dim}};
     }
+}
+
+static inline int term_count(const DimTable *dims, Dim dim) {
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    return terms.count;
 }
 
 static inline int64_t coefficient_at(const Terms *terms, int index) {
