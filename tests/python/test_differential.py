@@ -1,0 +1,308 @@
+"""Compares shaped with ONNX Runtime on random graphs, each run at several sizes.
+
+In a run that completes, every stated size is the true one, every requirement holds, and the reified
+program agrees. In a run that fails, the op that failed was not called safe.
+
+For a longer run: python3 test_differential.py COUNT [--first SEED] [--save FILE]
+"""
+
+import argparse
+import collections
+import functools
+import json
+import multiprocessing
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+from random_graphs import SYMBOLS, RandomGraph
+
+SHAPED = os.environ.get("SHAPED", "build/shaped")
+FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "bcast": lambda a, b: b if a == 1 else a}
+CPU_SECONDS_FOR_A_GRAPH = 1
+NO_FORMULA = -1
+
+
+class Refused(Exception):
+    """ONNX Runtime would not load or run a model. Its own exceptions share no base class."""
+
+
+def load(model):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    except Exception as error:
+        raise Refused(str(error)) from error
+
+
+def run(session, graph, binding):
+    """The session's inputs and outputs by name."""
+    feeds = {
+        x.name: np.ones([binding.get(dim, dim) for dim in graph.inputs[x.name]], np.float32)
+        for x in session.get_inputs()
+    }
+    try:
+        results = session.run(None, feeds)
+    except Exception as error:
+        raise Refused(str(error)) from error
+    return feeds | {y.name: result for y, result in zip(session.get_outputs(), results)}
+
+
+@functools.lru_cache(maxsize=4096)
+def compiled(expression):
+    return compile(expression, "<size>", "eval")
+
+
+def evaluate(expression, sizes):
+    """None if it is unknown, or names a size that only the run decided."""
+    if not isinstance(expression, str):
+        return expression
+    try:
+        return eval(compiled(expression), FUNCTIONS, sizes)
+    except NameError:
+        return None
+
+
+def is_left_to_data(dim):
+    return dim is None or not set(compiled(str(dim)).co_names) <= {*SYMBOLS, *FUNCTIONS}
+
+
+def attributes(node):
+    return {attr.name: onnx.helper.get_attribute_value(attr) for attr in node.attribute}
+
+
+def joins_unequal_empties(node, shapes, _results):
+    axis = node.attribute[0].i % len(shapes[0])
+    return len({shape[:axis] + shape[axis + 1 :] for shape in shapes}) > 1
+
+
+def multiplies_unequal_empties(_node, shapes, _results):
+    batches = zip(shapes[0][-3::-1], shapes[1][-3::-1])
+    return any(a != b and 1 not in (a, b) for a, b in batches)
+
+
+def reduces_an_empty_tensor(_node, shapes, _results):
+    return 0 in shapes[0]
+
+
+def scans_no_trips(_node, _shapes, results):
+    return results[-1][0] == 0
+
+
+def pools_without_a_window(node, shapes, _results):
+    """It then rounds the count towards zero, not down."""
+    attrs, sizes = attributes(node), shapes[0][2:]
+    if "auto_pad" in attrs:
+        return 0 in sizes
+    pads, dilations = attrs["pads"], attrs.get("dilations", [1] * len(sizes))
+    return not attrs["ceil_mode"] and any(
+        size + pads[i] + pads[len(sizes) + i] <= (attrs["kernel_shape"][i] - 1) * dilations[i]
+        for i, size in enumerate(sizes)
+    )
+
+
+# Where ONNX Runtime departs from the specification. Such a run proves nothing.
+DEPARTURES = {
+    "Concat": joins_unequal_empties,
+    "MatMul": multiplies_unequal_empties,
+    "Loop": scans_no_trips,
+    **dict.fromkeys(["ReduceSum", "ReduceMax", "ArgMax"], reduces_an_empty_tensor),
+    **dict.fromkeys(["MaxPool", "AveragePool"], pools_without_a_window),
+}
+
+
+def departs(node, values):
+    shapes, results = ([values[x].shape for x in xs if x in values] for xs in (node.input, node.output))
+    return bool(shapes and results) and DEPARTURES[node.op_type](node, shapes, results)
+
+
+class Comparison:
+    """One graph's answer against its runs. The checks yield faults."""
+
+    def __init__(self, seed, folder, tally):
+        self.graph, self.folder, self.tally = RandomGraph(seed), folder, tally
+        self.model = self.graph.model(self.graph.nodes)
+        self.bytes = self.model.SerializeToString()
+        (folder / "graph.onnx").write_bytes(self.bytes)
+        self.doubtful_nodes = [node for node in self.graph.nodes if node.op_type in DEPARTURES]
+        self.program = None
+        done = self.shaped("analyze", "--json")
+        self.answer = json.loads(done.stdout) if done.returncode in (0, 1) else None
+
+    def shaped(self, command, *options):
+        arguments = [SHAPED, command, self.folder / "graph.onnx", *options]
+        return subprocess.run(arguments, capture_output=True, check=False)
+
+    def faults(self):
+        if self.answer is None:
+            yield "shaped gave no answer"
+            return
+        try:
+            session = load(self.bytes)
+        except Refused:
+            return
+        self.tally["graphs loaded"] += 1
+        if self.answer["ok"]:
+            self.shaped("reify", "--emit", "onnx", "-o", self.folder / "shapes.onnx")
+            self.program = load((self.folder / "shapes.onnx").read_bytes())
+            (self.folder / "shapes.onnx").unlink()
+        for binding in self.graph.bindings():
+            try:
+                faults = self.check_completed(run(session, self.graph, binding), binding)
+            except Refused as error:
+                faults = self.check_failed(str(error), binding)
+            yield from (f"{fault} at {binding}" for fault in faults)
+
+    def sizes_in(self, values, binding):
+        """The binding with each data symbol that stands alone, or None if the run proves nothing."""
+        if any(departs(node, values) for node in self.doubtful_nodes):
+            return None
+        sizes = dict(binding)
+        for value in self.answer["values"]:
+            if value["name"] in values:
+                for dim, size in zip(value["shape"] or [], values[value["name"]].shape):
+                    if isinstance(dim, str) and dim.isidentifier():
+                        sizes.setdefault(dim, size)
+        assumed = (evaluate(entry["condition"], sizes) for entry in self.answer["assumes"])
+        return sizes if all(assumed) else None
+
+    def check_completed(self, values, binding):
+        sizes = self.sizes_in(values, binding)
+        if sizes is None:
+            return
+        self.tally["runs completed"] += 1
+        for diagnostic in self.answer["diagnostics"]:
+            if diagnostic["severity"] == "error":
+                yield f"runs in spite of the error: {diagnostic['message']}"
+        for entry in self.answer["requires"]:
+            if evaluate(entry["condition"], sizes) is False:
+                yield f"runs, though {entry['op']} requires {entry['condition']}"
+        for symbol in self.answer["symbols"]:
+            bounds = [evaluate(symbol.get(key), sizes) for key in ("min", "name", "max")]
+            bounds = [bound for bound in bounds if bound is not None]
+            if symbol["name"] in sizes and bounds != sorted(bounds):
+                yield f"{symbol} is {sizes[symbol['name']]}"
+        for value in self.answer["values"]:
+            if value["name"] in values:
+                yield from self.check_shape(value, values[value["name"]].shape, sizes)
+        if self.program:
+            yield from self.check_program(values, binding)
+
+    def check_program(self, values, binding):
+        stated = {value["name"]: value["shape"] for value in self.answer["values"]}
+        computed = run(self.program, self.graph, binding)
+        for output in self.model.graph.output:
+            if stated[output.name] is None:
+                continue
+            sizes = computed[f"{output.name}_shape"].tolist()
+            true = values[output.name].shape
+            allowed = [
+                (size, NO_FORMULA) if is_left_to_data(dim) else (size,)
+                for size, dim in zip(true, stated[output.name])
+            ]
+            if len(sizes) != len(true) or any(a not in b for a, b in zip(sizes, allowed)):
+                yield f"{output.name} is {list(true)}, but the reified program gives {sizes}"
+
+    def check_shape(self, value, true, sizes):
+        self.tally["shapes"] += 1
+        if value["shape"] is None:
+            return
+        said = [evaluate(dim, sizes) for dim in value["shape"]]
+        self.tally["shapes with a formula"] += not any(map(is_left_to_data, value["shape"]))
+        if len(said) != len(true) or any(a not in (None, b) for a, b in zip(said, true)):
+            yield f"{value['name']} is {list(true)}, not {value['shape']}"
+
+    def check_failed(self, message, binding):
+        failed = re.search(r"Name:'(\w+)'", message)
+        verdict = failed and next(
+            op["speculation"] for op in self.answer["ops"] if op["name"] == failed[1]
+        )
+        self.tally["runs failed"] += 1
+        if not verdict or verdict["verdict"] == "never":
+            return
+        if evaluate(verdict.get("when", True), binding) is False:
+            return
+        try:
+            values = run(load(self.model_before(failed[1])), self.graph, binding)
+        except Refused:
+            return
+        sizes = self.sizes_in(values, binding)
+        if sizes is not None and evaluate(verdict.get("when", True), sizes):
+            yield f"{failed[1]} is {verdict}, but fails: {message[-120:]}"
+
+    def model_before(self, name):
+        names = [node.name for node in self.graph.nodes]
+        first = onnx.helper.make_node("Identity", [next(iter(self.graph.inputs))], ["first"])
+        return self.graph.model([first, *self.graph.nodes[: names.index(name)]]).SerializeToString()
+
+
+def compare_in_child(seeds, folder, pipe):
+    onnxruntime.set_default_logger_severity(4)
+    for seed in seeds:
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_GRAPH)
+        tally = collections.Counter(graphs=1)
+        fault = next(Comparison(seed, folder, tally).faults(), None)
+        pipe.send((tally, fault))
+
+
+def compare(seeds, tally):
+    """Yields each graph's first fault. Graphs run in a child, as some crash or hang the runtime."""
+    context = multiprocessing.get_context("fork")
+    with tempfile.TemporaryDirectory() as folder:
+        while seeds:
+            ours, theirs = context.Pipe(duplex=False)
+            child = context.Process(target=compare_in_child, args=(seeds, Path(folder), theirs))
+            child.start()
+            theirs.close()
+            for seed in seeds:
+                seeds = seeds[1:]
+                try:
+                    counts, fault = ours.recv()
+                except EOFError:
+                    child.join()
+                    counts = {"graphs that crashed ONNX Runtime": 1}
+                    fault = "the comparison raised an exception" if child.exitcode > 0 else None
+                tally.update(counts)
+                if fault:
+                    yield f"seed {seed}: {fault}"
+                if "graphs" not in counts:
+                    break
+            child.join()
+
+
+def test_random_graphs_agree_with_onnx_runtime():
+    tally = collections.Counter()
+    assert list(compare(range(1000), tally)) == []
+    assert tally["runs completed"] > 2000 and tally["runs failed"] > 1000
+    assert tally["shapes with a formula"] > 0.95 * tally["shapes"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("count", type=int)
+    parser.add_argument("--first", type=int, default=0, metavar="SEED")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="write the first graph here")
+    options = parser.parse_args()
+    if options.save:
+        graph = RandomGraph(options.first)
+        onnx.save(graph.model(graph.nodes), options.save)
+    tally = collections.Counter(faults=0)
+    for fault in compare(range(options.first, options.first + options.count), tally):
+        print(fault, flush=True)
+        tally["faults"] += 1
+    print(", ".join(f"{count} {what}" for what, count in tally.items()))
+    return int(tally["faults"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
