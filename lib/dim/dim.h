@@ -155,10 +155,14 @@ Dim dim_simplify(DimTable *dims, Dim dim);
 Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count);
 // An expression of the table `from` built in `dims`, with symbol i replaced by `values[i]`.
 Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *values, int count);
+// An expression as it is wherever the condition holds too.
+Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
 // The same value in fewer terms, where some are parts of one whole: n - n//2 is (n + 1)//2.
 Dim dim_merge_terms(DimTable *dims, Dim dim);
 // The same value without the cases that the current facts rule out. Cheap if it has none.
 Dim dim_settle_cases(DimTable *dims, Dim dim);
+// Whether it has cases, and is longer than a person would write: `min(seq, 512)` is not.
+bool dim_has_long_cases(const DimTable *dims, Dim dim);
 // Whichever of two equal sizes is shorter to write; a known one before an unknown one.
 Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
 

@@ -58,3 +58,8 @@ Dim dim_settle_cases(DimTable *dims, Dim dim) {
         return dim;
     return dim_simpler(dims, dim, dim_merge_terms(dims, dim_simplify(dims, dim)));
 }
+
+bool dim_has_long_cases(const DimTable *dims, Dim dim) {
+    enum { SHORT = 3 };
+    return size_of(dims, dim) > SHORT && node_of(dims, dim)->has_cases;
+}

@@ -242,7 +242,6 @@ static inline Cond known_at(const DimTable *dims, size_t index) {
 
 // Adds to the current facts, and returns the old ones for dims_set_facts.
 Cond suppose(DimTable *dims, Cond condition);
-Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
 
 // rewrite.c
 Dim replace_atom(DimTable *dims, Dim dim, Dim atom, Dim replacement);

@@ -25,13 +25,18 @@ struct Loop {
     // Analyses one trip with infer_region, and returns as many carried values for the next. It is
     // called until they stop changing, and only the last call leaves anything in the answer.
     Infos (*trip)(Infer *cx, Loop *loop, Infos carried);
-    Dim trip_count;   // DIM_UNKNOWN if data decides; `trip` may set it
-    void *state;      // for `trip`
-    int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
+    Dim trip_count;    // DIM_UNKNOWN if data decides; `trip` may set it
+    void *state;       // for `trip`
+    int first_symbol;  // set by infer_loop: symbols from this index on may differ between trips
+    bool is_unrolling; // `trip` is called for one trip, `trip_number`, and not for all
+    int trip_number;
 };
 
 // Returns the carried values after the loop.
 Infos infer_loop(Infer *cx, Loop *loop);
+// After infer_loop: where there are only a few trips, follows them one by one, and improves
+// `results` by that. It leaves nothing else in the answer, but `trip` is called again.
+void refine_by_unrolling(Infer *cx, Loop *loop, Infos results);
 // What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
 const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 

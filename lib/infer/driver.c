@@ -385,5 +385,6 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
     warn_of_unknown_ops(cx, index);
     run_passes(cx, index->registry);
     finish_conditions(cx);
+    settle_shapes(cx);
     return driver->analysis;
 }

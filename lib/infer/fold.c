@@ -2,6 +2,8 @@
 // fills and extremes.
 #include "infer/fold.h"
 
+#include "dim/node.h"
+
 // An index of -1 takes each operand's fill.
 static Dim operand_element(Infer *cx, const Info *operand, const Type *type, int64_t index) {
     return index < 0 ? info_fill(cx, operand) : broadcast_element(cx, operand, type, index);
@@ -140,6 +142,42 @@ static bool are_types_sound(Fold fold, const Info *operands, int count, const Ty
     return count >= 1 && (fold == FOLD_CAST || operands[0].type->dtype == type->dtype);
 }
 
+static bool holds_whole_sizes(const Infer *cx, DType dtype) {
+    return holds_sizes(cx, dtype) || dtype == DTYPE_F32 || dtype == DTYPE_F64;
+}
+
+// Near the end of an f32's whole numbers, two elements no longer tell the others.
+static bool may_be_rounded(Dim element) {
+    return dim_is_int(element) && (element > 1 << 20 || element < -(1 << 20));
+}
+
+// A progression stays one when it is cast, or shifted or scaled by one number. Its first two
+// elements then tell which.
+static Progression fold_progression(Infer *cx, Fold fold, const Info *operands, int count,
+                                    const Type *type) {
+    int which = count == 2 && info_progression(&operands[0]).step == 0;
+    Progression from = info_progression(&operands[which]);
+    DType dtype = operands[which].type->dtype;
+    bool is_linear = count == 1 ? fold == FOLD_CAST || fold == FOLD_NEG
+                                : count == 2 && operands[!which].type->size == 1 &&
+                                      operands[!which].type->dtype == dtype &&
+                                      (fold == FOLD_ADD || fold == FOLD_SUB || fold == FOLD_MUL);
+    if (from.step == 0 || !is_linear || !holds_whole_sizes(cx, dtype) ||
+        !holds_whole_sizes(cx, type->dtype))
+        return (Progression){0, 0};
+    Dim first_two[] = {from.first, dim_add(cx->dims, from.first, from.step)};
+    for (int i = 0; i < 2; i++) {
+        Info one[] = {operands[0], operands[count - 1]};
+        one[which] = info_of_fill(cx, operands[which].type, first_two[i]);
+        if (may_be_rounded(first_two[i]))
+            return (Progression){0, 0};
+        first_two[i] = fold_at(cx, fold, one, count, type, -1);
+        if (dim_has_kind(cx->dims, first_two[i], DIM_FRACTION) || may_be_rounded(first_two[i]))
+            return (Progression){0, 0};
+    }
+    return (Progression){first_two[0], dim_sub(cx->dims, first_two[1], first_two[0])};
+}
+
 Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Type *type) {
     Info result = {type, NULL, COND_TRUE};
     if (fold == FOLD_NONE || !are_types_sound(fold, operands, count, type))
@@ -161,7 +199,10 @@ Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Typ
         if (!elements)
             result = info_of_fill(cx, type, fold_at(cx, fold, operands, count, type, -1));
     }
-    return result.known || !known_count ? result : summarise(cx, fold, operands, count, type);
+    if (result.known || !known_count)
+        return result;
+    return info_with_progression(cx, summarise(cx, fold, operands, count, type),
+                                 fold_progression(cx, fold, operands, count, type));
 }
 
 void fold_elements(Infer *cx, Fold fold) {

@@ -1,5 +1,7 @@
 #include "infer/real.h"
 
+#include "dim/node.h"
+
 static const Extremes NO_EXTREMES = {DIM_UNKNOWN, DIM_UNKNOWN, false};
 
 static Known *known_new(Infer *cx) {
@@ -133,6 +135,8 @@ bool infos_agree(Infer *cx, const Info *a, const Info *b) {
     if (left.count != right.count ||
         (left.count > 0 && memcmp(left.at, right.at, left.count * sizeof(Dim)) != 0))
         return false;
+    if (memcmp(&a->known->progression, &b->known->progression, sizeof(Progression)) != 0)
+        return false;
     Extremes x = info_extremes(cx, a), y = info_extremes(cx, b);
     return info_fill(cx, a) == info_fill(cx, b) && x.min == y.min && x.max == y.max &&
            x.are_attained == y.are_attained;
@@ -176,6 +180,38 @@ void set_extremes(Infer *cx, int output, Extremes extremes) {
     const Info *info = output_info(cx, output);
     if (!info->known)
         set_info(cx, output, info_of_extremes(cx, info->type, extremes));
+}
+
+static bool is_whole(const Infer *cx, Dim element) {
+    return dim_is_known(element) && !dim_has_kind(cx->dims, element, DIM_FRACTION);
+}
+
+Info info_with_progression(Infer *cx, Info info, Progression progression) {
+    if (progression.step == 0 || !is_whole(cx, progression.first) ||
+        !is_whole(cx, progression.step))
+        return info;
+    info.known = info.known ? info.known : known_new(cx);
+    info.known->progression = progression;
+    return info;
+}
+
+static Dim progression_at(DimTable *dims, Progression progression, Dim index) {
+    return dim_add(dims, progression.first, dim_mul(dims, index, progression.step));
+}
+
+void set_progression(Infer *cx, int output, Progression progression, Dim length) {
+    DimTable *dims = cx->dims;
+    if (!is_whole(cx, progression.first) || !is_whole(cx, progression.step))
+        return;
+    // The ends matter only where there are elements, so the length needs no clamp at 0.
+    Dim last = simplify_supposing(dims, cond_ge(dims, length, 1),
+                                  progression_at(dims, progression, dim_sub(dims, length, 1)));
+    Cond rises = cond_ge(dims, progression.step, 0);
+    if (dim_is_int(rises))
+        set_extremes(cx, output,
+                     rises ? (Extremes){progression.first, last, true}
+                           : (Extremes){last, progression.first, true});
+    set_info(cx, output, info_with_progression(cx, *output_info(cx, output), progression));
 }
 
 static void keep_summary(Infer *cx, int output, int input, bool is_complete) {
@@ -310,7 +346,25 @@ void concat_elements(Infer *cx, int output, int count, int axis) {
     }
 }
 
+// The element of a list at one position, from its end if negative; DIM_UNKNOWN if not known.
+static Dim element_of_progression(Infer *cx, int input, Dim position) {
+    DimTable *dims = cx->dims;
+    Progression progression = info_progression(input_info(cx, input));
+    if (progression.step == 0 || input_rank(cx, input) != 1)
+        return DIM_UNKNOWN;
+    Dim from_end = dim_add(dims, position, input_dim(cx, input, 0));
+    return progression_at(dims, progression,
+                          dim_choice(dims, cond_ge(dims, position, 0), position, from_end));
+}
+
 void take_elements(Infer *cx, int output, int input, int indices, int axis) {
+    if (!input_info(cx, input)->known)
+        return;
+    Dim only = element_of_progression(cx, input, input_int(cx, indices));
+    if (dim_is_known(only)) {
+        set_fill(cx, output, only);
+        return;
+    }
     Dims picks = can_pick(cx, output, input) ? input_ints(cx, indices) : (Dims){-1, NULL};
     Shape from = input_shape(cx, input);
     if (!dims_are_ints(picks) || axis < 0 || axis >= from.rank ||

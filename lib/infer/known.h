@@ -15,11 +15,17 @@ typedef struct Extremes {
     bool are_attained; // unless the tensor is empty, it holds both
 } Extremes;
 
+// The elements are first, first + step, ... in row-major order. A step of 0 says nothing.
+typedef struct Progression {
+    Dim first, step;
+} Progression;
+
 struct Known {
     const Dim *elements;   // type->size of them, row-major; or NULL
     const Tensor *literal; // decoded into `elements` when they are first asked for
     Dim fill;              // the value of every element, or DIM_UNKNOWN
     Extremes extremes;
+    Progression progression; // of whole numbers, however many
 };
 
 // All elements. `count` is -1 unless the value is small and static; then unknown elements are
@@ -28,6 +34,13 @@ Dims info_elements(Infer *cx, const Info *info);
 // The value that all elements have, which is the value of a scalar; or DIM_UNKNOWN.
 Dim info_fill(Infer *cx, const Info *info);
 Extremes info_extremes(Infer *cx, const Info *info);
+
+static inline Progression info_progression(const Info *info) {
+    return info->known ? info->known->progression : (Progression){0, 0};
+}
+
+// The same value, known to be this progression too. Its contents must be its own, or NULL.
+Info info_with_progression(Infer *cx, Info info, Progression progression);
 
 static inline Dims input_elements(Infer *cx, int input) {
     return info_elements(cx, input_info(cx, input));
@@ -61,6 +74,9 @@ Dim broadcast_element(Infer *cx, const Info *info, const Type *result, int64_t i
 Dim *new_elements(Infer *cx, int output);
 void set_fill(Infer *cx, int output, Dim fill);
 void set_extremes(Infer *cx, int output, Extremes extremes);
+
+// The result has `length` elements, which go by a step from `first`. Sets the extremes too.
+void set_progression(Infer *cx, int output, Progression progression, Dim length);
 
 // The operand's elements in the same order: reshape, squeeze, identity.
 void keep_elements(Infer *cx, int output, int input);

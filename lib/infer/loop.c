@@ -5,6 +5,7 @@
 
 // After this many tries everything is widened, which then needs one more.
 enum { MOST_TRIES = 6 };
+enum { MOST_UNROLLED = 16 };
 
 typedef struct Widening {
     Infer *cx;
@@ -170,4 +171,34 @@ Infos infer_loop(Infer *cx, Loop *loop) {
         carried.items[i] = info_after_loop(cx, loop, initial.items[i], carried.items[i],
                                            i < next.count ? next.items[i] : cx->nothing);
     return carried;
+}
+
+void refine_by_unrolling(Infer *cx, Loop *loop, Infos results) {
+    Driver *driver = cx->driver;
+    Dim trips = loop->trip_count;
+    bool has_lost_something = false;
+    for (int i = 0; i < results.count; i++)
+        has_lost_something |= !results.items[i].type->is_complete ||
+                              results.items[i].known != loop->initial.items[i].known;
+    if (!has_lost_something || trips < 0 || trips > MOST_UNROLLED)
+        return;
+
+    Trial trial = trial_begin(cx);
+    Cond facts = dims_facts(cx->dims);
+    Infos carried = loop->initial;
+    loop->is_unrolling = true;
+    loop->first_symbol = dims_symbol_count(cx->dims);
+    for (loop->trip_number = 0; loop->trip_number < trips && carried.count == results.count;
+         loop->trip_number++)
+        carried =
+            driver->ops_run > driver->most_ops_run ? (Infos){0} : loop->trip(cx, loop, carried);
+    bool made_symbols = dims_symbol_count(cx->dims) > loop->first_symbol;
+    for (int i = 0; i < results.count && carried.count == results.count; i++) {
+        const Type *type = type_after_loop(cx, loop, carried.items[i].type);
+        if (type->is_complete)
+            results.items[i] =
+                (Info){type, made_symbols ? NULL : carried.items[i].known, COND_TRUE};
+    }
+    trial_discard(cx, &trial);
+    dims_set_facts(cx->dims, facts);
 }

@@ -127,3 +127,32 @@ void tidy_conditions(Infer *cx, Requirements *list) {
         list->items[i].condition = conditions[i];
     *list = distinct_parts(cx, list);
 }
+
+static Dim settled_size(void *dims, Dim size) {
+    return dim_has_long_cases(dims, size) ? dim_settle_cases(dims, size) : size;
+}
+
+// No verdict is affected, so the requirements of all ops may be used.
+void settle_shapes(Infer *cx) {
+    const Analysis *analysis = cx->driver->analysis;
+    Cond bounds = COND_TRUE;
+    array_each (requirement, &analysis->requirements) {
+        Cond condition = requirement->condition;
+        if (dim_has_kind(cx->dims, condition, COND_GE) ||
+            dim_has_kind(cx->dims, condition, COND_LE))
+            bounds = facts_union(cx->dims, bounds, condition);
+    }
+    if (bounds == COND_TRUE)
+        return;
+    dims_set_facts(cx->dims, bounds);
+    const Type **settled = arena_array(cx->arena, const Type *, cx->types->count);
+    for (size_t i = 0; i < cx->graph->value_count; i++) {
+        ValueResult *result = &analysis->values[i];
+        if (!result->value || result->next || result->type->is_static)
+            continue;
+        const Type **type = &settled[result->type->id];
+        *type = *type ? *type : type_map_dims(cx->types, result->type, settled_size, cx->dims);
+        result->type = *type;
+    }
+    dims_set_facts(cx->dims, COND_TRUE);
+}

@@ -92,6 +92,8 @@ void record_finding(Infer *cx, const Finding *finding);
 // Adds to `requires` or `assumes`, under the condition of reaching the current place.
 void record_condition(Infer *cx, Requirements *list, Cond condition);
 void tidy_conditions(Infer *cx, Requirements *list);
+// Last of all: drops from long sizes the cases that no run that completes comes to.
+void settle_shapes(Infer *cx);
 
 // inputs.c
 // Applies the settings, and returns the entry function's arguments.

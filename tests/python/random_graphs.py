@@ -210,7 +210,24 @@ def count_elements(g, _a, _depth):
     return Size(g.op("ReduceProd", sizes), math.prod(x.shape[start : start + 2]))
 
 
-ARITHMETIC = [combine, combine, divide, divide, change_sign, scale_as_float, choose, count_elements]
+def pick_position(g, a, _depth):
+    count, step = g.size_between(3, 9), g.random.choice([1, 1, 2])
+    zero, stride = g.constant([0], I64, []), g.constant([step], I64, [])
+    name, values = g.op("Range", zero, g.scalar(count), stride), range(0, count.value, step)
+    if g.chance(0.5):
+        start, end, step = g.random.choice([(1, INT64_MAX, 1), (-2, 9, 1), (-1, -INT64_MAX, -2)])
+        name = g.op("Slice", name, *(g.constant([bound]) for bound in (start, end, 0, step)))
+        values = values[start:end:step]
+    kind, apply = g.random.choice([("Add", operator.add), ("Sub", operator.sub)])
+    index = g.random.choice([0, -1])
+    picked = g.op("Gather", g.op(kind, a.name, name), g.constant([index]))
+    return Size(picked, apply(a.value, values[index]))
+
+
+ARITHMETIC = [
+    *[combine, divide] * 3,
+    *[change_sign, scale_as_float, choose, count_elements, pick_position],
+]
 
 
 # Steps. Each adds an operator on `x`, and returns the result if later steps may use it.

@@ -61,6 +61,13 @@ TEST(carried_shapes_reach_a_fixed_point) {
         "f32[loop");
 }
 
+TEST(a_few_trips_are_followed_one_by_one) {
+    assert_type(LOOP("two", "yes", GO_ON, OP("Concat", "'state', 'state'", "next"), TRIP), "y",
+                "f32[4*n, m]");
+    assert_type(LOOP("two", "yes", GO_ON, OP("Unsqueeze", "'state', 'i'", "next"), TRIP), "y",
+                "f32[1, 1, n, m]");
+}
+
 TEST(a_loop_is_safe_if_it_ends_and_its_body_is) {
     assert_verdict(LOOP("n", "yes", GO_ON, SAME, OP("Gather", "'x', 'i'", "item")), "y", "always");
     assert_verdict(LOOP("", "flag", GO_ON, SAME, TRIP), "y", "never");
@@ -71,6 +78,7 @@ int main(void) {
         cmocka_unit_test(branches_agree_or_become_a_choice),
         cmocka_unit_test(loops_count_their_trips),
         cmocka_unit_test(carried_shapes_reach_a_fixed_point),
+        cmocka_unit_test(a_few_trips_are_followed_one_by_one),
         cmocka_unit_test(a_loop_is_safe_if_it_ends_and_its_body_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

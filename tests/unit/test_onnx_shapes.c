@@ -44,6 +44,29 @@ TEST(ranges_count_their_steps) {
                     "n <= 512");
 }
 
+TEST(positions_are_known_one_by_one) {
+#define POSITIONS RANGE "k: i64[] = [1]; last: i64[1] = [-1]; i = Range(zero, n, k); "
+    assert_y(POSITIONS "j = Add(i, n); s = Gather(j, last)" FILLED, "f32[2*n - 1]");
+    assert_y(POSITIONS "f = Cast(i) {'to': 1}; g = Gather(f, last); s = Cast(g) {'to': 7}" FILLED,
+             "f32[n - 1]");
+    assert_requires(ops(POSITIONS "a: i64[1] = [0]; t: f32[512]; j = Slice(i, a, last);"
+                                  "y = Gather(t, j)"),
+                    "n <= 513");
+}
+
+TEST(sizes_are_written_as_a_person_would) {
+    assert_y(SIZES "h = Div(n, two); s = Sub(n, h)" FILLED, "f32[(n + 1)//2]");
+    assert_y("x: f32[n]; a, b = Split(x) {'num_outputs': 2}; y = Concat(b, a) {'axis': 0}",
+             "f32[n]");
+    assert_y(SIZES "end: i64[1] = [9223372036854775807]; a = Slice(x, zero, two);"
+                   "b = Slice(x, two, end); y = Concat(b, a) {'axis': 0}",
+             "f32[n, m]");
+    // The division truncates, but another op requires that `n - 2` is not negative.
+    assert_y(SIZES
+             "d = Sub(n, two); z = ConstantOfShape(d); h = Div(d, two); s = Add(h, one)" FILLED,
+             "f32[n//2]");
+}
+
 TEST(elementwise_ops_broadcast) {
     assert_y("a: f32[n, 1]; b: f32[3]; y = Less(a, b)", "i1[n, 3]");
     assert_y("a: f32[n]; b: f32[m]; y = Add(a, b)", "f32[bcast(n, m)]");
@@ -157,6 +180,8 @@ int main(void) {
         cmocka_unit_test(constants_have_every_spelling),
         cmocka_unit_test(sizes_flow_through_arithmetic),
         cmocka_unit_test(ranges_count_their_steps),
+        cmocka_unit_test(positions_are_known_one_by_one),
+        cmocka_unit_test(sizes_are_written_as_a_person_would),
         cmocka_unit_test(elementwise_ops_broadcast),
         cmocka_unit_test(hazards_and_effects_decide_verdicts),
         cmocka_unit_test(reshape_reads_its_special_values),

@@ -68,7 +68,10 @@ static Info body_scalar(Infer *cx, int index, DType dtype, Dim value) {
 static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
     OnnxLoop *state = loop->state;
     bool is_bounded = state->limit != 0 && state->limit != INT64_MAX;
-    Dim trip = data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
+    Dim trip =
+        loop->is_unrolling
+            ? loop->trip_number
+            : data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
 
     Infos arguments = {arena_raw_array(cx->arena, Info, carried.count + 2), carried.count + 2};
     arguments.items[0] = body_scalar(cx, 0, DTYPE_I64, trip);
@@ -124,7 +127,7 @@ static void infer_onnx_loop(Infer *cx) {
     };
     state.runs = cond_and(dims, state.starts, cond_ge(dims, state.limit, 1));
     Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state, 0};
-    set_infos(cx, 0, infer_loop(cx, &loop));
+    Infos results = infer_loop(cx, &loop);
 
     // Exporters write a `while` loop with the greatest integer as its limit.
     Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;
@@ -138,6 +141,8 @@ static void infer_onnx_loop(Infer *cx) {
             never_safe(cx, "a scanned value may change its shape between trips");
         set_scanned(cx, i, item, trips);
     }
+    refine_by_unrolling(cx, &loop, results);
+    set_infos(cx, 0, results);
 }
 
 static void infer_nothing(Infer *cx) {

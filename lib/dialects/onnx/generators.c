@@ -63,19 +63,6 @@ static Dim float_range_length(Infer *cx, DType dtype, Dim start, Dim limit, Dim 
     return dim_max(cx->dims, real_truncate(cx, real_fold(cx, FOLD_CEIL, DTYPE_F64, steps, 0)), 0);
 }
 
-static void set_range_extremes(Infer *cx, Dim start, Dim limit, Dim step, Dim length) {
-    DimTable *dims = cx->dims;
-    // The ends matter only where the range is not empty, so a step of one needs no clamped length.
-    Dim last = step == 1 || step == -1
-                   ? dim_sub(dims, limit, step)
-                   : dim_add(dims, start, dim_mul(dims, dim_sub(dims, length, 1), step));
-    Cond rises = cond_gt(dims, step, 0);
-    if (rises == COND_TRUE)
-        set_extremes(cx, 0, (Extremes){start, last, true});
-    else if (rises == COND_FALSE)
-        set_extremes(cx, 0, (Extremes){last, start, true});
-}
-
 static void infer_range(Infer *cx) {
     DType dtype = input_dtype(cx, 0);
     for (int i = 0; i < 3; i++)
@@ -97,8 +84,8 @@ static void infer_range(Infer *cx) {
     Dim *elements = new_elements(cx, 0);
     for (int i = 0; elements && i < length; i++)
         elements[i] = i ? fold_element(cx, FOLD_ADD, dtype, elements[i - 1], step) : start;
-    if (!elements && !is_float)
-        set_range_extremes(cx, start, limit, step, length);
+    if (!elements && dtype != DTYPE_F16 && dtype != DTYPE_BF16)
+        set_progression(cx, 0, (Progression){start, step}, length);
 }
 
 // Shapes as values

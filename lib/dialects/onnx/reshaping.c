@@ -9,15 +9,6 @@ static void set_reshaped(Infer *cx, Shape shape) {
 // Reshape. In its target -1 means "what is left", and 0 means "as in the input" unless `allowzero`
 // is set. A size that the graph computes may turn out to be either.
 
-// The expression as it is wherever the condition holds.
-static Dim simplified_where(Infer *cx, Cond condition, Dim dim) {
-    Cond facts = dims_facts(cx->dims);
-    dims_set_facts(cx->dims, facts_union(cx->dims, facts, condition));
-    dim = dim_simplify(cx->dims, dim);
-    dims_set_facts(cx->dims, facts);
-    return dim;
-}
-
 static Dim product_without(Infer *cx, Shape shape, int axis) {
     return dim_mul(cx->dims, shape_product(cx, shape, 0, axis),
                    shape_product(cx, shape, axis + 1, shape.rank));
@@ -32,14 +23,14 @@ static void rule_out_copy(Infer *cx, Shape target, int axis, bool has_free_axis)
     if (size == copied)
         return;
     Cond is_zero = cond_eq(dims, size, 0);
-    if (is_zero == COND_FALSE || simplified_where(cx, is_zero, copied) == 0)
+    if (is_zero == COND_FALSE || simplify_supposing(dims, is_zero, copied) == 0)
         return;
 
     Cond copy_is_harmless = cond_or(dims, cond_ne(dims, size, 0), cond_eq(dims, copied, 0));
     if (input.rank >= 0 && axis >= input.rank)
         (void)require(cx, cond_ne(dims, size, 0), "has no axis {} to copy", axis);
     else if (!has_free_axis && cond_ge(dims, product_without(cx, target, axis), 1) == COND_TRUE &&
-             simplified_where(cx, is_zero, shape_size(cx, input)) == 0)
+             simplify_supposing(dims, is_zero, shape_size(cx, input)) == 0)
         (void)require(cx, copy_is_harmless, "cannot copy axis {} of an empty tensor", axis);
     else
         assume_nonzero(cx, size);
@@ -79,7 +70,7 @@ static Shape resolve_negative_sizes(Infer *cx, Shape target) {
         if (dim_is_known(total) && total == shape_size(cx, target))
             return target;
         // Nor does a -1 get far beside a size of 0.
-        if (simplified_where(cx, cond_lt(dims, size, 0), product_without(cx, target, i)) == 0)
+        if (simplify_supposing(dims, cond_lt(dims, size, 0), product_without(cx, target, i)) == 0)
             continue;
         if (!require(cx, cond_ge(dims, size, -1), "asks for the size {}, on axis {}", size, i))
             return shape_unknown();

@@ -104,6 +104,21 @@ static Slice slice_axis(Infer *cx, Dim size, Dim start, Dim end, Dim step) {
     return slice;
 }
 
+// A slice of a range of positions is one too. False if the operand is not known to be one.
+static bool slice_progression(Infer *cx, Slice slice, Dim step) {
+    DimTable *dims = cx->dims;
+    Progression whole = info_progression(input_info(cx, 0));
+    if (whole.step == 0 || !dim_is_known(slice.start))
+        return false;
+    Dim first = dim_add(dims, whole.first, dim_mul(dims, slice.start, whole.step));
+    set_shape(cx, 0, SHAPE(slice.length));
+    if (slice.length == 1)
+        set_fill(cx, 0, first);
+    else
+        set_progression(cx, 0, (Progression){first, dim_mul(dims, whole.step, step)}, slice.length);
+    return true;
+}
+
 // Bounds are clamped, so those that data decides are no hazard.
 static Dims slice_bounds(Infer *cx, int input, const char *name) {
     if (!has_input(cx, input))
@@ -139,6 +154,8 @@ static void infer_slice(Infer *cx) {
         Dim step = dims_at(steps, i, has_input(cx, 4) ? DIM_UNKNOWN : 1);
         Slice slice = slice_axis(cx, input.dims[axes[i]], starts.at[i], ends.at[i], step);
         shape.dims[axes[i]] = slice.length;
+        if (input.rank == 1 && slice_progression(cx, slice, step))
+            return;
         if (walks && dim_is_int(slice.start) && dim_is_int(step))
             walks[axes[i]] = (Walk){axes[i], slice.start, step};
         else
