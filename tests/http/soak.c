@@ -8,7 +8,7 @@
 
 #define ANALYZE "/v1/analyze"
 
-enum { CONNECTIONS = 256, MAX_KINDS = 128, MAX_GROWTH = 16 << 20 };
+enum { CONNECTIONS = 256, MAX_KINDS = 128, MAX_GROWTH = 8 << 20 };
 
 typedef struct Kind {
     Bytes request, body; // the reply's body is this, or has it if the status is not 200

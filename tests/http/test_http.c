@@ -1,7 +1,9 @@
 // REST and the HTTP protocol.
 #include "client.h"
 #include "graphs.h"
+#include "methods/methods.h"
 
+#include <cjson/cJSON.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -176,6 +178,33 @@ TEST(only_a_stale_socket_is_replaced) {
     assert_string_equal(read_file("file").data, "mine\n");
 }
 
+TEST(a_small_request_may_close_its_sending_side) {
+    start_server("");
+    int peer = raw_open();
+    raw_send(peer, http_post(ANALYZE, "", json_sample));
+    shutdown(peer, SHUT_WR);
+    assert_string_equal(raw_reply(peer).body, json_answer(NULL));
+    assert_closed(peer);
+}
+
+TEST(openapi_has_every_method_and_option) {
+    cJSON *api = cJSON_Parse(read_file(PROJECT_ROOT "/schemas/openapi.json").data);
+    const cJSON *paths = cJSON_GetObjectItem(api, "paths");
+    const Method *method;
+    for (size_t i = 0; (method = method_at(i)); i++) {
+        const cJSON *path = cJSON_GetObjectItem(paths, method->path);
+        if (method->path && !cJSON_HasObjectItem(path, method->verb))
+            fail_msg("%s %s is missing", method->verb, method->path);
+    }
+    const cJSON *options =
+        cJSON_GetObjectItem(cJSON_GetObjectItem(api, "components"), "parameters");
+    for (size_t i = 0; shaped_option_info(i); i++) {
+        if (!cJSON_HasObjectItem(options, shaped_option_info(i)->name))
+            fail_msg("the option %s is missing", shaped_option_info(i)->name);
+    }
+    cJSON_Delete(api);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(each_format_gets_the_librarys_answer),
@@ -191,6 +220,8 @@ int main(void) {
         PROGRAM_TEST(other_kinds_of_peer_are_served),
         PROGRAM_TEST(a_unix_socket_serves_and_is_removed),
         PROGRAM_TEST(only_a_stale_socket_is_replaced),
+        PROGRAM_TEST(a_small_request_may_close_its_sending_side),
+        PROGRAM_TEST(openapi_has_every_method_and_option),
     };
     return run_program_tests(tests);
 }

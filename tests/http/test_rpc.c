@@ -118,6 +118,34 @@ TEST(base64_round_trips) {
     assert_false(base64_decode((char[]){"Zm9vY"}, &(size_t){5}));
 }
 
+TEST(results_that_are_not_json_are_wrapped) {
+    start_server("");
+    const char *start = "{" V2 ",'id':1,'method':'annotate','params':";
+    assert_has(rpc(text("%s{'mlir':%s}}", start, encoded(bytes_add_json_string, mlir_sample))),
+               "'result':{'media_type':'text/x-mlir','text':'func.func @main");
+    write_file("a.onnx", onnx_sample);
+    assert_int_equal(run("shaped annotate a.onnx -o b.onnx").status, 0);
+    assert_has(rpc(text("%s{'onnx':'%s'}}", start, encoded(base64_encode, onnx_sample))),
+               text("'base64':'%s'}}", encoded(base64_encode, read_file("b.onnx"))));
+}
+
+TEST(rules_are_a_file_to_serve_and_an_object_in_a_request) {
+    const char *rules = "{\"ops\":[{\"op\":\"my.Flip\",\"inputs\":[{\"shape\":[\"a\",\"b\"]}],"
+                        "\"outputs\":[{\"dtype\":\"f32\",\"shape\":[\"b\",\"a\"]}]}]}";
+    const char *graph = "'graph':{'inputs':[{'name':'x','dtype':'f32','shape':['n',3]}],"
+                        "'ops':[{'op':'my.Flip','inputs':['x'],'outputs':['y']}],'outputs':['y']}";
+    write_file("rules.json", view_of(rules));
+    start_server("");
+    assert_has(analyze(graph), "unknown-op");
+    assert_has(analyze(text("%s,'rules':%s", graph, rules)), "[3,'n']");
+    assert_has(analyze(text("%s,'rules':'rules.json'", graph)), "'code':-32602");
+    assert_int_equal(stop_server(), 0);
+    start_server("--rules rules.json");
+    assert_has(analyze(text("%s,'outputs-only':true", graph)), "[3,'n']");
+    assert_int_equal(run("echo 7 >bad; timeout 10 shaped serve --listen unix:s --rules bad").status,
+                     2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(the_result_is_the_answer),
@@ -127,6 +155,8 @@ int main(void) {
         PROGRAM_TEST(notifications_get_no_response),
         PROGRAM_TEST(batches_and_nesting_have_limits),
         PROGRAM_TEST(base64_round_trips),
+        PROGRAM_TEST(results_that_are_not_json_are_wrapped),
+        PROGRAM_TEST(rules_are_a_file_to_serve_and_an_object_in_a_request),
     };
     return run_program_tests(tests);
 }
