@@ -27,12 +27,6 @@ static Dim by_cases(DimTable *dims, Dim dim, Dim atom) {
     return yes == no ? yes : DIM_UNKNOWN;
 }
 
-static int term_count(const DimTable *dims, Dim dim) {
-    Terms terms;
-    terms_of(dims, dim, &terms);
-    return terms.count;
-}
-
 static Dim merge_terms(DimTable *dims, Dim dim, Dim unused) {
     (void)unused;
     Terms terms;
