@@ -157,7 +157,7 @@ Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count);
 Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *values, int count);
 // An expression as it is wherever the condition holds too.
 Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
-// The same value in fewer terms, where some are parts of one whole: n - n//2 is (n + 1)//2.
+// The same value in fewer terms, where some are parts of one whole: n//2 + (n + 1)//2 is n.
 Dim dim_merge_terms(DimTable *dims, Dim dim);
 // The same value without the cases that the current facts rule out. Cheap if it has none.
 Dim dim_settle_cases(DimTable *dims, Dim dim);

@@ -2,9 +2,8 @@
 // staying as they are built, so these are applied only to sizes on their way into a shape.
 #include "dim/table.h"
 
-// The halves of n are n//2 and (n + 1)//2. Writing one by the other may cancel a term, as in
-// n - n//2 and n//2 + (n + 1)//2.
-static Dim by_other_half(DimTable *dims, Dim dim, Dim atom) {
+// The halves n//2 and (n + 1)//2 make n.
+static Dim with_other_half(DimTable *dims, Dim dim, Dim atom) {
     const Node *half = node_of(dims, atom);
     if (half->kind != DIM_FLOOR_DIV || half->is_exact || !dim_is_int(half->operands[1]) ||
         half->operands[1] % 2 != 0)
@@ -12,7 +11,8 @@ static Dim by_other_half(DimTable *dims, Dim dim, Dim atom) {
     Dim whole = dim_floor_div(dims, half->operands[0], half->operands[1] / 2);
     Dim other = dim_floor_div(dims, dim_add(dims, whole, 1), 2);
     Split split = split_by_atom(dims, dim, atom);
-    return dim_add(dims, split.rest, dim_mul(dims, split.factor, dim_sub(dims, whole, other)));
+    Dim rest = dim_sub(dims, split.rest, dim_mul(dims, split.factor, other));
+    return dim_add(dims, rest, dim_mul(dims, split.factor, whole));
 }
 
 // min(n, 3) + max(n - 3, 0) is n in either case.
@@ -32,7 +32,7 @@ static Dim merge_terms(DimTable *dims, Dim dim, Dim unused) {
     Terms terms;
     terms_of(dims, dim, &terms);
     for (int i = terms.count - 1; i >= 0 && spend_effort(dims); i--) {
-        Dim merged = by_other_half(dims, dim, monomial_at(&terms, i));
+        Dim merged = with_other_half(dims, dim, monomial_at(&terms, i));
         if (!dim_is_known(merged))
             merged = by_cases(dims, dim, monomial_at(&terms, i));
         if (dim_is_known(merged) && term_count(dims, merged) < terms.count)

@@ -26,6 +26,9 @@ TEST(sizes_flow_through_arithmetic) {
     assert_y(SIZES "d = Shape(x); s = CumSum(d, zero)" FILLED, "f32[n, m + n]");
     assert_y(SIZES "s = Clip(n, one)" FILLED, "f32[max(n, 1)]");
     assert_y(SIZES "d = Shape(x); s = ScatterElements(d, zero, two)" FILLED, "f32[2, m]");
+    assert_y(SIZES "a = SequenceEmpty() {'dtype': 7}; b = SequenceInsert(a, two);"
+                   "c = SequenceInsert(b, two); s = ConcatFromSequence(c) {'axis': 0}" FILLED,
+             "f32[2, 2]");
     assert_y(SIZES "e = Equal(n, free); s = Where(e, one, n)" FILLED, "f32[n]");
     assert_y(SIZES "k: f32[1] = [2]; f = Cast(n) {'to': 1}; h = Div(f, k); c = Ceil(h);"
                    "s = Cast(c) {'to': 7}" FILLED,

@@ -71,6 +71,14 @@ static void infer_sequence_construct(Infer *cx) {
     set_items(cx, parts, input_count(cx));
 }
 
+// A sequence's fill is that of all its items. PyTorch's strided views collect sizes of 1 in one.
+static void keep_item_fill(Infer *cx, Sequence old) {
+    Dim fill = input_fill(cx, 1);
+    if (dim_is_int(fill) && input_dtype(cx, 1) != DTYPE_I1 &&
+        (old.length == 0 || (input_fill(cx, 0) == fill && old.shared->dtype == input_dtype(cx, 1))))
+        set_fill(cx, 0, fill);
+}
+
 static void infer_sequence_insert(Infer *cx) {
     Sequence old = sequence_operand(cx);
     const Type *item = input_type(cx, 1);
@@ -86,6 +94,7 @@ static void infer_sequence_insert(Infer *cx) {
     for (int i = 0; i < length; i++)
         parts[1 + i] = i == position ? item : old.items[i - (i > position)];
     set_items(cx, parts, (int)length);
+    keep_item_fill(cx, old);
 }
 
 static void infer_sequence_erase(Infer *cx) {
@@ -238,6 +247,8 @@ static void infer_concat_from_sequence(Infer *cx) {
         not_checked(cx);
     set_tensor(cx, 0, sequence.shared->dtype,
                stacks ? shape_inserting(cx, item, axis, sequence.length) : item);
+    if (input_type(cx, 0)->kind == TYPE_SEQUENCE)
+        set_fill(cx, 0, input_fill(cx, 0));
 }
 
 // Optionals

@@ -64,7 +64,7 @@ static bool split_evenly(Infer *cx, int axis, Dim *parts) {
     for (int i = 0; i < count; i++)
         parts[i] = part;
     if (asked != -1) {
-        Dim last = dim_merge_terms(dims, dim_sub(dims, size, dim_mul(dims, part, count - 1)));
+        Dim last = dim_sub(dims, size, dim_mul(dims, part, count - 1));
         safe_if(cx, cond_ge(dims, last, 1), "the last part may be empty");
         parts[count - 1] = require_size(cx, last, "the size of the last part");
     }
