@@ -38,10 +38,24 @@ bool require_open(Infer *cx, Cond condition) {
     return true;
 }
 
+// Whether it follows from the latest requirements, of whichever ops. Later ones would not do: they
+// may have been found by assuming it.
+static bool is_required_already(Infer *cx, Cond condition) {
+    enum { LOOKED_AT = 64 };
+    const Requirements *list = &cx->driver->analysis->requirements;
+    Cond all = COND_TRUE;
+    for (size_t i = list->count > LOOKED_AT ? list->count - LOOKED_AT : 0; i < list->count; i++)
+        all = facts_union(cx->dims, all, list->items[i].condition);
+    return simplify_supposing(cx->dims, all, condition) == COND_TRUE;
+}
+
 void assume_nonzero(Infer *cx, Dim size) {
+    Analysis *analysis = cx->driver->analysis;
     Cond is_nonzero = cond_ne(cx->dims, size, 0);
-    if (!dim_is_int(is_nonzero) && dim_is_known(is_nonzero))
-        take_as_fact(cx, &cx->driver->analysis->assumptions, is_nonzero);
+    if (dim_is_int(is_nonzero) || !dim_is_known(is_nonzero))
+        return;
+    bool is_required = is_required_already(cx, is_nonzero);
+    take_as_fact(cx, is_required ? &analysis->requirements : &analysis->assumptions, is_nonzero);
 }
 
 bool assert_that(Infer *cx, Cond condition) {

@@ -104,6 +104,10 @@ TEST(reshape_assumes_only_what_changes_the_answer) {
     assert_assumes(ops(RESHAPE("n, m, one")), "");
     assert_assumes(ops(RESHAPE("m, n") " {'allowzero': 1}"), "");
     assert_assumes(ops(RESHAPE("m, free")), "m >= 1");
+    assert_assumes(ops(RESHAPE("m, free") "; z = Gather(x, one) {'axis': 1}"), "m >= 1");
+    assert_assumes(ops(SIZES "z = Gather(x, one) {'axis': 1}; s = Concat(m, free) {'axis': 0};"
+                             "y = Reshape(x, s)"),
+                   "");
     assert_assumes(ops(RESHAPE("n, one, m")), "");
     assert_requires(ops(RESHAPE("n, one, m")), "m >= 1");
 }
