@@ -151,6 +151,50 @@ PROGRAMS = {
     "non_zero": program(lambda x: jnp.nonzero(x, size=len_of(x)), "n"),
     "bit_cast": program(lambda x: lax.bitcast_convert_type(x * 2, jnp.uint8), "n, m"),
     "special": program(lambda x: lax.erf(x) + lax.lgamma(x) + jnp.arcsinh(x), "n"),
+    "checkpoint": program(gradient(jax.checkpoint(lambda x: jnp.sin(x[1:]) * x[:-1])), "n, m"),
+    "map": program(lambda x: lax.map(lambda row: jnp.outer(row, row[::2]), x), "n, m"),
+    "nested_scan": program(
+        lambda x: lax.map(lambda rows: lax.scan(lambda c, r: (c + r, c), rows[0], rows), x),
+        "a, b, c",
+    ),
+    "unrolled_scan": program(
+        lambda x: lax.scan(lambda c, y: (c + y, c), x[0], x, unroll=2), "2*t, b"
+    ),
+    "vmapped_slice": program(
+        jax.vmap(lambda x, i: lax.dynamic_slice(x, (i,), (len_of(x) // 2,))), "b, 2*n", "int b"
+    ),
+    "cond_on_size": program(
+        lambda x: lax.cond(jnp.asarray(len_of(x)) > 3, lambda: x * 2, lambda: x[::-1]), "n"
+    ),
+    "slice_gradient": program(gradient(lambda x: x[1::2, :-1] ** 2), "2*n + 1, m"),
+    "pad_gradient": program(gradient(lambda x: lax.pad(x, 0.0, [(1, 2, 1)]) ** 2), "n"),
+    "sort_gradient": program(gradient(lambda x: jnp.sort(x) ** 2), "n, m"),
+    "mean_pool_gradient": program(
+        gradient(lambda x: lax.reduce_window(x, 0.0, lax.add, (1, 2), (1, 2), "VALID")), "b, 2*n"
+    ),
+    "symbolic_window": program(
+        lambda x: lax.reduce_window(x, 0.0, lax.add, (1, len_of(x)), (1, len_of(x)), "VALID") + 1,
+        "n, n + m",
+    ),
+    "symbolic_stride": program(lambda x: x[:, :: len_of(x)] + 1, "n, m"),
+    "frames": program(
+        lambda x: x[jnp.arange((len_of(x) - 16) // 4 + 1)[:, None] * 4 + jnp.arange(16)],
+        "n",
+        given=("n >= 16",),
+    ),
+    "patches_by_convolution": program(
+        lambda x: lax.conv_general_dilated_patches(x, (3, 3), (2, 2), "SAME"), "b, 2, h, w"
+    ),
+    "pad_wrap": program(lambda x: jnp.pad(x, 2, "reflect"), "n", given=("n >= 4",)),
+    "median": program(lambda x: jnp.quantile(x, 0.3, 1), "n, m"),
+    "one_hot": program(lambda i, x: jax.nn.one_hot(i, len_of(x)) @ x, "int b, s", "v, d"),
+    "grid": program(lambda x, y: jnp.stack(jnp.meshgrid(x, y), -1).reshape(-1, 2), "n", "m"),
+    "spaced": program(lambda x: jnp.linspace(0, 1, len_of(x)) * x, "n", given=("n >= 2",)),
+    "shuffle": program(lambda x: jax.random.randint(key(), x.shape, 0, len_of(x)), "n, m"),
+    "gamma": program(lambda x: jax.random.gamma(key(), x), "n, m"),
+    "lu": program(lax.linalg.lu, "b, n, m"),
+    "inverse_gradient": program(gradient(jnp.linalg.inv), "b, 3, 3"),
+    "jacobian": program(jax.jacfwd(lambda x: jnp.cumsum(x) * x), "n"),
     "attention": program(attend, "b, s, 8", "b, p, 8"),
     "attention_gradient": program(gradient(attend, 2), "b, s, 8", "b, p, 8"),
 }

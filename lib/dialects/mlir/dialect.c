@@ -103,8 +103,8 @@ Dims require_int_list(Infer *cx, int input, int count) {
     return count < 0 ? none : (Dims){count, shape_new(cx, count).dims};
 }
 
-Shape shape_from_operand(Infer *cx, int input, int output) {
-    Shape written = written_type(cx, output)->shape;
+Shape shape_from_operand(Infer *cx, int input, const Type *result) {
+    Shape written = result->shape;
     Dims sizes = require_int_list(cx, input, written.rank);
     if (sizes.count < 0)
         return shape_unknown();

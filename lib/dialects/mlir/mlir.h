@@ -50,6 +50,6 @@ bool require_like_operands(Infer *cx, Values values, const char *what);
 Dims require_int_list(Infer *cx, int input, int count);
 // The shape that an operand lists for a result. A size that is not known is a hazard, and is taken
 // from the result's written type.
-Shape shape_from_operand(Infer *cx, int input, int output);
+Shape shape_from_operand(Infer *cx, int input, const Type *result);
 // A scalar or a tensor of rank 0, whichever the result is written as, that holds `value`.
 void set_scalar(Infer *cx, DType dtype, Dim value);

@@ -93,7 +93,7 @@ static void set_reshaped(Infer *cx, Shape shape) {
 }
 
 static void infer_reshape(Infer *cx) {
-    set_reshaped(cx, shape_from_operand(cx, 1, 0));
+    set_reshaped(cx, shape_from_operand(cx, 1, written_type(cx, 0)));
 }
 
 // The product of each group of axes that `reassociation` lists.

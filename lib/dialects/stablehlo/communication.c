@@ -96,9 +96,10 @@ static int require_data_operands(Infer *cx) {
     int count = input_count(cx);
     if (attr_int(cx, "has_dynamic_root", 0)) {
         count--;
-        if (count == 0 || (input_dtype(cx, count) != DTYPE_I32 && input_dtype(cx, count)))
-            invalid_op(cx, "has a dynamic root, so it needs data and then a list of i32");
-        require_int_list(cx, count, count);
+        if (count == 0)
+            invalid_op(cx, "has a dynamic root, but no data");
+        else if (require_i32(cx, count))
+            require_int_list(cx, count, count);
     }
     return !cx->failed && require_result_count(cx, count) ? count : 0;
 }

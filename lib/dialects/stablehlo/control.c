@@ -38,10 +38,7 @@ void hlo_if(Infer *cx) {
 
 // An index out of range takes the last branch.
 void hlo_case(Infer *cx) {
-    if (input_dtype(cx, 0) != DTYPE_I32 && input_dtype(cx, 0) != DTYPE_UNKNOWN)
-        report_error(cx, "type-mismatch", "needs an i32 index, but `{}` is {}", input_name(cx, 0),
-                     input_type(cx, 0));
-    if (cx->failed || !require_branches(cx))
+    if (!require_i32(cx, 0) || !require_branches(cx))
         return;
     int last = op_region_count(cx->op) - 1;
     Cond *taken = arena_raw_array(cx->arena, Cond, (size_t)last + 1);

@@ -58,7 +58,7 @@ static void infer_dynamic_rng_bit_generator(Infer *cx) {
         return;
     require_generator_state(cx);
     set_type(cx, 0, input_type(cx, 0));
-    set_tensor(cx, 1, written_type(cx, 1)->dtype, shape_from_operand(cx, 1, 1));
+    set_tensor(cx, 1, written_type(cx, 1)->dtype, shape_from_operand(cx, 1, written_type(cx, 1)));
 }
 
 // These tell the compiler where a value lives, and pass it on.
@@ -82,19 +82,31 @@ static const struct {
     {"annotate_device_placement", infer_annotation},
 };
 
-// Entry i of the attribute is the operand that holds the shape of result i.
-static void use_shape_operands(Infer *cx) {
-    Dims operands;
-    if (!require_optional_list(cx, "indices_of_shape_operands", output_count(cx), &operands))
-        return;
-    for (int i = 0; i < operands.count; i++) {
-        if (operands.at[i] < 0 || operands.at[i] >= input_count(cx)) {
-            invalid_op(cx, "takes a shape from operand {}, which it does not have", operands.at[i]);
-            return;
-        }
-        set_tensor(cx, i, written_type(cx, i)->dtype,
-                   shape_from_operand(cx, (int)operands.at[i], i));
+// Takes one of `*operands` for each tensor in the written type.
+static const Type *take_shapes(Infer *cx, const Type *written, Dims *operands) {
+    if (written->kind == TYPE_TUPLE) {
+        const Type **members = arena_raw_array(cx->arena, const Type *, written->part_count);
+        for (int i = 0; i < written->part_count; i++)
+            members[i] = take_shapes(cx, written->parts[i], operands);
+        return type_tuple(cx->types, members, written->part_count);
     }
+    Dim operand = dims_at(*operands, 0, -1);
+    if (operand < 0 || operand >= input_count(cx)) {
+        invalid_op(cx, "needs an operand in `indices_of_shape_operands` for each result");
+        return written;
+    }
+    *operands = (Dims){operands->count - 1, operands->at + 1};
+    if (written->kind != TYPE_TENSOR)
+        return written;
+    return type_tensor(cx->types, written->dtype, shape_from_operand(cx, (int)operand, written));
+}
+
+// The attribute lists the operands that hold the results' shapes.
+static void use_shape_operands(Infer *cx) {
+    const Attr *attr = find_attr(cx, "indices_of_shape_operands");
+    Dims operands = list_of(cx, attr);
+    for (int i = 0; attr && i < output_count(cx); i++)
+        set_type(cx, i, take_shapes(cx, written_type(cx, i), &operands));
 }
 
 // NULL if the path leads nowhere.

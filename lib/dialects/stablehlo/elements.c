@@ -9,6 +9,17 @@ bool require_agreeing_dtypes(Infer *cx, int first, int end) {
     return true;
 }
 
+bool require_i32(Infer *cx, int input) {
+    return dtypes_agree(cx, input_dtype(cx, input), DTYPE_I32) ||
+           report_error(cx, "type-mismatch", "needs i32 elements, but `{}` is {}",
+                        input_name(cx, input), input_type(cx, input));
+}
+
+bool agrees_but_for_precision(Infer *cx, DType a, DType b) {
+    return dtypes_agree(cx, a, b) ||
+           (dtype_is(cx->types, a, CLASS_FLOAT) && dtype_is(cx->types, b, CLASS_FLOAT));
+}
+
 DType real_dtype(Infer *cx, DType dtype) {
     Str name = dtype_info(cx->types, dtype)->name;
     if (!dtype_is(cx->types, dtype, CLASS_COMPLEX) || !str_ends_with(name, ">"))

@@ -171,7 +171,7 @@ void hlo_scatter(Infer *cx) {
         !require_updates(cx, &ix, count + 1, updates))
         return;
     for (int i = 0; i < count; i++)
-        if (!dtypes_agree(cx, input_dtype(cx, i), input_dtype(cx, count + 1 + i)))
+        if (!agrees_but_for_precision(cx, input_dtype(cx, i), input_dtype(cx, count + 1 + i)))
             require_same_dtype(cx, i, count + 1 + i);
     note_claims(cx, &ix);
     Infos combined = require_reducer(cx, 0, count, 0, -1, SCALAR_SHAPE);

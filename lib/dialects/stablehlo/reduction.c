@@ -19,12 +19,6 @@ static const Type *argument_type(const Infer *cx, const Region *body, int index)
     return declared_type(cx, body->inputs.items[index]);
 }
 
-// The verifier takes any float type for any other here.
-static bool agrees_but_for_precision(Infer *cx, DType a, DType b) {
-    return dtypes_agree(cx, a, b) ||
-           (dtype_is(cx->types, a, CLASS_FLOAT) && dtype_is(cx->types, b, CLASS_FLOAT));
-}
-
 static bool is_promotable(Infer *cx, DType from, DType to) {
     if (agrees_but_for_precision(cx, from, to))
         return true;

@@ -46,7 +46,7 @@ void hlo_iota(Infer *cx) {
 }
 
 void hlo_dynamic_iota(Infer *cx) {
-    set_iota(cx, shape_from_operand(cx, 0, 0));
+    set_iota(cx, shape_from_operand(cx, 0, written_type(cx, 0)));
 }
 
 void hlo_broadcast(Infer *cx) {
@@ -120,7 +120,7 @@ static bool require_expansion_hints(Infer *cx, Dims axes, Shape shape) {
 }
 
 void hlo_dynamic_broadcast_in_dim(Infer *cx) {
-    Shape shape = shape_from_operand(cx, 1, 0);
+    Shape shape = shape_from_operand(cx, 1, written_type(cx, 0));
     Dims axes;
     if (require_broadcast_axes(cx, shape.rank, &axes) && require_expansion_hints(cx, axes, shape))
         set_broadcast(cx, axes, shape);
@@ -158,7 +158,7 @@ void hlo_reshape(Infer *cx) {
 }
 
 void hlo_dynamic_reshape(Infer *cx) {
-    set_reshaped(cx, shape_from_operand(cx, 1, 0));
+    set_reshaped(cx, shape_from_operand(cx, 1, written_type(cx, 0)));
 }
 
 void hlo_transpose(Infer *cx) {
@@ -186,9 +186,25 @@ void hlo_reverse(Infer *cx) {
     walk_elements(cx, 0, 0, walks, true);
 }
 
+// Most concatenations put known sizes together into a shape, which needs no arithmetic.
+static bool join_sizes(Infer *cx) {
+    const Type *one = input_type(cx, 0), *written = written_type(cx, 0);
+    if (one->size != 1 || one->shape.rank != 1 || written->size != input_count(cx) ||
+        written->shape.rank != 1 || written->dtype != one->dtype || written->encoding)
+        return false;
+    for (int i = 0; i < input_count(cx); i++)
+        if (input_type(cx, i) != one || !input_info(cx, i)->known)
+            return false;
+    set_type(cx, 0, written);
+    Dim *elements = new_elements(cx, 0);
+    for (int i = 0; elements && i < input_count(cx); i++)
+        elements[i] = input_fill(cx, i);
+    return true;
+}
+
 void hlo_concatenate(Infer *cx) {
     int axis, count = input_count(cx);
-    if (!require_axis_attr(cx, "dimension", input_rank(cx, 0), &axis) ||
+    if (!require_axis_attr(cx, "dimension", input_rank(cx, 0), &axis) || join_sizes(cx) ||
         !require_agreeing_dtypes(cx, 0, count))
         return;
     set_shape(cx, 0, concat_shape(cx, count, axis, &axis));
@@ -208,7 +224,7 @@ void hlo_get_dimension_size(Infer *cx) {
 void hlo_set_dimension_size(Infer *cx) {
     int axis;
     if (!require_axis_attr(cx, "dimension", input_rank(cx, 0), &axis) || !require_rank(cx, 1, 0) ||
-        !require_dtype_class(cx, 1, CLASS_SIGNED))
+        !require_i32(cx, 1))
         return;
     Dim bound = type_bound(declared_input(cx, 0), axis), size = input_int(cx, 1);
     Dim room = dim_is_known(bound) ? bound : input_dim(cx, 0, axis);
@@ -225,10 +241,12 @@ void hlo_rng(Infer *cx) {
     unsigned classes = is_normal ? CLASS_FLOAT : CLASS_FLOAT | CLASS_INTEGER | CLASS_BOOL;
     if (require_rank(cx, 0, 0) && require_rank(cx, 1, 0) && require_same_dtype(cx, 0, 1) &&
         require_dtype_class(cx, 0, classes))
-        set_shape(cx, 0, shape_from_operand(cx, 2, 0));
+        set_shape(cx, 0, shape_from_operand(cx, 2, written_type(cx, 0)));
 }
 
 void hlo_rng_bit_generator(Infer *cx) {
+    if (dtype_is(cx->types, written_type(cx, 1)->dtype, ~(unsigned)(CLASS_INTEGER | CLASS_FLOAT)))
+        report_error(cx, "type-mismatch", "gives integers or floats, not {}", written_type(cx, 1));
     set_type(cx, 0, input_type(cx, 0));
     set_tensor(cx, 1, written_type(cx, 1)->dtype, require_written_shape(cx, 1, 0));
     require_generator_state(cx);

@@ -54,6 +54,9 @@ bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs);
 
 // Operands `first` to before `end` agree in element type.
 bool require_agreeing_dtypes(Infer *cx, int first, int end);
+bool require_i32(Infer *cx, int input);
+// Around regions, the verifier takes any float type for any other.
+bool agrees_but_for_precision(Infer *cx, DType a, DType b);
 // The type of a complex number's parts; any other type itself.
 DType real_dtype(Infer *cx, DType dtype);
 // DTYPE_UNKNOWN, after an error, unless operand 0 is f32 or f64.

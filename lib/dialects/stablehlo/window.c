@@ -60,7 +60,9 @@ void hlo_reduce_window(Infer *cx) {
 
 void hlo_select_and_scatter(Infer *cx) {
     WindowLists lists;
-    if (!require_window_attrs(cx, &lists) || !require_agreeing_dtypes(cx, 0, 2) ||
+    if (!require_window_attrs(cx, &lists) ||
+        !(agrees_but_for_precision(cx, input_dtype(cx, 0), input_dtype(cx, 1)) ||
+          require_same_dtype(cx, 0, 1)) ||
         !require_rank(cx, 1, input_rank(cx, 0)) || !require_comparator(cx, 0, 1))
         return;
     Shape windows = windows_shape(cx, 1, lists);
