@@ -5,7 +5,7 @@ project(shaped VERSION 0.1.0 LANGUAGES C
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-option(SHAPED_TESTS "Build the tests and benchmarks" OFF)
+option(SHAPED_TESTS "Build the tests" OFF)
 option(SHAPED_WERROR "Treat compiler warnings as errors" OFF)
 set(SHAPED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -24,10 +24,18 @@ if(SHAPED_SANITIZE)
   add_link_options(-fsanitize=${SHAPED_SANITIZE})
 endif()
 
-add_subdirectory(lib)
-if(EXISTS ${PROJECT_SOURCE_DIR}/server/CMakeLists.txt)
-  add_subdirectory(server)
+# Rules are short calls across files, so inlining at link time matters. Tests link too often for it.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SHAPED_TESTS AND NOT SHAPED_SANITIZE)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
 endif()
+
+add_subdirectory(lib)
+add_subdirectory(server)
+
+add_executable(bench_library EXCLUDE_FROM_ALL tests/bench/library.c)
+target_compile_options(bench_library PRIVATE ${SHAPED_WARNINGS})
+target_link_libraries(bench_library libshaped)
 if(SHAPED_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -98,8 +98,7 @@ def wave_attention() -> bytes:
             _register("first_max", "B M", -1e6),
             _register("first_sum", "B M", 0),
             _register("first_acc", "B N M", 0),
-            _op("iterate", "max sum total", "first_max first_sum first_acc", dim="K2")
-            | {"regions": [body]},
+            _op("iterate", "max sum total", "first_max first_sum first_acc", dim="K2") | {"regions": [body]},
             _op("div", "result", "total sum"),
             _op("write", "", "result out", elements_per_thread=4, shape=["B", "N", "M"]),
         ],

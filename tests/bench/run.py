@@ -1,0 +1,42 @@
+"""Times shaped beside its peers, interleaved in one run, and prints ratios of medians."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import mlir_sections
+import onnx_sections
+import service_sections
+from report import Setup
+
+SECTIONS = {
+    "models": onnx_sections.models,
+    "light": onnx_sections.light,
+    "generated": onnx_sections.generated,
+    "command-line": onnx_sections.command_line,
+    "stablehlo": mlir_sections.stablehlo,
+    "kernels": mlir_sections.kernels,
+    "stages": onnx_sections.stages,
+    "memory": onnx_sections.memory,
+    "throughput": service_sections.throughput,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; all by default")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--onnx", type=Path, help="a folder of .onnx models")
+    parser.add_argument("--stablehlo", type=Path, help="a folder of JAX exports with cases.jsonl.gz")
+    args = parser.parse_args()
+    if unknown := set(args.sections) - set(SECTIONS):
+        parser.error(f"no section is named {', '.join(unknown)}")
+    models = sorted(args.onnx.resolve().glob("*.onnx")) if args.onnx else []
+    with tempfile.TemporaryDirectory() as scratch:
+        setup = Setup(args.build.resolve(), Path(scratch), models, args.stablehlo)
+        for name in args.sections or SECTIONS:
+            SECTIONS[name](setup)
+
+
+if __name__ == "__main__":
+    main()
