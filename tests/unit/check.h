@@ -43,6 +43,8 @@ const char *diagnostics_of(const cJSON *answer);
 // A member as compact JSON in single quotes; "" if it is absent.
 const char *member_of(const cJSON *entry, const char *key);
 
+#define value_member(answer, value, key) member_of(find_entry(answer, "values", "name", value), key)
+
 #define assert_type(answer, value, type) assert_string_equal(type_of(answer, value), type)
 #define assert_verdict(answer, op, verdict) assert_string_equal(verdict_of(answer, op), verdict)
 #define assert_requires(answer, text) assert_string_equal(conditions_of(answer, "requires"), text)

@@ -27,13 +27,10 @@
     JSON_STORE("c", "[[0, 'n']]")
 // clang-format on
 
-static const char *field_of(const cJSON *answer, const char *value, const char *key) {
-    return member_of(find_entry(answer, "values", "name", value), key);
-}
-
 #define assert_bounds(answer, value, text)                                                         \
-    assert_string_equal(field_of(answer, value, "bounds"), text)
-#define assert_halo(answer, value, text) assert_string_equal(field_of(answer, value, "halo"), text)
+    assert_string_equal(value_member(answer, value, "bounds"), text)
+#define assert_halo(answer, value, text)                                                           \
+    assert_string_equal(value_member(answer, value, "halo"), text)
 #define assert_reports(text, reports) assert_diagnostics(analyze_mlir(text, NULL), reports)
 
 TEST(each_access_widens_its_own_operand) {

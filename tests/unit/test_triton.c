@@ -19,7 +19,7 @@
 // clang-format on
 
 static const char *layout_in(const char *text) {
-    return member_of(find_entry(analyze_mlir(text, WITH), "values", "name", "%x"), "layout");
+    return value_member(analyze_mlir(text, WITH), "%x", "layout");
 }
 
 static const char *group_field(const cJSON *answer, int index, const char *key) {
@@ -122,8 +122,7 @@ TEST(pretty_forms_imply_their_results) {
         WITH);
     assert_type(answer, "%x", "f16[4]");
     assert_type(answer, "%y", "f16[8]");
-    assert_contains(member_of(find_entry(answer, "values", "name", "%x"), "layout"),
-                    "'lane':[[1],[2]]");
+    assert_contains(value_member(answer, "%x", "layout"), "'lane':[[1],[2]]");
     assert_verdict(answer, "%x", "never");
     assert_diagnostics(answer, "error[shape-mismatch] %z");
 }

@@ -24,12 +24,8 @@
     "]}]}," OP("neg", "negated", "'total'", ""))
 // clang-format on
 
-static const char *field_of(const cJSON *answer, const char *value, const char *key) {
-    return member_of(find_entry(answer, "values", "name", value), key);
-}
-
 #define assert_threads(answer, value, text)                                                        \
-    assert_string_equal(field_of(answer, value, "thread_shape"), text)
+    assert_string_equal(value_member(answer, value, "thread_shape"), text)
 #define assert_reports(graph, text) assert_diagnostics(analyze_json(graph, NULL), text)
 
 TEST(reduced_values_are_broadcast) {
@@ -41,7 +37,7 @@ TEST(reduced_values_are_broadcast) {
     assert_string_equal(member_of(answer, "broadcasts"),
                         "[{'op':'centred','operand':1,'dim':'N','size':4},"
                         "{'op':'shares','operand':1,'dim':'N','size':4}]");
-    assert_string_equal(field_of(answer, "row", "index"),
+    assert_string_equal(value_member(answer, "row", "index"),
                         "{'M':{'offset':'wg1 + tid1','size':1,'stride':256},"
                         "'N':{'offset':'256*wg0 + 4*tid0','size':4,'stride':1}}");
 }
@@ -65,12 +61,12 @@ TEST(an_mma_decides_its_neighbours_through_a_loop) {
     assert_diagnostics(answer, "");
     assert_threads(answer, "zero", "{'M':16,'N':1}");
     assert_threads(answer, "negated", "{'M':16,'N':1}");
-    assert_string_equal(field_of(answer, "rhs", "index"),
+    assert_string_equal(value_member(answer, "rhs", "index"),
                         "{'N':{'offset':'lane % 32','size':1,'stride':1},'K':{'offset':"
                         "'32*trip_K + 8*(gpr//4) + 4*(lane//32) + gpr % 4','size':8,'stride':1}}");
     answer = analyze_json(GEMM("'mma': 'F32_32x32x8_F16'", "'mma': 'I32_16x16x32_I8'"), NULL);
     assert_threads(answer, "lhs", "{'M':1,'K':8}");
-    assert_contains(field_of(answer, "total", "index"),
+    assert_contains(value_member(answer, "total", "index"),
                     "'M':{'offset':'4*(lane//16)','size':4,'stride':16}");
 }
 

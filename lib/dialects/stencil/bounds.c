@@ -108,9 +108,8 @@ static void share_boxes(const Solver *solver, const Step *step) {
 
 // Backward
 
-static void demand_of(const Solver *solver, const Value *value, const Extent *demand, Cond when) {
-    Box *box = box_of(solver, value);
-    widen(solver->cx->dims, box, demand, when);
+static void add_demand(DimTable *dims, Box *box, const Extent *demand, Cond when) {
+    widen(dims, box, demand, when);
     box->has_reach |= when != COND_FALSE;
 }
 
@@ -126,14 +125,15 @@ static void demand_access(const Solver *solver, const Step *step) {
         return;
     const Box *domain = apply->box ? box_new(solver->cx, apply->rank, apply->box)
                                    : box_of(solver, apply->op->outputs.items[0]);
+    Box *box = box_of(solver, step->op->inputs.items[0]);
     Extent demand[MAX_RANK];
-    for (int axis = 0; axis < step->low.count; axis++) {
+    for (int axis = 0; axis < box->rank; axis++) {
         const Extent *from = &domain->extents[dims_at(step->mapping, axis, axis)];
         Dim a = step->low.at[axis], b = step->high.at[axis];
         demand[axis] = (Extent){shifted(dims, from->cells, a, b), shifted(dims, from->reach, a, b),
                                 step->op, step->op};
     }
-    demand_of(solver, step->op->inputs.items[0], demand, domain->is_known);
+    add_demand(dims, box, demand, domain->is_known);
 }
 
 static void demand_sides(const Solver *solver, const Step *step) {
@@ -150,8 +150,8 @@ static void demand_sides(const Solver *solver, const Step *step) {
         *(is_lower ? &split->cells.hi : &split->cells.lo) = step->index;
         *(is_lower ? &split->hi_by : &split->lo_by) = op;
         Cond has_cells = cond_lt(dims, split->cells.lo, split->cells.hi);
-        demand_of(solver, op->inputs.items[input], demand,
-                  cond_and(dims, whole->is_known, has_cells));
+        add_demand(dims, box_of(solver, op->inputs.items[input]), demand,
+                   cond_and(dims, whole->is_known, has_cells));
     }
 }
 
@@ -183,9 +183,8 @@ static void box_cells(DimTable *dims, const Box *box, Interval *cells) {
     }
 }
 
-static void report_overrun(const Solver *solver, const Box *box, int field, int axis, bool is_low) {
-    Infer *cx = solver->cx;
-    const Interval *held = grid_of(solver->program, cx->op->inputs.items[field])->bounds;
+static void report_overrun(Infer *cx, const Box *box, int field, const Interval *held, int axis,
+                           bool is_low) {
     const Extent *extent = &box->extents[axis];
     const Op *by = is_low ? extent->lo_by : extent->hi_by;
     Dim missing = is_low ? dim_sub(cx->dims, held[axis].lo, extent->cells.lo)
@@ -210,14 +209,14 @@ static void require_fit(const Solver *solver, const Box *box, int field) {
     Infer *cx = solver->cx;
     const Interval *held = grid_of(solver->program, cx->op->inputs.items[field])->bounds;
     Cond is_empty = cond_not(cx->dims, box->is_known);
-    for (int end = 0; end < 2 * box->rank; end++) {
+    for (int end = 0; held && end < 2 * box->rank; end++) {
         int axis = end / 2;
         bool is_low = end % 2 == 0;
         Interval cells = box->extents[axis].cells;
         Cond fits = is_low ? cond_le(cx->dims, held[axis].lo, cells.lo)
                            : cond_le(cx->dims, cells.hi, held[axis].hi);
         if (!require_holds(cx, cond_or(cx->dims, is_empty, fits)))
-            report_overrun(solver, box, field, axis, is_low);
+            report_overrun(cx, box, field, held, axis, is_low);
     }
 }
 

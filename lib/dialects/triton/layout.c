@@ -113,7 +113,7 @@ static void step(Builder *builder, Level level, int axis, int times) {
 }
 
 static bool step_by(Builder *builder, Level level, const char *name, const PerAxis *order) {
-    PerAxis times;
+    PerAxis times = {0};
     if (!read_sizes(builder, name, &times))
         return false;
     for (int i = 0; i < builder->rank; i++)
@@ -158,7 +158,7 @@ static bool build_dpas(Builder *builder, PerAxis *order) {
 // Both spellings of the block bases give them in units of the part that one block holds.
 
 static bool build_cta_layout(Builder *builder) {
-    PerAxis blocks, splits, order;
+    PerAxis blocks = {0}, splits = {0}, order = {0};
     if (!read_sizes(builder, "CTAsPerCGA", &blocks) ||
         !read_sizes(builder, "CTASplitNum", &splits) || !read_order(builder, "CTAOrder", &order))
         return false;
@@ -235,7 +235,7 @@ static void delete_axis(Layout *layout, int deleted) {
 
 static bool build(Builder *builder) {
     if (!is_slice(builder->encoding)) {
-        PerAxis order;
+        PerAxis order = {0};
         builder->layout->rank = builder->rank;
         if ((is_blocked(builder->encoding) ? build_blocked : build_dpas)(builder, &order) &&
             build_blocks(builder))

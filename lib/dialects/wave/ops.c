@@ -58,9 +58,10 @@ static bool names_match(Shape a, Shape b) {
 }
 
 static Shape input_names(Infer *cx, int input) {
-    const Value *value = has_input(cx, input) ? cx->op->inputs.items[input] : NULL;
-    Shape names = wave_names(value, input_type(cx, input));
-    if (value && names.rank == RANK_UNKNOWN)
+    if (!has_input(cx, input))
+        return shape_unknown();
+    Shape names = wave_names(cx->op->inputs.items[input], input_type(cx, input));
+    if (names.rank == RANK_UNKNOWN)
         not_checked(cx);
     return names;
 }
@@ -258,7 +259,7 @@ bool wave_decode_mma(Infer *cx, Mma *mma) {
 }
 
 static void infer_mma(Infer *cx) {
-    Mma mma;
+    Mma mma = {0};
     if (wave_decode_mma(cx, &mma) && dim_is_known(size_named(cx, mma.k)))
         set_named(cx, input_dtype(cx, 2), input_names(cx, 2));
 }
