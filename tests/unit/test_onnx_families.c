@@ -124,18 +124,20 @@ TEST(a_position_must_be_in_its_sequence) {
 
 TEST(the_last_piece_of_a_split_may_be_shorter) {
     const char *graph = "x: f32[n]; four: i64[] = [4]; i: i64[] = [1];"
-                        "pieces = SplitToSequence(x, four); y = SequenceAt(pieces, i)";
+                        "pieces = SplitToSequence(x, four); y = SequenceAt(pieces, i);"
+                        "z = ConcatFromSequence(pieces) {'axis': 0}";
+    assert_type(analyze_ops(graph, NULL), "z", "f32[n]");
     assert_type(analyze_ops(graph, "bind=n=7"), "y", "f32[3]");
     assert_type(analyze_ops(graph, NULL), "y", "f32[min(n - 4, 4)]");
 }
 
 TEST(an_optional_may_be_empty) {
-    const cJSON *answer = analyze_ops(
-        "x: f32[n]; maybe = Optional(x); y = OptionalGetElement(maybe); z = OptionalGetElement(x)",
-        NULL);
+    const cJSON *answer = analyze_ops("x: f32[n]; full = Optional(x); y = OptionalGetElement(full);"
+                                      "empty = Optional(); z = OptionalGetElement(empty)",
+                                      NULL);
     assert_type(answer, "y", "f32[n]");
-    assert_verdict(answer, "y", "never");
-    assert_verdict(answer, "z", "always");
+    assert_verdict(answer, "y", "always");
+    assert_verdict(answer, "z", "never");
 }
 
 TEST(a_zip_map_has_a_map_for_each_row) {

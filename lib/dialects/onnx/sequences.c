@@ -183,30 +183,38 @@ static void infer_split_to_sequence(Infer *cx) {
     }
 }
 
+// Whether the first operand comes straight from an op of this kind; `*at_maker` then looks at it.
+static bool is_made_by(const Infer *cx, const char *kind, Infer *at_maker) {
+    *at_maker = *cx;
+    at_maker->op = cx->op->inputs.items[0]->op;
+    return at_maker->op && str_is(at_maker->op->kind->name, kind);
+}
+
 // The pieces of a split whose number is not fixed are not listed, but each has a formula.
-// NULL if the sequence does not come straight from such a split.
-static const Type *piece_of_split(const Infer *cx, Dim index) {
-    Infer at_split = *cx;
-    at_split.op = cx->op->inputs.items[0]->op;
-    if (!at_split.op || !str_is(at_split.op->kind->name, "onnx.SplitToSequence") ||
-        input_rank(&at_split, 1) != 0)
-        return NULL;
-    Dim axis = attr_int(&at_split, "axis", 0), size = input_dim(&at_split, 0, axis);
-    if (!dim_is_known(size))
-        return NULL;
-    return piece_type(&at_split, (int)axis,
-                      piece_size(&at_split, size, input_int(&at_split, 1), index));
+// Returns the axis that was split, or -1 if the sequence is no such pieces.
+static int split_axis(const Infer *cx, Infer *split) {
+    if (input_type(cx, 0)->kind != TYPE_SEQUENCE ||
+        !is_made_by(cx, "onnx.SplitToSequence", split) || input_rank(split, 1) != 0)
+        return -1;
+    Dim axis = attr_int(split, "axis", 0);
+    if (!dim_is_known(input_dim(split, 0, axis)))
+        return -1;
+    return (int)(axis < 0 ? axis + input_rank(split, 0) : axis);
 }
 
 static void infer_sequence_at(Infer *cx) {
     Sequence sequence = sequence_operand(cx);
     Dim position = require_position(cx, 1, sequence.length, sequence.length);
-    const Type *item = NULL;
+    const Type *item = sequence.shared;
+    Infer split;
+    int axis = item->is_complete ? -1 : split_axis(cx, &split);
     if (is_listed(sequence, position, sequence.length))
         item = sequence.items[position];
-    else if (!sequence.shared->is_complete && input_type(cx, 0)->kind == TYPE_SEQUENCE)
-        item = piece_of_split(cx, position);
-    set_type(cx, 0, item ? item : sequence.shared);
+    else if (axis >= 0)
+        item =
+            piece_type(&split, axis,
+                       piece_size(cx, input_dim(&split, 0, axis), input_int(&split, 1), position));
+    set_type(cx, 0, item);
 }
 
 // Joining
@@ -239,8 +247,11 @@ static void infer_concat_from_sequence(Infer *cx) {
         not_checked(cx);
         return;
     }
+    Infer split;
     if (sequence.items)
         item = join_listed(cx, sequence, stacks ? -1 : axis);
+    else if (!stacks && split_axis(cx, &split) == axis)
+        item = input_shape(&split, 0);
     else if (!stacks)
         item = shape_with(cx, item, axis, dim_mul(cx->dims, item.dims[axis], sequence.length));
     if (!sequence.items && !sequence.shared->is_complete)
@@ -264,10 +275,13 @@ static void infer_optional(Infer *cx) {
 static Cond holds_element(Infer *cx) {
     if (!has_input(cx, 0))
         return COND_FALSE;
-    const Op *maker = cx->op->inputs.items[0]->op;
     const Type *type = input_type(cx, 0);
-    if (maker && str_is(maker->kind->name, "onnx.Optional") && maker->inputs.count == 0)
+    Infer maker;
+    if (is_made_by(cx, "onnx.Optional", &maker) && !has_input(&maker, 0))
         return COND_FALSE;
+    // A function's caller may have left the operand out, and then nothing is known of it.
+    if (is_made_by(cx, "onnx.Optional", &maker) && input_type(&maker, 0) != cx->types->unknown)
+        return COND_TRUE;
     return type->kind == TYPE_OPTIONAL || type == cx->types->unknown ? DIM_UNKNOWN : COND_TRUE;
 }
 
