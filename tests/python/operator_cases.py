@@ -57,6 +57,7 @@ case("ms.SkipLayerNormalization", "[b,s,h]; [b,s,h]; [h]; [h]; [h]", "y__s")
 case("ms.SkipSimplifiedLayerNormalization", "[b,s,h]; [s,h]; [h]; [h]", "y__s")
 case("ms.SkipSimplifiedLayerNormalization", "[s,h]; [s,h]; [h]")
 case("ms.EmbedLayerNormalization", "i32[b,s]; i32[b,s]; [9,h]; [20,h]; [2,h]; [h]; [h]; i32[b,s]", "yms")
+case("ms.EmbedLayerNormalization", "i32[b,s]; _; [9,h]; [s,h]; _; [h]; [h]", "ym")
 case("ms.EmbedLayerNormalization", "i32[b,s]; _; [9,h]; [2,h]; _; [h]; [h]; _; i32[1,s]", "ym")
 
 # Recurrent

@@ -16,7 +16,6 @@ import numpy as np
 import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
-
 from operator_cases import CASES
 
 SHAPED = os.environ.get("SHAPED", "build/shaped")
@@ -26,7 +25,9 @@ DTYPES = {
     "ui32": np.uint32, "string": np.object_,
 }  # fmt: skip
 SYMBOLS = "bchknpsw"
-SIZES = [dict(zip(SYMBOLS, sizes)) for sizes in [(2, 3, 5, 7, 6, 9, 4, 8), (3, 8, 4, 2, 5, 1, 7, 3)]]
+SIZES = [
+    dict(zip(SYMBOLS, sizes)) for sizes in [(2, 3, 5, 7, 6, 9, 4, 8), (3, 8, 4, 2, 5, 1, 7, 3)]
+]
 ORT_FAILURES = tuple(
     kind
     for kind in vars(onnxruntime.capi.onnxruntime_pybind11_state).values()
@@ -110,7 +111,9 @@ def make_node(case, operands, name):
 def run(case, operands):
     node = make_node(case, operands, "")
     given = {name: operand for name, operand in zip(node.input, operands) if operand}
-    inputs = [helper.make_tensor_value_info(name, x.onnx_type(), x.dims) for name, x in given.items()]
+    inputs = [
+        helper.make_tensor_value_info(name, x.onnx_type(), x.dims) for name, x in given.items()
+    ]
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
@@ -166,7 +169,9 @@ def analyze(case, trials, folder):
             options += ["--value", f"{name}={operand.contents}"] if operand.is_told else []
     path = folder / "case.onnx"
     path.write_bytes(make_model(case, nodes, inputs, constants))
-    done = subprocess.run([SHAPED, "analyze", path, "--json", *options], capture_output=True)
+    done = subprocess.run(
+        [SHAPED, "analyze", path, "--json", *options], capture_output=True, check=False
+    )
     assert done.returncode in (0, 1), done.stderr
     return json.loads(done.stdout)
 

@@ -144,7 +144,9 @@ enum { PLAIN, QUANTIZED };
 static void require_positions(Infer *cx, Dim batch, Dim length) {
     Dim rows = input_dim(cx, POSITIONS, 0);
     if (cx->rule->variant == QUANTIZED || !has_input(cx, POSITION_IDS)) {
-        expect(cx, cond_le(cx->dims, length, rows));
+        require(cx, cond_or(cx->dims, cond_eq(cx->dims, batch, 0), cond_le(cx->dims, length, rows)),
+                "has {} tokens, but `{}` has {} positions", length, input_name(cx, POSITIONS),
+                rows);
         return;
     }
     expect(cx, cond_or(cx->dims, has_shape(cx, POSITION_IDS, SHAPE(batch, length)),

@@ -193,8 +193,8 @@ static bool is_made_by(const Infer *cx, const char *kind, Infer *at_maker) {
 // The pieces of a split whose number is not fixed are not listed, but each has a formula.
 // Returns the axis that was split, or -1 if the sequence is no such pieces.
 static int split_axis(const Infer *cx, Infer *split) {
-    if (input_type(cx, 0)->kind != TYPE_SEQUENCE ||
-        !is_made_by(cx, "onnx.SplitToSequence", split) || input_rank(split, 1) != 0)
+    if (!is_made_by(cx, "onnx.SplitToSequence", split) ||
+        input_type(cx, 0)->kind != TYPE_SEQUENCE || input_rank(split, 1) != 0)
         return -1;
     Dim axis = attr_int(split, "axis", 0);
     if (!dim_is_known(input_dim(split, 0, axis)))
