@@ -93,6 +93,7 @@ static void read_source(Shaped *shaped, void *argument) {
     drop_graph(shaped);
     shaped->options = decode_options(&shaped->arena, ((const Request *)argument)->options);
     Str bytes = {source->bytes.size ? source->bytes.data : "", source->bytes.size};
+    shaped->budget.drop_pages = source->drop_pages;
     Graph *graph = graph_new(&shaped->arena, source->format, bytes);
     switch (source->format) {
     case SHAPED_FORMAT_JSON:

@@ -49,6 +49,9 @@ typedef struct ShapedSource {
     ShapedBytes bytes;
     ShapedFormat format;
     const char *folder; // where ONNX external data may be read from; NULL opens no file
+    // May be NULL. Called with `bytes` now and then while weights are stepped over, so that a
+    // caller who mapped a large file can drop the pages that have been touched.
+    void (*drop_pages)(ShapedBytes bytes);
 } ShapedSource;
 
 // Options have the same names on the command line, in a query string and in JSON-RPC.

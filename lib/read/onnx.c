@@ -86,7 +86,7 @@ static Op *scan_node(OnnxReader *reader, Str message) {
             overload = field.bytes;
     }
     Op *op = graph_new_op(reader->graph, find_kind(reader, domain, op_type, overload));
-    op->name = name;
+    op->name = onnx_keep(reader, name);
     return op;
 }
 
@@ -105,7 +105,7 @@ static Op *read_node(OnnxReader *reader, Names *names, Str message) {
     }
     op->outputs = values_new(reader->arena, reader->outputs.count - first_output);
     for (int i = 0; i < op->outputs.count; i++) {
-        Str name = reader->outputs.items[first_output + i];
+        Str name = onnx_keep(reader, reader->outputs.items[first_output + i]);
         op->outputs.items[i] = name.size ? names_define(names, name, op, op) : NULL;
     }
     reader->outputs.count = first_output;
@@ -141,10 +141,10 @@ static Names open_body(Names *outer, const Body *body) {
 }
 
 static void read_nodes(OnnxReader *reader, Names *names, const Body *body, Region *region) {
-    array_each(node, &body->nodes) {
+    array_each (node, &body->nodes) {
         region_append(region, read_node(reader, names, *node));
     }
-    array_each(value_info, &body->value_infos) {
+    array_each (value_info, &body->value_infos) {
         declare(reader, names, *value_info);
     }
 }
@@ -181,11 +181,11 @@ static void read_initializers(OnnxReader *reader, Names *names, const Body *body
     Str name;
     region->constants.items = arena_raw_array(
         reader->arena, Value *, body->initializers.count + body->sparse_initializers.count);
-    array_each(message, &body->initializers) {
+    array_each (message, &body->initializers) {
         const Tensor *tensor = onnx_read_tensor(reader, *message, &name);
         add_initializer(names, region, name, tensor);
     }
-    array_each(message, &body->sparse_initializers) {
+    array_each (message, &body->sparse_initializers) {
         const Tensor *tensor = onnx_read_sparse_tensor(reader, *message, &name);
         add_initializer(names, region, name, tensor);
     }
@@ -286,7 +286,10 @@ static void read_function(OnnxReader *reader, Names *outer, Str message) {
 
 void read_onnx(Graph *graph, const char *folder) {
     Arena *arena = graph->arena;
-    OnnxReader reader = {{arena->budget, graph->source}, arena, graph, folder,
+    OnnxReader reader = {{arena->budget, graph->source},
+                         arena,
+                         graph,
+                         folder,
                          .ir_version = IR_WITH_DEFAULTS,
                          .declared = {arena, graph->dims, .makes_symbols = true},
                          .text = {arena}};
@@ -312,7 +315,7 @@ void read_onnx(Graph *graph, const char *folder) {
     graph->entry = graph_add_function(graph, (Str){0});
     graph->entry->has_body = graph->entry->is_public = true;
     read_graph(&reader, &top, graphs.items[0], &graph->entry->body);
-    array_each(function, &functions) {
+    array_each (function, &functions) {
         read_function(&reader, &top, *function);
     }
 }

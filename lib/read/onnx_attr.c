@@ -132,14 +132,14 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
         *attr = read_single(reader, tag,
                             value.tag == tag ? value : wire_find(&reader->wire, message, tag));
     }
-    attr->name = name;
+    attr->name = onnx_keep(reader, name);
     return true;
 }
 
 Attrs onnx_read_attrs(OnnxReader *reader, const Messages *messages) {
     Attr *items = arena_raw_array(reader->arena, Attr, messages->count);
     size_t count = 0;
-    array_each(message, messages) {
+    array_each (message, messages) {
         count += read_attr(reader, *message, &items[count]);
     }
     return (Attrs){items, checked_count(reader, count)};

@@ -30,6 +30,12 @@ typedef struct OnnxReader {
     Array(Subgraph) subgraphs;
 } OnnxReader;
 
+// A view that later stages will read. If the source's pages are being dropped it is copied, or each
+// read would bring some back.
+static inline Str onnx_keep(OnnxReader *reader, Str view) {
+    return reader->wire.budget->drop_pages ? arena_str(reader->arena, view) : view;
+}
+
 // A TypeProto. NULL if it says nothing.
 const Type *onnx_read_type(OnnxReader *reader, Str message);
 // A TensorProto and a SparseTensorProto.

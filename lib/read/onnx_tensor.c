@@ -78,7 +78,7 @@ const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {
         else if (field.tag == TENSOR_RAW_DATA)
             raw = field.bytes;
         else if (field.tag == TENSOR_NAME)
-            *name = field.bytes;
+            *name = onnx_keep(reader, field.bytes);
         else if (field.tag == TENSOR_LOCATION)
             is_external = field.number == LOCATION_EXTERNAL;
     }
@@ -90,7 +90,7 @@ const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {
     if (is_external && size)
         return new_tensor(reader, type, onnx_read_external(reader, message, type, size));
     if (raw.size)
-        return new_tensor(reader, type, raw.size == size ? raw.data : NULL);
+        return new_tensor(reader, type, raw.size == size ? onnx_keep(reader, raw).data : NULL);
     return new_tensor(reader, type, read_typed_data(reader, message, type, width));
 }
 

@@ -26,12 +26,24 @@ static bool decode_value(pb_istream_t *stream, Str message, Field *field) {
     }
 }
 
+// Touching one byte of a mapped file makes some 64 KiB around it resident, and that adds up over
+// the thousands of weights that a model may have.
+static void count_weight(const Wire *wire) {
+    enum { WEIGHTS_BETWEEN_DROPS = 64 };
+    Budget *budget = wire->budget;
+    if (budget->drop_pages && ++budget->weights_skipped % WEIGHTS_BETWEEN_DROPS == 0)
+        budget->drop_pages((ShapedBytes){wire->file.data, wire->file.size});
+}
+
 size_t wire_decode(const Wire *wire, Str message, uint32_t tag, Field *field) {
     pb_istream_t stream = pb_istream_from_buffer((const pb_byte_t *)message.data, message.size);
     *field = (Field){tag};
     if ((tag || pb_decode_varint32(&stream, &field->tag)) && field->tag >= 8 &&
-        decode_value(&stream, message, field))
+        decode_value(&stream, message, field)) {
+        if (field->bytes.size >= LONG_FIELD)
+            count_weight(wire);
         return message.size - stream.bytes_left;
+    }
     bool is_cut = field->bytes.size > stream.bytes_left;
     give_up(wire->budget, SHAPED_UNREADABLE, "not an ONNX model, or %s: the field at byte %zu %s",
             is_cut ? "a truncated one" : "a damaged one", (size_t)(message.data - wire->file.data),

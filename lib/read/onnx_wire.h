@@ -74,27 +74,33 @@ typedef struct Field {
 // Returns the field's size.
 size_t wire_decode(const Wire *wire, Str message, uint32_t tag, Field *field);
 
+// A varint from here up takes more than two bytes.
+enum { LONG_FIELD = 1 << 14 };
+
+// Gives LONG_FIELD or more for one that is longer, or cut short.
+static inline uint32_t wire_short_varint(const uint8_t **at, const uint8_t *end) {
+    if (*at == end)
+        return LONG_FIELD;
+    uint32_t low = *(*at)++;
+    if (__builtin_expect(low < 0x80, 1))
+        return low;
+    return *at == end ? LONG_FIELD : (low & 0x7F) | (uint32_t) * (*at)++ << 7;
+}
+
 // Takes the first field off `message`; false at its end. Nearly all fields have a short tag and
-// a short length or number, and decoding those here makes the reader 2.7 times as fast.
+// a short length or number, and decoding those here makes the reader over twice as fast.
 static inline __attribute__((always_inline)) bool wire_next(const Wire *wire, Str *message,
                                                             Field *field) {
     if (message->size == 0)
         return false;
-    const uint8_t *at = (const uint8_t *)message->data;
-    size_t size = 0;
-    if (message->size >= 2) {
-        size_t head = 1;
-        uint32_t tag = at[0];
-        if (tag >= 0x80 && message->size >= 3)
-            tag = (tag & 0x7F) | (uint32_t)at[head++] << 7;
-        uint64_t number = at[head++];
-        if (number >= 0x80)
-            number = head < message->size ? (number & 0x7F) | (uint64_t)at[head++] << 7 : 1 << 14;
-        bool is_short = (tag | number) < 1 << 14 && tag >= 8 && (at[0] < 0x80 || head > 2);
-        *field = (Field){tag, number, {message->data + head, 0}};
-        if (is_short && (tag & 7) == PB_WT_STRING && number <= message->size - head)
+    const uint8_t *at = (const uint8_t *)message->data, *end = at + message->size;
+    uint32_t tag = wire_short_varint(&at, end), number = wire_short_varint(&at, end);
+    size_t head = (size_t)((const char *)at - message->data), size = 0;
+    *field = (Field){tag, number, {(const char *)at, 0}};
+    if ((tag | number) < LONG_FIELD && tag >= 8) {
+        if ((tag & 7) == PB_WT_STRING && number <= (size_t)(end - at))
             size = head + (field->bytes.size = number);
-        else if (is_short && (tag & 7) == PB_WT_VARINT)
+        else if ((tag & 7) == PB_WT_VARINT)
             size = head;
     }
     if (__builtin_expect(size == 0, 0)) {

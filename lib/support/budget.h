@@ -14,6 +14,8 @@ typedef struct Budget {
     size_t work, next_check;
     bool (*is_cancelled)(void *);
     void *cancel_argument;
+    void (*drop_pages)(ShapedBytes); // the current source's
+    size_t weights_skipped;
     jmp_buf escape;
     ShapedStatus status;
     char message[512];

@@ -66,6 +66,10 @@ static int read_all(int descriptor, Bytes *out) {
     return EFBIG;
 }
 
+static void drop_pages(ShapedBytes mapping) {
+    madvise((void *)mapping.data, mapping.size, MADV_DONTNEED);
+}
+
 static int load(InputFile *file, int descriptor) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -76,6 +80,7 @@ static int load(InputFile *file, int descriptor) {
         void *data = mmap(NULL, size, PROT_READ, flags, descriptor, 0);
         if (data != MAP_FAILED) {
             file->source.bytes = (ShapedBytes){data, size};
+            file->source.drop_pages = size > POPULATE_SIZE ? drop_pages : NULL;
             file->mapped_size = size;
             return 0;
         }

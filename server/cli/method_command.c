@@ -42,7 +42,6 @@ static bool run_on_file(Call *call, const char *path, const char *format) {
     InputFile input;
     bool ok = input_open(&input, path, format, &call->problem);
     call->source = input.source;
-    call->source_is_mapped = input.mapped_size > 0;
     ok = ok && call_run(call);
     input_close(&input);
     return ok;

@@ -1,8 +1,6 @@
 // The method that writes a graph back in its own format.
 #include "methods/methods.h"
 
-#include <sys/mman.h>
-
 // Weights go from the mapped file to the output this much at a time.
 enum { WINDOW_SIZE = 4 << 20 };
 
@@ -16,8 +14,8 @@ static bool write_pieces(Call *call, ShapedPieces pieces) {
                 return false;
             rest = view_from(rest, size);
             held += size;
-            if (call->source_is_mapped && held >= WINDOW_SIZE) {
-                madvise((void *)call->source.bytes.data, call->source.bytes.size, MADV_DONTNEED);
+            if (call->source.drop_pages && held >= WINDOW_SIZE) {
+                call->source.drop_pages(call->source.bytes);
                 held = 0;
             }
         }

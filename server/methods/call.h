@@ -31,7 +31,6 @@ struct Call {
 
     // Arguments. They live until the call ends.
     ShapedSource source;
-    bool source_is_mapped;     // from a file, so its pages may be dropped and read again
     const char *output_path;   // of the file that the result goes to; else NULL
     Bytes options, parameters; // arrays of ShapedOption: the library's, and the method's own
     bool for_people;           // on the command line, without --json

@@ -150,11 +150,11 @@ def test_external_data_must_still_resolve(tmp_path):
 
 
 def test_weights_are_streamed(tmp_path):
-    size = 256 << 20
+    size = 128 << 10
     model = parse(CACHE)
-    model.graph.initializer.append(
-        helper.make_tensor("w", TensorProto.UINT8, [size], bytes(size), raw=True)
-    )
+    for i in range(2048):
+        weight = helper.make_tensor(f"w{i}", TensorProto.UINT8, [size], bytes(size), raw=True)
+        model.graph.initializer.append(weight)
     source = save(model, tmp_path / "model.onnx")
     with subprocess.Popen([SHAPED, "annotate", source], stdout=subprocess.PIPE) as process:
         for _ in range(255):
@@ -164,7 +164,7 @@ def test_weights_are_streamed(tmp_path):
         process.stdout.read()
     source.unlink()
     assert process.returncode == 0
-    assert peak_kib < 64 << 10
+    assert peak_kib < 32 << 10
 
 
 def test_a_json_graph_keeps_its_text(tmp_path):
