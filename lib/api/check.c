@@ -30,6 +30,7 @@ bool shaped_diagnostic(const Shaped *shaped, size_t index, ShapedDiagnostic *out
         .message = bytes_of(diagnostic->message),
         .detail = bytes_of(diagnostic->detail),
         .op = bytes_of(diagnostic->op ? op_label(diagnostic->op) : str_of("")),
+        .op_number = diagnostic->op ? diagnostic->op->id + 1 : 0,
         .line = span.line,
         .column = span.line ? column_at(shaped->graph->source, span.begin) : 0,
         .begin = span.begin,

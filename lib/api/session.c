@@ -3,6 +3,7 @@
 
 #include "dialects/custom/custom.h"
 #include "dialects/registry.h"
+#include "write/dot.h"
 #include "write/graph_json.h"
 #include "write/op_list.h"
 
@@ -43,7 +44,7 @@ Shaped *shaped_new(const ShapedLimits *limits) {
     Shaped *shaped = calloc(1, sizeof *shaped);
     if (!shaped)
         return NULL;
-    shaped->arena.budget = shaped->lasting.budget = &shaped->budget;
+    shaped->arena.budget = shaped->lasting.budget = shaped->scratch.budget = &shaped->budget;
     shaped->budget.limits = shaped_default_limits();
     if (session_run(shaped, NEEDS_NOTHING, index_rules, NULL) != SHAPED_OK) {
         shaped_free(shaped);
@@ -61,6 +62,7 @@ void shaped_free(Shaped *shaped) {
         return;
     arena_free(&shaped->arena);
     arena_free(&shaped->lasting);
+    arena_free(&shaped->scratch);
     free(shaped);
 }
 
@@ -74,7 +76,7 @@ const char *shaped_error(const Shaped *shaped) {
 }
 
 size_t shaped_memory_used(const Shaped *shaped) {
-    return shaped->arena.reserved;
+    return shaped->arena.reserved + shaped->scratch.reserved;
 }
 
 typedef struct Request {
@@ -85,6 +87,7 @@ typedef struct Request {
 static void drop_graph(Shaped *shaped) {
     shaped->graph = NULL;
     shaped->analysis = NULL;
+    shaped->lookup = NULL;
     arena_reset(&shaped->arena);
 }
 
@@ -168,6 +171,16 @@ static void answer_as_table(Shaped *shaped, void *argument) {
 
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out) {
     return session_run(shaped, NEEDS_ANALYSIS, answer_as_table, &(TableRequest){colour, out});
+}
+
+static void answer_as_dot(Shaped *shaped, void *result) {
+    Buffer out = {&shaped->arena};
+    write_dot(&out, shaped->analysis, shaped->selected);
+    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
+}
+
+ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_ANALYSIS, answer_as_dot, out);
 }
 
 static void graph_as_json(Shaped *shaped, void *result) {

@@ -9,11 +9,13 @@ struct Shaped {
     Budget budget;
     Arena arena;
     Arena lasting; // holds `rules`, which outlives any one graph
+    Arena scratch; // holds what the last query made
     const RuleIndex *rules;
     Graph *graph;       // NULL until one has been read
     Analysis *analysis; // NULL until it has been analysed
     Options options;
-    const bool *selected; // see select_values
+    const bool *selected;  // see select_values
+    struct Lookup *lookup; // made by the first query
 };
 
 typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } SessionNeeds;

@@ -30,6 +30,7 @@ typedef enum ShapedStatus {
     SHAPED_LIMIT,      // the input is past one of ShapedLimits
     SHAPED_NO_MEMORY,
     SHAPED_CANCELLED,
+    SHAPED_NOT_FOUND, // a query names no value or op
 } ShapedStatus;
 
 typedef enum ShapedFormat {
@@ -108,6 +109,8 @@ ShapedSummary shaped_summary(const Shaped *shaped);
 // After shaped_analyze: the answer as JSON, or as a table for people.
 ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out);
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
+// For Graphviz: the ops with their verdicts and errors, and types on the edges.
+ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out);
 
 typedef enum ShapedSeverity { SHAPED_ERROR, SHAPED_WARNING, SHAPED_NOTE } ShapedSeverity;
 
@@ -117,6 +120,7 @@ typedef struct ShapedDiagnostic {
     ShapedBytes message; // stands alone
     ShapedBytes detail;  // further lines, each ended by a newline
     ShapedBytes op;      // the op's name; empty if it is about no op
+    size_t op_number;    // see ShapedQuery; 0 if it is about no op
     size_t line, column; // from 1, in characters; 0 if the format has no lines
     size_t begin, end;   // the same place, as byte offsets into the source
 } ShapedDiagnostic;
@@ -163,6 +167,48 @@ typedef struct ShapedProgram {
 // After shaped_analyze: a program that computes shapes from those of the inputs. It is for the
 // values that the option `select` names, or else for the graph's outputs.
 ShapedStatus shaped_reify(Shaped *shaped, const ShapedReify *what, ShapedProgram *out);
+
+// Queries, after shaped_analyze. What they return lives until the next query, and any number of
+// them take no more memory than the largest.
+
+// Names one value or op: by `value`, `op` or `op_number`, or else by `offset`.
+typedef struct ShapedQuery {
+    const char *value, *op;
+    size_t line;       // these two tell equal names apart, as in the answer; may be 0 and NULL
+    const char *scope; //
+    size_t op_number;  // from 1, in written order: an op, then its regions; functions last
+    size_t offset;     // a byte of MLIR text
+    // Numbers for symbols, each "SYMBOL=N". Formulas are evaluated, and nothing is analysed again.
+    const char *const *binds;
+    size_t bind_count;
+} ShapedQuery;
+
+typedef struct ShapedRange {
+    size_t begin, end; // byte offsets into MLIR text
+} ShapedRange;
+
+typedef struct ShapedHover {
+    ShapedBytes markdown;
+    ShapedRange range, definition;
+} ShapedHover;
+
+typedef struct ShapedHint {
+    size_t offset; // just after the value's name
+    ShapedBytes text;
+} ShapedHint;
+
+// As JSON: the value or the op, with its neighbours.
+ShapedStatus shaped_query(Shaped *shaped, const ShapedQuery *query, ShapedBytes *out);
+// Why a value's axis has its size. `axis` counts from the end if negative; NULL asks for all.
+ShapedStatus shaped_explain(Shaped *shaped, const ShapedQuery *query, const int *axis,
+                            bool for_people, ShapedBytes *out);
+// As JSON: what each formula and condition of the answer comes to under the query's `binds`.
+ShapedStatus shaped_evaluate(Shaped *shaped, const ShapedQuery *query, ShapedBytes *out);
+ShapedStatus shaped_hover(Shaped *shaped, const ShapedQuery *query, ShapedHover *out);
+// The formulas of the values in this range whose written types leave a size open.
+ShapedStatus shaped_hints(Shaped *shaped, ShapedRange range, const ShapedHint **out, size_t *count);
+// shaped_write_answer as a query.
+ShapedStatus shaped_query_answer(Shaped *shaped, ShapedBytes *out);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,9 @@
 #include "infer/mismatch.h"
 
-enum { LONGEST_TRACE = 1000 };
+#include "infer/origin.h"
+#include "infer/state.h"
+
+enum { LONGEST_TRACE = 1000, MOST_NOTES = 3 };
 
 static void put_place(Buffer *out, Infer *cx, Place place) {
     if (place.input < 0)
@@ -32,31 +35,20 @@ static void show_operand(Infer *cx, Place place, size_t name_width, bool marks_a
     report_detail(cx, MESSAGE("{}", buffer_str(&mark)));
 }
 
-static bool has_size(const Infer *cx, const Value *value, Dim size) {
-    Shape shape = value ? cx->infos[value->id].type->shape : shape_unknown();
-    for (int axis = 0; axis < shape.rank; axis++)
-        if (shape.dims[axis] == size)
-            return true;
-    return false;
-}
-
-// Follows a size back for as long as an operand has it too.
 static void note_origin(Infer *cx, Place place) {
-    const Value *first = cx->op->inputs.items[place.input], *value = first;
-    for (int steps = 0; value->op && steps < LONGEST_TRACE; steps++) {
-        const Values *inputs = &value->op->inputs;
-        int i = 0;
-        while (i < inputs->count && !has_size(cx, inputs->items[i], place.size))
-            i++;
-        if (i == inputs->count)
-            break;
-        value = inputs->items[i];
+    const Value *operand = cx->op->inputs.items[place.input];
+    if (!cx->driver->was_reported)
+        return;
+    OriginWalk walk = {cx, cx->arena, true, MOST_NOTES, LONGEST_TRACE};
+    OriginSteps steps = trace_origin(&walk, (SizePlace){operand, place.size, place.axis});
+    array_each (step, &steps) {
+        // The message has said as much.
+        if (step->place.value == operand && !operand->op)
+            continue;
+        Buffer text = {cx->arena};
+        put_origin(&text, cx, step);
+        report_detail(cx, MESSAGE("note: the {} {}", step->place.size, buffer_str(&text)));
     }
-    if (value->op)
-        report_detail(cx, MESSAGE("note: the {} comes from `{}` ({})", place.size,
-                                  op_label(value->op), value->op->kind->name));
-    else if (value != first)
-        report_detail(cx, MESSAGE("note: the {} comes from `{}`", place.size, value->name));
 }
 
 Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why) {

@@ -37,42 +37,44 @@ static void end_fragment(const Buffer *out, Fragment *fragment) {
     fragment->size = out->size - fragment->begin;
 }
 
-// Each item is followed by a comma, and the last one's is taken back.
-static void end_list(Buffer *out) {
+void end_list(Buffer *out) {
     out->size -= out->data[out->size - 1] == ',';
     put_char(out, ']');
 }
 
-static void put_condition(Buffer *out, DimTable *dims, Cond condition) {
+void put_condition(Buffer *out, DimTable *dims, Cond condition) {
     put_char(out, '"');
     put_cond(out, dims, condition);
     put_char(out, '"');
 }
 
-static void write_type(Writer *writer, const Type *type) {
-    Buffer *out = writer->out;
-    if (repeat(out, &writer->types[type->id]))
-        return;
+void put_answer_type(Buffer *out, const TypeTable *types, const Type *type) {
     if (type->kind == TYPE_TENSOR) {
         put_text(out, ",\"dtype\":");
         if (type->dtype)
-            put_json_string(out, dtype_info(writer->graph->types, type->dtype)->name);
+            put_json_string(out, dtype_info(types, type->dtype)->name);
         else
             put_text(out, "null");
         put_text(out, type->shape.rank < 0 ? ",\"shape\":null" : ",\"shape\":[");
         for (int axis = 0; axis < type->shape.rank; axis++) {
-            put_dim_json(out, writer->graph->dims, type->shape.dims[axis]);
+            put_dim_json(out, types->dims, type->shape.dims[axis]);
             put_char(out, ',');
         }
         if (type->shape.rank >= 0)
             end_list(out);
     } else {
         Buffer text = {out->arena};
-        put_type(&text, writer->graph->types, type);
+        put_type(&text, types, type);
         put_text(out, ",\"type\":");
         put_json_string(out, buffer_str(&text));
     }
-    end_fragment(out, &writer->types[type->id]);
+}
+
+static void write_type(Writer *writer, const Type *type) {
+    if (repeat(writer->out, &writer->types[type->id]))
+        return;
+    put_answer_type(writer->out, writer->graph->types, type);
+    end_fragment(writer->out, &writer->types[type->id]);
 }
 
 static void write_scope(Writer *writer, const Scope *scope) {
@@ -101,7 +103,7 @@ static void write_place(Writer *writer, uint32_t line, const Scope *scope, bool 
         write_scope(writer, scope);
 }
 
-static void write_attachments(Buffer *out, const Attachment *attachment) {
+void write_attachments(Buffer *out, const Attachment *attachment) {
     for (; attachment; attachment = attachment->next) {
         put_text(out, ",\"");
         put_text(out, attachment->key);
@@ -129,8 +131,7 @@ static void write_values(Writer *writer, const bool *selected) {
     end_list(out);
 }
 
-static void write_verdict(Writer *writer, Verdict verdict) {
-    Buffer *out = writer->out;
+void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
     if (verdict.when == COND_TRUE) {
         put_text(out, "always\"");
     } else if (verdict.when == COND_FALSE) {
@@ -138,7 +139,7 @@ static void write_verdict(Writer *writer, Verdict verdict) {
         put_json_string(out, str_of(verdict.reason));
     } else {
         put_text(out, "when\",\"when\":");
-        put_condition(out, writer->graph->dims, verdict.when);
+        put_condition(out, dims, verdict.when);
     }
 }
 
@@ -154,7 +155,7 @@ static void write_op(Writer *writer, const OpResult *result) {
         put_text(out, ",\"speculation\":{\"verdict\":\"");
         end_fragment(out, &writer->kinds[op->kind->id]);
     }
-    write_verdict(writer, result->verdict);
+    write_verdict(out, writer->graph->dims, result->verdict);
     const char *field = kind->dialect && kind->dialect->speculation_field
                             ? kind->dialect->speculation_field(writer->graph, op, kind->rule)
                             : NULL;

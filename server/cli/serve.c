@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "daemon/daemon.h"
+#include "documents/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ const ShapedOptionInfo serve_options[] = {
     {"max-in-flight",   "BYTES",   "bodies and answers over all connections (4G)"},
     {"max-connections", "N",       "open connections (4096)"},
     {"max-queue",       "N",       "small, and large, requests that wait for a worker (1024)"},
+    {"max-document-memory", "BYTES", "open documents together; the least recently used are evicted (512M)"},
     {0},
 };
 // clang-format on
@@ -102,6 +104,12 @@ static bool check_shared_options(const Service *service) {
     return ok;
 }
 
+static bool open_store(const Arguments *arguments, Service *service) {
+    size_t most_memory = DEFAULT_DOCUMENT_MEMORY;
+    return arguments_size(arguments, "max-document-memory", SIZE_MAX / 8, &most_memory) &&
+           ((service->documents = store_new(most_memory)) || complain("out of memory"));
+}
+
 static bool serve(Daemon *daemon, const Addresses *addresses, size_t threads) {
     if (!daemon_init(daemon, threads))
         return false;
@@ -127,7 +135,9 @@ int command_serve(const Arguments *arguments) {
     bool ok = arguments_threads(arguments, &threads) && read_limits(arguments, &daemon) &&
               read_token(arguments, &daemon.site.token, &token) &&
               read_addresses(arguments, daemon.site.token.size, &addresses) &&
-              check_shared_options(&daemon.site.service) && serve(&daemon, &addresses, threads);
+              check_shared_options(&daemon.site.service) &&
+              open_store(arguments, &daemon.site.service) && serve(&daemon, &addresses, threads);
+    store_free(daemon.site.service.documents);
     free(token);
     return ok ? 0 : EXIT_USAGE;
 }

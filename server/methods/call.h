@@ -11,12 +11,14 @@
 #define MEDIA_JSON "application/json"
 #define MEDIA_ONNX "application/x-onnx"
 #define MEDIA_MLIR "text/x-mlir"
+#define MEDIA_DOT "text/vnd.graphviz"
 #define MEDIA_TEXT "text/plain; charset=utf-8"
 
 // What all calls of one process share. Anything here that changes needs its own lock.
 typedef struct Service {
     ShapedLimits limits;
-    ShapedOptions options; // put before each call's own, such as the rules given to `serve`
+    ShapedOptions options;   // put before each call's own, such as the rules given to `serve`
+    struct Store *documents; // NULL where none are kept
 } Service;
 
 typedef struct Call Call;

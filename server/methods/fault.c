@@ -37,7 +37,7 @@ Fault fault_of(ShapedStatus status) {
     static const Fault by_status[] = {
         [SHAPED_UNREADABLE] = FAULT_UNREADABLE, [SHAPED_USAGE] = FAULT_USAGE,
         [SHAPED_LIMIT] = FAULT_LIMIT,           [SHAPED_NO_MEMORY] = FAULT_NO_MEMORY,
-        [SHAPED_CANCELLED] = FAULT_CANCELLED,
+        [SHAPED_CANCELLED] = FAULT_CANCELLED,   [SHAPED_NOT_FOUND] = FAULT_NOT_FOUND,
     };
     return by_status[status];
 }

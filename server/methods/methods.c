@@ -1,10 +1,14 @@
 // The method table.
 #include "methods/methods.h"
 
+#include "documents/methods.h"
+
 // clang-format off
 static const Method methods[] = {
     {"analyze", "POST", "/v1/analyze", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_analyze,
-     "print every value's shape, what the graph requires, and its errors"},
+     "print every value's shape, what the graph requires, and its errors", analyze_parameters},
+    {"explain", "POST", "/v1/explain", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_explain,
+     "say why a value's sizes are what they are", explain_parameters, .operands = 2},
     {"convert", "POST", "/v1/convert", TAKES_GRAPH | IS_COMMAND, method_convert,
      "print a graph as JSON, without its weights"},
     {"ops", "GET", "/v1/ops", IS_COMMAND, method_ops,
@@ -13,6 +17,25 @@ static const Method methods[] = {
      "write a graph back in its own format, with the inferred shapes in it"},
     {"reify", "POST", "/v1/reify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_reify,
      "write a program that computes result shapes from input shapes", reify_parameters},
+
+    {"document.open", "PUT", "/v1/documents/{id}", TAKES_GRAPH | TAKES_OPTIONS | CHANGES_STATE,
+     method_document_open, "keep a graph under an id, or replace it", document_parameters},
+    {"document.edit", "PATCH", "/v1/documents/{id}", TAKES_FIELDS | CHANGES_STATE,
+     method_document_edit, "change its text or its ops", edit_parameters},
+    {"document.close", "DELETE", "/v1/documents/{id}", CHANGES_STATE,
+     method_document_close, "forget it", document_parameters},
+    {"document.answer", "GET", "/v1/documents/{id}", 0,
+     method_document_answer, "give its whole answer", evaluate_parameters},
+    {"document.query", "GET", "/v1/documents/{id}/query", 0,
+     method_document_query, "describe one value, op or place", query_parameters},
+    {"document.explain", "GET", "/v1/documents/{id}/explain", 0,
+     method_document_explain, "explain a value's sizes", document_explain_parameters},
+    {"document.evaluate", "GET", "/v1/documents/{id}/evaluate", 0,
+     method_document_evaluate, "give every formula's value at some sizes", evaluate_parameters},
+    {"document.text", "GET", "/v1/documents/{id}/text", 0,
+     method_document_text, "give its text", document_parameters},
+    {"document.list", "GET", "/v1/documents", 0,
+     method_document_list, "list the open documents"},
 };
 // clang-format on
 

@@ -38,6 +38,7 @@ const ShapedOptionInfo *option_in(const ShapedOptionInfo *list, ShapedBytes name
 const ShapedOptionInfo *analysis_option(ShapedBytes name);
 
 bool method_analyze(Call *call);
+extern const ShapedOptionInfo analyze_parameters[];
 bool method_convert(Call *call);
 bool method_ops(Call *call);
 bool method_annotate(Call *call);

@@ -1,0 +1,199 @@
+// Questions about an open document, which change nothing.
+#include "documents/edits.h"
+#include "documents/methods.h"
+
+#include <stdio.h>
+
+// clang-format off
+#define ID      {"id",      "ID",       "the document"},                                           \
+                {"version", "N",        "refuse unless the document is at this version"}
+#define BIND    {"bind",    "SYMBOL=N", "a number for a symbol"}
+#define NAME    {"name",    "NAME",     "the value"}
+#define AXIS    {"axis",    "AXIS",     "from 0, or from the end if negative; by default all"}
+#define SUBJECT {"op",      "NAME",     "an op, in place of a value"},                             \
+                {"line",    "N",        "the line of MLIR text that has it"},                      \
+                {"scope",   "SCOPE",    "the region or call that has it, as the answer says"}
+#define COLUMN  {"column",  "N",        "with `line` and no name: whatever is at that place"}
+
+const ShapedOptionInfo document_parameters[]         = {ID, {0}};
+const ShapedOptionInfo edit_parameters[]             = {ID, {"edits", "JSON", "the edits"}, {0}};
+const ShapedOptionInfo evaluate_parameters[]         = {ID, BIND, {0}};
+const ShapedOptionInfo query_parameters[]            = {ID, NAME, SUBJECT, COLUMN, BIND, {0}};
+const ShapedOptionInfo document_explain_parameters[] = {ID, NAME, AXIS, SUBJECT, COLUMN, {0}};
+const ShapedOptionInfo explain_parameters[]          = {NAME, AXIS, SUBJECT, {0}};
+// clang-format on
+
+typedef struct Question {
+    ShapedStatus (*ask)(Shaped *shaped, const struct Question *question, ShapedBytes *out);
+    ShapedQuery query;
+    Bytes binds; // of const char *
+    bool has_axis, for_people;
+    int axis;
+    size_t column;
+} Question;
+
+static bool read_place(Call *call, const char *name, size_t *out) {
+    const char *text = call_parameter(call, name);
+    return !text || (read_count(view_of(text), out) && *out > 0) ||
+           call_fail(call, FAULT_USAGE, "`%s` is a whole number from 1", name);
+}
+
+static bool read_axis(Call *call, Question *question) {
+    const char *text = call_parameter(call, "axis");
+    size_t size;
+    if (!(question->has_axis = text != NULL))
+        return true;
+    if (!read_count(view_of(text + (*text == '-')), &size) || size > INT16_MAX)
+        return call_fail(call, FAULT_USAGE, "`axis` is a small whole number");
+    question->axis = *text == '-' ? -(int)size : (int)size;
+    return true;
+}
+
+static bool read_subject(Call *call, Question *question) {
+    ShapedQuery *query = &question->query;
+    query->value = call_parameter(call, "name");
+    query->op = call_parameter(call, "op");
+    query->scope = call_parameter(call, "scope");
+    if (!read_place(call, "line", &query->line) || !read_place(call, "column", &question->column))
+        return false;
+    bool takes_column = option_in(call->method->parameters, view_of("column"));
+    if (!!query->value + !!query->op + !!question->column != 1 ||
+        (question->column && !query->line))
+        return call_fail(call, FAULT_USAGE, "`%s` needs one of a value's `name`%s",
+                         call->method->name,
+                         takes_column ? ", an `op`, and a `line` with a `column`" : " and an `op`");
+    return read_axis(call, question);
+}
+
+static bool read_binds(Call *call, Question *question) {
+    const ShapedOption *given = (const ShapedOption *)call->parameters.data;
+    for (size_t i = 0; i < call->parameters.size / sizeof *given; i++) {
+        if (strcmp(given[i].name, "bind") == 0)
+            bytes_add(&question->binds, &given[i].value, sizeof given[i].value);
+    }
+    question->query.binds = (const char *const *)question->binds.data;
+    question->query.bind_count = question->binds.size / sizeof(const char *);
+    return !question->binds.failed || problem_no_memory(&call->problem);
+}
+
+static ShapedStatus ask_answer(Shaped *shaped, const Question *question, ShapedBytes *out) {
+    (void)question;
+    return shaped_query_answer(shaped, out);
+}
+
+static ShapedStatus ask_subject(Shaped *shaped, const Question *question, ShapedBytes *out) {
+    return shaped_query(shaped, &question->query, out);
+}
+
+static ShapedStatus ask_why(Shaped *shaped, const Question *question, ShapedBytes *out) {
+    return shaped_explain(shaped, &question->query, question->has_axis ? &question->axis : NULL,
+                          question->for_people, out);
+}
+
+static ShapedStatus ask_sizes(Shaped *shaped, const Question *question, ShapedBytes *out) {
+    return shaped_evaluate(shaped, &question->query, out);
+}
+
+static bool is_rebound(const Question *question, const ShapedOption *option) {
+    size_t size = strcspn(option->value, "=") + 1;
+    for (size_t i = 0; strcmp(option->name, "bind") == 0 && i < question->query.bind_count; i++) {
+        if (strncmp(question->query.binds[i], option->value, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+// Analyses the text on the worker's own handle, with the question's numbers as options.
+static bool analyze_with_binds(Call *call, const Document *document, Question *question) {
+    ShapedOptions own = document_options(document);
+    bytes_clear(&call->options, SIZE_MAX);
+    for (size_t i = 0; i < own.count; i++) {
+        if (!is_rebound(question, &own.items[i]))
+            bytes_add(&call->options, &own.items[i], sizeof(ShapedOption));
+    }
+    for (size_t i = 0; i < question->query.bind_count; i++)
+        bytes_add(&call->options, &(ShapedOption){"bind", question->query.binds[i]},
+                  sizeof(ShapedOption));
+    question->query.bind_count = 0;
+    call->source = (ShapedSource){bytes_view(&document->text), document->format};
+    return call->options.failed ? problem_no_memory(&call->problem) : call_analyze(call);
+}
+
+// The whole answer stays as `analyze` gives it. Every other reply starts with the version.
+static bool reply(Call *call, const Question *question, uint64_t version, ShapedBytes json) {
+    char opening[40] = "{";
+    if (question->ask != ask_answer)
+        snprintf(opening, sizeof opening, "{\"version\":%llu,", (unsigned long long)version);
+    return call_reply(call, MEDIA_JSON, view_of(opening)) && call_write(call, view_from(json, 1));
+}
+
+static bool answer(Call *call, Revision *revision, Question *question) {
+    Document *document = &revision->document;
+    Position position = {question->query.line - 1, question->column - 1};
+    if (document->problem.fault)
+        return call_fail(call, document->problem.fault, "%s", document->problem.detail);
+    if (question->column && !document_aim(document, position, &question->query))
+        return problem_no_memory(&call->problem);
+
+    Shaped *shaped = document->shaped;
+    ShapedBytes json;
+    // Formulas do not serve a whole answer, whose errors depend on the numbers, nor numbers that
+    // the analysis ruled out.
+    bool has_binds = question->query.bind_count > 0;
+    ShapedStatus status = has_binds && question->ask == ask_answer
+                              ? SHAPED_USAGE
+                              : question->ask(shaped, question, &json);
+    if (status == SHAPED_USAGE && has_binds && question->ask != ask_sizes) {
+        if (!analyze_with_binds(call, document, question))
+            return false;
+        status = question->ask(shaped = call->shaped, question, &json);
+    }
+    return call_check(call, shaped, status) && reply(call, question, revision->version, json);
+}
+
+static bool ask_document(Call *call, Question *question) {
+    Revision *revision = read_binds(call, question) ? call_revision(call) : NULL;
+    if (revision) {
+        pthread_mutex_lock(&revision->lock);
+        answer(call, revision, question);
+        size_t memory = document_memory(&revision->document);
+        pthread_mutex_unlock(&revision->lock);
+        store_release(call->service->documents, revision, memory);
+    }
+    bytes_free(&question->binds);
+    return !call->problem.fault;
+}
+
+bool method_document_answer(Call *call) {
+    return ask_document(call, &(Question){ask_answer});
+}
+
+bool method_document_query(Call *call) {
+    Question question = {ask_subject};
+    return read_subject(call, &question) && ask_document(call, &question);
+}
+
+bool method_document_explain(Call *call) {
+    Question question = {ask_why};
+    return read_subject(call, &question) && ask_document(call, &question);
+}
+
+bool method_document_evaluate(Call *call) {
+    return ask_document(call, &(Question){ask_sizes});
+}
+
+bool method_document_text(Call *call) {
+    Revision *revision = call_revision(call);
+    // Half-typed JSON is no JSON, so both formats go as plain text.
+    bool ok = revision && call_reply(call, MEDIA_TEXT, bytes_view(&revision->document.text));
+    store_release(call->service->documents, revision, 0);
+    return ok;
+}
+
+bool method_explain(Call *call) {
+    Question question = {.for_people = call->for_people};
+    ShapedBytes out;
+    return read_subject(call, &question) && call_analyze(call) &&
+           call_check(call, call->shaped, ask_why(call->shaped, &question, &out)) &&
+           call_reply(call, call->for_people ? MEDIA_TEXT : MEDIA_JSON, out);
+}

@@ -1,0 +1,212 @@
+#include "documents/store.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+typedef struct Entry {
+    char *id;
+    Revision *current;
+    TAILQ_ENTRY(Entry) link;
+} Entry;
+
+struct Store {
+    pthread_mutex_t lock;
+    void *by_id;                     // a tree of <search.h>
+    TAILQ_HEAD(Entries, Entry) used; // the least recently first
+    size_t memory, most_memory;
+    Shaped *spare; // from the last revision that was replaced, for the next edit
+};
+
+static int compare_ids(const void *a, const void *b) {
+    return strcmp(((const Entry *)a)->id, ((const Entry *)b)->id);
+}
+
+static Entry *find(const Store *store, const char *id) {
+    Entry **found = tfind(&(Entry){(char *)id}, &store->by_id, compare_ids);
+    return found ? *found : NULL;
+}
+
+static bool report_absent(const char *id, Problem *problem) {
+    return problem_set(problem, FAULT_NOT_FOUND,
+                       "no document `%s` is open: it was never opened, was closed, or was evicted "
+                       "to stay under --max-document-memory; open it again",
+                       id);
+}
+
+static void drop_user(Store *store, Revision *revision) {
+    if (--revision->users > 0)
+        return;
+    if (!store->spare && revision->memory <= store->most_memory / 8) {
+        store->spare = revision->document.shaped;
+        revision->document.shaped = NULL;
+    }
+    document_free(&revision->document);
+    pthread_mutex_destroy(&revision->lock);
+    free(revision);
+}
+
+static void drop_current(Store *store, Entry *entry) {
+    store->memory -= entry->current->memory;
+    entry->current->entry = NULL;
+    drop_user(store, entry->current);
+}
+
+static void remove_entry(Store *store, Entry *entry) {
+    tdelete(entry, &store->by_id, compare_ids);
+    TAILQ_REMOVE(&store->used, entry, link);
+    drop_current(store, entry);
+    free(entry->id);
+    free(entry);
+}
+
+static void touch(Store *store, Entry *entry) {
+    TAILQ_REMOVE(&store->used, entry, link);
+    TAILQ_INSERT_TAIL(&store->used, entry, link);
+}
+
+static void evict(Store *store) {
+    Entry *oldest = TAILQ_FIRST(&store->used), *next;
+    for (; store->memory > store->most_memory && (next = TAILQ_NEXT(oldest, link)); oldest = next)
+        remove_entry(store, oldest);
+}
+
+Store *store_new(size_t most_memory) {
+    Store *store = calloc(1, sizeof *store);
+    if (store) {
+        pthread_mutex_init(&store->lock, NULL);
+        TAILQ_INIT(&store->used);
+        store->most_memory = most_memory;
+    }
+    return store;
+}
+
+void store_free(Store *store) {
+    if (!store)
+        return;
+    for (Entry *entry = TAILQ_FIRST(&store->used), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        remove_entry(store, entry);
+    }
+    shaped_free(store->spare);
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+Revision *store_new_revision(Store *store, const Revision *like, Problem *problem) {
+    Revision *revision = calloc(1, sizeof *revision);
+    if (!revision) {
+        problem_no_memory(problem);
+        return NULL;
+    }
+    pthread_mutex_init(&revision->lock, NULL);
+    revision->users = 1;
+    pthread_mutex_lock(&store->lock);
+    Shaped *spare = store->spare;
+    store->spare = NULL;
+    // A handle keeps its memory, which would count against a smaller document.
+    if (spare && like && shaped_memory_used(spare) <= 2 * like->memory)
+        revision->document.shaped = spare;
+    pthread_mutex_unlock(&store->lock);
+    if (!revision->document.shaped)
+        shaped_free(spare);
+    return revision;
+}
+
+Revision *store_get(Store *store, const char *id, Problem *problem) {
+    pthread_mutex_lock(&store->lock);
+    Entry *entry = find(store, id);
+    Revision *revision = entry ? entry->current : NULL;
+    if (entry) {
+        touch(store, entry);
+        revision->users++;
+    }
+    pthread_mutex_unlock(&store->lock);
+    if (!revision)
+        report_absent(id, problem);
+    return revision;
+}
+
+void store_release(Store *store, Revision *revision, size_t memory) {
+    if (!revision)
+        return;
+    pthread_mutex_lock(&store->lock);
+    if (memory) {
+        store->memory += revision->entry ? memory - revision->memory : 0;
+        revision->memory = memory;
+    }
+    drop_user(store, revision);
+    evict(store);
+    pthread_mutex_unlock(&store->lock);
+}
+
+static Entry *add_entry(Store *store, const char *id) {
+    Entry *entry = calloc(1, sizeof *entry);
+    if (entry && (entry->id = strdup(id)) && tsearch(entry, &store->by_id, compare_ids)) {
+        TAILQ_INSERT_TAIL(&store->used, entry, link);
+        return entry;
+    }
+    free(entry ? entry->id : NULL);
+    free(entry);
+    return NULL;
+}
+
+static bool put(Store *store, const char *id, Revision *revision, const Revision *base,
+                Problem *problem) {
+    Entry *entry = find(store, id);
+    if (base && !entry)
+        return report_absent(id, problem);
+    if (base && entry->current != base)
+        return problem_set(problem, FAULT_CONFLICT, "`%s` was changed meanwhile, to version %llu",
+                           id, (unsigned long long)entry->current->version);
+    if (!entry && !(entry = add_entry(store, id)))
+        return problem_no_memory(problem);
+    revision->version = entry->current ? entry->current->version + 1 : 1;
+    if (entry->current)
+        drop_current(store, entry);
+    entry->current = revision;
+    revision->entry = entry;
+    revision->users++;
+    store->memory += revision->memory;
+    touch(store, entry);
+    evict(store);
+    return true;
+}
+
+bool store_put(Store *store, const char *id, Revision *revision, const Revision *base,
+               Problem *problem) {
+    revision->memory = document_memory(&revision->document);
+    if (revision->memory > store->most_memory)
+        return problem_set(problem, FAULT_LIMIT,
+                           "the document takes %zu bytes, over the limit of %zu for all "
+                           "(--max-document-memory)",
+                           revision->memory, store->most_memory);
+    pthread_mutex_lock(&store->lock);
+    bool ok = put(store, id, revision, base, problem);
+    pthread_mutex_unlock(&store->lock);
+    return ok;
+}
+
+bool store_remove(Store *store, const char *id, Problem *problem) {
+    pthread_mutex_lock(&store->lock);
+    Entry *entry = find(store, id);
+    bool was_open = entry != NULL;
+    if (was_open)
+        remove_entry(store, entry);
+    pthread_mutex_unlock(&store->lock);
+    return was_open || report_absent(id, problem);
+}
+
+void store_list(Store *store, Bytes *out) {
+    pthread_mutex_lock(&store->lock);
+    bytes_add_format(out, "{\"memory\":%zu,\"max_memory\":%zu,\"documents\":[", store->memory,
+                     store->most_memory);
+    for (const Entry *entry = TAILQ_FIRST(&store->used); entry; entry = TAILQ_NEXT(entry, link)) {
+        bytes_add_text(out, entry == TAILQ_FIRST(&store->used) ? "{\"id\":" : ",{\"id\":");
+        bytes_add_json_string(out, view_of(entry->id));
+        bytes_add_format(out, ",\"version\":%llu,\"memory\":%zu}",
+                         (unsigned long long)entry->current->version, entry->current->memory);
+    }
+    pthread_mutex_unlock(&store->lock);
+    bytes_add_text(out, "]}\n");
+}
