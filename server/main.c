@@ -12,6 +12,8 @@ static const Command commands[] = {
      ALL_ANALYSIS_OPTIONS, {check_options, source_options, limit_options}},
     {"serve", NULL, command_serve, "answer requests over HTTP and JSON-RPC",
      FILE_ANALYSIS_OPTIONS, {serve_options, limit_options}},
+    {"lsp", NULL, command_lsp, "serve an editor on standard input and output",
+     FILE_ANALYSIS_OPTIONS, {lsp_options, limit_options}},
     {"health", NULL, command_health, "exit with 0 if a daemon answers", .options = {health_options}},
     {"version", NULL, print_version, "print the version; also --version"},
 };
