@@ -140,6 +140,21 @@ static Cond equality_as_bounds(DimTable *dims, Dim subject, Dim value) {
     return value == range.max ? cond_ge(dims, subject, value) : DIM_UNKNOWN;
 }
 
+// n == k*((n + c)//k), as after padding up to a multiple, is n % k == 0. Otherwise DIM_UNKNOWN.
+static Cond equality_as_divisibility(DimTable *dims, Dim dim) {
+    Dim atom = newest_atom(dims, dim, 1 << DIM_FLOOR_DIV);
+    if (!dim_is_known(atom) || !dim_is_int(node_of(dims, atom)->operands[1]))
+        return DIM_UNKNOWN;
+    Dim k = node_of(dims, atom)->operands[1];
+    Split split = split_by_atom(dims, dim, atom);
+    if (split.factor != k && split.factor != -k)
+        return DIM_UNKNOWN;
+    Dim n = split.factor == k ? dim_neg(dims, split.rest) : split.rest;
+    Dim offset = dim_sub(dims, node_of(dims, atom)->operands[0], n);
+    bool is_plain = dim_has_kind(dims, n, DIM_SYMBOL) || dim_has_kind(dims, n, DIM_PRODUCT);
+    return is_plain && offset > 0 && offset < k ? cond_divides(dims, k, n) : DIM_UNKNOWN;
+}
+
 static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     Cond simpler = equality_as_bounds(dims, subject, value);
     if (!dim_is_known(simpler) && !node_of(dims, dim)->is_linear && spend_effort(dims)) {
@@ -149,6 +164,8 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
                               is_zero(dims, dim_exact_div(dims, subject, atom)));
         else
             simpler = test_by_cases(dims, is_zero, dim);
+        if (!dim_is_known(simpler))
+            simpler = equality_as_divisibility(dims, dim);
     }
     if (dim_is_known(simpler))
         return simpler;

@@ -243,6 +243,11 @@ void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Info 
         type->dtype != dtype || (initial && initial->type->dtype != dtype) || cx->failed)
         return;
     Dims from = info_elements(cx, source);
+    if (from.count < 0 && type->size == 1 && !initial && (fold == FOLD_MIN || fold == FOLD_MAX)) {
+        Extremes extremes = info_extremes(cx, source);
+        if (extremes.are_attained && is_proved(cx, 1, shape_size(cx, source->type->shape)))
+            set_fill(cx, 0, fold == FOLD_MIN ? extremes.min : extremes.max);
+    }
     Dim *elements =
         from.count > 0 || (from.count == 0 && (initial || fold == FOLD_ADD || fold == FOLD_MUL))
             ? new_elements(cx, 0)

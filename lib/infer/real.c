@@ -169,12 +169,35 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
     }
 }
 
+// Rounding has not moved a quotient past a whole number, and a small shift does not either. So
+// `ceil((length - kernel)/stride + 1)` has a formula.
+static Dim fold_rounded(Infer *cx, Fold fold, Dim a, Dim b) {
+    enum { SMALL = 1 << 10 };
+    DimTable *dims = cx->dims;
+    if (fold == FOLD_ADD && dim_is_int(a))
+        return fold_rounded(cx, fold, b, a);
+    if ((fold == FOLD_MUL || fold == FOLD_DIV) && b == 1)
+        return a;
+    Fraction x = fraction_of(cx, a);
+    if (!dim_is_int(b) || b > SMALL || b < -SMALL || !dim_is_int(x.denominator) ||
+        x.denominator > SMALL)
+        return DIM_UNKNOWN;
+    Dim folded = fold_element(cx, fold, DTYPE_I64, x.numerator, dim_mul(dims, b, x.denominator));
+    if (fold >= FOLD_EQ && fold <= FOLD_GE)
+        return folded;
+    bool keeps_whole_numbers =
+        fold == FOLD_ADD || fold == FOLD_SUB || fold == FOLD_MIN || fold == FOLD_MAX;
+    return keeps_whole_numbers && !dim_is_int(folded)
+               ? dim_fraction(dims, folded, x.denominator, true)
+               : DIM_UNKNOWN;
+}
+
 // Over one denominator, sums and comparisons are those of the numerators.
 static Dim fold_two(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     DimTable *dims = cx->dims;
     Fraction x = fraction_of(cx, a), y = fraction_of(cx, b);
     if (x.is_rounded || y.is_rounded)
-        return (fold == FOLD_MUL || fold == FOLD_DIV) && b == 1 ? a : DIM_UNKNOWN;
+        return fold_rounded(cx, fold, a, b);
     Dim common = dim_max(dims, x.denominator, y.denominator);
     Dim left = dim_mul(dims, x.numerator, dim_floor_div(dims, common, x.denominator));
     Dim right = dim_mul(dims, y.numerator, dim_floor_div(dims, common, y.denominator));

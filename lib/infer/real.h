@@ -2,7 +2,7 @@
 //
 // A real is a Dim if it is a whole number, and otherwise a DIM_FRACTION. A fraction is either the
 // float's exact value, or a quotient of two exact ones that the hardware rounded once. Floor and
-// ceiling see through that rounding; any other use of it is unknown.
+// ceiling see through that rounding, also after a small shift or clamp; any other use is unknown.
 #pragma once
 
 #include "infer/fold.h"

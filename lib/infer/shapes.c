@@ -147,9 +147,11 @@ Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes) {
 static Dim leftover_size(Infer *cx, int input, Dim have, Shape others) {
     DimTable *dims = cx->dims;
     Dim given = shape_size(cx, others), size = dim_exact_div(dims, have, given);
-    Cond is_positive = cond_ge(dims, given, 1);
-    if (require_holds(cx, is_positive) &&
-        (dim_is_known(size) || require_holds(cx, cond_divides(dims, given, have))))
+    // A condition on each size reads better than one on their product.
+    bool are_positive = true;
+    for (int axis = 0; axis < others.rank && are_positive; axis++)
+        are_positive = require_holds(cx, cond_ge(dims, others.dims[axis], 1));
+    if (are_positive && (dim_is_known(size) || require_holds(cx, cond_divides(dims, given, have))))
         return dim_is_known(size) ? size : dim_floor_div(dims, have, given);
     report_error(cx, "shape-mismatch",
                  "cannot split `{}`, which is {} with {} elements, into parts of {}",

@@ -191,10 +191,14 @@ def scale_as_float(g, a, _depth):
     )
     factor = g.random.choice([0.5, 2, 3, 1.5, 0.25, 0.1, 0.7, -2])
     real = g.op(kind, g.op("Cast", a.name, to=F32), g.constant([factor], F32))
+    shift = g.random.choice([0, 0, 1, -2])
+    if shift:
+        real = g.op("Add", real, g.constant([shift], F32))
     rounding, to_int = g.random.choice(
         [("Floor", math.floor), ("Ceil", math.ceil), ("Round", round), ("Identity", int)]
     )
-    return Size(g.op("Cast", g.op(rounding, real), to=I64), to_int(apply(a.value, factor)))
+    value = to_int(apply(a.value, factor) + shift)
+    return Size(g.op("Cast", g.op(rounding, real), to=I64), value)
 
 
 def choose(g, a, _depth):

@@ -173,8 +173,10 @@ class Comparison:
                 for dim, size in zip(value["shape"] or [], values[value["name"]].shape):
                     if isinstance(dim, str) and dim.isidentifier():
                         sizes.setdefault(dim, size)
-        assumed = (evaluate(entry["condition"], sizes) for entry in self.answer["assumes"])
-        return sizes if all(assumed) else None
+        return sizes if all(self.assumptions_at(sizes)) else None
+
+    def assumptions_at(self, sizes):
+        return (evaluate(entry["condition"], sizes) for entry in self.answer["assumes"])
 
     def check_completed(self, values, binding):
         sizes = self.sizes_in(values, binding)
@@ -228,7 +230,7 @@ class Comparison:
             op["speculation"] for op in self.answer["ops"] if op["name"] == failed[1]
         )
         self.tally["runs failed"] += 1
-        if not verdict or verdict["verdict"] == "never":
+        if not verdict or verdict["verdict"] == "never" or False in self.assumptions_at(binding):
             return
         if evaluate(verdict.get("when", True), binding) is False:
             return

@@ -29,10 +29,19 @@ TEST(sizes_flow_through_arithmetic) {
     assert_y(SIZES "a = SequenceEmpty() {'dtype': 7}; b = SequenceInsert(a, two);"
                    "c = SequenceInsert(b, two); s = ConcatFromSequence(c) {'axis': 0}" FILLED,
              "f32[2, 2]");
+    assert_y(SIZES "d = Shape(x); i: i64[] = [1]; k: i64[] = [3]; s = OneHot(i, k, d)" FILLED,
+             "f32[n, m, n]");
     assert_y(SIZES "e = Equal(n, free); s = Where(e, one, n)" FILLED, "f32[n]");
     assert_y(SIZES "k: f32[1] = [2]; f = Cast(n) {'to': 1}; h = Div(f, k); c = Ceil(h);"
                    "s = Cast(c) {'to': 7}" FILLED,
              "f32[(n + 1)//2]");
+}
+
+TEST(a_rounded_quotient_may_be_shifted) {
+#define THIRD SIZES "k: f32[1] = [3]; u: f32[1] = [1]; f = Cast(n) {'to': 1}; q = Div(f, k); "
+    assert_y(THIRD "p = Add(q, u); c = Ceil(p); s = Cast(c) {'to': 7}" FILLED, "f32[(n + 5)//3]");
+    assert_y(THIRD "p = Max(q, u); s = Cast(p) {'to': 7}" FILLED, "f32[max(n, 3)//3]");
+    assert_y(THIRD "p = Mul(q, k); s = Cast(p) {'to': 7}" FILLED, "f32[constantofshape0]");
 }
 
 TEST(ranges_count_their_steps) {
@@ -52,6 +61,8 @@ TEST(positions_are_known_one_by_one) {
     assert_y(POSITIONS "j = Add(i, n); s = Gather(j, last)" FILLED, "f32[2*n - 1]");
     assert_y(POSITIONS "f = Cast(i) {'to': 1}; g = Gather(f, last); s = Cast(g) {'to': 7}" FILLED,
              "f32[n - 1]");
+    assert_y(RANGE "k: i64[] = [1]; e = Add(n, k); i = Range(zero, e, k); s = ReduceMax(i)" FILLED,
+             "f32[n]");
     assert_requires(ops(POSITIONS "a: i64[1] = [0]; t: f32[512]; j = Slice(i, a, last);"
                                   "y = Gather(t, j)"),
                     "n <= 513");
@@ -64,6 +75,9 @@ TEST(sizes_are_written_as_a_person_would) {
     assert_y(SIZES "end: i64[1] = [9223372036854775807]; a = Slice(x, zero, two);"
                    "b = Slice(x, two, end); y = Concat(b, a) {'axis': 0}",
              "f32[n, m]");
+    assert_requires(ops(SIZES "a = Add(m, one); h = Div(a, two); s = Mul(h, two);"
+                              "z = ConstantOfShape(s); y = MatMul(x, z)"),
+                    "m % 2 == 0");
     // The division truncates, but another op requires that `n - 2` is not negative.
     assert_y(SIZES
              "d = Sub(n, two); z = ConstantOfShape(d); h = Div(d, two); s = Add(h, one)" FILLED,
@@ -186,6 +200,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(constants_have_every_spelling),
         cmocka_unit_test(sizes_flow_through_arithmetic),
+        cmocka_unit_test(a_rounded_quotient_may_be_shifted),
         cmocka_unit_test(ranges_count_their_steps),
         cmocka_unit_test(positions_are_known_one_by_one),
         cmocka_unit_test(sizes_are_written_as_a_person_would),

@@ -185,7 +185,10 @@ static void infer_nonzero(Infer *cx) {
     Dim count = count_nonzero(cx, 0, shape_size(cx, input));
     // For a scalar the specification has no rows, and ONNX Runtime has one.
     set_shape(cx, 0, SHAPE(input.rank > 0 ? input.rank : DIM_UNKNOWN, count));
-    if (input.rank == 1)
+    // Before it had Range, PyTorch counted by the positions in a list of ones.
+    if (input.rank == 1 && count == input.dims[0])
+        set_progression(cx, 0, (Progression){0, 1}, count);
+    else if (input.rank == 1)
         set_extremes(cx, 0, (Extremes){0, dim_sub(cx->dims, input.dims[0], 1), false});
 }
 
@@ -226,6 +229,16 @@ static void infer_unique(Infer *cx) {
     set_tensor(cx, 3, DTYPE_I64, SHAPE(count));
 }
 
+// PyTorch's repeat_interleave makes its list of repeats so: all 1 but for one axis.
+static void one_hot_elements(Infer *cx, Dim depth) {
+    Dim index = input_int(cx, 0);
+    Dims values = input_elements(cx, 2);
+    bool is_one_row = input_type(cx, 0)->size == 1 && dim_is_int(index) && values.count == 2;
+    Dim *elements = is_one_row && index >= 0 ? new_elements(cx, 0) : NULL;
+    for (int i = 0; elements && i < depth; i++)
+        elements[i] = values.at[i == index];
+}
+
 static void infer_one_hot(Infer *cx) {
     Shape indices = input_shape(cx, 0);
     Dim depth = cast_element(cx, input_fill(cx, 1), input_dtype(cx, 1), DTYPE_I64);
@@ -234,8 +247,10 @@ static void infer_one_hot(Infer *cx) {
         require(cx, cond_eq(cx->dims, input_dim(cx, 2, 0), 2), "needs two values, but `{}` is {}",
                 input_name(cx, 2), input_type(cx, 2)) &&
         require(cx, cond_ge(cx->dims, depth, 1), "needs a positive depth, not {}", depth) &&
-        require_axis(cx, attr_int(cx, "axis", -1), indices.rank + 1, &axis))
+        require_axis(cx, attr_int(cx, "axis", -1), indices.rank + 1, &axis)) {
         set_shape(cx, 0, insert_axes(cx, indices, axis, SHAPE(depth)));
+        one_hot_elements(cx, depth);
+    }
 }
 
 // clang-format off
