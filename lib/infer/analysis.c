@@ -27,6 +27,8 @@ bool pass_try_op(Infer *cx, const Op *op) {
 
 void pass_set_type(Infer *cx, const Value *value, const Type *type) {
     ValueResult *result = &cx->driver->analysis->values[value->id];
+    if (!result->value)
+        return;
     *result =
         (ValueResult){value, type, .scope = result->scope, .attachments = result->attachments};
     cx->infos[value->id] = (Info){type, NULL, COND_TRUE};

@@ -81,6 +81,7 @@ void pass_at_op(Infer *cx, const Op *op);
 // After pass_at_op: analyses the op on whatever cx->infos holds for its operands, and leaves no
 // trace but its results there. Returns whether they rest on an assumption.
 bool pass_try_op(Infer *cx, const Op *op);
+// A value that nothing reached stays out of the answer.
 void pass_set_type(Infer *cx, const Value *value, const Type *type);
 
 // `json` and `text` must live in the arena.

@@ -150,8 +150,19 @@ TEST(an_apply_may_write_to_fields) {
     assert_verdict(answer, "stencil.apply", "never");
 }
 
+TEST(a_function_that_is_not_analysed_lists_no_values) {
+    const cJSON *answer = analyze_json(
+        "{'inputs': [], 'ops': [], 'outputs': [], 'functions': [{'name': 'g', 'inputs': [{'name': "
+        "'untyped'}], "
+        "'outputs': [], 'ops': [{'op': 'stencil.alloc', 'inputs': [], 'outputs': [{'name': 'f', "
+        "'type': '!stencil.field<[0,4]xf32>'}]}]}]}",
+        NULL);
+    assert_string_equal(member_of(answer, "values"), "[]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_function_that_is_not_analysed_lists_no_values),
         cmocka_unit_test(each_access_widens_its_own_operand),
         cmocka_unit_test(boxes_flow_back_from_stores),
         cmocka_unit_test(a_combine_splits_the_demand),
