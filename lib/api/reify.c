@@ -7,24 +7,13 @@ typedef struct Request {
     ShapedProgram *out;
 } Request;
 
-static void index_values(Arena *arena, Map *by_name, Values values) {
-    for (int i = 0; i < values.count; i++)
-        if (values.items[i])
-            *map_slot(arena, by_name, values.items[i]->name) = values.items[i];
-}
-
 static Values choose_values(Shaped *shaped) {
     const Strs *names = &shaped->options.selection.names;
     Arena *arena = &shaped->arena;
     const Region *body = &shaped->graph->entry->body;
     if (names->count == 0)
         return body->outputs;
-    Map by_name = {0};
-    index_values(arena, &by_name, body->inputs);
-    index_values(arena, &by_name, body->constants);
-    region_each_op (op, body) {
-        index_values(arena, &by_name, op->outputs);
-    }
+    Map by_name = region_values_by_name(arena, body);
     Values chosen = {arena_raw_array(arena, Value *, names->count), (int)names->count};
     for (int i = 0; i < chosen.count; i++) {
         Str name = names->items[i];

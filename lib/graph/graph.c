@@ -98,3 +98,20 @@ void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *
         each_op_in(&(*function)->body, visit, argument);
     }
 }
+
+static void index_values(Arena *arena, Map *by_name, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i])
+            *map_slot(arena, by_name, values.items[i]->name) = values.items[i];
+}
+
+Map region_values_by_name(Arena *arena, const Region *region) {
+    Map by_name = {0};
+    index_values(arena, &by_name, region->outputs);
+    index_values(arena, &by_name, region->inputs);
+    index_values(arena, &by_name, region->constants);
+    region_each_op (op, region) {
+        index_values(arena, &by_name, op->outputs);
+    }
+    return by_name;
+}

@@ -13,6 +13,7 @@ typedef struct Annotator {
     Buffer scratch;
     OnnxTypeWriter types;
     bool inputs_changed; // by an option, which makes every declared shape stale
+    int depth;           // 1 in the main graph
     Pieces pieces;
     size_t size; // of all pieces
 } Annotator;
@@ -95,18 +96,13 @@ static const Type *new_type(const Annotator *annotator, const Value *value, uint
         type = type_tensor(annotator->analysis->graph->types, written->dtype, type->shape);
     if (!onnx_can_declare(type) || (tag == GRAPH_INPUT && type == written))
         return NULL;
-    if (!written || annotator->inputs_changed)
+    if (!written || written->shape.rank < 0)
         return type;
     // ONNX Runtime gives a loop's counter and condition the rank that the body declares.
-    bool keeps_rank = tag == GRAPH_INPUT ? type->shape.rank != written->shape.rank
-                                         : type->kind == TYPE_TENSOR && type->shape.rank < 0;
-    return keeps_rank && written->shape.rank >= 0 ? NULL : type;
-}
-
-static void index_values(Arena *arena, Map *by_name, Values values) {
-    for (int i = 0; i < values.count; i++)
-        if (values.items[i])
-            *map_slot(arena, by_name, values.items[i]->name) = values.items[i];
+    if (tag == GRAPH_INPUT && annotator->depth > 1 && written->size == 1 && type->size == 1)
+        return NULL;
+    return type->kind == TYPE_TENSOR && type->shape.rank < 0 && !annotator->inputs_changed ? NULL
+                                                                                           : type;
 }
 
 // Returns false if the declaration stays as it is.
@@ -136,12 +132,8 @@ static void add_value_infos(Annotator *annotator, const Region *region, const Ma
 
 static void rewrite_graph(Annotator *annotator, const Region *region) {
     Arena *arena = annotator->arena;
-    Map values = {0}, declared = {0};
-    index_values(arena, &values, region->inputs);
-    index_values(arena, &values, region->outputs);
-    region_each_op (op, region) {
-        index_values(arena, &values, op->outputs);
-    }
+    Map values = region_values_by_name(arena, region), declared = {0};
+    annotator->depth++;
     Ahead ahead = subgraphs_of(arena, region);
     Str rest = region->source;
     const char *at = rest.data;
@@ -152,6 +144,7 @@ static void rewrite_graph(Annotator *annotator, const Region *region) {
             rewrite_field(annotator, field, (Str){at, (size_t)(rest.data - at)}, &ahead);
     }
     add_value_infos(annotator, region, &declared);
+    annotator->depth--;
 }
 
 // A dimension that an input calls `batch size` is called that everywhere.
@@ -184,8 +177,7 @@ static bool was_changed(const Type *written, const Type *type) {
 }
 
 static void study_inputs(Annotator *annotator, const Region *graph) {
-    Map inputs = {0};
-    index_values(annotator->arena, &inputs, graph->inputs);
+    Map inputs = region_values_by_name(annotator->arena, graph);
     Str rest = graph->source;
     for (Field field; wire_next(&annotator->wire, &rest, &field);) {
         if (field.tag != GRAPH_INPUT)

@@ -15,6 +15,7 @@ typedef struct Emitter {
     Buffer *out;
     const ShapeProgram *program;
     Str *arguments; // by input
+    uint64_t axes_defined;
 } Emitter;
 
 // Only the shape is read, so bytes stand in for an element type that is not built into MLIR.
@@ -41,13 +42,15 @@ static void put_operand(const Emitter *emitter, int index) {
         put_int(emitter->out, index);
 }
 
-static void put_dimension(const Emitter *emitter, int index, const Step *step) {
+static void put_dimension(Emitter *emitter, int index, const Step *step) {
     Buffer *out = emitter->out;
-    put_str(out, arena_printf(out->arena,
-                              "  %%$axis%d = arith.constant %d : index\n"
-                              "  %%%d = tensor.dim %%%.*s, %%$axis%d : ",
-                              index, (int)step->number, index,
-                              STR_ARGS(emitter->arguments[step->a]), index));
+    int axis = (int)step->number;
+    if (!(emitter->axes_defined >> axis & 1))
+        put_str(out,
+                arena_printf(out->arena, "  %%axis.%d = arith.constant %d : index\n", axis, axis));
+    emitter->axes_defined |= UINT64_C(1) << axis;
+    put_str(out, arena_printf(out->arena, "  %%%d = tensor.dim %%%.*s, %%axis.%d : ", index,
+                              STR_ARGS(emitter->arguments[step->a]), axis));
     put_tensor_type(out, emitter->program->inputs.items[step->a].type);
     put_char(out, '\n');
 }
