@@ -122,7 +122,8 @@ DEPARTURES = {
 
 
 def departs(node, values):
-    shapes, results = ([values[x].shape for x in xs if x in values] for xs in (node.input, node.output))
+    shapes = [values[name].shape for name in node.input if name in values]
+    results = [values[name].shape for name in node.output if name in values]
     return bool(shapes and results) and DEPARTURES[node.op_type](node, shapes, results)
 
 
@@ -164,7 +165,7 @@ class Comparison:
             yield from (f"{fault} at {binding}" for fault in faults)
 
     def sizes_in(self, values, binding):
-        """The binding with each data symbol that stands alone, or None if the run proves nothing."""
+        """The binding and each data symbol that stands alone; None if the run proves nothing."""
         if any(departs(node, values) for node in self.doubtful_nodes):
             return None
         sizes = dict(binding)

@@ -117,9 +117,3 @@ bool require_one_element(Infer *cx, int input) {
                    "needs one element in `{}`, but that is {}", input_name(cx, input),
                    input_type(cx, input));
 }
-
-void safe_unless_empty(Infer *cx, int input) {
-    Shape shape = input_shape(cx, input);
-    for (int i = 0; i < shape.rank; i++)
-        safe_if(cx, cond_ge(cx->dims, shape.dims[i], 1), "an operand may be empty");
-}

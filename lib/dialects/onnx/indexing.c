@@ -1,5 +1,5 @@
 // Operators that read or write elements at positions that a tensor gives, or find such positions.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/layout.h"
 
 // The set of `count` axes from `first`.
 static uint64_t axis_run(int first, int count) {
@@ -142,7 +142,7 @@ static Shape picked_slices(Infer *cx, Dim batch_axes) {
 }
 
 static void infer_gather_nd(Infer *cx) {
-    safe_unless_empty(cx, 0);
+    expect_nonempty(cx, 0);
     set_shape(cx, 0, picked_slices(cx, attr_int(cx, "batch_dims", 0)));
     keep_some_elements(cx, 0, 0);
 }

@@ -72,9 +72,6 @@ Shape sizes_operand(Infer *cx, int input);
 // The operand holds one element, at any rank. An absent one passes.
 bool require_one_element(Infer *cx, int input);
 
-// For an op that ONNX Runtime may trap or fail on if the operand has no elements.
-void safe_unless_empty(Infer *cx, int input);
-
 static inline void set_like_input(Infer *cx, int output, int input) {
     set_tensor(cx, output, input_dtype(cx, input), input_shape(cx, input));
 }

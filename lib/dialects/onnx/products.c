@@ -1,5 +1,5 @@
 // Matrix products and Einstein summation.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/layout.h"
 
 // ONNX Runtime cannot broadcast a batch axis of 1 to 0, unless the right operand has no batch.
 static void check_broadcast_batch(Infer *cx, Shape product) {
@@ -7,7 +7,7 @@ static void check_broadcast_batch(Infer *cx, Shape product) {
     int batch_rank = right.rank > 2 ? (left.rank > right.rank ? left.rank : right.rank) - 2 : 0;
     for (int i = 0; i < batch_rank; i++)
         if (shape_dim(left, i - batch_rank - 2) != shape_dim(right, i - batch_rank - 2))
-            safe_if(cx, cond_ge(cx->dims, shape_dim(product, i), 1), "a batch axis may be empty");
+            expect_nonzero(cx, shape_dim(product, i));
 }
 
 static void infer_matmul(Infer *cx) {
@@ -39,7 +39,7 @@ static void infer_gemm(Infer *cx) {
 static void infer_einsum(Infer *cx) {
     set_shape(cx, 0, einsum_shape(cx, as_string(cx, required_attr(cx, "equation"), "")));
     for (int i = 0; i < input_count(cx); i++)
-        safe_unless_empty(cx, i);
+        expect_nonempty(cx, i);
 }
 
 // clang-format off

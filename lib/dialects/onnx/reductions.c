@@ -1,5 +1,5 @@
 // Operators that combine the elements along an axis.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/layout.h"
 
 // Data picks the axes, so only a kept rank, or one axis fewer, is certain.
 static Shape reduced_by_unknown_axes(Infer *cx, Dims axes, bool keeps_axes) {
@@ -50,7 +50,7 @@ static void infer_arg_extreme(Infer *cx) {
     int axis;
     if (!require_axis(cx, attr_int(cx, "axis", 0), input.rank, &axis))
         return;
-    safe_if(cx, cond_ge(cx->dims, input.dims[axis], 1), "the axis may be empty");
+    expect_nonzero(cx, input.dims[axis]);
     Shape shape = reduce_shape(cx, input, UINT64_C(1) << axis, attr_int(cx, "keepdims", 1));
     set_positions(cx, 0, shape, input.dims[axis]);
 }
@@ -68,7 +68,7 @@ static void infer_top_k(Infer *cx) {
                       "takes the top {}, but axis {} is {} in `{}`", k, axis, size,
                       input_name(cx, 0)))
         return;
-    safe_unless_empty(cx, 0);
+    expect_nonempty(cx, 0);
     shape.dims[axis] = k;
     set_shape(cx, 0, shape);
     keep_some_elements(cx, 0, 0);

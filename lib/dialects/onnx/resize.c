@@ -6,6 +6,8 @@
 
 typedef enum AspectPolicy { ASPECT_STRETCH, ASPECT_NOT_LARGER, ASPECT_NOT_SMALLER } AspectPolicy;
 
+enum { ONLY_UP = 1 }; // a row's `variant`
+
 // Older opsets write an empty tensor for an operand that is left out.
 static bool is_supplied(const Infer *cx, int input) {
     return has_input(cx, input) && input_type(cx, input)->size != 0;
@@ -37,6 +39,8 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
         return DIM_UNKNOWN;
     if (scale == 1)
         return size;
+    if (cx->rule->variant == ONLY_UP)
+        safe_if(cx, real_fold(cx, FOLD_GE, DTYPE_F32, scale, 1), "a scale may be less than 1");
     Dim product = real_fold(cx, FOLD_MUL, DTYPE_F32, real_of_int(cx, size, DTYPE_F32), scale);
     return real_truncate(cx, product);
 }
@@ -132,14 +136,14 @@ static void infer_resize(Infer *cx) {
 const OpRule onnx_resize_rules[] = {
     {"Resize",     10, {2, 2}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK},
     {"Resize",     11, {1, 4}, infer_resize,   LIKE_INPUT(0), OP_ANY_RANK},
-    {"Upsample",   7,  {1, 1}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Upsample",   9,  {2, 2}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK},
+    {"Upsample",   7,  {1, 1}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK, ONLY_UP},
+    {"Upsample",   9,  {2, 2}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK, ONLY_UP},
     // onnx-mlir's names for older versions.
     {"ResizeV10",  1,  {2, 2}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK},
     {"ResizeV11",  1,  {1, 4}, infer_resize,   LIKE_INPUT(0), OP_ANY_RANK},
     {"ResizeV13",  1,  {1, 4}, infer_resize,   LIKE_INPUT(0), OP_ANY_RANK},
     {"ResizeV18",  1,  {1, 4}, infer_resize,   LIKE_INPUT(0), OP_ANY_RANK},
-    {"UpsampleV7", 1,  {1, 1}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK},
+    {"UpsampleV7", 1,  {1, 1}, infer_upsample, LIKE_INPUT(0), OP_ANY_RANK, ONLY_UP},
     {NULL},
 };
 // clang-format on

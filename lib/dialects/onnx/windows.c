@@ -1,5 +1,5 @@
 // Convolutions and pools: a window slides over the spatial axes of [batch, channels, spatial...].
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/layout.h"
 
 typedef enum AutoPad { PADS_LISTED, PADS_NONE, PADS_SAME_UPPER, PADS_SAME_LOWER } AutoPad;
 
@@ -60,7 +60,7 @@ static Window window_at(const Windows *windows, int index, Dim size) {
 static Dim same_padded_count(Infer *cx, Dim size, Window window) {
     if (window.dilation != 1)
         never_safe(cx, "ONNX Runtime does not pad a dilated window to the same size");
-    safe_if(cx, cond_ge(cx->dims, size, 1), "a spatial axis may be empty");
+    expect_nonzero(cx, size);
     return dim_ceil_div(cx->dims, size, window.stride);
 }
 
@@ -90,10 +90,8 @@ static Window kernel_window(Infer *cx, const Windows *windows, int weights, int 
     return window_at(windows, index, size.size);
 }
 
-static void require_bias(Infer *cx, int bias, Dim channels) {
-    if (has_input(cx, bias) && require_rank(cx, bias, 1))
-        require_equal(cx, input_axis(cx, bias, 0), named_size(channels, "the result's channels"),
-                      "there is one bias for each channel");
+static void expect_bias(Infer *cx, int bias, Dim channels) {
+    expect_shape(cx, bias, SHAPE(channels), "[result channels]");
 }
 
 Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order) {
@@ -111,7 +109,7 @@ Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order
     }
     require_equal(cx, input_axis(cx, input, channel_axis(rank, order)), taken,
                   "the kernel must take as many channels as the input has");
-    require_bias(cx, bias, input_dim(cx, weights, 0));
+    expect_bias(cx, bias, input_dim(cx, weights, 0));
 
     Shape shape = shape_new(cx, rank);
     shape.dims[0] = input_dim(cx, input, 0);
@@ -167,11 +165,13 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pad
     Shape shape = shape_new(cx, rank);
     shape.dims[0] = input_dim(cx, input, 0);
     shape.dims[1] = dim_mul(cx->dims, input_dim(cx, weights, 1), group);
-    require_bias(cx, bias, shape.dims[1]);
+    expect_bias(cx, bias, shape.dims[1]);
     for (int i = 0; i < windows.count; i++) {
         Dim count = input_dim(cx, input, 2 + i), size = dims_at(asked, skipped + i, -1);
         Window window = kernel_window(cx, &windows, weights, i);
-        safe_if(cx, cond_ge(cx->dims, count, 1), "a spatial axis may be empty");
+        expect_nonzero(cx, count);
+        if (dims_at(extras, i, 0) >= window.stride && dims_at(extras, i, 0) >= window.dilation)
+            never_safe(cx, "`output_padding` is not less than the stride or the dilation");
         shape.dims[2 + i] =
             size >= 0 ? size : transposed_size(cx, &windows, count, window, dims_at(extras, i, 0));
     }
@@ -196,7 +196,7 @@ static Shape pooled_input(Infer *cx, int input, int rank) {
     for (int i = 0; i < rank; i++) {
         shape.dims[i] = input_dim(cx, input, i);
         if (i > 0)
-            safe_if(cx, cond_ge(cx->dims, shape.dims[i], 1), "an axis to pool may be empty");
+            expect_nonzero(cx, shape.dims[i]);
     }
     return shape;
 }
