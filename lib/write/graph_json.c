@@ -51,7 +51,7 @@ static void next_line(Writer *writer) {
 
 static void put_key(Writer *writer, const char *key) {
     next_line(writer);
-    put_json_string(writer->out, str_of(key));
+    put_bytes_string(writer->out, str_of(key));
     put_text(writer->out, ": ");
 }
 
@@ -72,7 +72,7 @@ static void close_bracket(Writer *writer, char bracket) {
 
 static void put_use(Writer *writer, const Value *value) {
     if (value && writer->names[value->id].size)
-        put_json_string(writer->out, writer->names[value->id]);
+        put_bytes_string(writer->out, writer->names[value->id]);
     else
         put_text(writer->out, "null");
 }
@@ -125,7 +125,7 @@ static void put_body(Writer *writer, const Region *region);
 
 static void put_name(Writer *writer, Str name) {
     put_key(writer, "name");
-    put_json_string(writer->out, name);
+    put_bytes_string(writer->out, name);
 }
 
 static void put_regions(Writer *writer, const Region *first) {
@@ -144,10 +144,10 @@ static void put_regions(Writer *writer, const Region *first) {
 static void put_op(Writer *writer, const Op *op) {
     Buffer *out = writer->out;
     put_text(out, "{\"op\": ");
-    put_json_string(out, op->kind->name);
+    put_bytes_string(out, op->kind->name);
     if (op->name.size) {
         put_text(out, ", \"name\": ");
-        put_json_string(out, op->name);
+        put_bytes_string(out, op->name);
     }
     put_text(out, ", \"inputs\": ");
     put_inline_list(writer, op->inputs, false);
@@ -229,7 +229,7 @@ static void put_opsets(Writer *writer) {
     put_key(writer, "opsets");
     array_each (opset, &writer->graph->opsets) {
         put_text(out, opset == writer->graph->opsets.items ? "{" : ", ");
-        put_json_string(out, opset->domain);
+        put_bytes_string(out, opset->domain);
         put_text(out, ": ");
         put_json_int(out, opset->version);
     }
@@ -263,7 +263,7 @@ static void put_functions(Writer *writer) {
         put_body(writer, &top->body);
     } else if (graph->entry) {
         put_key(writer, "entry");
-        put_json_string(writer->out, graph->entry->name);
+        put_bytes_string(writer->out, graph->entry->name);
     }
     if (top && graph->functions.count == 1)
         return;

@@ -9,6 +9,24 @@
 
 static void put_attr(Buffer *out, const TypeTable *types, const Attr *attr);
 
+void put_bytes_string(Buffer *out, Str bytes) {
+    Buffer text = {out->arena};
+    size_t copied = 0;
+    for (size_t at = 0, size; at < bytes.size; at += size ? size : 1) {
+        unsigned code = 0, byte = (unsigned char)bytes.data[at];
+        size = byte < 0x80 ? byte != 0 : str_decode_utf8(str_slice(bytes, at, bytes.size), &code);
+        if (size)
+            continue;
+        const char *digits = "0123456789abcdef";
+        put_str(&text, str_slice(bytes, copied, at));
+        put_str(&text, (Str){(char[]){'\\', 'x', digits[byte >> 4], digits[byte & 15]}, 4});
+        copied = at + 1;
+    }
+    if (copied)
+        put_str(&text, str_slice(bytes, copied, bytes.size));
+    put_json_string(out, copied ? buffer_str(&text) : bytes);
+}
+
 // Makes an object of the members that were written from `start` on.
 static void enclose_members(Buffer *out, size_t start) {
     if (out->size == start) {
@@ -41,12 +59,12 @@ static void put_float(Buffer *out, double real, bool is_single) {
 void put_type_members(Buffer *out, const TypeTable *types, const Type *type) {
     if (type->kind != TYPE_TENSOR) {
         put_text(out, ", \"type\": ");
-        put_json_string(out, type->kind == TYPE_OPAQUE ? type->spelling
-                                                       : str_of(json_type_names[type->kind]));
+        put_bytes_string(out, type->kind == TYPE_OPAQUE ? type->spelling
+                                                        : str_of(json_type_names[type->kind]));
     }
     if (type->dtype != DTYPE_UNKNOWN) {
         put_text(out, ", \"dtype\": ");
-        put_json_string(out, dtype_info(types, type->dtype)->name);
+        put_bytes_string(out, dtype_info(types, type->dtype)->name);
     }
     if (type->kind == TYPE_SEQUENCE && dim_is_known(type->shape.dims[0])) {
         put_text(out, ", \"length\": ");
@@ -132,7 +150,7 @@ void put_attrs_object(Buffer *out, const TypeTable *types, Attrs attrs) {
             continue; // rules see only the first of a name
         *seen = out;
         put_text(out, i ? ", " : "");
-        put_json_string(out, attrs.items[i].name);
+        put_bytes_string(out, attrs.items[i].name);
         put_text(out, ": ");
         put_attr(out, types, &attrs.items[i]);
     }
@@ -177,7 +195,7 @@ static void put_attr(Buffer *out, const TypeTable *types, const Attr *attr) {
     const char *tag = tag_of(attr);
     if (tag) {
         put_char(out, '{');
-        put_json_string(out, str_of(tag));
+        put_bytes_string(out, str_of(tag));
         put_text(out, ": ");
     }
     if (attr->kind == ATTR_INT)
@@ -185,7 +203,7 @@ static void put_attr(Buffer *out, const TypeTable *types, const Attr *attr) {
     else if (attr->kind == ATTR_FLOAT)
         put_float(out, attr->real, false);
     else if (attr->kind == ATTR_STRING || attr->kind == ATTR_REF)
-        put_json_string(out, attr->string);
+        put_bytes_string(out, attr->string);
     else if (attr->kind == ATTR_DICT)
         put_attrs_object(out, types, (Attrs){attr->items, attr->count});
     else if (attr->kind == ATTR_TENSOR)

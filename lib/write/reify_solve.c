@@ -32,7 +32,8 @@ static void set_value(Solver *solver, int index, Dim value) {
     solution->values[index] = value;
     budget_spend(solver->arena->budget, solver->compound.count);
     array_each (other, &solver->compound) {
-        solution->values[*other] = in_givens(solution, solution->values[*other]);
+        if (dim_has_symbol_between(solution->dims, solution->values[*other], index, index))
+            solution->values[*other] = in_givens(solution, solution->values[*other]);
     }
     if (dim_has_symbol_between(solution->dims, value, 0, solution->first_given - 1))
         array_push(solver->arena, &solver->compound, index);

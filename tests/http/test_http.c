@@ -29,6 +29,18 @@ TEST(each_format_gets_the_librarys_answer) {
     assert_has(ask("/v1/convert", onnx_sample, {"Content-Type: " MEDIA_ONNX}).body, "onnx.Relu");
 }
 
+TEST(annotate_and_reify_send_what_the_commands_write) {
+    start_server("");
+    write_file("a.onnx", onnx_sample);
+    assert_int_equal(run("shaped annotate a.onnx -o b.onnx").status, 0);
+    ShapedBytes annotated = read_file("b.onnx");
+    assert_memory_equal(ask("/v1/annotate", onnx_sample, {"Content-Type: " MEDIA_ONNX}).body,
+                        annotated.data, annotated.size);
+    assert_has(ask("/v1/reify?emit=c&name=net", json_sample).body, "const char *net_shapes(");
+    assert_has(ask("/v1/reify?emit=mlir", json_sample).body, "tensor.dim");
+    assert_problem(ask("/v1/reify", json_sample), 400, "mlir, onnx or c");
+}
+
 TEST(a_graph_with_errors_is_still_200) {
     start_server("");
     Reply reply = ask(ANALYZE, broken_json_sample);
@@ -208,6 +220,7 @@ TEST(openapi_has_every_method_and_option) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(each_format_gets_the_librarys_answer),
+        PROGRAM_TEST(annotate_and_reify_send_what_the_commands_write),
         PROGRAM_TEST(a_graph_with_errors_is_still_200),
         PROGRAM_TEST(the_query_holds_options),
         PROGRAM_TEST(what_cannot_be_read_is_a_problem),

@@ -64,9 +64,7 @@ def floats(*shape):
 def store_externally(tensor, location, offset=0):
     """Returns the bytes that the caller is to put there."""
     data = onnx.numpy_helper.to_array(tensor).tobytes()
-    tensor.CopyFrom(
-        onnx.TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type)
-    )
+    tensor.CopyFrom(onnx.TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type))
     tensor.data_location = onnx.TensorProto.EXTERNAL
     for key, value in {"location": location, "offset": offset, "length": len(data)}.items():
         tensor.external_data.add(key=key, value=str(value))

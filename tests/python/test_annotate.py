@@ -93,9 +93,7 @@ def test_subgraphs_are_annotated_and_run_as_before(tmp_path, flag):
     items = out.graph.value_info[0].type.sequence_type.elem_type
     assert items.tensor_type.shape.dim[0].dim_param == "n"
     feeds = {"x": floats(3), "flag": np.array(flag), "trips": np.array(2)}
-    np.testing.assert_equal(
-        run(out.SerializeToString(), feeds), run(model.SerializeToString(), feeds)
-    )
+    np.testing.assert_equal(run(out.SerializeToString(), feeds), run(model.SerializeToString(), feeds))
 
 
 def test_everything_else_is_kept(tmp_path):

@@ -224,3 +224,12 @@ def test_attributes_without_a_type_or_a_value(tmp_path):
     graph = converted(helper.make_model(helper.make_graph([node], "g", [], [])), tmp_path)
     expected = {"strings": ["a", "b"], "floats": [1.0, 0.5], "untyped": 4, "zero": 0}
     assert graph["ops"][0]["attrs"] == expected
+
+
+def test_strings_that_are_not_text_can_be_converted(tmp_path):
+    model = parse("g (float[2] AA, float[3] BB) => (y) { y = Concat<axis = 0>(AA, BB) }")
+    model.graph.node[0].attribute.append(helper.make_attribute("blob", b"a\0b"))
+    content = model.SerializeToString().replace(b"AA", b"\xca\xfd").replace(b"BB", b"\xbe\xdd")
+    (tmp_path / "model.onnx").write_bytes(content)
+    shaped("convert", tmp_path / "model.onnx", "-o", tmp_path / "model.json")
+    assert shapes(analyze(tmp_path / "model.json")) == {r"\xca\xfd": [2], r"\xbe\xdd": [3], "y": [5]}
