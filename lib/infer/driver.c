@@ -364,6 +364,7 @@ static void finish_conditions(Infer *cx) {
         array_push(cx->arena, &driver->assertions, *requirement);
     }
     analysis->requirements = driver->assertions;
+    report_conflicting_requirements(cx);
 }
 
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings) {

@@ -118,6 +118,8 @@ bool report(Infer *cx, Severity severity, const char *code, Message message) {
             return false;
         cx->failed = true;
         never_safe(cx, "it has an error");
+        if (follows_from_an_error(cx) && strcmp(code, "shape-mismatch") == 0)
+            return false;
         if (only_ends_branch(cx, code)) {
             if (driver->position.guard == COND_FALSE)
                 return false;

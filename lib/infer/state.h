@@ -50,7 +50,9 @@ struct Driver {
     bool has_overridable_inputs;
     bool *is_traced; // by value id: searched already for an overridable input
     size_t stale_count;
-    bool was_reported; // the last diagnostic was kept, and takes details
+    bool *is_spoilt;       // by value id: it comes from an op with an error
+    const Op *last_failed; // at the top level; `is_spoilt` is right up to it
+    bool was_reported;     // the last diagnostic was kept, and takes details
 };
 
 struct RuleIndex {
@@ -94,6 +96,11 @@ void record_condition(Infer *cx, Requirements *list, Cond condition);
 void tidy_conditions(Infer *cx, Requirements *list);
 // Last of all: drops from long sizes the cases that no run that completes comes to.
 void settle_shapes(Infer *cx);
+
+// conflicts.c
+void report_conflicting_requirements(Infer *cx);
+// For an op that has just failed: whether an op that it depends on failed before it.
+bool follows_from_an_error(Infer *cx);
 
 // inputs.c
 // Applies the settings, and returns the entry function's arguments.

@@ -74,6 +74,20 @@ TEST(one_mistake_gives_one_diagnostic) {
     assert_type(answer, "z", "f32[b, 16, s]");
 }
 
+TEST(a_mismatch_downstream_of_an_error_is_not_reported) {
+#define SPOILT "x: f32[n, 33]; w: f32[32]; s: i64[2] = [2, 32]; a = Mul(x, w); b = Reshape(a, s); "
+    assert_diagnostics(analyze_ops(SPOILT "y = Add(x, b)", NULL), "error[shape-mismatch] a");
+    assert_diagnostics(analyze_ops(SPOILT "y = Add(x, w)", NULL),
+                       "error[shape-mismatch] a; error[shape-mismatch] y");
+}
+
+TEST(requirements_may_rule_one_another_out) {
+#define NARROWED "x: f32[n, 33]; s: i64[2] = [0, 32]; y = Reshape(x, s)"
+    assert_diagnostics(analyze_ops(NARROWED, NULL), "warning[only-empty-inputs] y");
+    assert_diagnostics(analyze_ops(NARROWED "; i: i64[] = [0]; z = Gather(x, i)", NULL),
+                       "error[conflicting-requirements] y");
+}
+
 TEST(an_unknown_op_costs_only_what_depends_on_it) {
     const cJSON *answer = analyze_ops(
         "x: f32[n]; s: i64[1] = [4]; a = my.Op(x); b = my.Op(x); c = Reshape(a, s); d = Relu(x)",
@@ -116,6 +130,8 @@ int main(void) {
         cmocka_unit_test(a_proof_uses_only_the_ops_it_depends_on),
         cmocka_unit_test(requirements_are_said_once_and_at_their_strongest),
         cmocka_unit_test(one_mistake_gives_one_diagnostic),
+        cmocka_unit_test(a_mismatch_downstream_of_an_error_is_not_reported),
+        cmocka_unit_test(requirements_may_rule_one_another_out),
         cmocka_unit_test(an_unknown_op_costs_only_what_depends_on_it),
         cmocka_unit_test(declared_shapes_are_checked_and_not_trusted),
         cmocka_unit_test(floats_are_followed_only_where_they_are_exact),

@@ -1,0 +1,93 @@
+// Mistakes that show only across ops: requirements that rule one another out, and errors that
+// merely follow from an earlier one.
+#include "infer/state.h"
+
+static bool is_lower_bound(const DimTable *dims, Cond condition) {
+    return dim_has_kind(dims, condition, COND_GE) &&
+           dim_has_kind(dims, dim_view(dims, condition).operands[0], DIM_SYMBOL);
+}
+
+// `batch == 0`, or `batch == 0 or seq == 0`.
+static bool needs_an_empty_input(const DimTable *dims, Cond condition) {
+    DimView view = dim_view(dims, condition);
+    if (view.kind == COND_LE)
+        return view.operands[1] == 0 && dim_has_kind(dims, view.operands[0], DIM_SYMBOL) &&
+               !dim_has_origin(dims, condition, ~(1U << ORIGIN_INPUT));
+    for (int i = 0; i < view.count && view.kind == COND_OR; i++)
+        if (!needs_an_empty_input(dims, view.operands[i]))
+            return false;
+    return view.kind == COND_OR;
+}
+
+static Str cond_text(Infer *cx, Cond condition) {
+    Buffer text = {cx->arena};
+    put_cond(&text, cx->dims, condition);
+    return buffer_str(&text);
+}
+
+// The first requirement that the others refute, with those in `*others`; NULL if there is none.
+// That a size is large enough is seldom the mistake, so such bounds are taken first.
+static const Requirement *find_refuted(Infer *cx, const Requirements *list, Cond *others) {
+    for (int takes_bounds = 1; takes_bounds >= 0; takes_bounds--) {
+        array_each (requirement, list) {
+            if (is_lower_bound(cx->dims, requirement->condition) != takes_bounds)
+                continue;
+            if (!takes_bounds &&
+                simplify_supposing(cx->dims, *others, requirement->condition) == COND_FALSE)
+                return requirement;
+            *others = facts_union(cx->dims, *others, requirement->condition);
+        }
+    }
+    return NULL;
+}
+
+void report_conflicting_requirements(Infer *cx) {
+    Analysis *analysis = cx->driver->analysis;
+    if (analysis_count(analysis, SEVERITY_ERROR))
+        return;
+    Cond others = COND_TRUE;
+    const Requirement *refuted = find_refuted(cx, &analysis->requirements, &others);
+    if (refuted) {
+        // The op is as safe as before: it is the graph that cannot run.
+        Verdict verdict = analysis->ops[refuted->op->id].verdict;
+        pass_at_op(cx, refuted->op);
+        // A run that does not meet `assumes` may yet complete.
+        report(cx, analysis->assumptions.count ? SEVERITY_WARNING : SEVERITY_ERROR,
+               "conflicting-requirements",
+               MESSAGE("requires {}, but other ops require {}", cond_text(cx, refuted->condition),
+                       cond_text(cx, others)));
+        analysis->ops[refuted->op->id].verdict = verdict;
+        return;
+    }
+    array_each (requirement, &analysis->requirements) {
+        if (!needs_an_empty_input(cx->dims, requirement->condition))
+            continue;
+        pass_at_op(cx, requirement->op);
+        report_warning(cx, "only-empty-inputs", "runs only on an empty input: it requires {}",
+                       cond_text(cx, requirement->condition));
+        return;
+    }
+}
+
+// Marks are brought up to the current op only when it has an error, so a sound graph pays nothing.
+bool follows_from_an_error(Infer *cx) {
+    Driver *driver = cx->driver;
+    if (driver->position.scope || driver->trial_depth || driver->is_in_pass ||
+        !current_dialect(cx) || current_dialect(cx)->written_types_bind)
+        return false;
+    if (!driver->is_spoilt)
+        driver->is_spoilt = arena_array(cx->arena, bool, cx->graph->value_count);
+    bool has_spoilt_operand = false;
+    for (const Op *op = driver->last_failed ? driver->last_failed : cx->op; op; op = op->next) {
+        has_spoilt_operand = false;
+        for (int i = 0; i < op->inputs.count; i++)
+            has_spoilt_operand |= op->inputs.items[i] && driver->is_spoilt[op->inputs.items[i]->id];
+        for (int i = 0; i < op->outputs.count && (has_spoilt_operand || op == cx->op); i++)
+            if (op->outputs.items[i])
+                driver->is_spoilt[op->outputs.items[i]->id] = true;
+        if (op == cx->op)
+            break;
+    }
+    driver->last_failed = cx->op;
+    return has_spoilt_operand;
+}
