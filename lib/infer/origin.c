@@ -1,5 +1,6 @@
 #include "infer/origin.h"
 
+#include "graph/uses.h"
 #include "infer/state.h"
 
 typedef struct Tracer {
@@ -96,7 +97,10 @@ static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operand
         Info info = info_of(tracer, operands.items[input], to.size);
         if (operands.items[input] && !dim_is_known(to.size) && info.type->shape.rank < 0)
             return (SizePlace){operands.items[input], to.size, -1};
-        for (int as_elements = 0; as_elements <= dim_is_known(to.size); as_elements++) {
+        // The length of a shape operand gives a rank, and no size.
+        bool is_shape = rank > 1 && info.type->shape.rank == 1 && info.type->size == rank &&
+                        sizes_in(tracer, &info, true).count == rank;
+        for (int as_elements = is_shape; as_elements <= dim_is_known(to.size); as_elements++) {
             Dims sizes = sizes_in(tracer, &info, as_elements);
             for (int i = 0; i < sizes.count; i++) {
                 SizePlace from = {operands.items[input], sizes.at[i], i, as_elements};
@@ -184,12 +188,27 @@ static void find_number_sources(const Tracer *tracer, OriginStep *step, const In
     }
 }
 
+// Failing those, from the numbers that the first operand loses, as by a reshape's -1.
+static void find_lost_numbers(const Tracer *tracer, OriginStep *step, Shape kept) {
+    const Value *operand = values_at(step->place.value->op->inputs, 0);
+    Shape shape = info_of(tracer, operand, DIM_UNKNOWN).type->shape;
+    int64_t size = step->place.size;
+    for (int axis = 0; axis < shape.rank && size > 1; axis++) {
+        Dim number = shape.dims[axis];
+        if (dim_is_int(number) && number > 1 && !has_size(kept, number) &&
+            (number % size == 0 || size % number == 0))
+            add_source(step, (SizePlace){operand, number, axis});
+    }
+}
+
 static void find_sources(const Tracer *tracer, OriginStep *step) {
     DimTable *dims = tracer->walk.cx->dims;
     Dim size = step->place.size;
     Info result = info_of(tracer, step->place.value, size);
     if (dim_is_int(size)) {
         find_number_sources(tracer, step, &result);
+        if (!step->source_count && !step->place.is_element)
+            find_lost_numbers(tracer, step, result.type->shape);
     } else if (dim_is_known(size)) {
         find_formula_sources(tracer, step, result.type->shape);
         if (!step->source_count)

@@ -144,7 +144,10 @@ static Step after_body(Exchange *exchange) {
     if (!page)
         return STEP_WORK;
     exchange->media_type = page->media_type;
-    page->write(exchange->site, &exchange->body, &exchange->problem);
+    if (page->write)
+        page->write(exchange->site, &exchange->body, &exchange->problem);
+    else
+        bytes_add_view(&exchange->body, page->content);
     return STEP_ANSWER;
 }
 

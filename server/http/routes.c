@@ -1,6 +1,8 @@
 // The table of pages, and the matching and decoding of URLs.
 #include "http/routes.h"
 
+#include "web/web.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -74,6 +76,10 @@ Route route_find(const char *verb, ShapedBytes path, Bytes *allowed, Problem *pr
     for (size_t i = 0; i < COUNT_OF(pages); i++) {
         if (is_route(&search, "GET", pages[i].path))
             return (Route){pages[i].path, .page = &pages[i]};
+    }
+    for (const Page *page = web_pages; page->path; page++) {
+        if (is_route(&search, "GET", page->path))
+            return (Route){page->path, .page = page};
     }
     if (allowed->size)
         problem_set(problem, FAULT_WRONG_VERB, "this path takes %s", bytes_string(allowed));

@@ -11,6 +11,7 @@ typedef struct Page {
     bool (*write)(Site *site, Bytes *out, Problem *problem);
     bool needs_token;
     const char *headers; // further lines for the response, each ended by CRLF; may be NULL
+    ShapedBytes content; // in place of `write`
 } Page;
 
 typedef struct Route {
