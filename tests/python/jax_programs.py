@@ -68,22 +68,14 @@ PROGRAMS = {
         KERNEL,
         given=LARGE,
     ),
-    "conv_grouped": program(
-        lambda x, k: conv(x, k, (1, 1), "SAME", feature_group_count=2), IMAGE, "3, 3, 2, 8"
-    ),
-    "conv_transposed": program(
-        lambda x, k: lax.conv_transpose(x, k, (2, 2), "SAME") + 1, IMAGE, KERNEL
-    ),
-    "conv_gradient": program(
-        gradient(lambda x, k: conv(x, k, (2, 2), "SAME"), 2), "b, 2*h, 2*w, 4", KERNEL
-    ),
+    "conv_grouped": program(lambda x, k: conv(x, k, (1, 1), "SAME", feature_group_count=2), IMAGE, "3, 3, 2, 8"),
+    "conv_transposed": program(lambda x, k: lax.conv_transpose(x, k, (2, 2), "SAME") + 1, IMAGE, KERNEL),
+    "conv_gradient": program(gradient(lambda x, k: conv(x, k, (2, 2), "SAME"), 2), "b, 2*h, 2*w, 4", KERNEL),
     "pool_valid": program(lambda x: max_pool(max_pool(x, "VALID"), "VALID") * 2, IMAGE),
     "pool_same": program(lambda x: max_pool(max_pool(x, "SAME"), "SAME") * 2, IMAGE),
     "pool_gradient": program(gradient(lambda x: max_pool(x, "VALID")), IMAGE, given=LARGE),
     "scan": program(recur, "t, b, 4", "4, 6"),
-    "scan_reversed": program(
-        lambda x: lax.scan(lambda c, y: (c + y, c), x[0], x, reverse=True), "t, b"
-    ),
+    "scan_reversed": program(lambda x: lax.scan(lambda c, y: (c + y, c), x[0], x, reverse=True), "t, b"),
     "scan_gradient": program(gradient(lambda xs, w: recur(xs, w)[1], 2), "t, b, 4", "4, 6"),
     "while": program(lambda x: lax.while_loop(lambda y: y.sum() < 9, lambda y: y * 2, x), "n, m"),
     "fori": program(lambda x: lax.fori_loop(0, x.shape[0], lambda i, y: y.at[i].add(1), x), "n, m"),
@@ -110,41 +102,27 @@ PROGRAMS = {
     "take_along": program(lambda x, i: jnp.take_along_axis(x, i, 1), "n, m", "int n, k"),
     "take_gradient": program(gradient(lambda x, i: x[i] ** 2), "n, m", "int b, k"),
     "scatter": program(lambda x, i: x.at[i].max(1.0).at[:, 0].set(2.0), "n, m", "int k"),
-    "segments": program(
-        lambda x, i: jax.ops.segment_sum(x, i, num_segments=x.shape[1]), "n, m", "int n"
-    ),
+    "segments": program(lambda x, i: jax.ops.segment_sum(x, i, num_segments=x.shape[1]), "n, m", "int n"),
     "slices": program(lambda x: (x[1::2], x[::-3], x[-2:], x[:5, ::2], x[3:-1]), "n, m"),
     "moving_slice": program(
         lambda x, i: lax.dynamic_slice(x, (i, 0), (x.shape[1], x.shape[1])) + 1, "n + m, m", "int "
     ),
-    "update_slice": program(
-        lambda x, y, i: lax.dynamic_update_slice(x, y, (i, 0)), "n + k, m", "k, m", "int "
-    ),
+    "update_slice": program(lambda x, y, i: lax.dynamic_update_slice(x, y, (i, 0)), "n + k, m", "k, m", "int "),
     "pad": program(lambda x: jnp.pad(x, ((1, x.shape[1]), (0, -x.shape[1] % 8))), "n, m"),
     "pad_interior": program(lambda x: lax.pad(x, 0.0, [(1, -1, 2), (0, 0, x.shape[0])]), "n, m"),
     "pad_edge": program(lambda x: jnp.pad(x, 2, "edge"), "n, m"),
-    "blocks": program(
-        lambda x: jnp.pad(x, (0, -len_of(x) % 4)).reshape((len_of(x) + 3) // 4, 4), "4*n + 1"
-    ),
-    "floor_division": program(
-        lambda x: (jnp.ones((len_of(x) - 2) // 2 + 1), jnp.ones((len_of(x) - 9) % 4 + 1)), "h"
-    ),
+    "blocks": program(lambda x: jnp.pad(x, (0, -len_of(x) % 4)).reshape((len_of(x) + 3) // 4, 4), "4*n + 1"),
+    "floor_division": program(lambda x: (jnp.ones((len_of(x) - 2) // 2 + 1), jnp.ones((len_of(x) - 9) % 4 + 1)), "h"),
     "symbolic_division": program(
         lambda x: (jnp.ones(x.shape[0] // x.shape[1]), jnp.ones(x.shape[0] % x.shape[1])), "n, m"
     ),
-    "resize": program(
-        lambda x: jax.image.resize(x, (2 * x.shape[0], x.shape[1] // 2 + 1), "linear"), "h, w"
-    ),
-    "resize_nearest": program(
-        lambda x: jax.image.resize(x, (3 * x.shape[0], x.shape[1]), "nearest"), "h, w"
-    ),
+    "resize": program(lambda x: jax.image.resize(x, (2 * x.shape[0], x.shape[1] // 2 + 1), "linear"), "h, w"),
+    "resize_nearest": program(lambda x: jax.image.resize(x, (3 * x.shape[0], x.shape[1]), "nearest"), "h, w"),
     "patches": program(
         lambda x: x.reshape(x.shape[0], -1, 8, x.shape[2] // 8, 8).transpose(0, 1, 3, 2, 4),
         "b, 8*h, 8*w",
     ),
-    "tiles": program(
-        lambda x: (jnp.tile(x, (2, 3)), jnp.repeat(x, 2, 0), jnp.roll(x, 2), jnp.kron(x, x)), "n, m"
-    ),
+    "tiles": program(lambda x: (jnp.tile(x, (2, 3)), jnp.repeat(x, 2, 0), jnp.roll(x, 2), jnp.kron(x, x)), "n, m"),
     "split": program(lambda x: jnp.stack(jnp.split(x, 3, 1)), "n, 3*m"),
     "diagonal": program(lambda x: (jnp.diag(x[0]), jnp.trace(x), jnp.eye(*x.shape)), "n, m"),
     "ranges": program(lambda x: (jnp.arange(1, len_of(x), 3), jnp.diff(x), jnp.outer(x, x)), "n"),
@@ -157,15 +135,9 @@ PROGRAMS = {
         lambda x: lax.map(lambda rows: lax.scan(lambda c, r: (c + r, c), rows[0], rows), x),
         "a, b, c",
     ),
-    "unrolled_scan": program(
-        lambda x: lax.scan(lambda c, y: (c + y, c), x[0], x, unroll=2), "2*t, b"
-    ),
-    "vmapped_slice": program(
-        jax.vmap(lambda x, i: lax.dynamic_slice(x, (i,), (len_of(x) // 2,))), "b, 2*n", "int b"
-    ),
-    "cond_on_size": program(
-        lambda x: lax.cond(jnp.asarray(len_of(x)) > 3, lambda: x * 2, lambda: x[::-1]), "n"
-    ),
+    "unrolled_scan": program(lambda x: lax.scan(lambda c, y: (c + y, c), x[0], x, unroll=2), "2*t, b"),
+    "vmapped_slice": program(jax.vmap(lambda x, i: lax.dynamic_slice(x, (i,), (len_of(x) // 2,))), "b, 2*n", "int b"),
+    "cond_on_size": program(lambda x: lax.cond(jnp.asarray(len_of(x)) > 3, lambda: x * 2, lambda: x[::-1]), "n"),
     "slice_gradient": program(gradient(lambda x: x[1::2, :-1] ** 2), "2*n + 1, m"),
     "pad_gradient": program(gradient(lambda x: lax.pad(x, 0.0, [(1, 2, 1)]) ** 2), "n"),
     "sort_gradient": program(gradient(lambda x: jnp.sort(x) ** 2), "n, m"),

@@ -102,9 +102,7 @@ def true_shapes(text, shapes):
             add_probes(function.operation)
         fix_arguments(ir.SymbolTable(module.operation)["main"], shapes)
         bytecode = mlir.module_to_bytecode(module)
-        refined = ir.Module.parse(
-            _jax.mlir.refine_polymorphic_shapes(bytecode, validate_static_shapes=False)
-        )
+        refined = ir.Module.parse(_jax.mlir.refine_polymorphic_shapes(bytecode, validate_static_shapes=False))
         found = collections.defaultdict(set)
         for op in ops_in(refined.operation):
             if is_probe(op) and not is_dynamic(op.operands[0]):

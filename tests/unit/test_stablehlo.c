@@ -27,6 +27,20 @@ TEST(elementwise_ops_need_one_shape) {
     assert_rejected("%x: f32[2], %y: f32[1]", "%r = stablehlo.add %x, %y : (f32[2], f32[1]) -> f32[2]", "is 2 in `%x`");
 }
 
+TEST(a_proof_uses_only_what_the_op_depends_on) {
+    const cJSON *answer = analyze_main(VECTORS, "%a = stablehlo.add %x, %y : f32[?]; %b = stablehlo.add %y, %x : f32[?]; %c = stablehlo.add %a, %y : f32[?]", NULL, "input=x=n; input=y=m");
+    assert_verdict(answer, "%a", "when n == m");
+    assert_verdict(answer, "%b", "when n == m");
+    assert_verdict(answer, "%c", "always");
+}
+
+TEST(the_example_pads_to_whole_frames) {
+    const cJSON *answer = analyze_file("examples/stablehlo_frames.mlir", "input=signal=n");
+    assert_type(answer, "%frames", "f32[(n + 3)//4, 4]");
+    assert_verdict(answer, "%frames", "always");
+    assert_verdict(answer, "%first", "when n >= 5");
+}
+
 TEST(a_written_size_is_required) {
     assert_result(VECTOR, "%r = stablehlo.negate %x : (f32[?]) -> f32[3]", "input=x=n", "f32[3]", "when n == 3");
     assert_result("%x: f32[?,4]", "%r = stablehlo.reshape %x : (f32[?,4]) -> f32[12]", "input=x=n,4", "f32[12]", "when n == 3");
@@ -188,6 +202,8 @@ TEST(by_types_looks_at_written_types_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elementwise_ops_need_one_shape),
+        cmocka_unit_test(a_proof_uses_only_what_the_op_depends_on),
+        cmocka_unit_test(the_example_pads_to_whole_frames),
         cmocka_unit_test(a_written_size_is_required),
         cmocka_unit_test(bounds_are_ranges),
         cmocka_unit_test(slices_must_fit),
