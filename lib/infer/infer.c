@@ -20,9 +20,26 @@ static void refuse_attr(Infer *cx, const Attr *attr, const char *wanted) {
     invalid_op(cx, "needs {} for its attribute `{}`", wanted, attr->name);
 }
 
+// Some programs write every number in JSON with a point.
+static bool is_whole(double real) {
+    return real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
+}
+
+static Dims whole_floats(Infer *cx, const Attr *attr) {
+    Dim *ints = arena_raw_array(cx->arena, Dim, attr->count);
+    for (int i = 0; i < attr->count; i++) {
+        if (!is_whole(attr->floats[i]))
+            return (Dims){-1, NULL};
+        ints[i] = (Dim)attr->floats[i];
+    }
+    return (Dims){attr->count, ints};
+}
+
 int64_t as_int(Infer *cx, const Attr *attr, int64_t absent) {
     if (!attr || attr->kind == ATTR_INT)
         return attr ? attr->integer : absent;
+    if (attr->kind == ATTR_FLOAT && is_whole(attr->real))
+        return (int64_t)attr->real;
     int64_t number;
     if (attr->kind == ATTR_TENSOR && attr->tensor->type->size == 1 &&
         tensor_int(cx->types, attr->tensor, 0, &number))
@@ -66,7 +83,9 @@ Dims as_ints(Infer *cx, const Attr *attr) {
     if (attr->kind == ATTR_INTS || attr->kind == ATTR_INT)
         return attr->kind == ATTR_INTS ? (Dims){attr->count, attr->ints}
                                        : (Dims){1, &attr->integer};
-    Dims list = attr->kind == ATTR_TENSOR ? tensor_ints(cx, attr->tensor) : (Dims){-1, NULL};
+    Dims list = attr->kind == ATTR_TENSOR   ? tensor_ints(cx, attr->tensor)
+                : attr->kind == ATTR_FLOATS ? whole_floats(cx, attr)
+                                            : (Dims){-1, NULL};
     if (list.count < 0)
         refuse_attr(cx, attr, "a list of integers");
     return list;

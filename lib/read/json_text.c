@@ -120,6 +120,8 @@ static void scan(Scanner *scanner) {
         }
         if (c == '/' || c == '#')
             refuse_at(scanner, at, "JSON has no comments");
+        if ((c == 'N' || c == 'I') && is_in(text, at + 1, "an"))
+            refuse_at(scanner, at, "JSON has no NaN or Infinity; write {\"$float\": \"inf\"}");
         if (c == '\'')
             refuse_at(scanner, at, "strings take double quotes");
         if ((signed char)c < 0x20 && c != '\n' && c != '\r' && c != '\t')
@@ -137,7 +139,7 @@ static void scan(Scanner *scanner) {
 // A number's node has no other use for these two members.
 static void attach_numbers(Scanner *scanner, cJSON *node) {
     for (; node; node = node->next) {
-        if (node->type == cJSON_Number) {
+        if (node->type == cJSON_Number && scanner->attached < scanner->numbers.count) {
             Str number = scanner->numbers.items[scanner->attached++];
             node->valuestring = (char *)number.data;
             node->valueint = (int)number.size;

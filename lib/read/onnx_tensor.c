@@ -59,9 +59,8 @@ static const void *read_typed_data(OnnxReader *reader, Str message, const Type *
 }
 
 static const Tensor *new_tensor(OnnxReader *reader, const Type *type, const void *raw) {
-    Tensor *tensor = arena_alloc(reader->arena, sizeof *tensor);
-    *tensor = (Tensor){type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw};
-    return tensor;
+    Tensor tensor = {type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw};
+    return arena_copy(reader->arena, &tensor, sizeof tensor);
 }
 
 const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {

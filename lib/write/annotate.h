@@ -16,8 +16,8 @@ void write_annotated_json(Buffer *out, const Analysis *analysis);
 // saved as `path`.
 void check_external_data(const Graph *graph, const char *folder, const char *path);
 
-// The value's one type. NULL if nothing reached it, or it differs between callers.
-static inline const Type *sole_type(const Analysis *analysis, const Value *value) {
-    const ValueResult *result = &analysis->values[value->id];
-    return result->value && !result->next ? result->type : NULL;
-}
+// Whether an option gave an input other sizes than it declares. Every declared shape is then stale.
+bool inputs_were_changed(const Analysis *analysis);
+// The type to write for a value, which may be NULL. NULL leaves its declaration as it is: nothing
+// reached it, it differs between callers, or the declaration says more and may still be true.
+const Type *type_to_declare(const Analysis *analysis, const Value *value, bool inputs_changed);

@@ -9,6 +9,7 @@ typedef struct Annotator {
     const Analysis *analysis;
     const Op **ops; // by id, which is the order that the reader met them in
     uint32_t next_op;
+    bool inputs_changed;
     Map types; // to write, by node
     Str text;
     size_t at, copied; // offsets into it
@@ -26,9 +27,9 @@ static void index_op(void *ops, const Op *op) {
 static void mark_values(Annotator *annotator, const cJSON *node, Values values) {
     for (int i = 0; i < values.count; i++, node = node->next) {
         const Value *value = values.items[i];
-        const Type *type = value ? sole_type(annotator->analysis, value) : NULL;
+        const Type *type = type_to_declare(annotator->analysis, value, annotator->inputs_changed);
         uintptr_t address = (uintptr_t)node;
-        if (type && type != value->written && type != annotator->analysis->graph->types->unknown)
+        if (type && type != value->written)
             *map_slot_copying(annotator->out->arena, &annotator->types, KEY_OF(address)) =
                 (void *)type;
     }
@@ -119,7 +120,7 @@ void write_annotated_json(Buffer *out, const Analysis *analysis) {
     const Graph *graph = analysis->graph;
     const cJSON *root = json_parse(out->arena, graph->source).root;
     Annotator annotator = {out, analysis, arena_array(out->arena, const Op *, graph->op_count),
-                           .text = graph->source};
+                           .inputs_changed = inputs_were_changed(analysis), .text = graph->source};
     graph_each_op(graph, index_op, (void *)annotator.ops);
 
     // The top level, if it has a body, is the first function.

@@ -12,8 +12,8 @@ typedef struct Annotator {
     Wire wire;
     Buffer scratch;
     OnnxTypeWriter types;
-    bool inputs_changed; // by an option, which makes every declared shape stale
-    int depth;           // 1 in the main graph
+    bool inputs_changed;
+    int depth; // 1 in the main graph
     Pieces pieces;
     size_t size; // of all pieces
 } Annotator;
@@ -25,10 +25,11 @@ typedef struct Ahead {
 
 static void add_piece(Annotator *annotator, Str bytes) {
     Pieces *pieces = &annotator->pieces;
-    ShapedBytes *last = pieces->count ? &pieces->items[pieces->count - 1] : NULL;
     annotator->size += bytes.size;
-    if (last && last->size && last->data + last->size == bytes.data)
-        last->size += bytes.size;
+    size_t last = pieces->count - 1;
+    if (pieces->count && pieces->items[last].size &&
+        pieces->items[last].data + pieces->items[last].size == bytes.data)
+        pieces->items[last].size += bytes.size;
     else
         array_push(annotator->arena, pieces, (ShapedBytes){bytes.data, bytes.size});
 }
@@ -87,22 +88,15 @@ static Ahead subgraphs_of(Arena *arena, const Region *region) {
 
 // The type to write in place of a declaration, or NULL to leave that as it is.
 static const Type *new_type(const Annotator *annotator, const Value *value, uint32_t tag) {
-    const Type *type = value ? sole_type(annotator->analysis, value) : NULL;
-    if (!type)
+    const Type *type = type_to_declare(annotator->analysis, value, annotator->inputs_changed);
+    if (!type || !onnx_can_declare(type))
         return NULL;
     const Type *written = value->written;
-    if (type->kind == TYPE_TENSOR && type->dtype == DTYPE_UNKNOWN && written &&
-        written->kind == TYPE_TENSOR)
-        type = type_tensor(annotator->analysis->graph->types, written->dtype, type->shape);
-    if (!onnx_can_declare(type) || (tag == GRAPH_INPUT && type == written))
-        return NULL;
-    if (!written || written->shape.rank < 0)
+    if (tag != GRAPH_INPUT || !written)
         return type;
     // ONNX Runtime gives a loop's counter and condition the rank that the body declares.
-    if (tag == GRAPH_INPUT && annotator->depth > 1 && written->size == 1 && type->size == 1)
-        return NULL;
-    return type->kind == TYPE_TENSOR && type->shape.rank < 0 && !annotator->inputs_changed ? NULL
-                                                                                           : type;
+    bool may_be_counter = annotator->depth > 1 && written->size == 1 && type->size == 1;
+    return type == written || may_be_counter ? NULL : type;
 }
 
 // Returns false if the declaration stays as it is.
@@ -164,18 +158,6 @@ static void learn_spellings(Annotator *annotator, const Value *input, Str messag
     }
 }
 
-// Naming a dimension that had no name changes nothing.
-static bool was_changed(const Type *written, const Type *type) {
-    if (!type || written->shape.rank < 0)
-        return false;
-    for (int axis = 0; axis < written->shape.rank; axis++) {
-        Dim dim = written->shape.dims[axis];
-        if (dim_is_known(dim) && dim != shape_dim(type->shape, axis))
-            return true;
-    }
-    return type->shape.rank != written->shape.rank;
-}
-
 static void study_inputs(Annotator *annotator, const Region *graph) {
     Map inputs = region_values_by_name(annotator->arena, graph);
     Str rest = graph->source;
@@ -184,11 +166,8 @@ static void study_inputs(Annotator *annotator, const Region *graph) {
             continue;
         const Value *input =
             map_get(&inputs, wire_find(&annotator->wire, field.bytes, VALUE_NAME).bytes);
-        if (!input || !input->written)
-            continue;
-        learn_spellings(annotator, input, field.bytes);
-        annotator->inputs_changed |=
-            was_changed(input->written, sole_type(annotator->analysis, input));
+        if (input && input->written)
+            learn_spellings(annotator, input, field.bytes);
     }
 }
 
@@ -198,6 +177,7 @@ Pieces annotate_onnx(const Analysis *analysis) {
         graph->arena, analysis, {graph->arena->budget, graph->source}, {graph->arena}};
     annotator.types = (OnnxTypeWriter){&annotator.scratch, &annotator.wire, graph->dims};
     const Region *top = &graph->entry->body;
+    annotator.inputs_changed = inputs_were_changed(analysis);
     study_inputs(&annotator, top);
     Ahead ahead = {&top, &top + 1};
     rewrite_fields(&annotator, graph->source, &ahead);

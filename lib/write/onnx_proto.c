@@ -41,10 +41,10 @@ void end_message(Buffer *out, size_t start) {
 
 // Copies the fields of `old` whose numbers are not in the set `replaced`.
 static void keep_fields(const OnnxTypeWriter *writer, Str old, uint32_t replaced) {
-    const char *start = old.data;
-    for (Field field; wire_next(writer->wire, &old, &field); start = old.data)
+    Str from = old;
+    for (Field field; wire_next(writer->wire, &old, &field); from = old)
         if (field.tag >> 3 >= 32 || !(replaced >> (field.tag >> 3) & 1))
-            put_str(writer->out, (Str){start, (size_t)(old.data - start)});
+            put_str(writer->out, str_slice(from, 0, from.size - old.size));
 }
 
 #define FIELD_BIT(tag) (UINT32_C(1) << ((tag) >> 3))
@@ -76,7 +76,7 @@ static void put_tensor_type(const OnnxTypeWriter *writer, const Type *type, Str 
             while (field.tag != SHAPE_DIMENSION && wire_next(writer->wire, &rest, &field))
                 continue;
             put_dimension(writer, type->shape.dims[axis],
-                          field.tag == SHAPE_DIMENSION ? field.bytes : (Str){0});
+                          field.tag == SHAPE_DIMENSION ? field.bytes : str_of(""));
         }
         keep_fields(writer, old_shape, FIELD_BIT(SHAPE_DIMENSION));
         end_message(writer->out, start);

@@ -182,3 +182,13 @@ def test_a_json_graph_keeps_its_text(tmp_path):
     a, y = json.dumps({"name": "a", **typed}), json.dumps({"name": "y", **typed, "doc": 1})
     assert path.read_bytes().decode() == text.replace("A", a).replace("Y", y)
     assert shapes(analyze(path)) == shapes(before)
+
+
+def test_a_json_declaration_stays_until_the_inputs_change(tmp_path):
+    typed = {"dtype": "f32", "shape": [1, 3]}
+    op = {"op": "my.Op", "inputs": ["x"], "outputs": [{"name": "y", **typed}]}
+    path = tmp_path / "graph.json"
+    path.write_text(json.dumps({"inputs": [{"name": "x", **typed}], "ops": [op]}))
+    assert shaped("annotate", path).stdout == path.read_bytes()
+    changed = json.loads(shaped("annotate", path, "--input", "x=n,3").stdout)
+    assert changed["ops"][0]["outputs"] == [{"name": "y", "dtype": "f32"}]

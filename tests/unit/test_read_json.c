@@ -52,6 +52,7 @@ TEST(syntax_errors_have_a_line_and_a_column) {
     assert_unreadable("{'ops': [1, ]}", "column 11: nothing follows this comma");
     assert_unreadable("{'ops': [", "ends before its brackets are closed");
     assert_unreadable("{'ops' []}", "column 8: a value, a quoted key, a colon");
+    assert_unreadable("{'ops': [NaN]}", "column 10: JSON has no NaN");
     assert_unreadable("{// why\n}", "JSON has no comments");
     assert_unreadable("\xFF\xFE{", "not JSON text in UTF-8");
 }
@@ -131,6 +132,15 @@ TEST(ops_may_come_in_any_order) {
                       "outputs[0]: no input");
 }
 
+TEST(a_whole_number_may_have_a_point) {
+    const cJSON *answer = analyze_ops("x: f32[n, 3]; y = Concat(x, x) {'axis': 1.0}; "
+                                      "z = Transpose(y) {'perm': [1.0, 0.0]}; "
+                                      "w = Concat(x, x) {'axis': 0.5}",
+                                      NULL);
+    assert_type(answer, "z", "f32[6, n]");
+    assert_diagnostics(answer, "error[invalid-op] w");
+}
+
 TEST(attributes_survive_conversion) {
     assert_keeps_attrs("{'a': 1, 'b': 1.0, 'c': [1, 2], 'd': [1.0, 0.1], 'e': '7', 'f': []}");
     assert_keeps_attrs("{'a': '9223372036854775807', 'b': ['-9223372036854775808', 1]}");
@@ -190,6 +200,7 @@ int main(void) {
         cmocka_unit_test(dimensions_are_numbers_names_or_expressions),
         cmocka_unit_test(only_inputs_introduce_symbols),
         cmocka_unit_test(ops_may_come_in_any_order),
+        cmocka_unit_test(a_whole_number_may_have_a_point),
         cmocka_unit_test(attributes_survive_conversion),
         cmocka_unit_test(constants_survive_conversion),
         cmocka_unit_test(types_survive_conversion),
