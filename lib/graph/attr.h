@@ -38,7 +38,7 @@ typedef struct Attrs {
 } Attrs;
 
 // NULL if absent.
-static inline const Attr *attrs_find(Attrs attrs, const char *name) {
+ALWAYS_INLINE const Attr *attrs_find(Attrs attrs, const char *name) {
     for (int i = 0; i < attrs.count; i++)
         if (str_is(attrs.items[i].name, name))
             return &attrs.items[i];

@@ -176,7 +176,7 @@ Verdict infer_op(Infer *cx, const Op *op) {
     return driver->verdict;
 }
 
-static void record_value(Infer *cx, const Value *value) {
+ALWAYS_INLINE void record_value(Infer *cx, const Value *value) {
     Driver *driver = cx->driver;
     const Info *info = &cx->infos[value->id];
     ValueResult *result = &driver->analysis->values[value->id];

@@ -98,7 +98,7 @@ Infos input_infos(Infer *cx, int first, int count);
 
 const Attr *resolve_attr_ref(const Infer *cx, const Attr *reference);
 
-static inline const Attr *find_attr(const Infer *cx, const char *name) {
+ALWAYS_INLINE const Attr *find_attr(const Infer *cx, const char *name) {
     const Attr *attr = attrs_find(cx->op->attrs, name);
     return attr && attr->kind == ATTR_REF ? resolve_attr_ref(cx, attr) : attr;
 }

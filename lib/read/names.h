@@ -16,6 +16,7 @@ typedef struct Names {
     size_t depth;
     uint32_t first_op;
     Map values;
+    Value *newest; // most often what the next op uses
     Array(LateUse) late;
 } Names;
 
@@ -31,13 +32,14 @@ static inline Value *names_define(Names *names, Str name, const Op *op, const vo
     void **slot = map_slot(names->graph->arena, &names->values, name);
     if (*slot)
         names_refuse_duplicate(names, name, place);
-    *slot = graph_new_value(names->graph, name, op);
+    *slot = names->newest = graph_new_value(names->graph, name, op);
     return *slot;
 }
 
 // Sets `*use`, now or when a region around it is closed.
 static inline void names_use(Names *names, Value **use, Str name, const void *place) {
-    *use = map_get(&names->values, name);
+    bool is_newest = names->newest && str_equal(names->newest->name, name);
+    *use = is_newest ? names->newest : map_get(&names->values, name);
     if (!*use)
         names_use_slowly(names, use, name, place);
 }

@@ -310,7 +310,8 @@ void read_onnx(Graph *graph, const char *folder) {
         give_up(arena->budget, SHAPED_UNREADABLE, "not an ONNX model: it holds %s graph",
                 graphs.count ? "more than one" : "no");
 
-    map_reserve(arena, &reader.standard_kinds, 64);
+    map_reserve(arena, &reader.standard_kinds, 48);
+    map_reserve(arena, &reader.shared_attrs, 48);
     Names top = {graph, refuse, &reader};
     graph->entry = graph_add_function(graph, (Str){0});
     graph->entry->has_body = graph->entry->is_public = true;

@@ -136,11 +136,38 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
     return true;
 }
 
-Attrs onnx_read_attrs(OnnxReader *reader, const Messages *messages) {
+static Attrs read_attrs(OnnxReader *reader, const Messages *messages) {
     Attr *items = arena_raw_array(reader->arena, Attr, messages->count);
     size_t count = 0;
     array_each (message, messages) {
         count += read_attr(reader, *message, &items[count]);
     }
     return (Attrs){items, checked_count(reader, count)};
+}
+
+typedef struct SharedAttrs {
+    Attrs attrs;
+    size_t first_size; // with the bytes, this fixes where each attribute starts
+} SharedAttrs;
+
+// Models repeat a few small constants and window settings thousands of times. Nodes whose
+// attributes are the same bytes share one list.
+Attrs onnx_read_attrs(OnnxReader *reader, const Messages *messages) {
+    enum { LONGEST_SHARED = 512 };
+    if (messages->count == 0)
+        return (Attrs){0};
+    Str first = messages->items[0], last = messages->items[messages->count - 1];
+    Str bytes = {first.data, (size_t)(last.data - first.data) + last.size};
+    if (bytes.size > LONGEST_SHARED)
+        return read_attrs(reader, messages);
+    void **slot = reader->wire.budget->drop_pages
+                      ? map_slot_copying(reader->arena, &reader->shared_attrs, bytes)
+                      : map_slot(reader->arena, &reader->shared_attrs, bytes);
+    const SharedAttrs *shared = *slot;
+    if (shared && shared->first_size == first.size)
+        return shared->attrs;
+    Attrs attrs = read_attrs(reader, messages);
+    if ((size_t)attrs.count == messages->count) // no subgraph, which each node needs its own of
+        *slot = arena_copy(reader->arena, &(SharedAttrs){attrs, first.size}, sizeof(SharedAttrs));
+    return attrs;
 }

@@ -20,6 +20,7 @@ typedef struct OnnxReader {
     int64_t ir_version;
     DeclaredDims declared;
     Map standard_kinds; // by op_type
+    Map shared_attrs;   // by their bytes
     Map unread_files;   // external data that has been reported, by location
     // Scratch space, reused from node to node:
     Messages inputs, attributes;

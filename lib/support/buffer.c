@@ -69,27 +69,40 @@ typedef signed char Bytes16 __attribute__((vector_size(16)));
 typedef uint64_t Words2 __attribute__((vector_size(16)));
 
 // Bytes outside ASCII are negative, so one comparison finds them and the control characters.
+static Bytes16 special_bytes(Bytes16 block) {
+    return (block < 0x20) | (block == '"') | (block == '\\');
+}
+
 static Bytes16 copy_block(char *to, const char *from) {
     Bytes16 block;
     memcpy(&block, from, sizeof block);
     memcpy(to, &block, sizeof block);
-    return (block < 0x20) | (block == '"') | (block == '\\');
+    return special_bytes(block);
+}
+
+// Copies a text of `part` to twice `part` bytes, as its two ends.
+ALWAYS_INLINE Bytes16 copy_ends(char *to, Str text, size_t part) {
+    uint64_t first = 0x2020202020202020, last = first;
+    memcpy(&first, text.data, part);
+    memcpy(&last, text.data + text.size - part, part);
+    memcpy(to, &first, part);
+    memcpy(to + text.size - part, &last, part);
+    return special_bytes((Bytes16)(Words2){first, last});
 }
 
 // Copies the text, and says whether it is valid in a JSON string as it stands.
 static bool copy_if_plain(char *to, Str text) {
-    if (text.size < sizeof(Bytes16)) {
-        bool is_plain = true;
-        for (size_t i = 0; i < text.size; i++) {
-            signed char c = (signed char)(to[i] = text.data[i]);
-            is_plain &= c >= 0x20 && c != '"' && c != '\\';
-        }
-        return is_plain;
+    Bytes16 special = {0};
+    if (text.size >= sizeof(Bytes16)) {
+        size_t last = text.size - sizeof(Bytes16);
+        special = copy_block(to + last, text.data + last);
+        for (size_t i = 0; i < last; i += sizeof(Bytes16))
+            special |= copy_block(to + i, text.data + i);
+    } else if (text.size >= 4) {
+        special = text.size >= 8 ? copy_ends(to, text, 8) : copy_ends(to, text, 4);
+    } else if (text.size) {
+        special = text.size >= 2 ? copy_ends(to, text, 2) : copy_ends(to, text, 1);
     }
-    size_t last = text.size - sizeof(Bytes16);
-    Bytes16 special = copy_block(to + last, text.data + last);
-    for (size_t i = 0; i < last; i += sizeof(Bytes16))
-        special |= copy_block(to + i, text.data + i);
     return (((Words2)special)[0] | ((Words2)special)[1]) == 0;
 }
 

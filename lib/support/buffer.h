@@ -12,23 +12,23 @@ typedef struct Buffer {
 void buffer_grow(Buffer *out, size_t more);
 
 // Makes room for `more` bytes, and returns where they go.
-static inline char *buffer_reserve(Buffer *out, size_t more) {
+ALWAYS_INLINE char *buffer_reserve(Buffer *out, size_t more) {
     if (__builtin_expect(out->capacity - out->size <= more, 0))
         buffer_grow(out, more);
     return out->data + out->size;
 }
 
-static inline void put_str(Buffer *out, Str text) {
+ALWAYS_INLINE void put_str(Buffer *out, Str text) {
     if (text.size)
         memcpy(buffer_reserve(out, text.size), text.data, text.size);
     out->size += text.size;
 }
 
-static inline void put_text(Buffer *out, const char *text) {
+ALWAYS_INLINE void put_text(Buffer *out, const char *text) {
     put_str(out, str_of(text));
 }
 
-static inline void put_char(Buffer *out, char c) {
+ALWAYS_INLINE void put_char(Buffer *out, char c) {
     *buffer_reserve(out, 1) = c;
     out->size++;
 }

@@ -4,12 +4,12 @@
 #include <xxhash.h>
 
 // The seed is an address, so that it differs between runs and an input cannot aim at collisions.
-static uint32_t hash_key(Str key) {
+ALWAYS_INLINE uint32_t hash_key(Str key) {
     static const char seed;
     return (uint32_t)XXH3_64bits_withSeed(key.data, key.size, (uintptr_t)&seed);
 }
 
-static MapEntry *find(const Map *map, Str key, uint32_t hash) {
+ALWAYS_INLINE MapEntry *find(const Map *map, Str key, uint32_t hash) {
     size_t mask = map->capacity - 1;
     for (size_t i = hash & mask;; i = (i + 1) & mask) {
         MapEntry *entry = &map->entries[i];
@@ -41,7 +41,7 @@ void *map_get(const Map *map, Str key) {
     return map->count ? find(map, key, hash_key(key))->value : NULL;
 }
 
-static void **slot(Arena *arena, Map *map, Str key, bool copies_key) {
+ALWAYS_INLINE void **slot(Arena *arena, Map *map, Str key, bool copies_key) {
     if (map->count >= map->capacity / 4 * 3)
         map_reserve(arena, map, map->count + 1);
     uint32_t hash = hash_key(key);

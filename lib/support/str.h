@@ -14,20 +14,38 @@ typedef struct Str {
 #define STR_ARGS(text) (int)(text).size, (text).size ? (text).data : ""
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-static inline Str str_of(const char *text) {
+// For small functions that are given literals, whose lengths the compiler then knows.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE Str str_of(const char *text) {
     return (Str){text, strlen(text)};
 }
 
-static inline bool str_equal(Str a, Str b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+// Compares the first and the last `part` bytes, which is all of them up to twice that.
+ALWAYS_INLINE bool str_ends_equal(Str a, Str b, size_t part) {
+    return memcmp(a.data + a.size - part, b.data + a.size - part, part) == 0 &&
+           memcmp(a.data, b.data, part) == 0;
 }
 
-static inline bool str_is(Str a, const char *text) {
+// Most names are short, and for those a call to memcmp costs more than the comparison.
+static inline bool str_equal(Str a, Str b) {
+    if (a.size != b.size)
+        return false;
+    if (a.size > 32)
+        return memcmp(a.data, b.data, a.size) == 0;
+    if (a.size >= 8)
+        return a.size >= 16 ? str_ends_equal(a, b, 16) : str_ends_equal(a, b, 8);
+    if (a.size >= 2)
+        return a.size >= 4 ? str_ends_equal(a, b, 4) : str_ends_equal(a, b, 2);
+    return a.size == 0 || a.data[0] == b.data[0];
+}
+
+ALWAYS_INLINE bool str_is(Str a, const char *text) {
     size_t size = strlen(text);
     return a.size == size && (size == 0 || memcmp(a.data, text, size) == 0);
 }
 
-static inline bool str_starts_with(Str a, const char *prefix) {
+ALWAYS_INLINE bool str_starts_with(Str a, const char *prefix) {
     size_t size = strlen(prefix);
     return a.size >= size && str_is((Str){a.data, size}, prefix);
 }

@@ -22,7 +22,7 @@ const char *severity_name(Severity severity) {
 }
 
 // Copies the fragment if it has been written; otherwise starts it.
-static bool repeat(Buffer *out, Fragment *fragment) {
+ALWAYS_INLINE bool repeat(Buffer *out, Fragment *fragment) {
     if (fragment->size == 0) {
         fragment->begin = out->size;
         return false;
@@ -94,7 +94,8 @@ static void write_scope(Writer *writer, const Scope *scope) {
 }
 
 // In MLIR the line tells values apart, so a scope is needed only between callers.
-static void write_place(Writer *writer, uint32_t line, const Scope *scope, bool is_repeated) {
+ALWAYS_INLINE void write_place(Writer *writer, uint32_t line, const Scope *scope,
+                               bool is_repeated) {
     if (line) {
         put_text(writer->out, ",\"line\":");
         put_int(writer->out, line);

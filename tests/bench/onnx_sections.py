@@ -54,9 +54,8 @@ def compare(setup: Setup, title: str, files: list[Path]) -> None:
     for interface, found in ratios.items():
         if found:
             which = "all models" if interface == "library" else f"models of {LARGE} nodes or more"
-            print(
-                f"- {interface}, {which}: geometric mean {times(statistics.geometric_mean(found))}, least {times(min(found))}"
-            )
+            mean = statistics.geometric_mean(found)
+            print(f"- {interface}, {which}: geometric mean {times(mean)}, least {times(min(found))}")
 
 
 def models(setup: Setup) -> None:
