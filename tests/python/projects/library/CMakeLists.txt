@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(answer C)
+find_package(shaped 0.1 REQUIRED)
+add_executable(answer main.c)
+target_link_libraries(answer shaped::shaped)
