@@ -110,6 +110,14 @@ static bool require_positive(Infer *cx, Dim value, const char *what) {
                                  "has the {} {}, which must be positive", what, value);
 }
 
+// "Same" padding is computed so that a window starts every `stride` elements, however long its
+// formula is.
+static bool fills_each_stride(DimTable *dims, Dim size, Dim beyond, Dim stride) {
+    Dim covered = dim_mul(dims, dim_ceil_div(dims, size, stride), stride);
+    Dim spare = dim_sub(dims, dim_add(dims, size, beyond), covered);
+    return cond_ge(dims, spare, 0) == COND_TRUE && cond_lt(dims, spare, stride) == COND_TRUE;
+}
+
 Dim window_count(Infer *cx, Place input, Window window) {
     DimTable *dims = cx->dims;
     if (!require_positive(cx, window.size, "window size") ||
@@ -123,8 +131,10 @@ Dim window_count(Infer *cx, Place input, Window window) {
     Dim overhang = dim_add(dims, dim_sub(dims, window.high, extent), window.stride);
     if (window.rounds_up)
         overhang = dim_add(dims, dim_min(dims, overhang, 0), dim_sub(dims, window.stride, 1));
-    Dim count = dim_floor_div(dims, dim_add(dims, size, dim_add(dims, window.low, overhang)),
-                              window.stride);
+    Dim beyond = dim_merge_terms(dims, dim_add(dims, window.low, overhang));
+    Dim count = dim_floor_div(dims, dim_add(dims, size, beyond), window.stride);
+    if (!dim_is_int(beyond) && fills_each_stride(dims, size, beyond, window.stride))
+        count = dim_ceil_div(dims, size, window.stride);
     if (window.fit == WINDOW_MAY_BE_NONE)
         return dim_max(dims, count, 0);
     bool fits = require(cx, cond_ge(dims, count, 1),

@@ -62,6 +62,7 @@ LARGE = ("h >= 8", "w >= 8")
 PROGRAMS = {
     "conv_valid": program(lambda x, k: conv(x, k, (2, 3), "VALID") + 1, IMAGE, KERNEL),
     "conv_same": program(lambda x, k: conv(x, k, (2, 2), "SAME") + 1, IMAGE, KERNEL),
+    "conv_same_sparse": program(lambda x, k: conv(x, k, (3, 4), "SAME") + 1, IMAGE, KERNEL),
     "conv_dilated": program(
         lambda x, k: conv(x, k, (1, 2), [(1, 2), (0, -1)], lhs_dilation=(2, 1), rhs_dilation=(1, 2)),
         IMAGE,

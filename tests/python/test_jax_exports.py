@@ -141,3 +141,10 @@ def test_floor_division_of_a_size_that_may_be_negative_is_plain(tmp_path):
     answer = analyze(*export(PROGRAMS["floor_division"]), tmp_path)
     sizes = {size for value in answer["values"] for size in value["shape"] if isinstance(size, str)}
     assert sizes == {"h", "h//2", "(h + 3) % 4 + 1"}
+
+
+def test_same_padding_gives_one_window_for_each_stride(tmp_path):
+    answer = analyze(*export(PROGRAMS["conv_same_sparse"]), tmp_path)
+    (conv,) = (op for op in answer["ops"] if op["op"] == "stablehlo.dynamic_conv")
+    (result,) = (value for value in answer["values"] if value["line"] == conv["line"])
+    assert result["shape"] == ["b", "(h + 2)//3", "(w + 3)//4", 8]
