@@ -115,10 +115,27 @@ static Cond open_nonnegative(DimTable *dims, Dim dim) {
     return is_lower ? lower : cond_not(dims, lower);
 }
 
+// `dim >= least` as a bound on what a multiple or a quotient is of. Most questions about the size
+// of an image have this form, and need no proof. DIM_UNKNOWN for any other.
+static Cond bound_inside(DimTable *dims, Dim dim, Dim least) {
+    const Node *node = node_of(dims, dim);
+    const Dim *at = node->operands;
+    if (node->kind == DIM_FLOOR_DIV && !node->is_exact && dim_is_int(at[1]))
+        return cond_ge(dims, at[0], dim_mul(dims, least, at[1]));
+    if (node->kind == DIM_SUM && node->count == 3 && at[1] > 0)
+        return cond_ge(dims, at[2], dim_ceil_div(dims, dim_sub(dims, least, at[0]), at[1]));
+    return DIM_UNKNOWN;
+}
+
 static Cond compare_order(DimTable *dims, Dim a, Dim b) {
     Range left = dim_range(dims, a), right = dim_range(dims, b);
     if (left.max <= right.min || left.min > right.max)
         return left.max <= right.min;
+    Cond inside = dim_is_int(a)   ? bound_inside(dims, b, a)
+                  : dim_is_int(b) ? cond_not(dims, bound_inside(dims, a, dim_add(dims, b, 1)))
+                                  : DIM_UNKNOWN;
+    if (dim_is_known(inside))
+        return inside;
     Dim slack = dim_sub(dims, b, a);
     if (!dim_is_node(slack))
         return dim_is_int(slack) ? slack >= 0 : DIM_UNKNOWN;

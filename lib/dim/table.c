@@ -7,20 +7,13 @@ DimTable *dims_new(Arena *arena) {
     DimTable *dims = arena_new(arena, DimTable);
     dims->arena = arena;
     dims->slot_count = dims->memo_count = FIRST_SLOTS;
-    dims->slots = arena_array(arena, uint32_t, FIRST_SLOTS);
+    dims->slots = arena_array(arena, Slot, FIRST_SLOTS);
     dims->memo = arena_array(arena, MemoEntry, FIRST_SLOTS);
     dims->facts = COND_TRUE;
     dims->epoch = 1;
     array_reserve(arena, &dims->nodes, FIRST_SLOTS / 2);
     array_push(arena, &dims->nodes, NULL); // index 0 is DIM_UNKNOWN
     return dims;
-}
-
-static void place(DimTable *dims, uint32_t index) {
-    size_t mask = dims->slot_count - 1, i = dims->nodes.items[index]->hash & mask;
-    while (dims->slots[i])
-        i = (i + 1) & mask;
-    dims->slots[i] = index;
 }
 
 static void grow_memo(DimTable *dims, size_t count) {
@@ -34,10 +27,17 @@ static void grow_memo(DimTable *dims, size_t count) {
 }
 
 static void grow(DimTable *dims) {
-    dims->slots = arena_array(dims->arena, uint32_t, 4 * dims->slot_count);
-    dims->slot_count *= 4;
-    for (uint32_t index = 1; index < dims->nodes.count; index++)
-        place(dims, index);
+    size_t mask = 4 * dims->slot_count - 1;
+    Slot *slots = arena_array(dims->arena, Slot, mask + 1);
+    for (const Slot *old = dims->slots; old < dims->slots + dims->slot_count; old++) {
+        size_t i = old->hash & mask;
+        while (old->index && slots[i].index)
+            i = (i + 1) & mask;
+        if (old->index)
+            slots[i] = *old;
+    }
+    dims->slots = slots;
+    dims->slot_count = mask + 1;
     if (dims->slot_count <= MOST_MEMO)
         grow_memo(dims, dims->slot_count);
 }
@@ -77,18 +77,20 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
     for (int i = 0; i < count; i++)
         hash = hash_word(hash + 1, (uint64_t)operands[i]);
     size_t mask = dims->slot_count - 1, slot = hash & mask;
-    for (; dims->slots[slot]; slot = (slot + 1) & mask) {
-        const Node *node = dims->nodes.items[dims->slots[slot]];
-        if (node->hash == (uint32_t)hash && is_same(node, kind, operands, count))
-            return DIM_UNKNOWN + dims->slots[slot];
+    for (; dims->slots[slot].index; slot = (slot + 1) & mask) {
+        Slot found = dims->slots[slot];
+        if (found.hash == (uint32_t)hash &&
+            is_same(dims->nodes.items[found.index], kind, operands, count))
+            return DIM_UNKNOWN + found.index;
     }
 
     Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
-    *node = (Node){.kind = kind, .count = count, .hash = (uint32_t)hash};
+    *node = (Node){.kind = kind, .count = count};
     for (int i = 0; i < count; i++)
         node->operands[i] = operands[i];
     summarise(dims, node);
-    uint32_t index = dims->slots[slot] = (uint32_t)dims->nodes.count;
+    uint32_t index = (uint32_t)dims->nodes.count;
+    dims->slots[slot] = (Slot){index, (uint32_t)hash};
     array_push(dims->arena, &dims->nodes, node);
     if (2 * dims->nodes.count > dims->slot_count)
         grow(dims);

@@ -22,12 +22,16 @@ typedef struct Node {
     bool is_linear;         // a symbol, or a sum of multiples of symbols
     int count;              // of operands
     int newest_symbol;      // the highest index named, or -1
-    uint32_t size, hash;    //
+    uint32_t size;          //
     uint64_t symbols;       // bit i % 64 for each symbol i named
     CachedRange base, here; // without facts, and under the last facts that it was asked under
     Str text;
     Dim operands[];
 } Node;
+
+typedef struct Slot {
+    uint32_t index, hash;
+} Slot;
 
 typedef struct MemoEntry {
     Dim a, b, result;
@@ -57,7 +61,7 @@ typedef enum Operation {
 struct DimTable {
     Arena *arena;
     Array(Node *) nodes;
-    uint32_t *slots;
+    Slot *slots;
     size_t slot_count;
     MemoEntry *memo; // a cache: a new entry overwrites
     size_t memo_count;

@@ -35,13 +35,15 @@ typedef struct Operands {
 
 static Operands survey_operands(Infer *cx, const Op *op) {
     Operands found = {COND_TRUE, false, false, -1, -1};
-    for (int i = op->inputs.count - 1; i >= 0; i--) {
+    // A set holds only so many facts, so the hundreds of operands of a Concat would add none.
+    enum { MOST_UNIONS = 16 };
+    for (int i = op->inputs.count - 1, unions = 0; i >= 0; i--) {
         if (!op->inputs.items[i]) {
             found.missing = i;
             continue;
         }
         const Info *info = &cx->infos[op->inputs.items[i]->id];
-        if (info->facts != found.facts && info->facts != COND_TRUE)
+        if (info->facts != found.facts && info->facts != COND_TRUE && unions++ < MOST_UNIONS)
             found.facts = found.facts == COND_TRUE
                               ? info->facts
                               : facts_union(cx->dims, found.facts, info->facts);

@@ -132,8 +132,17 @@ static Dim settled_size(void *dims, Dim size) {
     return dim_has_long_cases(dims, size) ? dim_settle_cases(dims, size) : size;
 }
 
+static bool has_any_long_cases(const DimTable *dims) {
+    for (size_t index = 1; index < dims_node_count(dims); index++)
+        if (dim_has_long_cases(dims, DIM_UNKNOWN + (Dim)index))
+            return true;
+    return false;
+}
+
 // No verdict is affected, so the requirements of all ops may be used.
 void settle_shapes(Infer *cx) {
+    if (!has_any_long_cases(cx->dims))
+        return;
     const Analysis *analysis = cx->driver->analysis;
     Cond bounds = COND_TRUE;
     array_each (requirement, &analysis->requirements) {

@@ -1,8 +1,10 @@
+#define _DEFAULT_SOURCE // for madvise
 #include "support/arena.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 // Under AddressSanitizer each allocation is followed by a gap that may not be touched.
 #ifdef ARENA_GUARDED
@@ -14,7 +16,9 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { FIRST_CHUNK = 64 << 10, MOST_KEPT = 32 << 20 };
+enum { FIRST_CHUNK = 64 << 10, HUGE_PAGE = 2 << 20 };
+// Up to the first size is always kept for the next graph, and up to the second while in good use.
+enum { ALWAYS_KEPT = 32 << 20, MOST_KEPT = 512 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -28,8 +32,21 @@ static void use_chunk(Arena *arena, ArenaChunk *chunk) {
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
 }
 
+// Faulting in a large graph's memory page by page takes longer than analysing it.
+static void *allocate(size_t size) {
+    void *memory = NULL;
+    if (size < HUGE_PAGE)
+        return malloc(size);
+    if (posix_memalign(&memory, HUGE_PAGE, size) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    madvise(memory, size & ~(size_t)(HUGE_PAGE - 1), MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
 static bool add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = malloc(sizeof *chunk + size);
+    ArenaChunk *chunk = allocate(sizeof *chunk + size);
     if (!chunk)
         return false;
     *chunk = (ArenaChunk){arena->chunks, size};
@@ -72,12 +89,14 @@ void arena_free(Arena *arena) {
 
 void arena_reset(Arena *arena) {
     size_t reserved = arena->reserved;
-    if (arena->chunks && !arena->chunks->previous && reserved <= MOST_KEPT) {
+    bool is_kept =
+        reserved <= ALWAYS_KEPT || (reserved <= MOST_KEPT && arena->room < reserved / 8 * 7);
+    if (arena->chunks && !arena->chunks->previous && is_kept) {
         use_chunk(arena, arena->chunks);
         return;
     }
     arena_free(arena);
-    if (reserved && reserved <= MOST_KEPT)
+    if (reserved && is_kept)
         add_chunk(arena, reserved);
 }
 
