@@ -19,4 +19,3 @@ dependencies:
   - check-jsonschema
   - docker-compose
   - kustomize
-  - prometheus

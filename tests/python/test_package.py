@@ -138,9 +138,9 @@ def complete_in_zsh(share, line):
     """Only a terminal's Tab key starts zsh's completion, so this types into one."""
     script = r"""zmodload zsh/zpty; zpty inner zsh -f
         zpty -w inner "fpath=(${(q)1} \$fpath); autoload compinit; compinit -uD; COLUMNS=200 LISTMAX=999"
-        zpty -w inner "all() { zle list-choices; zle -I; print FINI''SHED }; zle -N all; bindkey '^I' all"
-        zpty -w -n inner "$2"$'\t'
-        zpty -r inner out '*FINISHED*'; zpty -d inner; print -r -- ${out##*bindkey}"""
+        zpty -w inner "finish() { print FINI''SHED }; bindkey -e '^I' list-choices; print REA''DY"
+        zpty -r inner out '*READY*'; zpty -w inner "$2"$'\t\C-ufinish'
+        zpty -r inner out '*FINISHED*'; zpty -d inner; print -r -- $out"""
     out = run("zsh", "-f", "-c", script, "-", share / "zsh/vendor-completions", line, TERM="vt100", LINES=200)
     return re.findall(r"[a-z-]+", re.sub(r"\x1b\[[0-9;?]*[a-zA-Z]", " ", out))
 

@@ -1,5 +1,6 @@
 """clients/python, against the real program and the real daemon."""
 
+import doctest
 import http.server
 import json
 import sys
@@ -173,6 +174,13 @@ def test_an_evicted_document_is_opened_again(daemon):
         with pytest.raises(shaped.ShapedError, match="nobody"):
             document.query("nobody")
     assert document.id.encode() not in daemon.request("GET", "/v1/documents", [])
+
+
+def test_the_session_in_the_docs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("SHAPED", str(SHAPED))
+    failed, attempted = doctest.testfile("docs/python.md", module_relative=False)
+    assert attempted and not failed
 
 
 def test_pip_installs_it_from_a_git_url(tmp_path):

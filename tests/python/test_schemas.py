@@ -8,7 +8,8 @@ import jsonschema
 import openapi_spec_validator
 import pytest
 import referencing
-from processes import ATTENTION, ROOT, SHAPED, run, serving
+import shaped
+from processes import ATTENTION, ROOT, SHAPED, serving
 from referencing.jsonschema import DRAFT202012
 
 SCHEMAS = {path.name: json.loads(path.read_text()) for path in (ROOT / "schemas").glob("*.json")}
@@ -30,14 +31,15 @@ def is_rules(document):
     return document.keys() <= SCHEMAS["rules.schema.json"]["properties"].keys()
 
 
-def check_graph(path, *options):
-    answer = json.loads(run(SHAPED, "analyze", path, "--json", "--with=reify,elementwise,layouts", *options))
+def check_graph(path):
+    client = shaped.Program(SHAPED)
+    answer = client.analyze(path, analyses=["reify", "elementwise", "layouts"]).json
     validate(answer, "answer.schema.json")
     assert answer["values"]
-    validate(json.loads(run(SHAPED, "convert", path)), "graph.schema.json")
+    validate(client.convert(path), "graph.schema.json")
     if path.suffix == ".json":
         validate(json.loads(path.read_text()), "graph.schema.json")
-        validate(json.loads(run(SHAPED, "annotate", path)), "graph.schema.json")
+        validate(json.loads(client.annotate(path)), "graph.schema.json")
 
 
 def test_the_schemas_are_well_formed():

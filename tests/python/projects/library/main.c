@@ -3,7 +3,7 @@
 
 int main(void) {
     static char text[1 << 20];
-    ShapedSource source = {{text, fread(text, 1, sizeof text, stdin)}, SHAPED_FORMAT_JSON, NULL};
+    ShapedSource source = {.bytes = {text, fread(text, 1, sizeof text, stdin)}};
     Shaped *shaped = shaped_new(NULL);
     ShapedBytes answer;
     if (!shaped || shaped_analyze(shaped, &source, NULL) || shaped_write_answer(shaped, &answer))
