@@ -75,10 +75,7 @@ class RandomGraph:
 
     def dims_like(self, shape):
         """Numbers or symbols that come to this shape at the witness."""
-        return [
-            self.random.choice([size, *(s for s in SYMBOLS * 2 if self.witness[s] == size)])
-            for size in shape
-        ]
+        return [self.random.choice([size, *(s for s in SYMBOLS * 2 if self.witness[s] == size)]) for size in shape]
 
     def new_input(self, dims):
         x = Tensor(self.fresh(), [self.witness.get(dim, dim) for dim in dims])
@@ -152,9 +149,7 @@ class RandomGraph:
         return Size(self.op("Add", size.name, self.constant([shift])), size.value + shift)
 
     def condition(self, a, b):
-        kind, compare = self.random.choice(
-            [("Less", operator.lt), ("Greater", operator.gt), ("Equal", operator.eq)]
-        )
+        kind, compare = self.random.choice([("Less", operator.lt), ("Greater", operator.gt), ("Equal", operator.eq)])
         name, holds = self.op(kind, a.name, b.name), compare(a.value, b.value)
         return (self.op("Not", name), not holds) if self.chance(0.3) else (name, holds)
 
@@ -186,9 +181,7 @@ def change_sign(g, a, _depth):
 
 
 def scale_as_float(g, a, _depth):
-    kind, apply = g.random.choice(
-        [("Mul", operator.mul), ("Div", operator.truediv), ("Add", operator.add)]
-    )
+    kind, apply = g.random.choice([("Mul", operator.mul), ("Div", operator.truediv), ("Add", operator.add)])
     factor = g.random.choice([0.5, 2, 3, 1.5, 0.25, 0.1, 0.7, -2])
     real = g.op(kind, g.op("Cast", a.name, to=F32), g.constant([factor], F32))
     shift = g.random.choice([0, 0, 1, -2])

@@ -86,9 +86,9 @@ def joins_unequal_empties(node, shapes, _results):
     return len({shape[:axis] + shape[axis + 1 :] for shape in shapes}) > 1
 
 
-def multiplies_unequal_empties(_node, shapes, _results):
-    batches = zip(shapes[0][-3::-1], shapes[1][-3::-1])
-    return any(a != b and 1 not in (a, b) for a, b in batches)
+def multiplies_by_an_empty_batch(_node, shapes, _results):
+    """It then takes the right operand for one matrix."""
+    return len(shapes[1]) > 2 and 0 in shapes[1]
 
 
 def reduces_an_empty_tensor(_node, shapes, _results):
@@ -114,7 +114,7 @@ def pools_without_a_window(node, shapes, _results):
 # Where ONNX Runtime departs from the specification. Such a run proves nothing.
 DEPARTURES = {
     "Concat": joins_unequal_empties,
-    "MatMul": multiplies_unequal_empties,
+    "MatMul": multiplies_by_an_empty_batch,
     "Loop": scans_no_trips,
     **dict.fromkeys(["ReduceSum", "ReduceMax", "ArgMax"], reduces_an_empty_tensor),
     **dict.fromkeys(["MaxPool", "AveragePool"], pools_without_a_window),
@@ -210,8 +210,7 @@ class Comparison:
             sizes = computed[f"{output.name}_shape"].tolist()
             true = values[output.name].shape
             allowed = [
-                (size, NO_FORMULA) if is_left_to_data(dim) else (size,)
-                for size, dim in zip(true, stated[output.name])
+                (size, NO_FORMULA) if is_left_to_data(dim) else (size,) for size, dim in zip(true, stated[output.name])
             ]
             if len(sizes) != len(true) or any(a not in b for a, b in zip(sizes, allowed)):
                 yield f"{output.name} is {list(true)}, but the reified program gives {sizes}"
@@ -227,9 +226,7 @@ class Comparison:
 
     def check_failed(self, message, binding):
         failed = re.search(r"Name:'(\w+)'", message)
-        verdict = failed and next(
-            op["speculation"] for op in self.answer["ops"] if op["name"] == failed[1]
-        )
+        verdict = failed and next(op["speculation"] for op in self.answer["ops"] if op["name"] == failed[1])
         self.tally["runs failed"] += 1
         if not verdict or verdict["verdict"] == "never" or False in self.assumptions_at(binding):
             return
