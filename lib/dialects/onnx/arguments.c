@@ -104,7 +104,7 @@ const int *listed_axes(Infer *cx, int input, int count, int rank) {
 Shape sizes_operand(Infer *cx, int input) {
     Dims sizes = list_argument(cx, input, NULL);
     Shape shape = shape_new(cx, sizes.count);
-    for (int i = 0; i < shape.rank; i++)
+    for (int i = 0; i < sizes.count; i++)
         if (dim_is_known(sizes.at[i]))
             shape.dims[i] = require_size(cx, sizes.at[i], "a requested size");
     return shape;

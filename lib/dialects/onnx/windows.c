@@ -234,7 +234,7 @@ Shape pool_shape(Infer *cx, int input, ChannelOrder order) {
     bool rounds_up = attr_int(cx, "ceil_mode", 0);
     for (int i = 0; i < windows.count; i++) {
         Place size = input_axis(cx, input, spatial_axis(i, order));
-        Window window = window_at(&windows, i, windows.kernel.at[i]);
+        Window window = window_at(&windows, i, dims_at(windows.kernel, i, 1));
         window.rounds_up = rounds_up;
         shape.dims[spatial_axis(i, order)] = pads_to_same(&windows)
                                                  ? same_padded_count(cx, size.size, window)
@@ -272,7 +272,7 @@ static void infer_max_unpool(Infer *cx) {
     if (shape.rank < 0)
         shape = shape_new(cx, windows.count + 2);
     for (int i = 0; !has_input(cx, 2) && i < windows.count; i++) {
-        Window window = window_at(&windows, i, windows.kernel.at[i]);
+        Window window = window_at(&windows, i, dims_at(windows.kernel, i, 1));
         shape.dims[2 + i] =
             require_size(cx, covered_size(cx, shape.dims[2 + i], window), "the unpooled size");
     }
