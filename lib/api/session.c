@@ -79,6 +79,10 @@ size_t shaped_memory_used(const Shaped *shaped) {
     return shaped->arena.reserved + shaped->scratch.reserved;
 }
 
+size_t shaped_memory_idle(const Shaped *shaped) {
+    return shaped->arena.room;
+}
+
 typedef struct Request {
     const ShapedSource *source;
     const ShapedOptions *options;

@@ -98,6 +98,8 @@ void shaped_set_cancel(Shaped *shaped, bool (*is_cancelled)(void *), void *argum
 const char *shaped_error(const Shaped *shaped);
 // Bytes held for the current graph.
 size_t shaped_memory_used(const Shaped *shaped);
+// Those of them that stand empty, such as room that an earlier, larger graph needed.
+size_t shaped_memory_idle(const Shaped *shaped);
 
 // Reads a graph in place of the current one.
 ShapedStatus shaped_read(Shaped *shaped, const ShapedSource *source);

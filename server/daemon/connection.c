@@ -191,7 +191,8 @@ static void feed(Connection *connection, ShapedBytes *input) {
         step = exchange_feed(&connection->exchange, input);
         if (step == STEP_CONTINUE)
             send_continue(connection);
-        else if (step == STEP_WORK && pool_submit(&connection->daemon->pool, &connection->job))
+        else if (step == STEP_WORK && !exchange_work_at_once(&connection->exchange) &&
+                 pool_submit(&connection->daemon->pool, &connection->job))
             enter(connection, WORKING);
         else if (step != STEP_READ)
             answer(connection);

@@ -103,8 +103,14 @@ static bool is_rebound(const Question *question, const ShapedOption *option) {
     return false;
 }
 
+static bool leave_to_worker(Call *call) {
+    return call_fail(call, FAULT_CANCELLED, "this needs a worker");
+}
+
 // Analyses the text on the worker's own handle, with the question's numbers as options.
 static bool analyze_with_binds(Call *call, const Document *document, Question *question) {
+    if (!call->shaped)
+        return leave_to_worker(call);
     ShapedOptions own = document_options(document);
     bytes_clear(&call->options, SIZE_MAX);
     for (size_t i = 0; i < own.count; i++) {
@@ -151,15 +157,31 @@ static bool answer(Call *call, Revision *revision, Question *question) {
     return call_check(call, shaped, status) && reply(call, question, revision->version, json);
 }
 
+// The loop's thread waits for no lock, and makes no index.
+static bool lock_for(Call *call, Revision *revision, const Question *question) {
+    unsigned index = question->query.value ? 1 : question->query.op ? 2 : question->column ? 4 : 0;
+    if (call->shaped) {
+        pthread_mutex_lock(&revision->lock);
+        revision->indexed |= question->ask == ask_subject ? index : 0;
+        return true;
+    }
+    if (pthread_mutex_trylock(&revision->lock) != 0)
+        return leave_to_worker(call);
+    if (revision->indexed & index)
+        return true;
+    pthread_mutex_unlock(&revision->lock);
+    return leave_to_worker(call);
+}
+
 static bool ask_document(Call *call, Question *question) {
     Revision *revision = read_binds(call, question) ? call_revision(call) : NULL;
-    if (revision) {
-        pthread_mutex_lock(&revision->lock);
+    size_t memory = 0;
+    if (revision && lock_for(call, revision, question)) {
         answer(call, revision, question);
-        size_t memory = document_memory(&revision->document);
+        memory = document_memory(&revision->document);
         pthread_mutex_unlock(&revision->lock);
-        store_release(call->service->documents, revision, memory);
     }
+    store_release(call->service->documents, revision, memory);
     bytes_free(&question->binds);
     return !call->problem.fault;
 }

@@ -34,10 +34,17 @@ static bool report_absent(const char *id, Problem *problem) {
                        id);
 }
 
+// A handle keeps the memory of its largest graph. One odd edit must not cost that for good.
+static bool is_worth_keeping(const Store *store, const Shaped *shaped) {
+    enum { SLACK = 64 << 10 };
+    size_t memory = shaped ? shaped_memory_used(shaped) : SIZE_MAX;
+    return memory <= store->most_memory / 8 && shaped_memory_idle(shaped) <= memory / 3 + SLACK;
+}
+
 static void drop_user(Store *store, Revision *revision) {
     if (--revision->users > 0)
         return;
-    if (!store->spare && revision->memory <= store->most_memory / 8) {
+    if (!store->spare && is_worth_keeping(store, revision->document.shaped)) {
         store->spare = revision->document.shaped;
         revision->document.shaped = NULL;
     }

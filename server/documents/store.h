@@ -16,6 +16,7 @@
 typedef struct Revision {
     Document document;
     pthread_mutex_t lock;
+    unsigned indexed; // the kinds of query that have made their index; also under `lock`
     uint64_t version;
     size_t users, memory;
     struct Entry *entry; // NULL unless it is the current one

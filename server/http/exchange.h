@@ -55,6 +55,8 @@ Step exchange_feed(Exchange *exchange, ShapedBytes *input);
 ShapedBytes exchange_body_room(const Exchange *exchange);
 // May run on any thread. Returns false if it was cancelled, and can then be run again.
 bool exchange_work(Exchange *exchange, Shaped *shaped);
+// The same on the loop's thread, for a method that IS_QUICK. False if a worker must do it.
+bool exchange_work_at_once(Exchange *exchange);
 // Finishes `head` and `body`: the result, or the problem if one is set.
 void exchange_seal(Exchange *exchange);
 

@@ -130,3 +130,13 @@ bool exchange_work(Exchange *exchange, Shaped *shaped) {
     }
     return exchange->problem.fault != FAULT_CANCELLED;
 }
+
+bool exchange_work_at_once(Exchange *exchange) {
+    const Method *method = exchange->route.method;
+    if (!method || !(method->flags & IS_QUICK) || exchange->is_gzip)
+        return false;
+    if (exchange_work(exchange, NULL))
+        return true;
+    exchange->problem.fault = FAULT_NONE;
+    return false;
+}

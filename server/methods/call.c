@@ -55,7 +55,8 @@ bool call_run(Call *call) {
     add_service_options(call);
     if (call->options.failed || call->parameters.failed)
         return problem_no_memory(&call->problem);
-    shaped_set_cancel(call->shaped, call->is_cancelled, call->cancel_argument);
+    if (call->shaped)
+        shaped_set_cancel(call->shaped, call->is_cancelled, call->cancel_argument);
     return call->method->run(call);
 }
 

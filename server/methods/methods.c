@@ -26,7 +26,7 @@ static const Method methods[] = {
      method_document_close, "forget it", document_parameters},
     {"document.answer", "GET", "/v1/documents/{id}", 0,
      method_document_answer, "give its whole answer", evaluate_parameters},
-    {"document.query", "GET", "/v1/documents/{id}/query", 0,
+    {"document.query", "GET", "/v1/documents/{id}/query", IS_QUICK,
      method_document_query, "describe one value, op or place", query_parameters},
     {"document.explain", "GET", "/v1/documents/{id}/explain", 0,
      method_document_explain, "explain a value's sizes", document_explain_parameters},

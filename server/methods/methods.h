@@ -15,6 +15,9 @@ enum {
     IS_COMMAND = 1 << 3,
     // It changes what later calls see, so the daemon never interrupts it to start it again.
     CHANGES_STATE = 1 << 4,
+    // It is usually quicker than waking a worker, so the loop's thread tries it first, with no
+    // `shaped`. Where it would wait or work long it fails as cancelled, and a worker runs it.
+    IS_QUICK = 1 << 5,
 };
 
 typedef struct Method {
