@@ -222,7 +222,13 @@ static Precedence put_pieces(Buffer *out, Piece *pieces, size_t count, int64_t c
     return is_bare ? pieces[0].precedence : BINDS_PRODUCT;
 }
 
-// Negative terms go to the right: `k <= vocab`, `n < m`, `h % 2 == 0`.
+static const char *comparison_mark(DimKind kind, bool is_strict) {
+    static const char *const marks[] = {
+        [COND_EQ] = " == ", [COND_NE] = " != ", [COND_LE] = " <= ", [COND_GE] = " >= "};
+    return !is_strict ? marks[kind] : kind == COND_LE ? " < " : " > ";
+}
+
+// Nothing is left negative: `k <= vocab`, `n < m`, `n <= m + 2`, `h % 2 == 0`.
 static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     Dim subject = node->operands[0], bound = node->operands[1];
     const Node *inner = node_of(dims, subject);
@@ -241,17 +247,22 @@ static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     for (size_t i = left_count; i < pieces.count; i++)
         pieces.items[i].coefficient = -pieces.items[i].coefficient;
 
-    static const char *const marks[] = {
-        [COND_EQ] = " == ", [COND_NE] = " != ", [COND_LE] = " <= ", [COND_GE] = " >= "};
-    const char *mark = marks[is_pinned ? COND_EQ : node->kind];
-    if (left_count < pieces.count && !is_pinned && node->kind >= COND_LE &&
-        right == (node->kind == COND_LE ? -1 : 1)) {
-        mark = node->kind == COND_LE ? " < " : " > ";
-        right = 0;
+    Piece *first = pieces.items, *second = pieces.items + left_count;
+    size_t second_count = pieces.count - left_count;
+    DimKind kind = is_pinned ? COND_EQ : node->kind;
+    bool is_strict = second_count && kind >= COND_LE && right == (kind == COND_LE ? -1 : 1);
+    if (second_count && !is_strict && right < 0 && right != INT64_MIN) {
+        put_pieces(out, second, second_count, 0);
+        put_text(out, comparison_mark(kind == COND_LE   ? COND_GE
+                                      : kind == COND_GE ? COND_LE
+                                                        : kind,
+                                      false));
+        put_pieces(out, first, left_count, -right);
+        return;
     }
-    put_pieces(out, pieces.items, left_count, fits ? 0 : constant);
-    put_text(out, mark);
-    put_pieces(out, pieces.items + left_count, pieces.count - left_count, fits ? right : bound);
+    put_pieces(out, first, left_count, fits ? 0 : constant);
+    put_text(out, comparison_mark(kind, is_strict));
+    put_pieces(out, second, second_count, is_strict ? 0 : fits ? right : bound);
 }
 
 static void put_joined(Buffer *out, DimTable *dims, const Node *node, const char *mark,
