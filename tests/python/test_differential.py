@@ -8,6 +8,7 @@ For a longer run: python3 test_differential.py COUNT [--first SEED] [--save FILE
 
 import argparse
 import collections
+import faulthandler
 import functools
 import json
 import multiprocessing
@@ -247,6 +248,7 @@ class Comparison:
 
 
 def compare_in_child(seeds, folder, pipe):
+    faulthandler.disable()  # pytest would print each crash
     onnxruntime.set_default_logger_severity(4)
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_GRAPH)
