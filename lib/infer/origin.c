@@ -125,6 +125,14 @@ static SizePlace find_in_caller(const Tracer *tracer, SizePlace to) {
     return find_carrier(tracer, NULL, result->scope->op->inputs, to);
 }
 
+// An op with regions passes on what they give too.
+static SizePlace find_in_op(const Tracer *tracer, const Op *op, SizePlace to) {
+    SizePlace from = find_carrier(tracer, op, op->inputs, to);
+    for (const Region *region = op->regions; region && !from.value; region = region->next)
+        from = find_carrier(tracer, NULL, region->outputs, to);
+    return from;
+}
+
 // Making a size
 
 static bool names_symbol(const DimTable *dims, Dim dim, Dim symbol) {
@@ -157,9 +165,9 @@ static void add_source(OriginStep *step, SizePlace source) {
 
 // A formula is made from operands' sizes over its own symbols. Those that the result keeps on
 // other axes are less likely, and are taken only if there is no other.
-static void find_formula_sources(const Tracer *tracer, OriginStep *step, Shape kept) {
+static void find_formula_sources(const Tracer *tracer, OriginStep *step, Values operands,
+                                 Shape kept) {
     const DimTable *dims = tracer->walk.cx->dims;
-    Values operands = step->place.value->op->inputs;
     for (int input = 0; input < operands.count; input++) {
         Info info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
         for (int as_elements = 0; as_elements <= 1; as_elements++) {
@@ -210,11 +218,15 @@ static void find_sources(const Tracer *tracer, OriginStep *step) {
         if (!step->source_count && !step->place.is_element)
             find_lost_numbers(tracer, step, result.type->shape);
     } else if (dim_is_known(size)) {
-        find_formula_sources(tracer, step, result.type->shape);
+        Values operands = step->place.value->op->inputs;
+        const Function *entry = tracer->walk.cx->graph->entry;
+        find_formula_sources(tracer, step, operands, result.type->shape);
         if (!step->source_count)
-            find_formula_sources(tracer, step, shape_unknown());
+            find_formula_sources(tracer, step, operands, shape_unknown());
         if (!step->source_count && dim_has_origin(dims, size, 1U << ORIGIN_DATA))
             step->kind = STEP_DATA;
+        else if (!step->source_count && entry) // it came by way of floats, or of a call
+            find_formula_sources(tracer, step, entry->body.inputs, SHAPE(size));
     }
 }
 
@@ -225,8 +237,7 @@ static OriginStep first_appearance(Tracer *tracer, SizePlace place) {
         const Op *op = place.value->op;
         if (tracer->walk.most_ops == 0)
             return (OriginStep){STEP_UNFOLLOWED, place, passed};
-        SizePlace from =
-            op ? find_carrier(tracer, op, op->inputs, place) : find_in_caller(tracer, place);
+        SizePlace from = op ? find_in_op(tracer, op, place) : find_in_caller(tracer, place);
         // A number that turns from an element into an axis is worth a step: a Reshape chose it.
         if (op && from.value && from.is_element && !place.is_element && dim_is_int(place.size))
             return (OriginStep){STEP_OP, place, passed, .source_count = 1, .sources = {from}};

@@ -58,6 +58,8 @@ static void prepare_process(void) {
     // Usual bodies and answers then reuse pages, where fresh ones would each cost a fault.
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    // Requests call malloc seldom, and with a heap each, every thread would keep its own peak.
+    mallopt(M_ARENA_MAX, 1);
 #endif
 }
 

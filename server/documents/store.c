@@ -3,6 +3,11 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum { LARGE_SIZE = 1 << 20 };
 
 typedef struct Entry {
     char *id;
@@ -44,11 +49,16 @@ static bool is_worth_keeping(const Store *store, const Shaped *shaped) {
 static void drop_user(Store *store, Revision *revision) {
     if (--revision->users > 0)
         return;
-    if (!store->spare && is_worth_keeping(store, revision->document.shaped)) {
+    bool is_kept = is_worth_keeping(store, revision->document.shaped);
+    if (!store->spare && is_kept) {
         store->spare = revision->document.shaped;
         revision->document.shaped = NULL;
     }
     document_free(&revision->document);
+#ifdef __GLIBC__
+    if (!is_kept && revision->memory > LARGE_SIZE)
+        malloc_trim(0);
+#endif
     pthread_mutex_destroy(&revision->lock);
     free(revision);
 }

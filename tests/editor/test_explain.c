@@ -61,6 +61,21 @@ TEST(data_unknown_ops_and_calls_are_followed) {
     assert_has(run("shaped explain g.json nothing").err, "no value named `nothing`");
 }
 
+TEST(branches_and_floats_are_seen_through) {
+    const char *graph =
+        "{'inputs':[{'name':'x','dtype':'f32','shape':['n']},{'name':'c','dtype':'i1','shape':[]}],"
+        "'ops':[{'op':'onnx.If','inputs':['c'],'outputs':['y'],'regions':["
+        "{'ops':[{'op':'onnx.Abs','inputs':['x'],'outputs':['a']}],'outputs':['a']},"
+        "{'ops':[{'op':'onnx.Neg','inputs':['x'],'outputs':['b']}],'outputs':['b']}]},"
+        "{'op':'onnx.Shape','inputs':['x'],'outputs':['s']},"
+        "{'op':'onnx.Cast','inputs':['s'],'outputs':['f'],'attrs':{'to':1}},"
+        "{'op':'onnx.Add','inputs':['f','f'],'outputs':['g']},"
+        "{'op':'onnx.Cast','inputs':['g'],'outputs':['t'],'attrs':{'to':7}},"
+        "{'op':'onnx.ConstantOfShape','inputs':['t'],'outputs':['z']}]}";
+    assert_has(with_graph(graph, "explain g.json y"), "n is axis 0 of the input `x`; 2 ops");
+    assert_has(with_graph(graph, "explain g.json z"), "\n    n is axis 0 of the input `x`");
+}
+
 TEST(errors_use_the_same_chain) {
     assert_has(
         shaped("analyze " EXAMPLES "wrong_heads.json"),
@@ -105,6 +120,7 @@ int main(void) {
         PROGRAM_TEST(a_formula_leads_back_to_the_inputs),
         PROGRAM_TEST(equal_numbers_are_told_apart),
         PROGRAM_TEST(data_unknown_ops_and_calls_are_followed),
+        PROGRAM_TEST(branches_and_floats_are_seen_through),
         PROGRAM_TEST(errors_use_the_same_chain),
         PROGRAM_TEST(dot_has_types_verdicts_and_errors),
         PROGRAM_TEST(queries_do_not_grow_a_handle),
