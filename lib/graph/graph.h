@@ -92,8 +92,9 @@ typedef struct Diagnostic {
     const char *code; // stable, and listed in docs/diagnostics.md
     const Op *op;     // may be NULL
     Span span;
-    Str message; // stands alone
-    Str detail;  // the lines under it, each ended by a newline: operands, `note:`, `help:`
+    Str message;    // stands alone
+    Str detail;     // the lines under it, each ended by a newline: operands, `note:`, `help:`
+    uint64_t cause; // if not 0, the same for diagnostics that one mistake explains
 } Diagnostic;
 
 typedef struct Graph {

@@ -51,9 +51,35 @@ static void note_origin(Infer *cx, Place place) {
     }
 }
 
+// A computed size that is not the one its users need is one mistake, however many users it has.
+// In MLIR each op is invalid on its own line.
+static uint64_t cause_of(const Infer *cx, Place size, Dim needed) {
+    const Value *value = has_input(cx, size.input) ? cx->op->inputs.items[size.input] : NULL;
+    if (!value || !value->op || cx->graph->format == SHAPED_FORMAT_MLIR)
+        return 0;
+    return hash_word(hash_word(value->id + 1, (uint64_t)size.axis), (uint64_t)needed);
+}
+
+static bool was_reported(const Analysis *analysis, uint64_t cause) {
+    enum { LOOKED_AT = 64 };
+    size_t count = analysis->diagnostics.count;
+    for (size_t i = count > LOOKED_AT ? count - LOOKED_AT : 0; cause && i < count; i++)
+        if (analysis->diagnostics.items[i].cause == cause &&
+            analysis->diagnostics.items[i].severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
 Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why) {
     if (cx->failed)
         return DIM_UNKNOWN;
+    Analysis *analysis = cx->driver->analysis;
+    uint64_t cause = cause_of(cx, a, b.size);
+    if (was_reported(analysis, cause)) {
+        cx->failed = true;
+        never_safe(cx, "it has an error");
+        return DIM_UNKNOWN;
+    }
     bool has_a = has_input(cx, a.input), has_b = has_input(cx, b.input);
     Buffer text = {cx->arena};
     if (has_a && has_b && a.input != b.input)
@@ -69,6 +95,8 @@ Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *w
     else
         put_place(&text, cx, b);
     report_error(cx, "shape-mismatch", "{}", buffer_str(&text));
+    if (cx->driver->was_reported)
+        analysis->diagnostics.items[analysis->diagnostics.count - 1].cause = cause;
 
     size_t a_width = has_a ? str_width(input_name(cx, a.input)) : 0;
     size_t b_width = has_b ? str_width(input_name(cx, b.input)) : 0;

@@ -49,6 +49,7 @@ TEST(divisions_fold) {
     becomes("h + (7 - h % 7) % 7", "7*((h + 6)//7)");
     becomes("(h//4 + h//4 % 2)//2", "(h + 4)//8");
     becomes("h % 8 % 4", "h % 4");
+    becomes("(m + 2*n)//n", "m//n + 2");
     becomes("-h//2", "-((h + 1)//2)");
 }
 

@@ -88,6 +88,14 @@ TEST(requirements_may_rule_one_another_out) {
                        "error[conflicting-requirements] y");
 }
 
+TEST(a_wrong_size_is_reported_once_for_all_its_users) {
+    const char *graph = "x: f32[n, 5]; w: f32[4, 2]; v: f32[4, 3]; u: f32[6, 3]; h = Relu(x);"
+                        "a = MatMul(h, w); b = MatMul(h, v); c = MatMul(h, u)";
+    assert_diagnostics(analyze_ops(graph, NULL),
+                       "error[shape-mismatch] a; error[shape-mismatch] c");
+    assert_verdict(analyze_ops(graph, NULL), "b", "never");
+}
+
 TEST(an_unknown_op_costs_only_what_depends_on_it) {
     const cJSON *answer = analyze_ops(
         "x: f32[n]; s: i64[1] = [4]; a = my.Op(x); b = my.Op(x); c = Reshape(a, s); d = Relu(x)",
@@ -132,6 +140,7 @@ int main(void) {
         cmocka_unit_test(one_mistake_gives_one_diagnostic),
         cmocka_unit_test(a_mismatch_downstream_of_an_error_is_not_reported),
         cmocka_unit_test(requirements_may_rule_one_another_out),
+        cmocka_unit_test(a_wrong_size_is_reported_once_for_all_its_users),
         cmocka_unit_test(an_unknown_op_costs_only_what_depends_on_it),
         cmocka_unit_test(declared_shapes_are_checked_and_not_trusted),
         cmocka_unit_test(floats_are_followed_only_where_they_are_exact),

@@ -19,13 +19,13 @@ TEST(a_checked_operand_is_required) {
     assert_diagnostics(analyze_ops(graph, "bind=c=5"), "error[shape-mismatch] y");
 }
 
-TEST(an_unchecked_operand_only_decides_the_verdict) {
+TEST(an_unchecked_operand_is_no_requirement) {
     const char *graph = "x: f32[3, 2, k]; w: f32[1, 16, 5]; r: f32[1, 16, 4];"
                         "y = LSTM(x, w, r) {'hidden_size': 4}";
     assert_requires(analyze_ops(graph, NULL), "");
     assert_verdict(analyze_ops(graph, "bind=k=5"), "y", "always");
     assert_verdict(analyze_ops(graph, "bind=k=6"), "y", "never");
-    assert_diagnostics(analyze_ops(graph, "bind=k=6"), "warning[unchecked-mismatch] y");
+    assert_diagnostics(analyze_ops(graph, "bind=k=6"), "error[unchecked-mismatch] y");
 }
 
 TEST(a_recurrence_may_have_its_batch_first) {
@@ -154,7 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(statistics_keep_their_axes_as_ones),
         cmocka_unit_test(a_checked_operand_is_required),
-        cmocka_unit_test(an_unchecked_operand_only_decides_the_verdict),
+        cmocka_unit_test(an_unchecked_operand_is_no_requirement),
         cmocka_unit_test(a_recurrence_may_have_its_batch_first),
         cmocka_unit_test(dropout_is_random_only_in_training),
         cmocka_unit_test(a_grouped_cache_grows_only_if_it_is_too_short),

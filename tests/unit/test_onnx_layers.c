@@ -34,7 +34,7 @@ TEST(convolutions_count_windows) {
     assert_fails(CONV("'strides': [0]"), "invalid-op");
     assert_fails(CONV("'kernel_shape': [5]"), "shape-mismatch");
     assert_diagnostics(ops("x: f32[n, 4, h]; w: f32[6, 4, 3]; b: f32[5]; y = Conv(x, w, b)"),
-                       "warning[unchecked-mismatch] y");
+                       "error[unchecked-mismatch] y");
     assert_fails("x: f32[n, 4, h]; w: f32[6, 3, 3]; y = Conv(x, w)", "shape-mismatch");
 }
 

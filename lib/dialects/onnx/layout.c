@@ -73,9 +73,14 @@ void expect(Infer *cx, Cond condition) {
 }
 
 void expect_form(Infer *cx, int input, Cond condition, const char *forms) {
-    if (condition == COND_FALSE && !cx->failed)
-        report_warning(cx, "unchecked-mismatch", "expects `{}` to be {}, but it is {}",
-                       input_name(cx, input), forms, input_type(cx, input));
+    if (condition == COND_FALSE && !cx->failed) {
+        // Only a standard operator has a specification to break, rather than a description.
+        bool is_standard = str_is(cx->op->kind->domain, "onnx");
+        report(cx, is_standard ? SEVERITY_ERROR : SEVERITY_WARNING, "unchecked-mismatch",
+               MESSAGE("expects `{}` to be {}, but it is {}", input_name(cx, input), forms,
+                       input_type(cx, input)));
+        cx->failed = false; // a run may complete all the same, so its results keep their shapes
+    }
     expect(cx, condition);
 }
 

@@ -26,7 +26,7 @@ bool require_singles(Infer *cx, int first, int last);
 bool require_both_or_neither(Infer *cx, int a, int b);
 
 void expect(Infer *cx, Cond condition);
-// These also warn where the operand plainly has another shape.
+// These also report it where the operand plainly has another shape.
 void expect_form(Infer *cx, int input, Cond condition, const char *forms);
 void expect_shape(Infer *cx, int input, Shape shape, const char *layout);
 // ONNX Runtime refuses a list of one here, but only if it sees the shape on loading.
