@@ -61,16 +61,12 @@ static void put_escaped(Buffer *out, Str text, bool is_json) {
     }
 }
 
-void put_printable(Buffer *out, Str text) {
-    put_escaped(out, text, false);
-}
-
 typedef signed char Bytes16 __attribute__((vector_size(16)));
 typedef uint64_t Words2 __attribute__((vector_size(16)));
 
 // Bytes outside ASCII are negative, so one comparison finds them and the control characters.
 static Bytes16 special_bytes(Bytes16 block) {
-    return (block < 0x20) | (block == '"') | (block == '\\');
+    return (block < 0x20) | (block == 0x7F) | (block == '"') | (block == '\\');
 }
 
 static Bytes16 copy_block(char *to, const char *from) {
@@ -90,7 +86,7 @@ ALWAYS_INLINE Bytes16 copy_ends(char *to, Str text, size_t part) {
     return special_bytes((Bytes16)(Words2){first, last});
 }
 
-// Copies the text, and says whether it is valid in a JSON string as it stands.
+// Copies the text, and says whether it needs no escape of either kind.
 static bool copy_if_plain(char *to, Str text) {
     Bytes16 special = {0};
     if (text.size >= sizeof(Bytes16)) {
@@ -117,4 +113,11 @@ void put_json_string(Buffer *out, Str text) {
     out->size++;
     put_escaped(out, text, true);
     put_char(out, '"');
+}
+
+void put_printable(Buffer *out, Str text) {
+    if (copy_if_plain(buffer_reserve(out, text.size), text))
+        out->size += text.size;
+    else
+        put_escaped(out, text, false);
 }

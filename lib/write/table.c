@@ -23,7 +23,8 @@ static void put_styled(Buffer *out, bool colour, const char *style, Str text) {
 
 static void put_cell(const Table *table, const char *style, Str text, size_t width) {
     put_styled(table->out, table->colour && style, style, text);
-    put_spaces(table->out, 2 + (width > str_width(text) ? width - str_width(text) : 0));
+    size_t used = width ? str_width(text) : 0;
+    put_spaces(table->out, 2 + (width > used ? width - used : 0));
 }
 
 static void end_line(Buffer *out) {
@@ -63,7 +64,7 @@ static Str maker_of(const Value *value) {
 }
 
 static void widen(size_t *width, Str text, size_t most) {
-    if (str_width(text) > *width)
+    if (*width < most && text.size > *width && str_width(text) > *width)
         *width = str_width(text) < most ? str_width(text) : most;
 }
 
