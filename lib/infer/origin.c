@@ -267,7 +267,7 @@ static void trace(Tracer *tracer, SizePlace place, int depth) {
     step.depth = depth;
     array_push(tracer->walk.arena, &tracer->steps, step);
     for (int i = 0; i < step.source_count && tracer->steps.count < tracer->walk.most_steps; i++)
-        if (!is_explained(tracer, step.sources[i].size))
+        if (step.sources[i].value && !is_explained(tracer, step.sources[i].size))
             trace(tracer, step.sources[i], depth + 1);
 }
 

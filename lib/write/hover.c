@@ -48,6 +48,7 @@ static void put_attachment_lines(Buffer *out, const Infer *cx, const Attachment 
 static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *value) {
     const Infer *cx = analysis->cx;
     const ValueResult *first = &analysis->values[value->id];
+    const Attachment *attachments = first->attachments;
     Bindings unbound = bind_symbols(analysis, out->arena, NULL, 0);
     for (const ValueResult *result = first; result && result->value; result = result->next) {
         Buffer known = {out->arena}, scope = {out->arena};
@@ -60,7 +61,7 @@ static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *
         }
         put_char(out, '\n');
     }
-    put_attachment_lines(out, cx, first->attachments);
+    put_attachment_lines(out, cx, attachments);
 }
 
 // Users' text stands only in code blocks, and starts no line, so none of it is read as Markdown.
@@ -70,9 +71,10 @@ void write_hover(Buffer *out, const Analysis *analysis, Subject subject) {
     put_text(out, "```text\n");
     if (subject.value)
         put_value_lines(out, analysis, subject.value->value);
-    for (int i = 0; !subject.value && i < subject.op->outputs.count && i < MOST_RESULTS_SHOWN; i++)
-        if (subject.op->outputs.items[i])
-            put_value_lines(out, analysis, subject.op->outputs.items[i]);
+    Values results = subject.op && !subject.value ? subject.op->outputs : (Values){0};
+    for (int i = 0; i < results.count && i < MOST_RESULTS_SHOWN; i++)
+        if (results.items[i])
+            put_value_lines(out, analysis, results.items[i]);
     if (op && op->op) {
         put_message(out, cx, MESSAGE("op {}\n  safe to speculate: ", op->op->kind->name));
         put_verdict_text(out, cx->dims, op->verdict);

@@ -142,7 +142,7 @@ static bool answer(Call *call, Revision *revision, Question *question) {
         return problem_no_memory(&call->problem);
 
     Shaped *shaped = document->shaped;
-    ShapedBytes json;
+    ShapedBytes json = {0};
     // Formulas do not serve a whole answer, whose errors depend on the numbers, nor numbers that
     // the analysis ruled out.
     bool has_binds = question->query.bind_count > 0;

@@ -11,7 +11,7 @@
 enum { READ_SIZE = 64 << 10, MAX_HEADERS = 8 << 10, MAX_BODY = 1 << 30, MOST_READ_AHEAD = 1000 };
 
 const cJSON *json_get(const cJSON *object, const char *path) {
-    for (ShapedBytes rest = view_of(path); rest.size;) {
+    for (ShapedBytes rest = view_of(path); object && rest.size;) {
         ShapedBytes key = view_cut(&rest, '.');
         object = cJSON_IsObject(object) ? object->child : NULL;
         while (object && !view_is(key, object->string))
@@ -62,8 +62,10 @@ static void cancel_request(Channel *channel, const cJSON *id) {
 
 static void add_message(Channel *channel, char *body, size_t size) {
     Message *message = calloc(1, sizeof *message);
-    if ((channel->has_ended |= !message))
+    if (!message) {
+        channel->has_ended = true;
         return;
+    }
     replace_odd_escapes(body, body + size);
     message->json = cJSON_ParseWithLength(body, size);
     message->method = cJSON_GetStringValue(json_get(message->json, "method"));

@@ -102,13 +102,14 @@ static void respond(Lsp *lsp, const Message *request) {
     char *id = request->id ? cJSON_PrintUnformatted(request->id) : NULL;
     bytes_add_format(&out, "{\"jsonrpc\":\"2.0\",\"id\":%s,", id ? id : "null");
     cJSON_free(id);
-    const char *why = NULL;
+    const char *why = "";
     int code = refusal(lsp, request, &why);
-    if (code) {
+    Handler handler = handler_of(request);
+    if (code || !handler.answer) {
         bytes_add_format(&out, "\"error\":{\"code\":%d,\"message\":\"%s\"}", code, why);
     } else {
         bytes_add_text(&out, "\"result\":");
-        handler_of(request).answer(lsp, request->params, &out);
+        handler.answer(lsp, request->params, &out);
     }
     bytes_add_text(&out, "}");
     channel_send(&lsp->channel, &out);

@@ -59,6 +59,8 @@ void lsp_set_options(const Lsp *lsp, const cJSON *settings, OpenFile *file) {
     const cJSON *patterns = json_get(settings, "files");
     add_unescaped(&path, file->uri);
     bytes_add(&options, lsp->options.items, lsp->options.count * sizeof(ShapedOption));
+    if (path.size && matches("*.ttgir", bytes_string(&path)))
+        bytes_add(&options, &(ShapedOption){"with", "layouts"}, sizeof(ShapedOption));
     for (const cJSON *entry = cJSON_IsObject(patterns) ? patterns->child : NULL; entry;
          entry = entry->next) {
         if (cJSON_IsObject(entry) && path.size && matches(entry->string, bytes_string(&path)))

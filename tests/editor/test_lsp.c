@@ -86,6 +86,26 @@ TEST(hints_hover_and_definitions) {
     assert_has(out, "'id':5,'result':null");
 }
 
+static const char *hover_in_example(const char *name, const char *op) {
+    const char *contents = read_file(text(PROJECT_ROOT "/examples/%s", name)).data;
+    const char *start = strstr(contents, op);
+    int line = 0;
+    for (const char *at = contents; at < start; at++)
+        line += *at == '\n';
+    open_as(name, contents, "");
+    request(1, "textDocument/hover",
+            text("'textDocument':{'uri':'file:///my%%20models/%s'},"
+                 "'position':{'line':%d,'character':12}",
+                 name, line));
+    return finish();
+}
+
+TEST(hover_shows_bounds_and_layouts) {
+    assert_has(hover_in_example("stencil_diffusion.mlir", "= stencil.load"),
+               "bounds [-1, 65] x [0, 64]");
+    assert_has(hover_in_example("triton_softmax.ttgir", "= math.exp"), "warp [16] [32]");
+}
+
 TEST(a_half_typed_line_costs_only_its_op) {
     open_as("a.mlir", source, "");
     change(2, RANGE(1, 26, 99), "");
@@ -175,6 +195,7 @@ TEST(the_protocol_is_kept) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(hints_hover_and_definitions),
+        PROGRAM_TEST(hover_shows_bounds_and_layouts),
         PROGRAM_TEST(a_half_typed_line_costs_only_its_op),
         PROGRAM_TEST(positions_are_utf16_with_any_line_ends),
         PROGRAM_TEST(settings_name_input_shapes),
