@@ -48,8 +48,9 @@ static const Type *bind_elements(Infer *cx, const Value *value, const Type *infe
     for (int axis = 0; axis < want.rank; axis++) {
         Dim bound = written->encoding ? type_bound(written, axis) : DIM_UNKNOWN;
         if (dim_is_known(bound) && !require_holds(cx, cond_le(cx->dims, have.dims[axis], bound))) {
-            report_error(cx, "shape-mismatch", "gives `{}` the type {}, but axis {} is bounded by {}",
-                         value->name, whole, axis, bound);
+            report_error(cx, "shape-mismatch",
+                         "gives `{}` the type {}, but axis {} is bounded by {}", value->name, whole,
+                         axis, bound);
             return NULL;
         }
         if (!dim_is_known(want.dims[axis]) || want.dims[axis] == have.dims[axis])

@@ -10,8 +10,8 @@ void json_expect(const JsonReader *reader, const cJSON *node, int kinds) {
     static const struct {
         int kind;
         const char *name;
-    } names[] = {{cJSON_Number, "a number"}, {cJSON_String, "a string"},  {cJSON_Array, "a list"},
-                 {cJSON_Object, "an object"}, {JSON_BOOL, "a boolean"}, {cJSON_NULL, "null"}};
+    } names[] = {{cJSON_Number, "a number"},  {cJSON_String, "a string"}, {cJSON_Array, "a list"},
+                 {cJSON_Object, "an object"}, {JSON_BOOL, "a boolean"},   {cJSON_NULL, "null"}};
     if (node->type & kinds)
         return;
     Buffer expected = {reader->arena};
@@ -204,9 +204,9 @@ Attr json_read_attr(JsonReader *reader, const cJSON *node) {
                    : (Attr){.kind = ATTR_STRING, .string = json_string(node)};
     budget_check_nesting(reader->arena->budget, ++reader->depth, "attributes");
     const cJSON *first = node->child;
-    Attr attr = node->type == cJSON_Array                           ? read_list_attr(reader, node)
+    Attr attr = node->type == cJSON_Array                          ? read_list_attr(reader, node)
                 : first && !first->next && first->string[0] == '$' ? read_tagged_attr(reader, first)
-                                                                    : read_dict_attr(reader, node);
+                                                                   : read_dict_attr(reader, node);
     reader->depth--;
     return attr;
 }

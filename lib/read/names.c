@@ -69,7 +69,7 @@ static void push_needs(Sorter *sorter, const Op *op) {
     push_makers(sorter, op->inputs);
     for (const Region *region = op->regions; region; region = region->next) {
         for (const Region *block = region; block; block = block->next_block) {
-            region_each_op(inner, block) {
+            region_each_op (inner, block) {
                 push_needs(sorter, inner);
             }
             push_makers(sorter, block->outputs);
@@ -86,7 +86,7 @@ static void sort_block(Sorter *sorter, Region *block) {
         array_push(arena, &written, node);
     }
     block->first = block->last = NULL;
-    array_each(root, &written) {
+    array_each (root, &written) {
         array_push(arena, &sorter->stack, *root);
         while (sorter->stack.count) {
             Node *node = sorter->stack.items[sorter->stack.count - 1];
@@ -108,7 +108,7 @@ static void sort_block(Sorter *sorter, Region *block) {
 void names_close(Names *names, Region *region) {
     Graph *graph = names->graph;
     bool is_in_order = true;
-    array_each(late, &names->late) {
+    array_each (late, &names->late) {
         *late->use = map_get(&names->values, late->name);
         if (*late->use)
             is_in_order = false;
