@@ -127,7 +127,7 @@ double json_read_float(const JsonReader *reader, const cJSON *node) {
     if (str_is(text, "nan"))
         return NAN;
     if (str_is(text, "inf") || str_is(text, "-inf"))
-        return text.data[0] == '-' ? -INFINITY : INFINITY;
+        return str_is(text, "inf") ? INFINITY : -INFINITY;
     json_refuse(&reader->document, node, "expected a finite number, \"inf\", \"-inf\" or \"nan\"");
 }
 

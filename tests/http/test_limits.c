@@ -74,8 +74,9 @@ static void check_edge(const ShapedLimits *limits, const char *name) {
         int middle = (most + too_many) / 2;
         *(fits(middle, limits) ? &most : &too_many) = middle;
     }
-    assert_int_equal(ask(ANALYZE, chain_graph(most)).status, 200);
+    // The refusal comes first: a used arena is one block, and so holds a little more.
     assert_problem(ask(ANALYZE, chain_graph(too_many)), 422, name);
+    assert_int_equal(ask(ANALYZE, chain_graph(most)).status, 200);
     assert_int_equal(ask(ANALYZE, json_sample).status, 200);
 }
 
@@ -164,6 +165,8 @@ TEST(small_requests_overtake_and_abandoned_work_is_dropped) {
     start_server("--threads 1");
     int peers[CROWD];
     send_crowd(peers);
+    for (int i = 0; i < 10000 && metric("shaped_queued_requests") == 0; i++)
+        continue; // the bodies may still be on their way
     assert_int_equal(ask(ANALYZE, json_sample).status, 200);
     assert_int_equal(ask("/healthz").status, 200);
     assert_true(metric("shaped_queued_requests") > 0);
