@@ -61,6 +61,12 @@ typedef struct AnswerList {
     Array(Attachment) items;
 } AnswerList;
 
+// For values that the answer shows as tensors, but a program writes with a type of their dialect's.
+typedef struct Respeller {
+    const Type *(*type_of)(const void *state, const Value *value); // NULL for any other value
+    const void *state;
+} Respeller;
+
 typedef struct Analysis {
     const Graph *graph;
     ValueResult *values;   // by value id
@@ -69,8 +75,14 @@ typedef struct Analysis {
     Requirements requirements, assumptions;
     Array(Diagnostic) diagnostics;
     Array(AnswerList) lists;
-    Infer *cx; // for working on after inference
+    Respeller respeller; // set by a pass that calls pass_set_type
+    Infer *cx;           // for working on after inference
 } Analysis;
+
+static inline const Type *respelled_type(const Analysis *analysis, const Value *value) {
+    Respeller respeller = analysis->respeller;
+    return value && respeller.type_of ? respeller.type_of(respeller.state, value) : NULL;
+}
 
 // For a pass. To report on an op, call pass_at_op first.
 Analysis *pass_analysis(Infer *cx);

@@ -1,4 +1,5 @@
 // The types and constant tensors of a JSON graph.
+#include "graph/spelling.h"
 #include "read/json_reader.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@ static DType read_dtype(JsonReader *reader, const cJSON *node) {
         return DTYPE_UNKNOWN;
     TypeTable *types = reader->graph->types;
     DType dtype = dtype_named(types, json_string(node));
-    if (dtype_is(types, dtype, CLASS_OTHER) && !strpbrk(node->valuestring, "!<"))
+    if (dtype_is(types, dtype, CLASS_OTHER) && !spelling_is_dtype(types, json_string(node)))
         json_refuse(&reader->document, node,
                     "`%s` is not an element type; they are spelled f32, bf16, i64, ui8, i1, string",
                     node->valuestring);

@@ -27,6 +27,9 @@ const Type *type_to_declare(const Analysis *analysis, const Value *value, bool i
     const ValueResult *result = value ? &analysis->values[value->id] : NULL;
     if (!result || !result->value || result->next)
         return NULL;
+    const Type *respelled = respelled_type(analysis, value);
+    if (respelled)
+        return respelled;
     TypeTable *types = analysis->graph->types;
     const Type *type = result->type, *written = value->written;
     if (!written || type->kind != TYPE_TENSOR || written->kind != TYPE_TENSOR)

@@ -35,14 +35,25 @@ static void mark_values(Annotator *annotator, const cJSON *node, Values values) 
     }
 }
 
+// A region's input that is declared like its operand must stay so.
+static void mark_respelled(Annotator *annotator, const cJSON *node, Values inputs) {
+    for (int i = 0; i < inputs.count && node; i++, node = node->next)
+        if (inputs.items[i]->written && respelled_type(annotator->analysis, inputs.items[i]))
+            mark_values(annotator, node, (Values){&inputs.items[i], 1});
+}
+
 static void mark_region(Annotator *annotator, const cJSON *region);
 
 static void mark_block(Annotator *annotator, const cJSON *body) {
     for (const cJSON *op = first_in(body, "ops"); op; op = op->next) {
-        mark_values(annotator, first_in(op, "outputs"),
-                    annotator->ops[annotator->next_op++]->outputs);
-        for (const cJSON *region = first_in(op, "regions"); region; region = region->next)
+        const Op *read = annotator->ops[annotator->next_op++];
+        mark_values(annotator, first_in(op, "outputs"), read->outputs);
+        const Region *block = read->regions;
+        for (const cJSON *region = first_in(op, "regions"); region;
+             region = region->next, block = block->next) {
+            mark_respelled(annotator, first_in(region, "inputs"), block->inputs);
             mark_region(annotator, region);
+        }
     }
 }
 

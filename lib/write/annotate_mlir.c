@@ -10,6 +10,7 @@
 
 typedef struct Annotator {
     Buffer *out;
+    const Analysis *analysis;
     const Graph *graph;
     Refinement refinement;
     Array(const ValueResult *) notes; // in the order of the text
@@ -34,11 +35,18 @@ static int compare_notes(const void *a, const void *b) {
     return (first->id > second->id) - (first->id < second->id);
 }
 
-static void gather_notes(Annotator *annotator, const Analysis *analysis) {
+static bool needs_note(const Annotator *annotator, const ValueResult *result) {
+    const Value *value = result->value;
+    const Type *respelled = respelled_type(annotator->analysis, value);
+    if (respelled)
+        return respelled != value->written && !annotator->refinement.has_respelled;
+    return !annotator->refinement.is_static[value->id] && says_something(result->type);
+}
+
+static void gather_notes(Annotator *annotator) {
     for (uint32_t id = 0; id < annotator->graph->value_count; id++) {
-        const ValueResult *result = &analysis->values[id];
-        if (result->value && result->value->name.size && !annotator->refinement.is_static[id] &&
-            says_something(result->type))
+        const ValueResult *result = &annotator->analysis->values[id];
+        if (result->value && result->value->name.size && needs_note(annotator, result))
             array_push(annotator->graph->arena, &annotator->notes, result);
     }
     if (annotator->notes.count)
@@ -46,11 +54,13 @@ static void gather_notes(Annotator *annotator, const Analysis *analysis) {
 }
 
 // `%0: f32[n, 3] or f32[m, 3]`
-static void put_note(Buffer *out, const Graph *graph, const ValueResult *result) {
+static void put_note(Buffer *out, const Analysis *analysis, const ValueResult *result) {
+    const Graph *graph = analysis->graph;
+    const Type *respelled = respelled_type(analysis, result->value);
     put_str(out, result->value->name);
     for (const ValueResult *each = result; each; each = each->next) {
         Buffer type = {graph->arena};
-        put_type(&type, graph->types, each->type);
+        put_type(&type, graph->types, respelled ? respelled : each->type);
         put_text(out, each == result ? ": " : " or ");
         put_printable(out, buffer_str(&type));
     }
@@ -66,7 +76,7 @@ static void put_notes(Annotator *annotator, size_t end) {
         if (before && !before->op && before->span.begin == result->value->span.begin)
             continue;
         put_text(annotator->out, before ? "; " : " " MARK);
-        put_note(annotator->out, annotator->graph, result);
+        put_note(annotator->out, annotator->analysis, result);
         before = result->value;
     }
 }
@@ -114,9 +124,9 @@ static void put_edited(Annotator *annotator, size_t begin, size_t end) {
 }
 
 void write_annotated_mlir(Buffer *out, const Analysis *analysis) {
-    Annotator annotator = {out, analysis->graph, refine_mlir_types(analysis)};
+    Annotator annotator = {out, analysis, analysis->graph, refine_mlir_types(analysis)};
     Str source = analysis->graph->source;
-    gather_notes(&annotator, analysis);
+    gather_notes(&annotator);
     for (size_t begin = 0; begin < source.size;) {
         const char *newline = memchr(source.data + begin, '\n', source.size - begin);
         size_t next = newline ? (size_t)(newline - source.data) + 1 : source.size;

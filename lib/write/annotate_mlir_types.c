@@ -6,9 +6,9 @@
 
 #include "dialects/registry.h"
 #include "read/mlir/mentions.h"
+#include "support/sets.h"
 
 typedef struct Member {
-    uint32_t parent;
     const Type *written;
     Shape shape; // numbers or unknowns. At a class's root, once settled, what all agree on
     bool is_pinned;
@@ -19,14 +19,16 @@ typedef struct Refiner {
     Member *members;         // values by id, then functions' results
     uint32_t *first_results; // by function id
     size_t count;
+    Sets classes; // of members
 } Refiner;
 
 // What an op asks of the types around it.
 typedef enum Demand {
-    DEMAND_NOTHING,  // a number and a `?` are compatible
-    DEMAND_ALIGNED,  // operands, results and regions' values correspond, counted from the last
-    DEMAND_ONE,      // one shape throughout
-    DEMAND_UNCHANGED // or we do not know
+    DEMAND_NOTHING,   // a number and a `?` are compatible
+    DEMAND_ALIGNED,   // operands, results and regions' values correspond, counted from the last
+    DEMAND_ONE,       // one shape throughout
+    DEMAND_RESPELLED, // tensors stay, and the dialect's pass keeps its own types consistent
+    DEMAND_UNCHANGED  // or we do not know
 } Demand;
 
 // clang-format off
@@ -59,6 +61,8 @@ static const struct {
     {"shape.assuming_yield",           DEMAND_NOTHING},
     {"shape.assuming",                 DEMAND_ALIGNED},
     {"shape.",                         DEMAND_NOTHING},
+    {"stencil.",                       DEMAND_RESPELLED},
+    {"dmp.swap",                       DEMAND_RESPELLED},
     {"tensor.cast",                    DEMAND_NOTHING},
     {"tensor.dim",                     DEMAND_NOTHING},
     {"tensor.extract_slice",           DEMAND_UNCHANGED},
@@ -79,17 +83,6 @@ static Demand demand_of(const Op *op) {
 
 // Classes
 
-static uint32_t root_of(Refiner *refiner, uint32_t member) {
-    Member *members = refiner->members;
-    while (members[member].parent != member)
-        member = members[member].parent = members[members[member].parent].parent;
-    return member;
-}
-
-static void tie(Refiner *refiner, uint32_t a, uint32_t b) {
-    refiner->members[root_of(refiner, a)].parent = root_of(refiner, b);
-}
-
 static bool is_tensor(const Type *type) {
     return type && type->kind == TYPE_TENSOR;
 }
@@ -100,7 +93,7 @@ static void tie_alike(Refiner *refiner, const Value *a, const Value *b) {
         return;
     int first = a->written->shape.rank, second = b->written->shape.rank;
     if (first == second || first == RANK_UNKNOWN || second == RANK_UNKNOWN)
-        tie(refiner, a->id, b->id);
+        sets_join(refiner->classes, a->id, b->id);
 }
 
 static void tie_from_last(Refiner *refiner, Values a, Values b) {
@@ -111,7 +104,8 @@ static void tie_from_last(Refiner *refiner, Values a, Values b) {
 static void tie_results(Refiner *refiner, const Function *function, Values values) {
     for (int i = 0; i < values.count && i < function->result_count; i++)
         if (values.items[i])
-            tie(refiner, values.items[i]->id, refiner->first_results[function->id] + (uint32_t)i);
+            sets_join(refiner->classes, values.items[i]->id,
+                      refiner->first_results[function->id] + (uint32_t)i);
 }
 
 static void pin(Refiner *refiner, Values values) {
@@ -123,6 +117,10 @@ static void pin(Refiner *refiner, Values values) {
 static void apply_demand(Refiner *refiner, const Op *op, Demand demand, Values values) {
     if (demand == DEMAND_UNCHANGED) {
         pin(refiner, values);
+    } else if (demand == DEMAND_RESPELLED) {
+        for (int i = 0; i < values.count; i++)
+            if (values.items[i] && is_tensor(values.items[i]->written))
+                pin(refiner, (Values){&values.items[i], 1});
     } else if (demand == DEMAND_ALIGNED) {
         tie_from_last(refiner, values, op->inputs);
         tie_from_last(refiner, values, op->outputs);
@@ -148,9 +146,20 @@ static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, Deman
     }
 }
 
+// Only its own dialect's ops are known to take a value's new spelling.
+static void pin_opaque(Refiner *refiner, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i] && !is_tensor(values.items[i]->written))
+            pin(refiner, (Values){&values.items[i], 1});
+}
+
 static void tie_op(void *argument, const Op *op) {
     Refiner *refiner = argument;
     Demand demand = demand_of(op);
+    if (demand != DEMAND_RESPELLED) {
+        pin_opaque(refiner, op->inputs);
+        pin_opaque(refiner, op->outputs);
+    }
     apply_demand(refiner, op, demand, op->inputs);
     apply_demand(refiner, op, demand, op->outputs);
     for (const Region *region = op->regions; region; region = region->next) {
@@ -195,14 +204,15 @@ static void add_members(Refiner *refiner, const Analysis *analysis) {
         refiner->first_results[(*function)->id] = (uint32_t)refiner->count;
         refiner->count += (size_t)(*function)->result_count;
     }
+    refiner->classes = sets_new(graph->arena, (uint32_t)refiner->count);
     refiner->members = arena_raw_array(graph->arena, Member, refiner->count);
     for (uint32_t i = 0; i < refiner->count; i++)
-        refiner->members[i] = (Member){i, NULL, shape_unknown(), i < graph->value_count};
+        refiner->members[i] = (Member){NULL, shape_unknown(), i < graph->value_count};
     for (uint32_t i = 0; i < graph->value_count; i++) {
         const ValueResult *result = &analysis->values[i];
         if (result->value && result->type)
             refiner->members[i] =
-                (Member){i, result->value->written, inferred_numbers(graph->arena, result)};
+                (Member){result->value->written, inferred_numbers(graph->arena, result)};
     }
     array_each (each, &graph->functions) {
         const Function *function = *each;
@@ -232,7 +242,7 @@ static void settle(Refiner *refiner) {
             shape = is_tensor(written) ? written->shape : shape_unknown();
         else if (i >= refiner->graph->value_count)
             continue;
-        uint32_t root = root_of(refiner, i);
+        uint32_t root = sets_find(refiner->classes, i);
         shapes[root] = has_shape[root] ? meet(arena, shapes[root], shape) : shape;
         has_shape[root] = true;
     }
@@ -253,13 +263,19 @@ static bool is_editable(Str text) {
            (!memchr(text.data, '*', text.size) || str_starts_with(text, "tensor<*x"));
 }
 
+static bool is_dialect_type(Str text) {
+    return str_starts_with(text, "!") && str_ends_with(text, ">") &&
+           !memchr(text.data, '\n', text.size);
+}
+
 static void tie_mentions(Refiner *refiner, Mentions mentions) {
     array_each (mention, &mentions) {
         uint32_t member = member_of(refiner, mention);
-        if (!is_editable(str_slice(refiner->graph->source, mention->begin, mention->end)))
+        Str text = str_slice(refiner->graph->source, mention->begin, mention->end);
+        if (!is_editable(text) && !is_dialect_type(text))
             refiner->members[member].is_pinned = true;
         if (mention > mentions.items && mention[-1].begin == mention->begin)
-            tie(refiner, member, member_of(refiner, mention - 1));
+            sets_join(refiner->classes, member, member_of(refiner, mention - 1));
     }
 }
 
@@ -289,10 +305,26 @@ static void edit_type(const Graph *graph, Refinement *out, const Mention *mentio
 // Unknown unless the class's shape suits what the member has written.
 static Shape refined_shape(Refiner *refiner, uint32_t member) {
     const Type *written = refiner->members[member].written;
-    Shape shape = refiner->members[root_of(refiner, member)].shape;
+    Shape shape = refiner->members[sets_find(refiner->classes, member)].shape;
     if (!is_tensor(written) || (written->shape.rank >= 0 && written->shape.rank != shape.rank))
         return shape_unknown();
     return shape;
+}
+
+// By value id: the new types that a pass has for values, or NULL. They fit together only as a
+// whole, so there are none if one of them cannot be written.
+static const Type **find_respellings(Refiner *refiner, const Analysis *analysis) {
+    const Graph *graph = refiner->graph;
+    const Type **types = arena_array(graph->arena, const Type *, refiner->count);
+    for (uint32_t id = 0; id < graph->value_count; id++) {
+        const Type *type = respelled_type(analysis, analysis->values[id].value);
+        types[id] = type == refiner->members[id].written ? NULL : type;
+    }
+    bool is_whole = true;
+    for (uint32_t i = 0; i < refiner->count; i++)
+        is_whole &= types[i] == types[sets_find(refiner->classes, i)] &&
+                    !(types[i] && refiner->members[i].is_pinned);
+    return is_whole ? types : NULL;
 }
 
 Refinement refine_mlir_types(const Analysis *analysis) {
@@ -305,11 +337,17 @@ Refinement refine_mlir_types(const Analysis *analysis) {
     settle(&refiner);
 
     Refinement out = {.is_static = arena_array(graph->arena, bool, graph->value_count)};
+    const Type **respellings = find_respellings(&refiner, analysis);
+    out.has_respelled = respellings != NULL;
     array_each (mention, &mentions) {
+        const Type *respelled = respellings ? respellings[member_of(&refiner, mention)] : NULL;
         Shape shape = refined_shape(&refiner, member_of(&refiner, mention));
         bool is_repeat = mention > mentions.items && mention[-1].begin == mention->begin;
-        if (!is_repeat && shape.rank >= 0 &&
-            is_editable(str_slice(graph->source, mention->begin, mention->end)))
+        if (!is_repeat && respelled)
+            array_push(graph->arena, &out.edits,
+                       (Edit){mention->begin, mention->end, respelled->spelling});
+        else if (!is_repeat && shape.rank >= 0 &&
+                 is_editable(str_slice(graph->source, mention->begin, mention->end)))
             edit_type(graph, &out, mention, shape);
     }
     for (uint32_t i = 0; i < graph->value_count; i++) {

@@ -10,8 +10,9 @@ typedef struct Edit {
 } Edit;
 
 typedef struct Refinement {
-    Array(Edit) edits; // in the order of the text
-    bool *is_static;   // by value id: its written type has no `?` once they are made
+    Array(Edit) edits;  // in the order of the text
+    bool *is_static;    // by value id: its written type has no `?` once they are made
+    bool has_respelled; // they include the types of the analysis's Respeller
 } Refinement;
 
 Refinement refine_mlir_types(const Analysis *analysis);

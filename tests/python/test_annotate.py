@@ -184,6 +184,36 @@ def test_a_json_graph_keeps_its_text(tmp_path):
     assert shapes(analyze(path)) == shapes(before)
 
 
+def stencil_graph(path, element):
+    access = {"op": "stencil.access", "inputs": ["a"], "outputs": ["v"], "attrs": {"offset": [1]}}
+    argument = {"name": "a", "type": f"!stencil.temp<?x{element}>"}
+    body = {"inputs": [argument], "ops": [access], "outputs": ["v"]}
+    ops = [
+        {"op": "stencil.load", "inputs": ["f"], "outputs": ["u"]},
+        {"op": "stencil.apply", "inputs": ["u"], "outputs": ["r"], "regions": [body]},
+        {"op": "stencil.store", "inputs": ["r", "f"], "attrs": {"bounds": [[0, "n"]]}},
+    ]
+    field = {"name": "f", "type": f"!stencil.field<[0,size]x{element}>"}
+    path.write_text(json.dumps({"inputs": [field], "ops": ops}))
+    return path
+
+
+def test_a_stencil_temp_gets_its_bounds(tmp_path):
+    path = stencil_graph(tmp_path / "graph.json", "f32")
+    before = analyze(path)
+    shaped("annotate", path, "-o", path)
+    loaded = json.loads(path.read_text())["ops"][0]["outputs"]
+    assert loaded == [{"name": "u", "type": "!stencil.temp<[1,n + 1]xf32>"}]
+    assert analyze(path)["values"] == before["values"]
+
+
+def test_a_malformed_stencil_type_is_not_spread(tmp_path):
+    path = stencil_graph(tmp_path / "graph.json", "real")
+    done = subprocess.run([SHAPED, "annotate", path], capture_output=True, check=False)
+    assert done.returncode == 1
+    assert b'"dtype"' not in done.stdout
+
+
 def test_a_json_declaration_stays_until_the_inputs_change(tmp_path):
     typed = {"dtype": "f32", "shape": [1, 3]}
     op = {"op": "my.Op", "inputs": ["x"], "outputs": [{"name": "y", **typed}]}

@@ -128,8 +128,8 @@ static void demand_access(const Solver *solver, const Step *step) {
     Box *box = box_of(solver, step->op->inputs.items[0]);
     Extent demand[MAX_RANK];
     for (int axis = 0; axis < box->rank; axis++) {
-        const Extent *from = &domain->extents[dims_at(step->mapping, axis, axis)];
-        Dim a = step->low.at[axis], b = step->high.at[axis];
+        const Extent *from = &domain->extents[step->mapping ? step->mapping[axis] : axis];
+        Dim a = step->low[axis], b = step->high[axis];
         demand[axis] = (Extent){shifted(dims, from->cells, a, b), shifted(dims, from->reach, a, b),
                                 step->op, step->op};
     }
@@ -169,8 +169,16 @@ static void make_demands(const Solver *solver, const Step *step) {
 
 // Fitting the fields
 
-static Str intervals_text(Infer *cx, const Interval *intervals, int rank) {
-    Buffer out = {cx->arena};
+// Room for bounds of a few digits, so that the text is seldom moved as it grows.
+static Buffer intervals_buffer(Infer *cx, const char *prefix, int rank) {
+    size_t capacity = strlen(prefix) + 18 * (size_t)rank + 2;
+    Buffer out = {cx->arena, arena_alloc(cx->arena, capacity), 0, capacity};
+    put_text(&out, prefix);
+    return out;
+}
+
+static Str intervals_text(Infer *cx, const char *prefix, const Interval *intervals, int rank) {
+    Buffer out = intervals_buffer(cx, prefix, rank);
     put_intervals(&out, cx->dims, intervals, rank);
     return buffer_str(&out);
 }
@@ -200,8 +208,8 @@ static void report_overrun(Infer *cx, const Box *box, int field, const Interval 
     Interval cells[MAX_RANK];
     box_cells(cx->dims, box, cells);
     report_error(cx, "out-of-bounds", "{} {}, but `{}` holds {}: {}", field ? "stores" : "loads",
-                 intervals_text(cx, cells, box->rank), input_name(cx, field),
-                 intervals_text(cx, held, box->rank), why);
+                 intervals_text(cx, "", cells, box->rank), input_name(cx, field),
+                 intervals_text(cx, "", held, box->rank), why);
 }
 
 // The box must lie in the field that is operand `field` of cx->op.
@@ -249,8 +257,7 @@ static void check_fields(const Solver *solver, const Step *step) {
 // The answer
 
 static Str intervals_json(Infer *cx, const Interval *intervals, int rank) {
-    Buffer out = {cx->arena};
-    put_char(&out, '[');
+    Buffer out = intervals_buffer(cx, "[", rank);
     for (int axis = 0; axis < rank; axis++) {
         put_text(&out, axis ? ",[" : "[");
         put_dim_json(&out, cx->dims, intervals[axis].lo);
@@ -263,7 +270,10 @@ static Str intervals_json(Infer *cx, const Interval *intervals, int rank) {
 }
 
 static void describe_box(Infer *cx, Box *box, DType dtype) {
-    Shape shape = shape_new(cx, box->rank);
+    Dim sizes[MAX_RANK];
+    Shape shape = {box->rank, sizes};
+    for (int axis = 0; axis < box->rank; axis++)
+        sizes[axis] = DIM_UNKNOWN;
     box->json = str_of("null");
     box->text = str_of("bounds ?");
     if (box->is_known != COND_FALSE) {
@@ -272,7 +282,7 @@ static void describe_box(Infer *cx, Box *box, DType dtype) {
         for (int axis = 0; axis < box->rank; axis++)
             shape.dims[axis] = dim_sub(cx->dims, cells[axis].hi, cells[axis].lo);
         box->json = intervals_json(cx, cells, box->rank);
-        box->text = format_text(cx, "bounds {}", intervals_text(cx, cells, box->rank));
+        box->text = intervals_text(cx, "bounds ", cells, box->rank);
     }
     box->type = type_tensor(cx->types, dtype, shape);
 }
@@ -295,13 +305,33 @@ static void attach_bounds(const Solver *solver, const Value *value) {
     const Interval *halo = solver->halos[value->id];
     if (halo)
         attach_to_value(cx, value, "halo", intervals_json(cx, halo, grid->rank),
-                        format_text(cx, "halo {}", intervals_text(cx, halo, grid->rank)));
+                        intervals_text(cx, "halo ", halo, grid->rank));
+}
+
+// A temp's bounds are written only where they hold at every size.
+static const Type *grid_to_write(const void *state, const Value *value) {
+    const Solver *solver = state;
+    const Grid *grid = grid_of(solver->program, value);
+    if (grid->kind == GRID_NONE)
+        return NULL;
+    const Box *box = box_of(solver, value);
+    if (grid->kind == GRID_FIELD || box->is_known != COND_TRUE)
+        return grid->type;
+    Grid found = *grid;
+    Interval cells[MAX_RANK];
+    box_cells(solver->cx->dims, box, cells);
+    found.bounds = cells;
+    for (int axis = 0; axis < box->rank; axis++)
+        if (!dim_is_known(cells[axis].lo) || !dim_is_known(cells[axis].hi))
+            return grid->type;
+    return have_one_box(grid, &found) ? grid->type : temp_type(solver->cx->types, &found);
 }
 
 static void find_bounds(Infer *cx) {
     Program program = program_check(cx);
     uint32_t count = cx->graph->value_count;
-    Solver solver = {cx, &program, arena_array(cx->arena, Box *, count),
+    Solver solver = {cx, arena_copy(cx->arena, &program, sizeof program),
+                     arena_array(cx->arena, Box *, count),
                      arena_array(cx->arena, Interval *, count)};
     pass_at_op(cx, NULL);
     array_each (step, &program.steps) {
@@ -315,6 +345,8 @@ static void find_bounds(Infer *cx) {
     pass_at_op(cx, NULL);
     for (uint32_t id = 0; id < count; id++)
         attach_bounds(&solver, program.use_def->value_sites[id].value);
+    pass_analysis(cx)->respeller =
+        (Respeller){grid_to_write, arena_copy(cx->arena, &solver, sizeof solver)};
 }
 
 const Pass stencil_bounds_pass = {"bounds", "stencil", find_bounds};

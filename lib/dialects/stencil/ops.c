@@ -9,13 +9,7 @@ static bool is_written(const Infer *cx, int output) {
 }
 
 static void set_unbounded_temp(Infer *cx, int output, int rank, Str element) {
-    Buffer spelling = {cx->arena};
-    put_text(&spelling, "!stencil.temp<");
-    for (int axis = 0; axis < rank; axis++)
-        put_text(&spelling, "?x");
-    put_str(&spelling, element);
-    put_char(&spelling, '>');
-    set_type(cx, output, type_opaque(cx->types, buffer_str(&spelling)));
+    set_type(cx, output, temp_type(cx->types, &(Grid){.rank = rank, .element = element}));
 }
 
 // Results are temps like the last operands.
@@ -40,7 +34,7 @@ static void infer_access(Infer *cx) {
         never_safe(cx, "it reads memory");
     Str element = is_written(cx, 0) ? (Str){0} : grid_element(input_type(cx, 0));
     if (element.size)
-        set_type(cx, 0, element_type(cx->types, element));
+        set_type(cx, 0, type_spelled(cx->types, element));
 }
 
 static void infer_index(Infer *cx) {
@@ -114,5 +108,4 @@ static const OpRule dmp_rules[] = {
 
 const Dialect stencil_dialect = {
     .tables = (const OpTable[]){{"stencil", stencil_rules}, {"dmp", dmp_rules}, {0}},
-    .latest = (const Opset[]){{{0}}},
 };

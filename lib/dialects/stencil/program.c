@@ -1,3 +1,4 @@
+// Checks each stencil op as xDSL's verifier does, and decodes the sound ones into steps.
 #include "dialects/stencil/program.h"
 
 #include "dialects/stencil/stencil.h"
@@ -115,14 +116,15 @@ static bool read_box(const Checker *checker, int rank) {
     return true;
 }
 
-static bool read_offsets(const Checker *checker, const char *name, Dims *offsets) {
+static bool read_offsets(const Checker *checker, const char *name, const Dim **out) {
     Infer *cx = checker->cx;
-    *offsets = attr_ints(cx, name);
+    Dims offsets = attr_ints(cx, name);
     int rank = input_grid(checker, 0)->rank;
-    if (!dims_are_ints(*offsets))
+    if (!dims_are_ints(offsets))
         return invalid_op(cx, "needs `{}`, a list of integers", name);
-    return offsets->count == rank || invalid_op(cx, "has `{}` {}, but `{}` has rank {}", name,
-                                                *offsets, input_name(cx, 0), rank);
+    *out = offsets.at;
+    return offsets.count == rank || invalid_op(cx, "has `{}` {}, but `{}` has rank {}", name,
+                                               offsets, input_name(cx, 0), rank);
 }
 
 // How the operands divide into `count` lists. False if that is not written, or is wrong.
@@ -312,11 +314,11 @@ static bool check_mapping(const Checker *checker) {
                           input_name(cx, 0), rank, step->apply->rank);
     if (!read_offsets(checker, "offset_mapping", &step->mapping))
         return false;
+    Dims mapping = {rank, step->mapping};
     for (int i = 0; i < rank; i++)
-        if (step->mapping.at[i] <= dims_at(step->mapping, i - 1, -1) ||
-            step->mapping.at[i] >= step->apply->rank)
+        if (mapping.at[i] <= dims_at(mapping, i - 1, -1) || mapping.at[i] >= step->apply->rank)
             return invalid_op(cx, "maps to the axes {}, which must increase and stay below {}",
-                              step->mapping, step->apply->rank);
+                              mapping, step->apply->rank);
     return true;
 }
 
@@ -365,7 +367,9 @@ static const Step *check_op(Checker *checker, const Op *op, const Step *apply) {
         return apply;
 
     Step *step = checker->step = arena_new(cx->arena, Step);
-    *step = (Step){.op = op, .kind = kind, .apply = apply};
+    step->op = op;
+    step->kind = kind;
+    step->apply = apply;
     if (!check->passes(checker))
         return kind == STENCIL_APPLY ? &invalid_apply : apply;
     array_push(cx->arena, &checker->program->steps, step);

@@ -22,14 +22,21 @@ typedef enum StencilOp {
 // An op that is well formed, so that its operands' ranks fit what it has here.
 typedef struct Step {
     const Op *op;
-    StencilOp kind;
     const struct Step *apply; // the nearest around it
-    int rank;                 // apply: of its domain
-    const Interval *box;      // store, and an apply with `outs`
-    Dims low, high, mapping;  // accesses: offsets for each axis of the operand, and its domain axis
-    int axis;                 // combine: it splits this axis at `index`
-    Dim index;                //
-    int pairs, lower_extras;  // combine: how many results have two operands, and a lower one only
+    StencilOp kind;
+    int rank; // apply: of its domain
+    union {
+        const Interval *box; // store, and an apply with `outs`
+        // Accesses: offsets for each axis of the operand, and its domain axis unless that is NULL.
+        struct {
+            const Dim *low, *high, *mapping;
+        };
+        struct {       // combine
+            Dim index; // where it splits
+            int axis;
+            int pairs, lower_extras; // how many results have two operands, and a lower one only
+        };
+    };
 } Step;
 
 typedef struct Program {

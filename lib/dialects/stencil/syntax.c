@@ -67,7 +67,7 @@ static void parse_element_result(MlirParser *parser) {
     mlir_format(parser, MORE_ATTRS " : OPERAND");
     TypeTable *types = mlir_graph(parser)->types;
     Str element = grid_element(mlir_operand_type(parser, 0));
-    mlir_add_result(parser, element.size ? element_type(types, element) : NULL);
+    mlir_add_result(parser, element.size ? type_spelled(types, element) : NULL);
 }
 
 static void parse_access(MlirParser *parser) {

@@ -1,13 +1,5 @@
 #include "dialects/stencil/types.h"
 
-// What stands between `opening` and the last `>`; false if the text is not of that form.
-static bool unwrap(Str text, const char *opening, Str *inside) {
-    if (!str_starts_with(text, opening) || !str_ends_with(text, ">"))
-        return false;
-    *inside = str_trim(str_slice(text, strlen(opening), text.size - 1));
-    return true;
-}
-
 static Str after(Str text, size_t count) {
     return str_trim(str_slice(text, count, text.size));
 }
@@ -47,9 +39,9 @@ static const char *take_axis(DimTable *dims, Str *text, Interval *interval) {
 static GridKind unwrap_grid(const Type *type, Str *inside) {
     if (!type || type->kind != TYPE_OPAQUE)
         return GRID_NONE;
-    if (unwrap(type->spelling, "!stencil.temp<", inside))
+    if (spelling_unwrap(type->spelling, "!stencil.temp<", inside))
         return GRID_TEMP;
-    return unwrap(type->spelling, "!stencil.field<", inside) ? GRID_FIELD : GRID_NONE;
+    return spelling_unwrap(type->spelling, "!stencil.field<", inside) ? GRID_FIELD : GRID_NONE;
 }
 
 Str grid_element(const Type *type) {
@@ -82,29 +74,35 @@ Grid grid_parse(TypeTable *types, const Type *type) {
         return (Grid){.problem = "mixes `?` with intervals"};
     if (!text.size || (text.data[0] >= '0' && text.data[0] <= '9'))
         return (Grid){.problem = "is not of the form `<[lo,hi]x...xf64>` or `<?x...xf64>`"};
+    if (!spelling_is_dtype(types, text))
+        return (Grid){.problem = "has no known element type"};
     return (Grid){
         .kind = kind,
         .rank = rank,
+        .type = type,
         .bounds = known == rank ? arena_copy(types->arena, bounds, rank * sizeof *bounds) : NULL,
         .element = text,
         .dtype = dtype_named(types, text),
     };
 }
 
-const Type *element_type(TypeTable *types, Str spelling) {
-    Shape shape = SCALAR_SHAPE;
-    Dim sizes[MAX_RANK];
-    Str text;
-    if (!unwrap(spelling, "tensor<", &text))
-        return type_intern(types, &(Type){TYPE_SCALAR, dtype_named(types, spelling), shape});
-    for (shape.dims = sizes; text.size && strchr("?0123456789", text.data[0]); shape.rank++) {
-        types_check_rank(types, shape.rank + 1);
-        size_t left = text.size;
-        sizes[shape.rank] = take_bound(types->dims, &text, 'x');
-        if (text.size == left)
-            return type_opaque(types, spelling);
+const Type *temp_type(TypeTable *types, const Grid *grid) {
+    Buffer spelling = {types->arena};
+    put_text(&spelling, "!stencil.temp<");
+    for (int axis = 0; axis < grid->rank; axis++) {
+        if (!grid->bounds) {
+            put_text(&spelling, "?x");
+            continue;
+        }
+        put_char(&spelling, '[');
+        put_dim(&spelling, types->dims, grid->bounds[axis].lo);
+        put_char(&spelling, ',');
+        put_dim(&spelling, types->dims, grid->bounds[axis].hi);
+        put_text(&spelling, "]x");
     }
-    return type_tensor(types, dtype_named(types, text), shape);
+    put_str(&spelling, grid->element);
+    put_char(&spelling, '>');
+    return type_opaque(types, buffer_str(&spelling));
 }
 
 static bool are_alike(const Type *a, const Type *b) {
@@ -115,15 +113,15 @@ static bool are_alike(const Type *a, const Type *b) {
 bool is_element_of(TypeTable *types, const Type *type, const Grid *grid) {
     if (type->kind == TYPE_OPAQUE) {
         Str spelling = type->spelling;
-        unwrap(spelling, "!stencil.result<", &spelling);
-        type = element_type(types, spelling);
+        spelling_unwrap(spelling, "!stencil.result<", &spelling);
+        type = type_spelled(types, spelling);
     }
     return (type->dtype == grid->dtype && type->shape.rank == 0) ||
-           are_alike(type, element_type(types, grid->element));
+           are_alike(type, type_spelled(types, grid->element));
 }
 
 bool have_one_element(TypeTable *types, const Grid *a, const Grid *b) {
-    return a->dtype == b->dtype || is_element_of(types, element_type(types, a->element), b);
+    return a->dtype == b->dtype || is_element_of(types, type_spelled(types, a->element), b);
 }
 
 bool have_one_box(const Grid *a, const Grid *b) {

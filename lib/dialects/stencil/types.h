@@ -1,7 +1,7 @@
 // Stencil types, read from their spelling: `!stencil.temp<[-1,65]x[0,n]xf64>`.
 #pragma once
 
-#include "graph/type.h"
+#include "graph/spelling.h"
 
 // Half-open.
 typedef struct Interval {
@@ -14,6 +14,7 @@ typedef enum GridKind { GRID_NONE, GRID_FIELD, GRID_TEMP } GridKind;
 typedef struct Grid {
     GridKind kind; // GRID_NONE for any other type, and for a malformed one
     int rank;
+    const Type *type;       // that it was read from
     const Interval *bounds; // NULL for `?` on every axis
     Str element;
     DType dtype;
@@ -22,10 +23,10 @@ typedef struct Grid {
 
 // `type` may be NULL.
 Grid grid_parse(TypeTable *types, const Type *type);
+// The type of a temp of this rank, bounds and element.
+const Type *temp_type(TypeTable *types, const Grid *grid);
 // The spelling of a field's or a temp's elements; empty for any other type, or NULL.
 Str grid_element(const Type *type);
-// The type of a value with this spelling.
-const Type *element_type(TypeTable *types, Str spelling);
 // Whether a value of this type, or the `!stencil.result` of one, may be the grid's element. The
 // sizes of a tensor element are not compared. What is unknown passes.
 bool is_element_of(TypeTable *types, const Type *type, const Grid *grid);
