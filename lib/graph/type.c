@@ -173,13 +173,27 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
     return type_intern(types, &model);
 }
 
-Dim type_bound(const Type *type, int axis) {
+static bool has_bounds(const Type *type) {
     const Attr *kind = attr_item(type->encoding, "#");
-    if (!kind || kind->kind != ATTR_STRING || !str_is(kind->string, "stablehlo.bounds"))
-        return DIM_UNKNOWN;
-    const Attr *bounds = attr_item(type->encoding, "values");
+    return kind && kind->kind == ATTR_STRING && str_is(kind->string, "stablehlo.bounds");
+}
+
+Dim type_bound(const Type *type, int axis) {
+    const Attr *bounds = has_bounds(type) ? attr_item(type->encoding, "values") : NULL;
     bool has_axis = bounds && bounds->kind == ATTR_INTS && axis >= 0 && axis < bounds->count;
     return has_axis && bounds->ints[axis] >= 0 ? bounds->ints[axis] : DIM_UNKNOWN;
+}
+
+const char *type_bounds_problem(const Type *type) {
+    if (!has_bounds(type))
+        return NULL;
+    const Attr *bounds = attr_item(type->encoding, "values");
+    if ((bounds ? bounds->count : 0) != type->shape.rank)
+        return "the bounds need one entry for each axis";
+    for (int axis = 0; axis < type->shape.rank; axis++)
+        if (dim_is_int(type->shape.dims[axis]) && dim_is_known(type_bound(type, axis)))
+            return "an axis of static size needs `?` as its bound";
+    return NULL;
 }
 
 DType dtype_named(TypeTable *types, Str name) {

@@ -71,6 +71,8 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
 
 // The most that StableHLO's bounds allow on this axis of a written type, or DIM_UNKNOWN.
 Dim type_bound(const Type *type, int axis);
+// Why a written type's bounds do not suit its shape, or NULL.
+const char *type_bounds_problem(const Type *type);
 
 // Gives up if a tensor may not have this many axes.
 void types_check_rank(const TypeTable *types, int64_t rank);

@@ -110,6 +110,37 @@ TEST(a_function_takes_only_the_numbers_that_its_callers_agree_on) {
 TEST(types_that_an_unknown_op_sees_stay) {
     check_annotated(UNKNOWN_USER(""), "x=2", UNKNOWN_USER(" // shaped: %x: i8[2]"));
 }
+
+#define BODY " {\n  %0 = stablehlo.abs %x : " X "\n  %1 = stablehlo.abs %y : " X "\n  return %0 : " X "\n}\n"
+
+static void check_body_is_kept(const char *text) {
+    const cJSON *answer = analyze_mlir(text, "input=x=n,4");
+    assert_diagnostics(answer, "error[syntax]");
+    assert_type(answer, "%0", "f32[n, 4]");
+}
+
+TEST(a_function_with_a_broken_signature_keeps_its_body) {
+    check_body_is_kept("func.func @main(%y: tensor<?x, %x: " X ") -> " X BODY);
+    check_body_is_kept("func.func @main(%y,\n    %x: " X " {a.b = 1}) -> " X BODY);
+    check_body_is_kept("func.func @main(%y: " X ", %x: " X " -> " X BODY);
+    check_body_is_kept("func.func @main(%y: " X ", %x: " X ") ->" BODY);
+}
+
+#define FIELD "!stencil.field<[-1,9]xf32>"
+#define SHIFT(loaded, made, user, note_u, note_r) \
+    "func.func @main(%x: tensor<1xi8>, %f: " FIELD ") {\n" \
+    "  %u = stencil.load %f : " FIELD " -> !stencil.temp<" loaded "xf32>" note_u "\n" \
+    "  %r = stencil.apply(%a = %u : !stencil.temp<" loaded "xf32>) -> (!stencil.temp<" made "xf32>) {" note_r "\n" \
+    "    %v = stencil.access %a[1] : !stencil.temp<" loaded "xf32>\n    stencil.return %v : f32\n  }\n" \
+    "  stencil.store %r to %f(<[0], [8]>) : !stencil.temp<" made "xf32> to " FIELD "\n" user "  return\n}\n"
+#define OTHER_USER "  \"t.use\"(%u) : (!stencil.temp<?xf32>) -> ()\n"
+
+TEST(stencil_bounds_go_into_types_or_else_comments) {
+    check_annotated(SHIFT("?", "?", "", "", ""), "x=1", SHIFT("[1,9]", "[0,8]", "", "", ""));
+    check_annotated(SHIFT("?", "?", OTHER_USER, "", ""), "x=1",
+                    SHIFT("?", "?", OTHER_USER, " // shaped: %u: !stencil.temp<[1,9]xf32>",
+                          " // shaped: %r: !stencil.temp<[0,8]xf32>; %a: !stencil.temp<[1,9]xf32>"));
+}
 // clang-format on
 
 int main(void) {
@@ -123,6 +154,8 @@ int main(void) {
         cmocka_unit_test(annotation),
         cmocka_unit_test(a_function_takes_only_the_numbers_that_its_callers_agree_on),
         cmocka_unit_test(types_that_an_unknown_op_sees_stay),
+        cmocka_unit_test(a_function_with_a_broken_signature_keeps_its_body),
+        cmocka_unit_test(stencil_bounds_go_into_types_or_else_comments),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

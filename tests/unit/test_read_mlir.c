@@ -322,6 +322,18 @@ TEST(a_line_being_typed_costs_only_itself) {
     check_every_prefix(PROJECT_ROOT "/tests/mlir/upstream_forms.mlir");
 }
 
+TEST(bounds_must_suit_their_shape) {
+    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4>>"), "1 syntax: cannot read `t.op`: the bounds need one entry for each axis");
+    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4, 4>>"), "1 syntax: cannot read `t.op`: an axis of static size needs `?` as its bound");
+    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4, ?>>"), "");
+}
+
+TEST(parameters_of_an_unknown_function_are_no_uses) {
+    assert_same(errors_of("llvm.func @f(%a: i32 {llvm.noundef}, %b: i8 {llvm.noundef}) -> i32\nllvm.func @g(i32, ...)"), "");
+    assert_same(errors_of("llvm.func internal @f(%a: i32) -> i32 {\n llvm.return %a : i32\n}"), "");
+    assert_same(errors_of("llvm.call @f(%a) : (i32) -> ()"), "1 undefined-value: `%a` is not defined here");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types),
@@ -338,6 +350,8 @@ int main(void) {
         cmocka_unit_test(refusals),
         cmocka_unit_test(limits),
         cmocka_unit_test(a_line_being_typed_costs_only_itself),
+        cmocka_unit_test(bounds_must_suit_their_shape),
+        cmocka_unit_test(parameters_of_an_unknown_function_are_no_uses),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     shaped_free(session);

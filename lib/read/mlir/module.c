@@ -45,24 +45,30 @@ static void read_function_results(MlirParser *parser) {
     scan_expect(parser, ')');
 }
 
+static void read_function_signature(MlirParser *parser, __attribute__((unused)) void *result) {
+    read_parameters(parser);
+    if (mlir_accept(parser, "->"))
+        read_function_results(parser);
+    if (mlir_accept(parser, "attributes"))
+        read_attr_entries(parser);
+    bool has_names = parser->arguments.count > parser->draft->arguments &&
+                     parser->arguments.items[parser->draft->arguments].span.end;
+    if (has_names && parser->cursor.next != '{' && !mlir_find_attr(parser, "sym_visibility"))
+        scan_fail_without(parser, str_of("{"));
+}
+
 void read_function_form(MlirParser *parser) {
     const char *begin = parser->cursor.at;
     if (mlir_accept(parser, "public") || mlir_accept(parser, "private") ||
         mlir_accept(parser, "nested"))
         mlir_set_attr(parser, "sym_visibility", attr_of_string(scan_text_from(parser, begin)));
     read_symbol_name(parser);
-    read_parameters(parser);
-    if (mlir_accept(parser, "->"))
-        read_function_results(parser);
-    if (mlir_accept(parser, "attributes"))
-        read_attr_entries(parser);
+    bool has_signature = scan_try(parser, read_function_signature, NULL);
     parser->draft->signature = NULL;
-    bool has_names = parser->arguments.count > parser->draft->arguments &&
-                     parser->arguments.items[parser->draft->arguments].span.end;
+    if (!has_signature)
+        fail_after_body(parser);
     if (parser->cursor.next == '{')
         read_region(parser);
-    else if (has_names && !mlir_find_attr(parser, "sym_visibility"))
-        scan_fail_without(parser, str_of("{"));
 }
 
 void read_module_form(MlirParser *parser) {
@@ -179,7 +185,8 @@ void add_function(MlirParser *parser, const char *end, bool is_broken) {
     } else {
         function->body.inputs = draft_arguments(parser);
     }
-    add_results(parser, function);
+    if (!is_broken)
+        add_results(parser, function);
 }
 
 void read_separator(MlirParser *parser) {

@@ -428,6 +428,9 @@ void define_arguments(MlirParser *parser);
 const char *scan_blanks(const MlirParser *parser, const char *at);
 // Whether an op, a block's label or an alias seems to start at `at`.
 bool starts_statement(const MlirParser *parser, const char *at);
+// At a function's signature that could not be read: takes what parameters it can, reads the body
+// if there is one, and then fails as the signature did.
+_Noreturn void fail_after_body(MlirParser *parser);
 // Reports parser->failure, keeps the broken op, and moves to the next one.
 void recover(MlirParser *parser);
 

@@ -113,6 +113,35 @@ static void skip_broken_op(MlirParser *parser) {
         skip_token(parser, &skipped);
 }
 
+static bool opens_body(MlirParser *parser) {
+    Cursor brace = parser->cursor;
+    if (!scan_accept(parser, '{'))
+        return false;
+    bool has_op = !scan_is_done(parser) && starts_statement(parser, parser->cursor.at);
+    parser->cursor = brace;
+    return has_op;
+}
+
+static void read_parameter(MlirParser *parser, __attribute__((unused)) void *result) {
+    read_argument(parser);
+}
+
+// A parameter whose type cannot be read keeps its name.
+void fail_after_body(MlirParser *parser) {
+    Failure failure = parser->failure;
+    Skipped skipped = {0};
+    parser->arguments.count = parser->draft->arguments;
+    while (!scan_is_done(parser) && !opens_body(parser) &&
+           !(scan_starts_line(parser) && starts_statement(parser, parser->cursor.at))) {
+        if (parser->cursor.next != '%' || !scan_try(parser, read_parameter, NULL))
+            skip_token(parser, &skipped);
+    }
+    if (parser->cursor.next == '{')
+        read_region(parser);
+    parser->failure = failure;
+    longjmp(*parser->escape, 1);
+}
+
 // The word, name or character at `at`.
 static Str token_at(const MlirParser *parser, const char *at) {
     unsigned code_point;

@@ -143,8 +143,13 @@ static const Type *read_tensor(MlirParser *parser) {
     scan_expect(parser, '<');
     type.shape = read_shape(parser, dims);
     type.dtype = read_element_type(parser);
-    if (scan_accept(parser, ','))
+    if (scan_accept(parser, ',')) {
+        const char *begin = parser->cursor.at;
         type.encoding = read_encoding(parser);
+        const char *problem = type_bounds_problem(&type);
+        if (problem)
+            scan_reject(parser, begin, "%s", problem);
+    }
     scan_expect(parser, '>');
     return type_intern(parser->graph->types, &type);
 }

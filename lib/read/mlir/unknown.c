@@ -3,8 +3,9 @@
 #include "read/mlir/parser.h"
 
 typedef struct Unknown {
-    size_t brackets; // open ones
-    bool has_arrow;  // the draft's results are the types after an arrow
+    size_t brackets;    // open ones
+    bool has_arrow;     // the draft's results are the types after an arrow
+    bool in_parameters; // between the parentheses of `@name(...)`
 } Unknown;
 
 static bool is_at_end(const MlirParser *parser, const Unknown *op) {
@@ -20,17 +21,20 @@ static bool is_at_end(const MlirParser *parser, const Unknown *op) {
     return may_start_here && starts_statement(parser, cursor->at);
 }
 
-// A name that is followed by `=`, or is not defined, is for a region, should one follow.
+// A name that is followed by `=`, or is not defined, is for a region, should one follow. The
+// `%a: type` of a function, such as an `llvm.func`, is no use even if none does.
 static void read_value(MlirParser *parser, const Unknown *op) {
     read_use(parser);
     Use use = parser->uses.items[parser->uses.count - 1];
-    if (use.value && parser->cursor.next != '=')
+    bool is_parameter = op->in_parameters && parser->cursor.next == ':';
+    if (use.value && parser->cursor.next != '=' && !is_parameter)
         return;
     Argument argument = {use.span, .use = -1};
     if (op->brackets > 0 && scan_accept(parser, ':'))
         argument.written = read_written_type(parser);
     array_push(parser->arena, &parser->arguments, argument);
     parser->uses.items[parser->uses.count - 1].value = NULL;
+    parser->uses.count -= is_parameter;
 }
 
 static void drop_undefined_uses(MlirParser *parser) {
@@ -83,6 +87,9 @@ static bool take_types(MlirParser *parser) {
 static void read_outer_token(MlirParser *parser, Unknown *op) {
     if (mlir_accept(parser, "->") || mlir_accept(parser, "to") || mlir_accept(parser, "into")) {
         op->has_arrow |= take_types(parser);
+    } else if (parser->cursor.next == '@') {
+        mlir_attribute(parser);
+        op->in_parameters = parser->cursor.next == '(';
     } else if (scan_accept(parser, ':')) {
         if (!op->has_arrow)
             take_types(parser);
@@ -99,6 +106,8 @@ static void read_token(MlirParser *parser, Unknown *op) {
     char next = parser->cursor.next;
     if (next == '%') {
         read_value(parser, op);
+    } else if (next == '{' && op->in_parameters) {
+        scan_brackets(parser);
     } else if (next == '{') {
         read_braces(parser);
     } else if (next == '"') {
@@ -108,6 +117,7 @@ static void read_token(MlirParser *parser, Unknown *op) {
         scan_past(parser, at + 1);
     } else if (next == ')' || next == ']' || next == '>') {
         op->brackets -= op->brackets > 0;
+        op->in_parameters &= op->brackets > 0;
         scan_past(parser, at + 1);
     } else if (op->brackets == 0) {
         read_outer_token(parser, op);
