@@ -16,6 +16,7 @@ typedef struct Einsum {
     Place places[LETTERS + MAX_RANK]; // the latest axis with each label, and the size so far
     int uses[LETTERS + MAX_RANK];
     int ellipsis_rank;
+    bool letters_stretch;
 } Einsum;
 
 static bool take_text(Einsum *einsum, const char *text) {
@@ -49,14 +50,17 @@ static Term take_term(Einsum *einsum) {
     return term;
 }
 
-// A label repeated in one operand takes a diagonal. Between operands, sizes broadcast.
+// A label repeated in one operand takes a diagonal. Between operands, sizes may broadcast.
 static void bind_label(Infer *cx, Einsum *einsum, int label, Place place, Place *in_operand) {
     if (in_operand[label].input == place.input) {
         require_equal(cx, in_operand[label], place, "a repeated label takes a diagonal");
     } else {
         in_operand[label] = place;
         if (einsum->uses[label])
-            place.size = require_broadcast(cx, einsum->places[label], place);
+            place.size =
+                label >= LETTERS || einsum->letters_stretch
+                    ? require_broadcast(cx, einsum->places[label], place)
+                    : require_equal(cx, einsum->places[label], place, "they share a label");
         einsum->places[label] = place;
     }
     einsum->uses[label]++;
@@ -115,8 +119,8 @@ static Shape einsum_result(Infer *cx, Einsum *einsum, const Term *term) {
     return shape;
 }
 
-Shape einsum_shape(Infer *cx, Str equation) {
-    Einsum einsum = {.equation = equation};
+Shape einsum_shape(Infer *cx, Str equation, bool letters_stretch) {
+    Einsum einsum = {.equation = equation, .letters_stretch = letters_stretch};
     bool is_well_formed = true;
     for (int i = 0; i < input_count(cx) && is_well_formed; i++) {
         is_well_formed = has_input(cx, i) && (i == 0 || take_text(&einsum, ","));

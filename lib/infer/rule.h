@@ -68,6 +68,9 @@ typedef struct Dialect {
     // The member that this dialect adds to an op's `speculation`, as JSON, from the graph alone:
     // `"by_types":"speculatable"`. NULL for none.
     const char *(*speculation_field)(const Graph *graph, const Op *op, const OpRule *rule);
+    // After a `func.call` whose last operand one of this dialect's ops made: improves the results
+    // where the call finishes a pattern that those ops began. May be NULL.
+    void (*refine_call)(Infer *cx);
 } Dialect;
 
 // Everything inference knows of dialects. Both lists end with NULL.

@@ -242,3 +242,12 @@ Shape gather_shape(Infer *cx, Shape batch, Shape slice, uint64_t slice_axes) {
             slice_axes >> axis & 1 ? shape_dim(slice, in_slice++) : shape_dim(batch, in_batch++);
     return out;
 }
+
+Shape shape_with_axis(Infer *cx, Shape shape, int64_t axis, Dim size) {
+    if (shape.rank < 0 || axis < 0 || axis > shape.rank)
+        return shape_unknown();
+    Shape wider = shape_new(cx, shape.rank + 1);
+    for (int i = 0; i < wider.rank; i++)
+        wider.dims[i] = i == axis ? size : shape.dims[i - (i > axis)];
+    return wider;
+}

@@ -21,6 +21,8 @@ void transpose_result(Infer *cx, int output, int input, Dims permutation);
 // Without the set of axes, or with 1 in their places.
 Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes);
 
+// With one more axis, before `axis`. Unknown if that is out of range.
+Shape shape_with_axis(Infer *cx, Shape shape, int64_t axis, Dim size);
 // The operand's elements in `target`, which has no special values. If `free_axis` is not -1, that
 // size is whatever is left over.
 Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis);
@@ -72,8 +74,9 @@ typedef struct Contraction {
 Shape contraction_shape(Infer *cx, Contraction contraction);
 // NumPy's matmul, with the last two axes of either operand swapped first if asked.
 Shape matmul_shape(Infer *cx, int left, int right, bool swaps_left, bool swaps_right);
-// NumPy's einsum of all the operands.
-Shape einsum_shape(Infer *cx, Str equation);
+// The einsum of all the operands. In NumPy's a size of 1 stretches under a letter too, and not
+// only under `...`.
+Shape einsum_shape(Infer *cx, Str equation, bool letters_stretch);
 
 // The general gather: result axes in the set `slice_axes` take the sizes of `slice` in order, and
 // the others take those of `batch`.

@@ -52,6 +52,31 @@ TEST(calls_are_checked) {
     assert_diagnostics(analyze_main(VECTOR, CALL, "func.func private @f(%a: f32[?]) -> f32[?] {; return;}", NULL), "error[invalid-op] func.return");
     assert_rejected(VECTOR, CALL, "not defined");
 }
+
+#define BROADCAST "%a = shape.shape_of %x : f32[?] -> !shape.shape; %b = shape.shape_of %y : f32[?] -> !shape.shape;" \
+    "%s = shape.broadcast %a, %b : !shape.shape, !shape.shape -> !shape.shape;"
+#define EXTENTS "%e = shape.to_extent_tensor %s : !shape.shape -> index[1];" \
+    "%r = stablehlo.dynamic_iota %e, dim = 0 : (index[1]) -> f32[?]"
+
+TEST(opaque_shapes_and_sizes_are_followed) {
+    assert_result(VECTORS, BROADCAST EXTENTS, "input=x=n; input=y=m", "f32[bcast(n, m)]", "always");
+    assert_result(VECTOR, SIZE "%p = shape.index_to_size %n; %q = shape.const_size 3; %t = shape.mul %p, %q : !shape.size, !shape.size -> !shape.size;"
+                  "%s = shape.from_extents %t : !shape.size;" EXTENTS, "input=x=n", "f32[3*n]", "always");
+    assert_verdict(analyze_main("%s: !shape.shape", EXTENTS, NULL, NULL), "%e", "never");
+}
+
+TEST(an_invalid_opaque_shape_matters_only_once_it_is_read) {
+    assert_diagnostics(analyze_main(VECTORS, BROADCAST, NULL, "input=x=2; input=y=3"), "");
+    assert_requires(analyze_main(VECTORS, BROADCAST, NULL, "input=x=n; input=y=3"), "");
+    assert_diagnostics(analyze_main(VECTORS, BROADCAST EXTENTS, NULL, "input=x=2; input=y=3"), "error[shape-mismatch] %e");
+    assert_verdict(analyze_main(VECTORS, BROADCAST EXTENTS, NULL, "input=x=n; input=y=3"), "%e", "when n == 1 or n == 3");
+}
+
+TEST(lists_of_sizes_are_counted) {
+    assert_rejected("", "%r = tensor.empty() : f32[?]", "call for 1");
+    assert_rejected("%x: f32[?,?]", "%r = tensor.collapse_shape %x [[0]] : f32[?,?] into f32[?]", "2 axes");
+    assert_diagnostics(analyze_main(VECTOR ", %s: index[?]", "%r = tensor.reshape %x(%s) : (f32[?], index[?]) -> tensor<*xf32>", NULL, NULL), "");
+}
 // clang-format on
 
 int main(void) {
@@ -63,6 +88,9 @@ int main(void) {
         cmocka_unit_test(extents_are_followed),
         cmocka_unit_test(tensors_change_shape),
         cmocka_unit_test(calls_are_checked),
+        cmocka_unit_test(opaque_shapes_and_sizes_are_followed),
+        cmocka_unit_test(an_invalid_opaque_shape_matters_only_once_it_is_read),
+        cmocka_unit_test(lists_of_sizes_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// The rules of scf.if and scf.for.
+// The rules of scf.if, scf.for and scf.while.
 #include "check.h"
 
 #define FUNCTION(ops)                                                                              \
@@ -27,11 +27,25 @@ TEST(a_loop_is_safe_only_if_it_moves) {
     assert_verdict(analyze_mlir(LOOP("%n", "%x"), NULL), "%r", "never");
 }
 
+#define WHILE(next)                                                                                \
+    FUNCTION("%r = scf.while (%x = %a) : (tensor<?xf32>) -> tensor<?xf32> {\n"                     \
+             "%twice = tensor.concat dim(0) %x, %x : (tensor<?xf32>, tensor<?xf32>) -> "           \
+             "tensor<?xf32>\nscf.condition(%c) %twice : tensor<?xf32>\n"                           \
+             "} do {\n^bb0(%y: tensor<?xf32>):\nscf.yield " next " : tensor<?xf32>\n}")
+
+TEST(a_while_gives_what_its_condition_passes_on) {
+    assert_diagnostics(analyze_mlir(WHILE("%a"), NULL), "");
+    assert_type(analyze_mlir(WHILE("%a"), NULL), "%r", "f32[2*a_0]");
+    assert_type(analyze_mlir(WHILE("%y"), NULL), "%r", "f32[while_1]");
+    assert_verdict(analyze_mlir(WHILE("%a"), NULL), "%r", "never");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(branches_keep_the_sizes_that_they_agree_on),
         cmocka_unit_test(a_loop_keeps_the_sizes_that_its_body_keeps),
         cmocka_unit_test(a_loop_is_safe_only_if_it_moves),
+        cmocka_unit_test(a_while_gives_what_its_condition_passes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -197,6 +197,10 @@ TEST(by_types_looks_at_written_types_alone) {
     assert_string_equal(by_types("%x: f32[2], %v: f32[]", "%r = \"stablehlo.reduce\"(%x, %v) " SUM " {dimensions = array<i64: 0>} : (f32[2], f32[]) -> f32[]"), "'recursively_speculatable'");
     assert_string_equal(by_types(VECTOR, "%r = chlo.erf %x : f32[?] -> f32[?]"), "");
 }
+
+TEST(an_einsum_does_not_stretch_a_labelled_axis) {
+    assert_result("%x: f32[?], %y: f32[1]", "%r = stablehlo.einsum %x, %y, config = \"i,i->i\" : (f32[?], f32[1]) -> f32[?]", "input=x=n", "f32[1]", "when n == 1");
+}
 // clang-format on
 
 int main(void) {
@@ -224,6 +228,7 @@ int main(void) {
         cmocka_unit_test(a_carried_value_must_fit_its_written_type),
         cmocka_unit_test(attributes_and_regions_are_checked),
         cmocka_unit_test(by_types_looks_at_written_types_alone),
+        cmocka_unit_test(an_einsum_does_not_stretch_a_labelled_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,6 +127,13 @@ TEST(pretty_forms_imply_their_results) {
     assert_diagnostics(answer, "error[shape-mismatch] %z");
 }
 
+TEST(a_dot_adds_to_a_tensor_of_its_own_shape) {
+    const char *text = "tt.func @f(%a: tensor<16x16xf16>, %c: tensor<16x8xf32>) {\n"
+                       "%d = \"tt.dot\"(%a, %a, %c) : (tensor<16x16xf16>, tensor<16x16xf16>, "
+                       "tensor<16x8xf32>) -> tensor<16x16xf32>\ntt.return\n}";
+    assert_diagnostics(analyze_mlir(text, NULL), "error[shape-mismatch] %d");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tile_is_repeated_or_cut_to_the_shape),
@@ -137,6 +144,7 @@ int main(void) {
         cmocka_unit_test(an_operand_that_stays_alive_keeps_its_users_out),
         cmocka_unit_test(each_warp_must_hold_a_run_for_all_its_lanes),
         cmocka_unit_test(pretty_forms_imply_their_results),
+        cmocka_unit_test(a_dot_adds_to_a_tensor_of_its_own_shape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

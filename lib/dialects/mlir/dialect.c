@@ -1,4 +1,4 @@
-// The tables of MLIR's own dialects, and the checks that their rules share.
+// The tables of MLIR's own dialects, and the rules that dialects built on MLIR share.
 #include "dialects/mlir/mlir.h"
 
 void infer_as_written(Infer *cx) {
@@ -35,89 +35,6 @@ void infer_constant(Infer *cx) {
         else if (dtype_is(cx->types, written->dtype, CLASS_INTEGER))
             set_scalar(cx, written->dtype, value->integer);
     }
-}
-
-bool require_result_count(Infer *cx, int count) {
-    return output_count(cx) == count ||
-           invalid_op(cx, "has {} results, but must have {}", output_count(cx), count);
-}
-
-const Region *require_region(Infer *cx, int index) {
-    const Region *region = op_region(cx->op, index);
-    if (!region)
-        invalid_op(cx, "has {} regions, but needs {}", op_region_count(cx->op), index + 1);
-    return region;
-}
-
-static bool dtypes_may_agree(const Infer *cx, DType a, DType b) {
-    return a == b || a == DTYPE_UNKNOWN || b == DTYPE_UNKNOWN ||
-           (dtype_is(cx->types, a, CLASS_QUANTIZED) && dtype_is(cx->types, b, CLASS_QUANTIZED));
-}
-
-bool types_may_agree(Infer *cx, const Type *a, const Type *b) {
-    if (a == b || a == cx->nothing.type || b == cx->nothing.type)
-        return true;
-    if (a->kind != b->kind || a->part_count != b->part_count ||
-        !dtypes_may_agree(cx, a->dtype, b->dtype) || !str_equal(a->spelling, b->spelling))
-        return false;
-    budget_spend(cx->arena->budget, (size_t)a->part_count);
-    for (int i = 0; i < a->part_count; i++)
-        if (!types_may_agree(cx, a->parts[i], b->parts[i]))
-            return false;
-    if (a->shape.rank < 0 || b->shape.rank < 0)
-        return true;
-    for (int i = 0; i < a->shape.rank && i < b->shape.rank; i++) {
-        Dim x = a->shape.dims[i], y = b->shape.dims[i];
-        if (x != y && dim_is_int(x) && dim_is_int(y))
-            return false;
-    }
-    return a->shape.rank == b->shape.rank;
-}
-
-bool require_like_operands(Infer *cx, Values values, const char *what) {
-    if (values.count != input_count(cx))
-        return invalid_op(cx, "has {} operands, but {} has {} values for them", input_count(cx),
-                          what, values.count);
-    for (int i = 0; i < values.count; i++) {
-        const Type *given = declared_input(cx, i), *wanted = declared_type(cx, values.items[i]);
-        if (!types_may_agree(cx, given, wanted))
-            return invalid_op(cx, "has `{}` of type {}, but {} has {} in its place",
-                              input_name(cx, i), given, what, wanted);
-    }
-    return true;
-}
-
-Dims require_int_list(Infer *cx, int input, int count) {
-    const Dims none = {-1, NULL};
-    if (!require_rank(cx, input, 1) || !require_dtype_class(cx, input, CLASS_INTEGER))
-        return none;
-    if (declared_input(cx, input)->shape.rank == 1 && !declared_input(cx, input)->is_complete)
-        invalid_op(cx, "needs `{}` to have a static length", input_name(cx, input));
-    else if (count >= 0)
-        require_equal(cx, input_axis(cx, input, 0), named_size(count, "the rank"),
-                      "it has one entry for each axis");
-    Dims list = cx->failed ? none : input_ints(cx, input);
-    if (list.count >= 0 || cx->failed)
-        return list;
-    not_checked(cx);
-    return count < 0 ? none : (Dims){count, shape_new(cx, count).dims};
-}
-
-Shape shape_from_operand(Infer *cx, int input, const Type *result) {
-    Shape written = result->shape;
-    Dims sizes = require_int_list(cx, input, written.rank);
-    if (sizes.count < 0)
-        return shape_unknown();
-    Shape shape = shape_of_dims(cx, sizes);
-    for (int i = 0; i < shape.rank; i++) {
-        if (dim_is_known(shape.dims[i])) {
-            shape.dims[i] = require_size(cx, shape.dims[i], "a size of the result");
-        } else {
-            never_safe(cx, "the sizes that it is given are not known");
-            shape.dims[i] = shape_dim(written, i);
-        }
-    }
-    return cx->failed ? shape_unknown() : shape;
 }
 
 static const OpTable tables[] = {

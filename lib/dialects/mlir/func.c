@@ -1,6 +1,6 @@
 // Calls and returns.
 #include "dialects/mlir/mlir.h"
-#include "dialects/stablehlo/patterns.h"
+#include "infer/pass.h"
 
 const Function *require_function(Infer *cx, const Attr *symbol) {
     Str name = as_string(cx, symbol, "");
@@ -36,7 +36,11 @@ void call_function(Infer *cx, const char *attribute) {
 
 static void infer_func_call(Infer *cx) {
     call_function(cx, "callee");
-    recognise_floor_division(cx);
+    const Value *last = values_at(cx->op->inputs, input_count(cx) - 1);
+    const Dialect *dialect =
+        last && last->op ? pass_analysis(cx)->rules[last->op->kind->id].dialect : NULL;
+    if (dialect && dialect->refine_call)
+        dialect->refine_call(cx);
 }
 
 static void infer_return(Infer *cx) {

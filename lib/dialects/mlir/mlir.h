@@ -30,8 +30,8 @@ void infer_as_written(Infer *cx);
 void infer_effect(Infer *cx);
 // The attribute `value`, as result 0.
 void infer_constant(Infer *cx);
-// The size of operand 0 along the axis that operand 1 holds.
-void infer_dim(Infer *cx);
+// Two regions, of which operand 0 picks the first or the second.
+void infer_if(Infer *cx);
 // Calls the function that the attribute names with the op's operands, and sets the op's results.
 void call_function(Infer *cx, const char *attribute);
 // The function that `symbol` names. NULL after an error.

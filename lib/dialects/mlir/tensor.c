@@ -17,6 +17,12 @@ static Shape fill_placeholders(Infer *cx, Dims list, int *next) {
     return filled;
 }
 
+static bool require_all_taken(Infer *cx, int next) {
+    return next == input_count(cx) ||
+           invalid_op(cx, "has {} operands, but its types and lists call for {}", input_count(cx),
+                      next);
+}
+
 static void set_sizes(Infer *cx, DType dtype, Shape sizes) {
     for (int i = 0; i < sizes.rank; i++)
         sizes.dims[i] = require_size(cx, sizes.dims[i], "a size of the result");
@@ -28,7 +34,10 @@ static void infer_sized(Infer *cx) {
     const Type *written = written_type(cx, 0);
     int next = cx->rule->variant;
     Dims sizes = {written->shape.rank, written->shape.dims};
-    set_sizes(cx, written->dtype, fill_placeholders(cx, sizes, &next));
+    Shape shape = fill_placeholders(cx, sizes, &next);
+    if (shape.rank < 0 || !require_all_taken(cx, next))
+        return;
+    set_sizes(cx, written->dtype, shape);
     if (cx->rule->variant && input_dtype(cx, 0) == written->dtype)
         set_fill(cx, 0, input_fill(cx, 0));
 }
@@ -38,6 +47,13 @@ static void infer_cast(Infer *cx) {
     if (input_rank(cx, 0) < 0 && written_type(cx, 0)->shape.rank >= 0)
         not_checked(cx);
     set_info(cx, 0, *input_info(cx, 0));
+}
+
+static void infer_dim(Infer *cx) {
+    Dim axis = input_int(cx, 1);
+    bool is_inside = dim_is_int(axis) && axis >= 0 && axis < input_rank(cx, 0);
+    safe_if(cx, is_inside, "the axis may be out of range");
+    set_scalar(cx, DTYPE_INDEX, is_inside ? input_dim(cx, 0, axis) : DIM_UNKNOWN);
 }
 
 static void infer_rank(Infer *cx) {
@@ -92,7 +108,12 @@ static void set_reshaped(Infer *cx, Shape shape) {
     keep_elements(cx, 0, 0);
 }
 
+// With a list of dynamic length the result is unranked.
 static void infer_reshape(Infer *cx) {
+    if (written_type(cx, 0)->shape.rank < 0 && !declared_input(cx, 1)->is_static) {
+        not_checked(cx);
+        return;
+    }
     set_reshaped(cx, shape_from_operand(cx, 1, written_type(cx, 0)));
 }
 
@@ -101,19 +122,19 @@ static Shape collapse(Infer *cx, Shape shape) {
     const Attr *groups = find_attr(cx, "reassociation");
     int count = groups && groups->kind == ATTR_LIST ? groups->count : 0, axis = 0;
     Shape collapsed = shape_new(cx, count);
-    for (int i = 0; i < count; i++) {
+    bool is_in_order = true;
+    for (int i = 0; i < count && is_in_order; i++) {
         Dims group = as_ints(cx, &groups->items[i]);
         int begin = axis;
-        for (int j = 0; j < group.count; j++, axis++) {
-            if (group.at[j] != axis || axis >= shape.rank) {
-                invalid_op(cx, "has a `reassociation` that does not list {} axes in order",
-                           shape.rank);
-                return shape_unknown();
-            }
-        }
-        collapsed.dims[i] = shape_product(cx, shape, begin, axis);
+        for (int j = 0; j < group.count; j++, axis++)
+            is_in_order &= group.at[j] == axis && axis < shape.rank;
+        if (is_in_order)
+            collapsed.dims[i] = shape_product(cx, shape, begin, axis);
     }
-    return collapsed;
+    if (is_in_order && (count == 0 || axis == shape.rank))
+        return collapsed;
+    invalid_op(cx, "has a `reassociation` that does not list {} axes in order", shape.rank);
+    return shape_unknown();
 }
 
 static void infer_collapse_shape(Infer *cx) {
@@ -123,7 +144,7 @@ static void infer_collapse_shape(Infer *cx) {
 static void infer_expand_shape(Infer *cx) {
     int next = 1;
     Shape shape = fill_placeholders(cx, attr_ints(cx, "static_output_shape"), &next);
-    if (shape.rank < 0)
+    if (shape.rank < 0 || !require_all_taken(cx, next))
         return;
     Shape collapsed = collapse(cx, shape);
     if (collapsed.rank < 0 || !require_rank(cx, 0, collapsed.rank))
@@ -147,6 +168,8 @@ static Shape require_slice(Infer *cx, int input) {
         invalid_op(cx, "needs {} offsets, sizes and strides", rank);
         return shape_unknown();
     }
+    if (!require_all_taken(cx, next))
+        return shape_unknown();
     DimTable *dims = cx->dims;
     for (int i = 0; i < rank; i++) {
         Dim first = offsets.dims[i], size = require_size(cx, sizes.dims[i], "a size of the slice");

@@ -37,7 +37,7 @@ static void infer_gemm(Infer *cx) {
 }
 
 static void infer_einsum(Infer *cx) {
-    set_shape(cx, 0, einsum_shape(cx, as_string(cx, required_attr(cx, "equation"), "")));
+    set_shape(cx, 0, einsum_shape(cx, as_string(cx, required_attr(cx, "equation"), ""), true));
     for (int i = 0; i < input_count(cx); i++)
         expect_nonempty(cx, i);
 }

@@ -46,15 +46,6 @@ void chlo_constant_like(Infer *cx) {
     set_tensor(cx, 0, result_dtype(cx), input_shape(cx, 0));
 }
 
-static Shape with_axis(Infer *cx, Shape shape, int64_t axis, Dim size) {
-    if (shape.rank < 0 || axis < 0 || axis > shape.rank)
-        return shape_unknown();
-    Shape wider = shape_new(cx, shape.rank + 1);
-    for (int i = 0; i < wider.rank; i++)
-        wider.dims[i] = i == axis ? size : shape.dims[i - (i > axis)];
-    return wider;
-}
-
 // Its first `inputs` arguments are slices of the operands, and the others are carried.
 static bool require_scan_arguments(Infer *cx, const Region *body, int64_t inputs, int axis) {
     if (body->inputs.count != input_count(cx))
@@ -91,6 +82,6 @@ void chlo_scan(Infer *cx) {
     for (int i = 0; segments.at[1] >= 0 && i < output_count(cx) - segments.at[1]; i++) {
         const Type *slice = declared_type(cx, body->outputs.items[i]);
         set_tensor(cx, i, slice->dtype,
-                   with_axis(cx, slice->shape, attr_int(cx, "dimension", 0), length));
+                   shape_with_axis(cx, slice->shape, attr_int(cx, "dimension", 0), length));
     }
 }

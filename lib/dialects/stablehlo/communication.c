@@ -1,6 +1,7 @@
 // Ops that involve other processes or the host. None is safe to speculate: a process that ran one
 // alone would wait for the others.
 #include "dialects/stablehlo/stablehlo.h"
+#include "graph/spelling.h"
 
 #include <stdlib.h>
 
@@ -206,23 +207,11 @@ void hlo_receive(Infer *cx) {
 
 // The T of `!stablehlo.future<T>`, where that is one plain tensor type; else the unknown type.
 static const Type *future_content(Infer *cx, const Type *future) {
-    const char *prefix = "!stablehlo.future<tensor<";
-    Str text = future->spelling;
-    if (!str_starts_with(text, prefix) || !str_ends_with(text, ">>") ||
-        memchr(text.data, ',', text.size))
-        return cx->nothing.type;
-    Dim dims[MAX_RANK];
-    Shape shape = {0, dims};
-    const char *next = text.data + strlen(prefix), *end = text.data + text.size - 2;
-    while (*next == '?' || (*next >= '0' && *next <= '9')) {
-        char *after = (char *)next + 1;
-        Dim size = *next == '?' ? DIM_UNKNOWN : strtoll(next, &after, 10);
-        if (*after != 'x' || shape.rank == MAX_RANK)
-            return cx->nothing.type;
-        dims[shape.rank++] = size;
-        next = after + 1;
-    }
-    return type_tensor(cx->types, dtype_named(cx->types, (Str){next, (size_t)(end - next)}), shape);
+    Str content;
+    return spelling_unwrap(future->spelling, "!stablehlo.future<", &content) &&
+                   str_starts_with(content, "tensor<")
+               ? type_spelled(cx->types, content)
+               : cx->nothing.type;
 }
 
 static bool may_run_async(const Op *op) {

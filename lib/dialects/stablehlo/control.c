@@ -29,11 +29,8 @@ static bool require_branches(Infer *cx) {
 }
 
 void hlo_if(Infer *cx) {
-    if (op_region_count(cx->op) != 2)
-        invalid_op(cx, "has {} regions, but needs 2", op_region_count(cx->op));
-    Cond taken = input_cond(cx, 0);
-    if (!cx->failed && require_branches(cx))
-        infer_branches(cx, (Cond[]){taken, cond_not(cx->dims, taken)});
+    if (require_branches(cx))
+        infer_if(cx);
 }
 
 // An index out of range takes the last branch.

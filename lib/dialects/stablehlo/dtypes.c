@@ -1,5 +1,6 @@
 // Element types: when they agree, and the parts of complex ones.
 #include "dialects/stablehlo/stablehlo.h"
+#include "graph/spelling.h"
 
 bool require_agreeing_dtypes(Infer *cx, int first, int end) {
     for (int i = first + 1; i < end; i++)
@@ -21,10 +22,10 @@ bool agrees_but_for_precision(Infer *cx, DType a, DType b) {
 }
 
 DType real_dtype(Infer *cx, DType dtype) {
-    Str name = dtype_info(cx->types, dtype)->name;
-    if (!dtype_is(cx->types, dtype, CLASS_COMPLEX) || !str_ends_with(name, ">"))
-        return dtype;
-    return dtype_named(cx->types, str_trim(str_slice(name, strlen("complex<"), name.size - 1)));
+    Str part;
+    return spelling_unwrap(dtype_info(cx->types, dtype)->name, "complex<", &part)
+               ? dtype_named(cx->types, part)
+               : dtype;
 }
 
 DType require_complex_of_input(Infer *cx) {

@@ -120,7 +120,8 @@ void chlo_ragged_dot(Infer *cx) {
 }
 
 void hlo_einsum(Infer *cx) {
-    set_tensor(cx, 0, result_dtype(cx), einsum_shape(cx, attr_string(cx, "einsum_config", "")));
+    set_tensor(cx, 0, result_dtype(cx),
+               einsum_shape(cx, attr_string(cx, "einsum_config", ""), false));
 }
 
 static Dim require_square(Infer *cx) {

@@ -244,4 +244,5 @@ const Dialect stablehlo_dialect = {
     .written_types_bind = true,
     .accepts_dtype = dtypes_agree,
     .speculation_field = by_types_field,
+    .refine_call = recognise_floor_division,
 };

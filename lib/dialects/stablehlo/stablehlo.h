@@ -50,7 +50,7 @@ bool require_accuracy(Infer *cx);
 // An attribute of pairs, flattened. It may be absent; `count` may be -1 for any number.
 bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs);
 
-// elements.c
+// dtypes.c
 
 // Operands `first` to before `end` agree in element type.
 bool require_agreeing_dtypes(Infer *cx, int first, int end);

@@ -34,12 +34,8 @@ static void infer_broadcast(Infer *cx) {
 static void infer_expand_dims(Infer *cx) {
     Shape from = input_shape(cx, 0);
     int axis;
-    if (!require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), from.rank + 1, &axis))
-        return;
-    Shape shape = shape_new(cx, from.rank + 1);
-    for (int i = 0; i < shape.rank; i++)
-        shape.dims[i] = i == axis ? 1 : from.dims[i - (i > axis)];
-    set_result(cx, 0, 0, shape);
+    if (require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), from.rank + 1, &axis))
+        set_result(cx, 0, 0, shape_with_axis(cx, from, axis, 1));
 }
 
 static void infer_reshape(Infer *cx) {
@@ -58,11 +54,17 @@ static void infer_trans(Infer *cx) {
         infer_effect(cx);
 }
 
+// The product is added to operand 2.
 static void infer_dot(Infer *cx) {
-    if (input_type(cx, 0)->kind == TYPE_TENSOR && input_type(cx, 1)->kind == TYPE_TENSOR)
-        set_result(cx, 0, 2, matmul_shape(cx, 0, 1, false, false));
-    else
+    if (input_type(cx, 0)->kind != TYPE_TENSOR || input_type(cx, 1)->kind != TYPE_TENSOR) {
         infer_effect(cx);
+        return;
+    }
+    Shape product = matmul_shape(cx, 0, 1, false, false);
+    for (int i = 0; i < product.rank && require_rank(cx, 2, product.rank); i++)
+        require_equal(cx, input_axis(cx, 2, i), named_size(product.dims[i], "the product's size"),
+                      "the accumulator has the product's shape");
+    set_result(cx, 0, 2, product);
 }
 
 // Each result combines one operand's elements by the region.
@@ -205,4 +207,4 @@ static const OpTable tables[] = {
 };
 // clang-format on
 
-const Dialect triton_dialect = {tables, (const Opset[]){{{0}}}, .written_types_bind = true};
+const Dialect triton_dialect = {.tables = tables, .written_types_bind = true};

@@ -389,5 +389,4 @@ static const OpRule rules[] = {
 
 const Dialect wave_dialect = {
     .tables = (const OpTable[]){{"wave", rules}, {0}},
-    .latest = (const Opset[]){{{0}}},
 };
