@@ -180,15 +180,18 @@ static void add_check(Builder *builder, int step, Str text) {
     array_push(builder->arena, &builder->program->checks, (ProgramCheck){text, step});
 }
 
+static void add_condition(Builder *builder, Cond condition) {
+    int step = dim_is_int(condition) ? NO_STEP : lower(builder, condition);
+    Cond solved = step == NO_STEP ? in_givens(&builder->solution, condition) : DIM_UNKNOWN;
+    if (step == NO_STEP)
+        step = dim_is_int(solved) ? boolean(builder, solved) : lower(builder, solved);
+    if (solved != COND_TRUE)
+        add_check(builder, step, text_of(builder, put_cond, condition));
+}
+
 static void add_requirements(Builder *builder, const Requirements *requirements) {
     array_each (requirement, requirements) {
-        Cond condition = requirement->condition;
-        int step = dim_is_int(condition) ? NO_STEP : lower(builder, condition);
-        Cond solved = step == NO_STEP ? in_givens(&builder->solution, condition) : DIM_UNKNOWN;
-        if (step == NO_STEP)
-            step = dim_is_int(solved) ? boolean(builder, solved) : lower(builder, solved);
-        if (solved != COND_TRUE)
-            add_check(builder, step, text_of(builder, put_cond, condition));
+        add_condition(builder, requirement->condition);
     }
 }
 
@@ -275,6 +278,8 @@ ShapeProgram shape_program(const Analysis *analysis, Values results, Str name,
         add_check(&builder, boolean(&builder, false), str_of("a graph without errors"));
         array_push(graph->arena, &program.notes, str_of("the graph has errors, and cannot run"));
     }
+    for (size_t i = 0; dims_assumption(graph->dims, i) != COND_TRUE; i++)
+        add_condition(&builder, dims_assumption(graph->dims, i));
     if (evaluates_checks)
         check_inputs(&builder);
     add_requirements(&builder, &analysis->requirements);

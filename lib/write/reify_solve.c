@@ -27,6 +27,20 @@ static int unsolved_index(const Solution *solution, Dim dim) {
     return index < solution->first_given && !dim_is_known(solution->values[index]) ? index : -1;
 }
 
+// The same for the subject of a term, which is the symbol divided by `*scale`: under the assumption
+// `height % 32 == 0`, every size is written in terms of `height//32`.
+static int unsolved_in_term(const Solution *solution, Dim subject, Dim *scale) {
+    DimTable *dims = solution->dims;
+    *scale = 1;
+    if (!dim_has_kind(dims, subject, DIM_FLOOR_DIV))
+        return unsolved_index(solution, subject);
+    int index = unsolved_index(solution, dim_view(dims, subject).operands[0]);
+    *scale = dim_view(dims, subject).operands[1];
+    bool is_exact = index >= 0 && dim_is_int(*scale) &&
+                    dims_symbol(dims, index)->value == dim_mul(dims, *scale, subject);
+    return is_exact ? index : -1;
+}
+
 static void set_value(Solver *solver, int index, Dim value) {
     Solution *solution = solver->solution;
     solution->values[index] = value;
@@ -48,11 +62,15 @@ static bool solve_equation(Solver *solver, Dim difference) {
         return false;
     for (int i = 1; i < dim_view(dims, difference).count; i += 2) {
         const Dim *term = &dim_view(dims, difference).operands[i];
-        Dim factor = term[0], symbol = term[1];
-        int index = unsolved_index(solution, symbol);
+        Dim factor = term[0], subject = term[1], scale;
+        int index = unsolved_in_term(solution, subject, &scale);
         if (index < 0)
             continue;
-        Dim rest = dim_sub(dims, difference, dim_mul(dims, factor, symbol));
+        Dim rest = dim_sub(dims, difference, dim_mul(dims, factor, subject));
+        if (factor % scale == 0) {
+            factor /= scale;
+            scale = 1;
+        }
         bool divides = factor != 1 && factor != -1;
         if (divides ? dim_has_symbol_between(dims, rest, 0, solution->first_given - 1)
                     : dim_has_symbol_between(dims, rest, index, index))
@@ -60,7 +78,7 @@ static bool solve_equation(Solver *solver, Dim difference) {
         Dim value = factor > 0 ? dim_floor_div(dims, dim_neg(dims, rest), factor)
                                : dim_floor_div(dims, rest, dim_neg(dims, factor));
         if (dim_is_known(value)) {
-            set_value(solver, index, value);
+            set_value(solver, index, dim_mul(dims, scale, value));
             return true;
         }
     }

@@ -148,6 +148,17 @@ def test_the_c_header_names_what_failed(tmp_path, model, sizes, failed):
     assert failed in run_c(header, sizes, tmp_path)
 
 
+def test_the_c_header_uses_and_checks_assumptions(tmp_path):
+    text = """g (float[h, `w + h`] x) => (y, z) {
+        y, rest = Split<axis = 0, num_outputs = 2>(x)
+        z = Concat<axis = 1>(x, x)
+    }"""
+    header = reify(text, tmp_path, "--emit", "c", "--assume", "h % 32 == 0", "--assume", "h*w <= 1000").stdout
+    assert run_c(header, {"x": (64, 70)}, tmp_path) == [32, 70, 64, 140]
+    assert run_c(header, {"x": (33, 40)}, tmp_path) == "h % 32 == 0"
+    assert "<=" in run_c(header, {"x": (64, 80)}, tmp_path)
+
+
 def test_a_size_without_a_formula_is_reported(tmp_path):
     text = "g (float[n, 3] x) => (y, z) { y = NonZero(x) z = my.Op(x) }"
     done = reify(text, tmp_path, "--emit", "onnx")
