@@ -23,6 +23,18 @@ bool inputs_were_changed(const Analysis *analysis) {
     return false;
 }
 
+bool may_be_true(const Type *written, const Type *type, bool inputs_changed) {
+    if (!written || inputs_changed || written->kind != TYPE_TENSOR ||
+        written->shape.rank != type->shape.rank)
+        return false;
+    for (int axis = 0; axis < type->shape.rank; axis++) {
+        Dim dim = type->shape.dims[axis], declared = written->shape.dims[axis];
+        if (dim_is_known(dim) && dim_is_known(declared) && dim != declared)
+            return false;
+    }
+    return true;
+}
+
 const Type *type_to_declare(const Analysis *analysis, const Value *value, bool inputs_changed) {
     const ValueResult *result = value ? &analysis->values[value->id] : NULL;
     if (!result || !result->value || result->next)
@@ -38,5 +50,11 @@ const Type *type_to_declare(const Analysis *analysis, const Value *value, bool i
         return NULL;
     Type model = {TYPE_TENSOR, type->dtype ? type->dtype : written->dtype, type->shape,
                   .encoding = type->encoding ? type->encoding : written->encoding};
+    Dim dims[MAX_RANK];
+    if (may_be_true(written, type, inputs_changed)) {
+        for (int axis = 0; axis < type->shape.rank; axis++)
+            dims[axis] = (dim_is_known(type->shape.dims[axis]) ? type : written)->shape.dims[axis];
+        model.shape.dims = dims;
+    }
     return type_intern(types, &model);
 }

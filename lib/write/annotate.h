@@ -18,6 +18,8 @@ void check_external_data(const Graph *graph, const char *folder, const char *pat
 
 // Whether an option gave an input other sizes than it declares. Every declared shape is then stale.
 bool inputs_were_changed(const Analysis *analysis);
+// Whether nothing speaks against a declared shape. It then stays on the axes that are unknown.
+bool may_be_true(const Type *written, const Type *type, bool inputs_changed);
 // The type to write for a value, which may be NULL. NULL leaves its declaration as it is: nothing
 // reached it, it differs between callers, or the declaration says more and may still be true.
 const Type *type_to_declare(const Analysis *analysis, const Value *value, bool inputs_changed);

@@ -104,9 +104,11 @@ static bool rewrite_declaration(Annotator *annotator, Field field, const Map *va
                                 Map *declared) {
     Str name = wire_find(&annotator->wire, field.bytes, VALUE_NAME).bytes;
     *map_slot(annotator->arena, declared, name) = annotator;
-    const Type *type = new_type(annotator, map_get(values, name), field.tag);
+    const Value *value = map_get(values, name);
+    const Type *type = new_type(annotator, value, field.tag);
     if (!type)
         return false;
+    annotator->types.keeps_names = may_be_true(value->written, type, annotator->inputs_changed);
     put_value_info(&annotator->types, field.tag, name, type, field.bytes);
     add_piece(annotator, take_scratch(annotator));
     return true;

@@ -62,7 +62,9 @@ static void put_dimension(const OnnxTypeWriter *writer, Dim dim, Str old) {
         put_dim(out, writer->dims, dim);
         end_message(out, text);
     }
-    keep_fields(writer, old, FIELD_BIT(DIMENSION_VALUE) | FIELD_BIT(DIMENSION_PARAM));
+    bool keeps_name = writer->keeps_names && !dim_is_known(dim);
+    keep_fields(writer, old,
+                FIELD_BIT(DIMENSION_VALUE) | (keeps_name ? 0 : FIELD_BIT(DIMENSION_PARAM)));
     end_message(out, start);
 }
 

@@ -15,7 +15,8 @@ typedef struct OnnxTypeWriter {
     Buffer *out;
     const Wire *wire;
     DimTable *dims;
-    Map spellings; // a Str by Dim, for those that the model already has a name for
+    Map spellings;    // a Str by Dim, for those that the model already has a name for
+    bool keeps_names; // an unknown dimension keeps its `dim_param`
 } OnnxTypeWriter;
 
 // Whether ONNX can declare this type: it needs an element type, though not a shape.

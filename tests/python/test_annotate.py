@@ -65,6 +65,19 @@ def test_formulas_become_dim_params(tmp_path):
     assert annotate(out, tmp_path) == out
 
 
+def test_an_unknown_size_stays_as_declared(tmp_path):
+    model = parse("""g (float[n, 4] x) => (float[n, boxes, 7] y, float[n, 9] z, float[1, 9] stale) {
+        y = my.Op(x)
+        pads = my.Op(x)
+        axes = Constant<value_ints = [1]>()
+        z = Pad(x, pads, "", axes)
+        stale = Pad(x, pads, "", axes)
+    }""")
+    found = declared(annotate(model, tmp_path).graph)
+    assert [found["y"], found["z"], found["stale"]] == [["n", "boxes", 7], ["n", 9], ["n", 0]]
+    assert declared(annotate(model, tmp_path, "--input", "x=2,5").graph)["z"] == [2, 0]
+
+
 def test_inputs_keep_their_names_or_get_one(tmp_path):
     model = parse("g (float[`batch size`, ?] x) => (y) { y = Concat<axis = 1>(x, x) }")
     out = annotate(model, tmp_path)
