@@ -149,11 +149,22 @@ static void read_nodes(OnnxReader *reader, Names *names, const Body *body, Regio
     }
 }
 
+static void warn_of_duplicate(Graph *graph, Str name) {
+    Str message = arena_printf(graph->arena,
+                               "the initializer `%.*s` is defined twice; the last is used, as in "
+                               "ONNX Runtime",
+                               STR_ARGS(name));
+    array_push(graph->arena, &graph->diagnostics,
+               (Diagnostic){SEVERITY_WARNING, "duplicate-initializer", .message = message});
+}
+
 static void add_initializer(Names *names, Region *region, Str name, const Tensor *tensor) {
     void **slot = map_slot(names->graph->arena, &names->values, name);
     Value *value = *slot;
-    if (value && value->literal)
-        names_refuse_duplicate(names, name, NULL);
+    if (value && value->literal) {
+        warn_of_duplicate(names->graph, name);
+        value->written = value->written == value->literal->type ? NULL : value->written;
+    }
     if (!value) {
         *slot = value = graph_new_value(names->graph, name, NULL);
         region->constants.items[region->constants.count++] = value;
@@ -231,7 +242,7 @@ static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *re
     names_close(&names, region);
 }
 
-// The first import of a domain counts, so the model's come before its functions'.
+// The first import of a domain that is read counts, so the model's come before its functions'.
 static void read_opset(OnnxReader *reader, Str message) {
     Str domain = domain_name(wire_find(&reader->wire, message, OPSET_DOMAIN).bytes);
     int64_t version = (int64_t)wire_find(&reader->wire, message, OPSET_VERSION).number;
@@ -296,13 +307,13 @@ void read_onnx(Graph *graph, const char *folder) {
     if (str_starts_with(graph->source, "version https://git-lfs"))
         give_up(arena->budget, SHAPED_UNREADABLE,
                 "this is a Git LFS pointer, not the model; run `git lfs pull`");
-    Messages graphs = {0}, functions = {0};
+    Messages graphs = {0}, functions = {0}, opsets = {0};
     Str model = graph->source;
     for (Field field; wire_next(&reader.wire, &model, &field);) {
         if (field.tag == MODEL_IR_VERSION)
             reader.ir_version = (int64_t)field.number;
         else if (field.tag == MODEL_OPSET)
-            read_opset(&reader, field.bytes);
+            array_push(arena, &opsets, field.bytes);
         else if (field.tag == MODEL_GRAPH || field.tag == MODEL_FUNCTION)
             array_push(arena, field.tag == MODEL_GRAPH ? &graphs : &functions, field.bytes);
     }
@@ -310,6 +321,9 @@ void read_onnx(Graph *graph, const char *folder) {
         give_up(arena->budget, SHAPED_UNREADABLE, "not an ONNX model: it holds %s graph",
                 graphs.count ? "more than one" : "no");
 
+    // Of two imports of one domain, ONNX Runtime takes the last.
+    for (size_t i = opsets.count; i-- > 0;)
+        read_opset(&reader, opsets.items[i]);
     map_reserve(arena, &reader.standard_kinds, 48);
     map_reserve(arena, &reader.shared_attrs, 48);
     Names top = {graph, refuse, &reader};

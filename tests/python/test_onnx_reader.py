@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
-from onnx_models import SHAPED, analyze, parse, refusal, save, shaped, shapes, store_externally
+from onnx_models import SHAPED, analyze, floats, parse, refusal, run, save, shaped, shapes, store_externally
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas" / "graph.schema.json").read_text())
 RESHAPE = "g (float[n, 6] x) => (y) <int64[2] s = {-1, 3}> { y = Reshape(x, s) }"
@@ -147,6 +147,16 @@ def test_functions_with_overloads_references_and_defaults(read):
     Join (p) => (q) { q = Concat<axis = 0>(p, p, p) }""")
     found = shapes(read(model))
     assert [found[name] for name in "abc"] == [["2*n", 3], ["n", 6], ["3*n", 3]]
+
+
+def test_the_last_of_two_initializers_or_opsets_counts(tmp_path):
+    model = parse("g (float[n, 1] x) => (float[?] y) { row = Squeeze<axes = [1]>(x) y = Tile(row, r) }")
+    model.graph.initializer.extend(onnx.numpy_helper.from_array(np.array(r), "r") for r in ([2], [3]))
+    model.opset_import.add(domain="", version=12)
+    answer = analyze(save(model, tmp_path / "model.onnx"))
+    assert shapes(answer)["y"] == ["3*n"]
+    assert [each["code"] for each in answer["diagnostics"]] == ["duplicate-initializer"]
+    assert run(model.SerializeToString(), {"x": floats(2, 1)})[0].shape == (6,)
 
 
 @pytest.mark.parametrize(
