@@ -10,6 +10,9 @@
 //
 // A Shaped holds one graph and its analysis at a time, and reuses its memory for the next. Use one
 // from one thread at a time; different ones share nothing.
+//
+// The library sets cJSON's allocation hooks, which are global, when it is loaded. A program may
+// use cJSON as usual, with malloc and free, but must not call cJSON_InitHooks.
 #ifndef SHAPED_H
 #define SHAPED_H
 

@@ -2,6 +2,7 @@
 
 #include "support/array.h"
 
+#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 // The hooks take no context, so this is the one piece of state outside a Shaped.
 static _Thread_local Arena *parsing_into; // NOLINT
 
-static void *allocate(size_t size) {
+__attribute__((noinline)) static void *allocate_slowly(size_t size) {
     Arena *arena = parsing_into;
     if (!arena)
         return malloc(size);
@@ -17,6 +18,11 @@ static void *allocate(size_t size) {
     void *memory = arena_alloc(arena, size);
     parsing_into = arena;
     return memory;
+}
+
+static void *allocate(size_t size) {
+    Arena *arena = parsing_into;
+    return arena && arena_has_room(arena, size) ? arena_alloc(arena, size) : allocate_slowly(size);
 }
 
 static void release(void *memory) {
@@ -28,12 +34,18 @@ __attribute__((constructor)) static void install_hooks(void) {
     cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
 }
 
-// One pass over the text finds what cJSON would let through, and where the numbers are.
+// A number of which cJSON's double loses something: digits, or that it was no integer.
+typedef struct Literal {
+    size_t ordinal; // among all numbers
+    Str text;
+} Literal;
+
+// One pass over the text finds what cJSON would let through, and where the literals are.
 typedef struct Scanner {
     Arena *arena;
     Str text;
-    Array(Str) numbers;
-    size_t attached;
+    Array(Literal) literals;
+    size_t numbers, visited, attached;
 } Scanner;
 
 static _Noreturn void refuse_at(const Scanner *scanner, size_t offset, const char *why) {
@@ -63,9 +75,24 @@ static size_t scan_escape(const Scanner *scanner, size_t at) {
     return at + 6;
 }
 
+// Steps over printable ASCII up to a quote or a backslash, but not into the last block.
+static inline size_t skip_plain(Str text, size_t at) {
+    typedef signed char Block __attribute__((vector_size(16)));
+    for (Block block; at + sizeof block < text.size; at += sizeof block) {
+        memcpy(&block, text.data + at, sizeof block);
+        block = (block < ' ') | (block == '"') | (block == '\\');
+        uint64_t stops[2];
+        memcpy(stops, &block, sizeof block);
+        if (stops[0] | stops[1])
+            return at + (size_t)(stops[0] ? __builtin_ctzll(stops[0]) / 8
+                                          : __builtin_ctzll(stops[1]) / 8 + 8);
+    }
+    return at;
+}
+
 static size_t scan_string(const Scanner *scanner, size_t quote) {
     Str text = scanner->text;
-    for (size_t at = quote + 1; at < text.size;) {
+    for (size_t at = quote + 1; (at = skip_plain(text, at)) < text.size;) {
         unsigned code = (unsigned char)text.data[at];
         if (code == '"')
             return at + 1;
@@ -97,60 +124,72 @@ static size_t scan_number(Scanner *scanner, size_t first) {
     size_t digits = first + (text.data[first] == '-'), at = scan_digits(scanner, digits);
     if (text.data[digits] == '0' && at > digits + 1)
         refuse_at(scanner, digits, "a number cannot start with 0");
+    size_t whole_end = at;
     if (is_in(text, at, "."))
         at = scan_digits(scanner, at + 1);
     if (is_in(text, at, "eE"))
         at = scan_digits(scanner, at + 1 + is_in(text, at + 1, "+-"));
-    array_push(scanner->arena, &scanner->numbers, str_slice(text, first, at));
+    if (at > whole_end || at - digits > DBL_DIG || (digits > first && text.data[digits] == '0'))
+        array_push(scanner->arena, &scanner->literals,
+                   (Literal){scanner->numbers, str_slice(text, first, at)});
+    scanner->numbers++;
     return at;
 }
 
+// What people write that JSON does not have. cJSON finds all other mistakes.
+static void check_character(const Scanner *scanner, size_t at) {
+    char c = scanner->text.data[at];
+    if (c == '/' || c == '#')
+        refuse_at(scanner, at, "JSON has no comments");
+    if ((c == 'N' || c == 'I') && is_in(scanner->text, at + 1, "an"))
+        refuse_at(scanner, at, "JSON has no NaN or Infinity; write {\"$float\": \"inf\"}");
+    if (c == '\'')
+        refuse_at(scanner, at, "strings take double quotes");
+    if ((signed char)c < 0x20)
+        refuse_at(scanner, at, "this is not JSON text in UTF-8");
+}
+
 static void scan(Scanner *scanner) {
+    static const bool separates[256] = {
+        [' '] = 1, [','] = 1, [':'] = 1, ['\n'] = 1, ['\r'] = 1, ['\t'] = 1};
     Str text = scanner->text;
     size_t depth = 0;
     for (size_t at = 0; at < text.size;) {
-        char c = text.data[at];
-        if (c == '"') {
+        unsigned char c = (unsigned char)text.data[at];
+        if (separates[c]) {
+            at++;
+        } else if (c == '"') {
             at = scan_string(scanner, at);
-            continue;
-        }
-        if (c == '-' || (c >= '0' && c <= '9')) {
+        } else if (c == '[' || c == '{') {
+            if (++depth >= CJSON_NESTING_LIMIT)
+                give_up(scanner->arena->budget, SHAPED_LIMIT, "the JSON is nested %d levels deep",
+                        CJSON_NESTING_LIMIT);
+            at++;
+        } else if (c == ']' || c == '}') {
+            depth -= depth > 0;
+            at++;
+        } else if (c == '-' || (c >= '0' && c <= '9')) {
             at = scan_number(scanner, at);
-            continue;
+        } else {
+            check_character(scanner, at++);
         }
-        if (c == '/' || c == '#')
-            refuse_at(scanner, at, "JSON has no comments");
-        if ((c == 'N' || c == 'I') && is_in(text, at + 1, "an"))
-            refuse_at(scanner, at, "JSON has no NaN or Infinity; write {\"$float\": \"inf\"}");
-        if (c == '\'')
-            refuse_at(scanner, at, "strings take double quotes");
-        if ((signed char)c < 0x20 && c != '\n' && c != '\r' && c != '\t')
-            refuse_at(scanner, at, "this is not JSON text in UTF-8");
-        if ((c == '[' || c == '{') && ++depth >= CJSON_NESTING_LIMIT)
-            give_up(scanner->arena->budget, SHAPED_LIMIT, "the JSON is nested %d levels deep",
-                    CJSON_NESTING_LIMIT);
-        depth -= depth && (c == ']' || c == '}');
-        at++;
     }
     if (depth)
         refuse_at(scanner, text.size, "the text ends before its brackets are closed");
 }
 
 // A number's node has no other use for these two members.
-static void attach_numbers(Scanner *scanner, cJSON *node) {
-    for (; node; node = node->next) {
-        if (node->type == cJSON_Number && scanner->attached < scanner->numbers.count) {
-            Str number = scanner->numbers.items[scanner->attached++];
-            node->valuestring = (char *)number.data;
-            node->valueint = (int)number.size;
-        } else if (node->child) {
-            attach_numbers(scanner, node->child);
+static void attach_literals(Scanner *scanner, cJSON *node) {
+    for (; node && scanner->attached < scanner->literals.count; node = node->next) {
+        const Literal *next = &scanner->literals.items[scanner->attached];
+        if (node->child) {
+            attach_literals(scanner, node->child);
+        } else if (node->type == cJSON_Number && scanner->visited++ == next->ordinal) {
+            node->valuestring = (char *)next->text.data;
+            node->valueint = (int)next->text.size;
+            scanner->attached++;
         }
     }
-}
-
-Str json_number_text(const cJSON *number) {
-    return (Str){number->valuestring, (size_t)number->valueint};
 }
 
 // cJSON stops at a syntax error, or one character after it.
@@ -182,7 +221,7 @@ JsonDocument json_parse(Arena *arena, Str text) {
     Str rest = str_trim(str_slice(text, stop, text.size));
     if (rest.size)
         refuse_at(&scanner, (size_t)(rest.data - text.data), "more text follows the document");
-    attach_numbers(&scanner, root);
+    attach_literals(&scanner, root);
     return (JsonDocument){arena, root};
 }
 
@@ -221,7 +260,9 @@ void json_refuse(const JsonDocument *document, const cJSON *node, const char *fo
 }
 
 void put_json(Buffer *out, const cJSON *node) {
-    if (cJSON_IsNumber(node)) {
+    if (json_is_small_integer(node)) {
+        put_int(out, (int64_t)node->valuedouble);
+    } else if (cJSON_IsNumber(node)) {
         put_str(out, json_number_text(node));
     } else if (cJSON_IsString(node)) {
         put_json_string(out, str_of(node->valuestring));

@@ -16,8 +16,15 @@ typedef struct JsonDocument {
 // Gives up on malformed text, with its line and column. The tree points into `text`.
 JsonDocument json_parse(Arena *arena, Str text);
 
-// A number as it was written, which tells `1.0` from `1` and loses no digit.
-Str json_number_text(const cJSON *number);
+// Written as an integer, and short enough that `valuedouble` is exact.
+static inline bool json_is_small_integer(const cJSON *node) {
+    return node->type == cJSON_Number && !node->valuestring;
+}
+
+// Any other number as it was written, which tells `1.0` from `1` and loses no digit.
+static inline Str json_number_text(const cJSON *number) {
+    return (Str){number->valuestring, (size_t)number->valueint};
+}
 
 // Where a node is: `ops[3].inputs[1]`. It searches the document, so it is for messages only.
 Str json_path(const JsonDocument *document, const cJSON *node);

@@ -100,6 +100,8 @@ bool json_spells_big_integer(Str text) {
 }
 
 static int64_t read_integer(const JsonReader *reader, const cJSON *node, uint64_t max) {
+    if (json_is_small_integer(node))
+        return (int64_t)node->valuedouble;
     json_expect(reader, node, JSON_INTEGER);
     Str text = node->type == cJSON_Number ? json_number_text(node) : json_string(node);
     int64_t number;
@@ -138,7 +140,7 @@ static Attr int_attr(int64_t number) {
 }
 
 static Attr read_number_attr(const JsonReader *reader, const cJSON *node) {
-    if (is_decimal(json_number_text(node)))
+    if (json_is_small_integer(node) || is_decimal(json_number_text(node)))
         return int_attr(json_read_int(reader, node));
     return (Attr){.kind = ATTR_FLOAT, .real = json_read_float(reader, node)};
 }

@@ -28,17 +28,23 @@ void *arena_alloc_slowly(Arena *arena, size_t size);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
+// Whether an allocation only moves the pointer, and so cannot give up.
+static inline bool arena_has_room(const Arena *arena, size_t size) {
+#ifdef ARENA_GUARDED
+    size = SIZE_MAX;
+#endif
+    return size < arena->room;
+}
+
 // Uninitialised, and aligned to 8 bytes.
 static inline void *arena_alloc(Arena *arena, size_t size) {
-#ifndef ARENA_GUARDED
-    if (__builtin_expect(size < arena->room, 1)) {
+    if (__builtin_expect(arena_has_room(arena, size), 1)) {
         void *memory = arena->next;
         size = (size + 7) & ~(size_t)7;
         arena->next += size;
         arena->room -= size;
         return memory;
     }
-#endif
     return arena_alloc_slowly(arena, size);
 }
 
