@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/report.h"
+#include "documents/document.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -69,6 +70,28 @@ static void add_diagnostic(const Check *check, size_t index, const ShapedDiagnos
     report->warnings += diagnostic->severity == SHAPED_WARNING;
 }
 
+// The library keeps no places in a JSON graph, but a document finds them in its text.
+static void add_diagnostics(const Check *check, size_t index, Document *document,
+                            ShapedBytes text) {
+    ShapedDiagnostic diagnostic;
+    Fault fault = document->problem.fault;
+    bool needs_places =
+        document->format == SHAPED_FORMAT_JSON && text.size &&
+        (fault ? fault == FAULT_UNREADABLE : shaped_diagnostic(document->shaped, 0, &diagnostic));
+    if (needs_places)
+        bytes_add_view(&document->text, text);
+    bytes_string(&document->text);
+    Lines *lines = needs_places && !document->text.failed ? document_lines(document) : NULL;
+    for (size_t i = 0; document_diagnostic(document, i, &diagnostic); i++) {
+        if (lines && (fault || diagnostic.end > diagnostic.begin)) {
+            Position place = lines_position(lines, diagnostic.begin);
+            diagnostic.line = place.line + 1;
+            diagnostic.column = place.column + 1;
+        }
+        add_diagnostic(check, index, &diagnostic);
+    }
+}
+
 static void check_file(const Check *check, Shaped *shaped, size_t index) {
     const Arguments *arguments = check->arguments;
     InputFile input;
@@ -80,12 +103,11 @@ static void check_file(const Check *check, Shaped *shaped, size_t index) {
             problem_set(&problem, fault_of(status), "%s",
                         shaped ? shaped_error(shaped) : "out of memory");
     }
-    ShapedDiagnostic diagnostic = {SHAPED_ERROR, fault_info(problem.fault)->code,
-                                   view_of(problem.detail)};
-    if ((check->reports[index].is_unreadable = problem.fault))
-        add_diagnostic(check, index, &diagnostic);
-    for (size_t i = 0; !problem.fault && shaped_diagnostic(shaped, i, &diagnostic); i++)
-        add_diagnostic(check, index, &diagnostic);
+    check->reports[index].is_unreadable = problem.fault;
+    Document document = {.format = input.source.format, .shaped = shaped, .problem = problem};
+    add_diagnostics(check, index, &document, input.source.bytes);
+    document.shaped = NULL;
+    document_free(&document);
     input_close(&input);
 }
 
@@ -171,6 +193,10 @@ int command_check(const Arguments *arguments) {
     if (!arguments_threads(arguments, &check.threads) ||
         !arguments_limits(arguments, &check.limits))
         return EXIT_USAGE;
+    for (size_t i = 0; i < check.count; i++) {
+        if (!output_spares(&output, arguments->operands[i]))
+            return EXIT_USAGE;
+    }
 
     int status = EXIT_USAGE;
     if (!check.count) {

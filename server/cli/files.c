@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -150,29 +151,75 @@ static mode_t new_file_mode(void) {
     return 0666 & ~mask;
 }
 
-// Returns a descriptor, or -1 with errno set.
-static int open_output(OutputFile *file) {
-    if (output_is_stdout(file))
-        return STDOUT_FILENO;
-    struct stat status;
-    bool exists = stat(file->path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode))
-        return open(file->path, O_WRONLY);
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
 
-    file->replaces = exists;
+bool output_spares(const OutputFile *file, const char *input) {
+    struct stat written, read;
+    return output_is_stdout(file) || stat(file->path, &written) != 0 || !S_ISREG(written.st_mode) ||
+           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &read) : stat(input, &read)) != 0 ||
+           !is_same_file(&written, &read) ||
+           complain("%s is the input, and would be lost; give another output", file->path);
+}
+
+// A process writes one output at most.
+static const char *volatile unfinished_path;
+
+static void remove_unfinished(int number) {
+    if (unfinished_path)
+        unlink(unfinished_path);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void remove_on_signals(const char *path) {
+    const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
+    unfinished_path = path;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (signal(numbers[i], remove_unfinished) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+    }
+    signal(SIGXFSZ, SIG_IGN); // the write then fails, as on a full disk
+}
+
+// `old` is the file that it will replace, or NULL.
+static int open_temporary(OutputFile *file, const struct stat *old) {
     // Replace the file that a link points to, not the link.
-    char *resolved = exists ? realpath(file->path, NULL) : NULL;
+    char *resolved = old ? realpath(file->path, NULL) : NULL;
     bytes_add_text(&file->target, resolved ? resolved : file->path);
     free(resolved);
     bytes_add_format(&file->temporary, "%s.XXXXXX", bytes_string(&file->target));
-    if (file->target.failed || file->temporary.failed)
-        return -1;
-    int descriptor = mkstemp(file->temporary.data);
-    if (descriptor < 0)
+    int descriptor =
+        file->target.failed || file->temporary.failed ? -1 : mkstemp(file->temporary.data);
+    if (descriptor < 0) {
         file->temporary.size = 0;
-    else
-        fchmod(descriptor, exists ? status.st_mode & 0777 : new_file_mode());
+        return -1;
+    }
+    remove_on_signals(file->temporary.data);
+    mode_t mode = old ? old->st_mode & 0777 : new_file_mode();
+    // Only root may give a file away. What the old group could do is not handed to another.
+    if (old && fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    fchmod(descriptor, mode);
     return descriptor;
+}
+
+// Returns a descriptor, or -1 with errno set.
+static int open_output(OutputFile *file) {
+    struct stat status, standard;
+    if (output_is_stdout(file))
+        return STDOUT_FILENO;
+    if (stat(file->path, &status) != 0)
+        return open_temporary(file, NULL);
+    // Replacing the file behind /dev/stdout would lose what `>>` had kept in it.
+    if (fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(&status, &standard))
+        return STDOUT_FILENO;
+    if (!S_ISREG(status.st_mode))
+        return open(file->path, O_WRONLY);
+    file->replaces = true;
+    return open_temporary(file, &status);
 }
 
 static void write_all(OutputFile *file, ShapedBytes bytes) {
@@ -220,6 +267,7 @@ bool output_close(OutputFile *file, bool keep) {
             file->error = errno;
         if (!keep || file->error)
             unlink(file->temporary.data);
+        unfinished_path = NULL;
     }
     bytes_free(&file->target);
     bytes_free(&file->temporary);

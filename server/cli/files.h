@@ -29,6 +29,8 @@ typedef struct OutputFile {
 } OutputFile;
 
 bool output_is_stdout(const OutputFile *file);
+// Complains if writing the file would replace this input.
+bool output_spares(const OutputFile *file, const char *input);
 // A Call's `write`, with an OutputFile as the sink.
 bool output_write(void *sink, ShapedBytes bytes);
 // Puts the file in place if `keep`, else throws it away. Complains if any write failed.

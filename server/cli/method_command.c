@@ -52,8 +52,12 @@ static int run_method(const Arguments *arguments) {
     if (!check_operands(arguments) || !arguments_limits(arguments, &service.limits))
         return EXIT_USAGE;
     OutputFile output = {.path = arguments_text(arguments, "output")};
+    const Method *method = arguments->command->method;
+    const char *path = method->flags & TAKES_GRAPH ? arguments->operands[0] : NULL;
+    if (path && !(method->flags & KEEPS_INPUT) && !output_spares(&output, path))
+        return EXIT_USAGE;
     Call call = {
-        .method = arguments->command->method,
+        .method = method,
         .service = &service,
         .shaped = shaped_new(&service.limits),
         .for_people = !arguments_switch(arguments, "json"),
@@ -64,7 +68,6 @@ static int run_method(const Arguments *arguments) {
     };
     add_arguments(&call, arguments);
 
-    const char *path = call.method->flags & TAKES_GRAPH ? arguments->operands[0] : NULL;
     bool ok = !call.shaped ? problem_no_memory(&call.problem)
               : path       ? run_on_file(&call, path, arguments_text(arguments, "from"))
                            : call_run(&call);

@@ -13,8 +13,8 @@ static const Method methods[] = {
      "print a graph as JSON, without its weights"},
     {"ops", "GET", "/v1/ops", IS_COMMAND, method_ops,
      "list the ops that have a rule"},
-    {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_annotate,
-     "write a graph back in its own format, with the inferred shapes in it"},
+    {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | KEEPS_INPUT,
+     method_annotate, "write a graph back in its own format, with the inferred shapes in it"},
     {"reify", "POST", "/v1/reify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_reify,
      "write a program that computes result shapes from input shapes", reify_parameters},
 

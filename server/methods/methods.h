@@ -18,6 +18,8 @@ enum {
     // It is usually quicker than waking a worker, so the loop's thread tries it first, with no
     // `shaped`. Where it would wait or work long it fails as cancelled, and a worker runs it.
     IS_QUICK = 1 << 5,
+    // Its result holds all that its input did, so -o may name the input.
+    KEEPS_INPUT = 1 << 6,
 };
 
 typedef struct Method {

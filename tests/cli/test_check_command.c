@@ -42,6 +42,16 @@ TEST(errors_are_listed_in_the_order_of_the_files) {
                         run("shaped check many* --threads 1").out);
 }
 
+TEST(json_graphs_have_lines_and_columns) {
+    write_file("a.json", view_of("\xEF\xBB\xBF{\"inputs\": [{\"name\": \"x\", \"shape\": [2]}],\r\n"
+                                 "\"ops\": [\r\n  {\"op\": \"my.Op\", \"inputs\": [\"x\"]}]}"));
+    assert_has(run("shaped check a.json").out, "a.json:3:3: warning: ");
+    assert_has(run("sed 's/.\"x\"]/[\"z\"]/' a.json | shaped check -").out,
+               "<stdin>:3:30: error: ");
+    assert_has(run("printf '{\\n  ]' | shaped check -").out, "<stdin>:2:");
+    assert_has(run("shaped check a.json --bind k=1").out, "a.json: error: ");
+}
+
 TEST(an_unreadable_file_does_not_stop_the_others) {
     write_graphs();
     Run checked = run("shaped check missing.onnx broken.json");
@@ -108,6 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(good_files_print_nothing),
         PROGRAM_TEST(errors_are_listed_in_the_order_of_the_files),
+        PROGRAM_TEST(json_graphs_have_lines_and_columns),
         PROGRAM_TEST(an_unreadable_file_does_not_stop_the_others),
         PROGRAM_TEST(expect_pins_a_shape),
         PROGRAM_TEST(an_open_requirement_fails_with_a_size_that_breaks_it),

@@ -109,11 +109,24 @@ TEST(an_output_file_is_whole_or_untouched) {
     assert_refused("shaped convert a.onnx -o missing/file", "cannot write missing/file");
 
     write_file("large.json", chain_graph(5000));
-    assert_refused("trap '' XFSZ; ulimit -f 8; shaped convert large.json -o out/file", "too large");
+    assert_refused("ulimit -f 8; shaped convert large.json -o out/file", "too large");
     assert_string_equal(read_file("out/file").data, converted);
     assert_string_equal(run("ls out").out, "file\nlink\n");
-    assert_string_equal(run("shaped convert large.json -o large.json; cat large.json").out,
-                        run("shaped convert large.json").out);
+    assert_string_equal(
+        run("echo old >log; shaped convert a.onnx -o /dev/stdout >>log; cat log").out,
+        text("old\n%s", converted));
+}
+
+TEST(only_annotate_writes_over_its_input) {
+    write_graphs();
+    run("ln -s a.onnx link.onnx; cp a.onnx copy");
+    assert_refused("shaped convert a.onnx -o a.onnx", "is the input");
+    assert_refused("shaped reify a.onnx --emit onnx -o link.onnx", "is the input");
+    assert_refused("shaped analyze - --from onnx -o a.onnx <a.onnx", "is the input");
+    assert_refused("shaped check a.json a.onnx -o a.onnx", "is the input");
+    assert_int_equal(run("cmp a.onnx copy").status, 0);
+    assert_int_equal(run("shaped annotate copy --from onnx >wanted").status, 0);
+    assert_int_equal(run("shaped annotate a.onnx -o link.onnx && cmp a.onnx wanted").status, 0);
 }
 
 int main(void) {
@@ -126,6 +139,7 @@ int main(void) {
         PROGRAM_TEST(help_comes_from_the_tables),
         PROGRAM_TEST(a_converted_graph_has_the_same_shapes),
         PROGRAM_TEST(an_output_file_is_whole_or_untouched),
+        PROGRAM_TEST(only_annotate_writes_over_its_input),
     };
     return run_program_tests(tests);
 }
