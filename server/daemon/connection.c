@@ -2,6 +2,7 @@
 // no further work done, and holds that one answer only until it times out.
 #include "daemon/daemon.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 enum {
@@ -27,6 +28,7 @@ typedef struct Connection {
     LIST_ENTRY(Connection) link;
     State state;
     bool is_paused, has_ended, is_closed;
+    bool has_probed;  // the first byte of the answer has gone ahead of it
     uint64_t since;   // by uv_now: when the state began, or last made progress
     size_t mark;      // bytes of the body read, or of the answer left, at that time
     uint64_t started; // by uv_hrtime: when the request began
@@ -134,7 +136,9 @@ static void answer(Connection *connection) {
         close_connection(connection);
         return;
     }
-    uv_buf_t parts[] = {{exchange->head.data, exchange->head.size},
+    size_t ahead = connection->has_probed;
+    connection->has_probed = false;
+    uv_buf_t parts[] = {{exchange->head.data + ahead, exchange->head.size - ahead},
                         {exchange->body.data, exchange->body.size}};
     unsigned count = exchange->body.size ? 2 : 1;
     int result = uv_try_write(stream, parts, count);
@@ -158,8 +162,6 @@ static void on_work_done(Job *job) {
     connection->state = READING;
     if (!is_open(connection)) {
         free_if_unused(connection);
-    } else if (!job->is_finished) {
-        close_connection(connection);
     } else {
         answer(connection);
         resume(connection);
@@ -209,12 +211,24 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
                         : (uv_buf_t){connection->daemon->input, READ_SIZE};
 }
 
-// A peer that only closed its sending side looks the same as one that left. It gets what is quick
-// or already made; longer work is cancelled.
+// A peer that only closed its sending side looks the same as one that left, until it is sent
+// something: only the latter resets. Every answer starts with `H`, so that can go before the rest
+// is known. Small work is not worth stopping, and may be a notification that wants no answer.
+static void drop_if_peer_left(Connection *connection) {
+    if (!connection->has_ended || connection->job.lane == LANE_SMALL)
+        return;
+    if (!connection->has_probed)
+        connection->has_probed =
+            uv_try_write(&connection->socket.stream, &(uv_buf_t){"H", 1}, 1) == 1;
+    struct pollfd errors = {0};
+    if (uv_fileno(&connection->socket.handle, &errors.fd) != 0 || poll(&errors, 1, 0) == 1)
+        close_connection(connection);
+}
+
 static void on_end(Connection *connection) {
     connection->has_ended = true;
-    if (connection->state == WORKING && connection->job.lane == LANE_SMALL)
-        connection->exchange.is_abandoned = true;
+    if (connection->state == WORKING)
+        drop_if_peer_left(connection);
     else if (connection->state != WRITING)
         close_connection(connection);
 }
@@ -319,8 +333,10 @@ static uint64_t patience(const Connection *connection) {
 
 static void check_timeout(Connection *connection) {
     const Daemon *daemon = connection->daemon;
-    if (connection->state == WORKING)
+    if (connection->state == WORKING) {
+        drop_if_peer_left(connection);
         return;
+    }
     note_progress(connection);
     if (uv_now(&daemon->loop) - connection->since < patience(connection))
         return;

@@ -18,7 +18,8 @@ void exchange_reset(Exchange *exchange) {
     bytes_clear(&exchange->head, KEPT_SIZE);
     bytes_clear(&exchange->body, KEPT_SIZE);
     exchange->route = (Route){0};
-    exchange->is_gzip = exchange->is_complete = exchange->changed_state = false;
+    exchange->is_format_guessed = exchange->is_gzip = false;
+    exchange->is_complete = exchange->changed_state = false;
     exchange->problem.fault = exchange->refusal.fault = FAULT_NONE;
     exchange->status = 0;
     exchange->media_type = NULL;
@@ -62,19 +63,21 @@ static bool read_format(Exchange *exchange, Problem *problem) {
     static const struct {
         const char *media_type;
         ShapedFormat format;
+        bool is_guess;
     } formats[] = {
         {MEDIA_JSON, SHAPED_FORMAT_JSON},
         {MEDIA_ONNX, SHAPED_FORMAT_ONNX},
         {MEDIA_MLIR, SHAPED_FORMAT_MLIR},
         // What clients send when they are told nothing.
-        {"", SHAPED_FORMAT_JSON},
-        {"application/x-www-form-urlencoded", SHAPED_FORMAT_JSON},
-        {"text/plain", SHAPED_FORMAT_JSON},
+        {"", SHAPED_FORMAT_JSON, true},
+        {"application/x-www-form-urlencoded", SHAPED_FORMAT_JSON, true},
+        {"text/plain", SHAPED_FORMAT_JSON, true},
     };
     ShapedBytes header = request_field(&exchange->request, FIELD_CONTENT_TYPE);
     ShapedBytes media_type = view_trim(view_cut(&header, ';'));
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         exchange->format = formats[i].format;
+        exchange->is_format_guessed = formats[i].is_guess;
         if (view_is_any_case(media_type, formats[i].media_type))
             return true;
     }

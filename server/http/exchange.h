@@ -28,7 +28,7 @@ typedef struct Exchange {
     Request request;
     Route route;
     ShapedFormat format;
-    bool is_gzip, is_complete;
+    bool is_format_guessed, is_gzip, is_complete;
     size_t held;     // its part of the site's `in_flight`
     Problem refusal; // decided from the head, and sent once a small body has been read past
 

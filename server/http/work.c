@@ -10,8 +10,7 @@
 
 enum { INFLATE_STEP = 256 << 10, GZIP_WINDOW = 16 + MAX_WBITS };
 
-// Work with a time slice is short enough to finish even for a peer that has left, which serves
-// those that only closed their sending side.
+// Work with a time slice is short enough to finish even for a peer that has left.
 static bool is_cancelled(void *argument) {
     Exchange *exchange = argument;
     if (exchange->slice_end && uv_hrtime() < exchange->slice_end)
@@ -80,6 +79,17 @@ static bool read_fields(Call *call, ShapedBytes body, Bytes *strings) {
            (json_check(body, &fields, &call->problem) && params_read(call, fields, strings));
 }
 
+// Two slips that the library's message cannot name, since it sees neither the URL nor the headers.
+static void add_hint(const Exchange *exchange, Problem *problem) {
+    ShapedBytes query = request_query(&exchange->request);
+    if (problem->fault == FAULT_USAGE && query.size &&
+        (memchr(query.data, '+', query.size) || memchr(query.data, '%', query.size)))
+        problem_add(problem, "; in a URL, write `+` as %2B and `%` as %25");
+    if (problem->fault == FAULT_UNREADABLE && exchange->is_format_guessed)
+        problem_add(problem, "; for a body that is not JSON, send `Content-Type: " MEDIA_ONNX
+                             "` or `" MEDIA_MLIR "`");
+}
+
 static void run_method(Exchange *exchange, Call *call) {
     const Request *request = &exchange->request;
     ShapedBytes body = bytes_view(&request->body);
@@ -92,8 +102,10 @@ static void run_method(Exchange *exchange, Call *call) {
     if (read_fields(call, body, &field_strings) &&
         route_read_arguments(call, request_path(request), request_query(request), &url_strings))
         call_run(call);
-    if (call->problem.fault && !exchange->problem.fault)
+    if (call->problem.fault && !exchange->problem.fault) {
         exchange->problem = call->problem;
+        add_hint(exchange, &exchange->problem);
+    }
     exchange->media_type = call->media_type;
     exchange->status = call->created ? 201 : 0;
     call_free(call);

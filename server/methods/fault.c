@@ -53,6 +53,11 @@ bool problem_set(Problem *problem, Fault fault, const char *format, ...) {
     return false;
 }
 
+void problem_add(Problem *problem, const char *text) {
+    size_t size = strlen(problem->detail);
+    snprintf(problem->detail + size, sizeof problem->detail - size, "%s", text);
+}
+
 bool problem_no_memory(Problem *problem) {
     return problem_set(problem, FAULT_NO_MEMORY, "out of memory");
 }

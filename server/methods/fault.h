@@ -42,4 +42,6 @@ Fault fault_of(ShapedStatus status);
 // The first problem set stays. These return false, so that `return problem_set(...)` ends a step.
 bool problem_set(Problem *problem, Fault fault, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// Appends to the detail.
+void problem_add(Problem *problem, const char *text);
 bool problem_no_memory(Problem *problem);

@@ -59,6 +59,9 @@ static bool read_argument(Call *call, ShapedBytes key, ShapedBytes value, Bytes 
 }
 
 bool params_read(Call *call, ShapedBytes params, Bytes *strings) {
+    // Clients that pass arguments by position send an empty list when there are none.
+    if (json_is(params, '[') && view_is(view_trim(view_from(params, 1)), "]"))
+        params = view_of("{}");
     if (!json_is(params, '{'))
         return call_fail(call, FAULT_USAGE, "the arguments must be an object, by name");
     // With this much room the strings never move.

@@ -52,6 +52,9 @@ static bool find_method(Call *call, ShapedBytes quoted) {
 // Makes JSON of what a method wrote from `start` on.
 static void wrap_result(Bytes *out, size_t start, const char *media_type) {
     if (out->failed || (media_type && strcmp(media_type, MEDIA_JSON) == 0)) {
+        // An annotated graph keeps its byte order mark, which may not stand inside JSON.
+        if (out->size >= start + 3 && memcmp(out->data + start, "\xEF\xBB\xBF", 3) == 0)
+            memset(out->data + start, ' ', 3);
         while (out->size > start && out->data[out->size - 1] == '\n')
             out->size--;
         return;

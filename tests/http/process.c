@@ -119,6 +119,8 @@ void start_server_after(const char *before, const char *options) {
     if (strncmp(lines, start, strlen(start)) != 0)
         fail_msg("the daemon did not start: %s", read_file("log").data);
     server.port = (int)strtol(lines + strlen(start), NULL, 10);
+    const char *public = strstr(lines, "0.0.0.0:");
+    server.public_port = public ? (int)strtol(strchr(public, ':') + 1, NULL, 10) : 0;
 }
 
 void start_server(const char *options) {

@@ -40,6 +40,7 @@ Run run(const char *command);
 typedef struct Server {
     pid_t pid;
     int port;
+    int public_port; // if it was also given `--listen 0.0.0.0:0`
 } Server;
 
 // The one daemon of a test. It listens on a free port of loopback, and logs to the file `log`.

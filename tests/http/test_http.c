@@ -197,6 +197,25 @@ TEST(a_small_request_may_close_its_sending_side) {
     shutdown(peer, SHUT_WR);
     assert_string_equal(raw_reply(peer).body, json_answer(NULL));
     assert_closed(peer);
+
+    ShapedBytes large = chain_graph(20000);
+    peer = raw_open();
+    raw_send(peer, http_post(ANALYZE, "", large));
+    raw_send(peer, http_post(ANALYZE, "", json_sample));
+    shutdown(peer, SHUT_WR);
+    Reply reply = raw_reply(peer);
+    assert_has(reply.head, "HTTP/1.1 200 OK");
+    assert_string_equal(reply.body, answer_to(large, SHAPED_FORMAT_JSON, NULL));
+    assert_string_equal(raw_reply(peer).body, json_answer(NULL));
+    assert_closed(peer);
+}
+
+TEST(common_slips_get_a_hint) {
+    start_server("");
+    assert_problem(ask(ANALYZE "?input=x=n+1,3", json_sample), 400, "`+` as %2B");
+    assert_problem(ask(ANALYZE "?assume=n%32==0", json_sample), 400, "`%` as %25");
+    assert_problem(ask(ANALYZE, onnx_sample, {"Content-Type:"}), 400, MEDIA_ONNX);
+    assert_lacks(ask(ANALYZE, onnx_sample, {"Content-Type: " MEDIA_JSON}).body, MEDIA_ONNX);
 }
 
 TEST(openapi_has_every_method_and_option) {
@@ -234,6 +253,7 @@ int main(void) {
         PROGRAM_TEST(a_unix_socket_serves_and_is_removed),
         PROGRAM_TEST(only_a_stale_socket_is_replaced),
         PROGRAM_TEST(a_small_request_may_close_its_sending_side),
+        PROGRAM_TEST(common_slips_get_a_hint),
         PROGRAM_TEST(openapi_has_every_method_and_option),
     };
     return run_program_tests(tests);

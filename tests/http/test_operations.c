@@ -40,6 +40,17 @@ TEST(another_address_needs_a_token) {
     assert_has(run("SHAPED_TOKEN='a b' timeout 10 shaped serve --listen unix:s").err, "one word");
 }
 
+TEST(another_address_serves_holders_of_the_token_under_any_name) {
+    start_server_after("SHAPED_TOKEN=open-sesame", "--listen 0.0.0.0:0");
+    const char *token = "Authorization: Bearer open-sesame";
+    assert_int_equal(ask(ANALYZE, json_sample, {token, "Host: shapes.test"}).status, 403);
+    server.port = server.public_port;
+    assert_int_equal(ask(ANALYZE, json_sample, {token, "Host: shapes.test"}).status, 200);
+    assert_int_equal(ask(ANALYZE, json_sample, {token, "Origin: https://page.test"}).status, 403);
+    assert_int_equal(ask(ANALYZE, json_sample).status, 401);
+    assert_int_equal(ask("/healthz").status, 200);
+}
+
 TEST(a_token_guards_all_but_the_probes) {
     write_file("token", view_of("\xEF\xBB\xBFopen-sesame\r\n"));
     start_server("--token-file token");
@@ -159,6 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_web_page_cannot_use_loopback),
         PROGRAM_TEST(another_address_needs_a_token),
+        PROGRAM_TEST(another_address_serves_holders_of_the_token_under_any_name),
         PROGRAM_TEST(a_token_guards_all_but_the_probes),
         PROGRAM_TEST(the_token_may_come_from_the_environment),
         PROGRAM_TEST(stopping_finishes_what_was_accepted),

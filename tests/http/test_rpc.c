@@ -36,6 +36,10 @@ TEST(a_graph_comes_in_any_format) {
     assert_has(analyze(text("'onnx':'%s'", encoded(base64_encode, onnx_sample))), "['n',3]");
     assert_has(analyze(text("'mlir':%s", encoded(bytes_add_json_string, mlir_sample))), "'%y'");
     assert_has(analyze(text("'graph':%s", encoded(bytes_add_json_string, json_sample))), "['n',3]");
+    const char *marked =
+        encoded(bytes_add_json_string, view_of(text("\xEF\xBB\xBF%s", json_sample.data)));
+    assert_has(rpc(text("{" V2 ",'id':1,'method':'annotate','params':{'graph':%s}}", marked)),
+               "'result':   {");
     assert_has(analyze("'onnx':'a*b='"), "not base64");
     assert_has(analyze("'mlir':'a\\u0000b'"), "NUL");
     assert_has(analyze("'mlir':7"), "strings");
@@ -64,6 +68,7 @@ TEST(errors_have_the_standard_codes) {
     assert_has(rpc("{" V2 ",'id':{},'method':'analyze'}"), "'id':null,'error':{'code':-32600");
     assert_has(rpc("{" V2 ",'id':1,'method':'analyze','params':3}"), "-32600");
     assert_has(rpc("{" V2 ",'id':1,'method':'analyze','params':[]}"), "-32602");
+    assert_has(rpc("{" V2 ",'id':1,'method':'ops','params':[ ]}"), "'result':{'ops'");
     assert_has(rpc("{" V2 ",'id':null,'method':'nothing'}"), "'id':null,'error':{'code':-32601");
     assert_has(rpc("{" V2 ",'id':9007199254740993,'method':'x'}"), "'id':9007199254740993,");
 }
