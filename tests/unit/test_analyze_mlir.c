@@ -56,10 +56,14 @@ TEST(onnx_mlir_text) {
         "  %1, %mask = \"onnx.Dropout\"(%0, %none, %none) : (tensor<*xf32>, none, none) -> (tensor<*xf32>, none)\n"
         "  %2 = \"onnx.Cast\"(%1) {to = !onnx.String} : (tensor<*xf32>) -> tensor<*x!onnx.String>\n"
         "  %3 = \"onnx.SequenceConstruct\"(%1) : (tensor<*xf32>) -> !onnx.Seq<tensor<*xf32>>\n"
+        "  %c = onnx.Constant dense<1.0> : tensor<4xf32>\n"
+        "  %4 = \"onnx.BatchNormalizationInferenceMode\"(%x, %c, %c, %c, %c)"
+        "    : (" X ", tensor<4xf32>, tensor<4xf32>, tensor<4xf32>, tensor<4xf32>) -> tensor<*xf32>\n"
         "  onnx.Return %1 : tensor<*xf32>\n") "\"onnx.EntryPoint\"() {func = @main} : () -> ()", "input=x=n,4");
     assert_diagnostics(answer, "");
     assert_type(answer, "%1", "f32[n, 6]");
     assert_type(answer, "%2", "string[n, 6]");
+    assert_type(answer, "%4", "f32[n, 4]");
     assert_type(answer, "%3", "sequence<f32[n, 6]>");
 }
 

@@ -77,6 +77,16 @@ TEST(lists_of_sizes_are_counted) {
     assert_rejected("%x: f32[?,?]", "%r = tensor.collapse_shape %x [[0]] : f32[?,?] into f32[?]", "2 axes");
     assert_diagnostics(analyze_main(VECTOR ", %s: index[?]", "%r = tensor.reshape %x(%s) : (f32[?], index[?]) -> tensor<*xf32>", NULL, NULL), "");
 }
+
+TEST(integer_and_float_ops_keep_to_their_own) {
+    assert_rejected("%a: i32", "%r = arith.divf %a, %a : i32", "i32");
+    assert_rejected(VECTOR, "%r = arith.addi %x, %x : f32[?]", "f32");
+    assert_result("%a: i8[2]", "%r = math.ctpop %a : i8[2]", NULL, "i8[2]", "always");
+}
+
+TEST(an_older_expand_shape_divides) {
+    assert_result(VECTOR, "%r = tensor.expand_shape %x [[0, 1]] : f32[?] into f32[?,4]", "input=x=n", "f32[n//4, 4]", "when n % 4 == 0");
+}
 // clang-format on
 
 int main(void) {
@@ -91,6 +101,8 @@ int main(void) {
         cmocka_unit_test(opaque_shapes_and_sizes_are_followed),
         cmocka_unit_test(an_invalid_opaque_shape_matters_only_once_it_is_read),
         cmocka_unit_test(lists_of_sizes_are_counted),
+        cmocka_unit_test(integer_and_float_ops_keep_to_their_own),
+        cmocka_unit_test(an_older_expand_shape_divides),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include "dialects/mlir/mlir.h"
 
 // Added to a row's Fold.
-enum { FOLD_MASK = 0xFF, AS_UNSIGNED = 0x100 };
+enum { FOLD_MASK = 0xFF, AS_UNSIGNED = 0x100, ON_FLOATS = 0x200 };
 
 // Gives every result the shape of the operands from `first` on. False if contents cannot follow.
 static bool set_elementwise(Infer *cx, int first, DType dtype) {
@@ -26,6 +26,14 @@ static bool set_elementwise(Infer *cx, int first, DType dtype) {
     return !cx->failed;
 }
 
+// Only a float in place of an integer, or the reverse, is refused: MLIR keeps gaining float types.
+static bool require_operand_class(Infer *cx) {
+    const unsigned integers = CLASS_BOOL | CLASS_INTEGER;
+    bool takes_floats = cx->rule->variant & ON_FLOATS;
+    return !dtype_is(cx->types, input_dtype(cx, 0), takes_floats ? integers : CLASS_FLOAT) ||
+           require_dtype_class(cx, 0, takes_floats ? CLASS_FLOAT : integers);
+}
+
 static bool is_nonnegative(Infer *cx, int input) {
     return cond_ge(cx->dims, info_extremes(cx, input_info(cx, input)).min, 0) == COND_TRUE;
 }
@@ -46,7 +54,7 @@ static void fold_signless(Infer *cx, int variant) {
 }
 
 static void infer_elementwise(Infer *cx) {
-    if (set_elementwise(cx, 0, input_dtype(cx, 0)))
+    if (require_operand_class(cx) && set_elementwise(cx, 0, input_dtype(cx, 0)))
         fold_signless(cx, cx->rule->variant);
 }
 
@@ -74,7 +82,8 @@ static void infer_division(Infer *cx) {
 }
 
 static void infer_test(Infer *cx) {
-    set_elementwise(cx, 0, DTYPE_I1);
+    if (require_operand_class(cx))
+        set_elementwise(cx, 0, DTYPE_I1);
 }
 
 static void infer_cmpi(Infer *cx) {
@@ -83,7 +92,7 @@ static void infer_cmpi(Infer *cx) {
     int64_t predicate = attr_int(cx, "predicate", -1);
     if (predicate < 0 || predicate > 9)
         invalid_op(cx, "has no valid `predicate`");
-    else if (set_elementwise(cx, 0, DTYPE_I1))
+    else if (require_operand_class(cx) && set_elementwise(cx, 0, DTYPE_I1))
         fold_signless(cx, predicate < 6 ? (int)signed_folds[predicate]
                                         : (int)signed_folds[predicate - 4] | AS_UNSIGNED);
 }
@@ -104,91 +113,97 @@ static void infer_select(Infer *cx) {
     { name, 0, {count, count}, rule, .flags = OP_ELEMENTWISE | OP_ANY, .variant = (fold) }
 #define UNARY(name, fold) ROW(name, 1, infer_elementwise, fold)
 #define BINARY(name, fold) ROW(name, 2, infer_elementwise, fold)
+#define FLOAT_UNARY(name, fold) UNARY(name, (fold) | ON_FLOATS)
+#define FLOAT_BINARY(name, fold) BINARY(name, (fold) | ON_FLOATS)
 #define DIVISION(name, fold) ROW(name, 2, infer_division, fold)
 #define CAST(name, fold) ROW(name, 1, infer_cast, fold)
 
 // clang-format off
 const OpRule mlir_arith_rules[] = {
     {"constant", .infer = infer_constant},
-    BINARY("addi",           FOLD_ADD),
-    BINARY("subi",           FOLD_SUB),
-    BINARY("muli",           FOLD_MUL),
-    BINARY("minsi",          FOLD_MIN),
-    BINARY("maxsi",          FOLD_MAX),
-    BINARY("minui",          FOLD_MIN | AS_UNSIGNED),
-    BINARY("maxui",          FOLD_MAX | AS_UNSIGNED),
-    BINARY("andi",           FOLD_AND),
-    BINARY("ori",            FOLD_OR),
-    BINARY("xori",           FOLD_XOR),
-    BINARY("shli",           FOLD_NONE),
-    BINARY("shrsi",          FOLD_NONE),
-    BINARY("shrui",          FOLD_NONE),
-    BINARY("addui_extended", FOLD_NONE),
-    BINARY("mulsi_extended", FOLD_NONE),
-    BINARY("mului_extended", FOLD_NONE),
-    BINARY("addf",           FOLD_ADD),
-    BINARY("subf",           FOLD_SUB),
-    BINARY("mulf",           FOLD_MUL),
-    BINARY("divf",           FOLD_DIV),
-    BINARY("remf",           FOLD_NONE),
-    BINARY("minimumf",       FOLD_MIN),
-    BINARY("maximumf",       FOLD_MAX),
-    BINARY("minnumf",        FOLD_MIN),
-    BINARY("maxnumf",        FOLD_MAX),
-    BINARY("minf",           FOLD_MIN),
-    BINARY("maxf",           FOLD_MAX),
-    UNARY("negf",            FOLD_NEG),
-    DIVISION("divsi",        FOLD_DIV),
-    DIVISION("divui",        FOLD_DIV | AS_UNSIGNED),
-    DIVISION("floordivsi",   FOLD_FLOOR_DIV),
-    DIVISION("ceildivsi",    FOLD_CEIL_DIV),
-    DIVISION("ceildivui",    FOLD_CEIL_DIV | AS_UNSIGNED),
-    DIVISION("remsi",        FOLD_REM),
-    DIVISION("remui",        FOLD_REM | AS_UNSIGNED),
-    CAST("index_cast",       FOLD_CAST),
-    CAST("index_castui",     FOLD_CAST | AS_UNSIGNED),
-    CAST("extsi",            FOLD_CAST),
-    CAST("extui",            FOLD_CAST | AS_UNSIGNED),
-    CAST("trunci",           FOLD_CAST),
-    CAST("extf",             FOLD_CAST),
-    CAST("truncf",           FOLD_NONE),
-    CAST("sitofp",           FOLD_CAST),
-    CAST("uitofp",           FOLD_CAST | AS_UNSIGNED),
-    CAST("fptosi",           FOLD_CAST),
-    CAST("fptoui",           FOLD_NONE),
-    CAST("bitcast",          FOLD_NONE),
+    BINARY("addi",             FOLD_ADD),
+    BINARY("subi",             FOLD_SUB),
+    BINARY("muli",             FOLD_MUL),
+    BINARY("minsi",            FOLD_MIN),
+    BINARY("maxsi",            FOLD_MAX),
+    BINARY("minui",            FOLD_MIN | AS_UNSIGNED),
+    BINARY("maxui",            FOLD_MAX | AS_UNSIGNED),
+    BINARY("andi",             FOLD_AND),
+    BINARY("ori",              FOLD_OR),
+    BINARY("xori",             FOLD_XOR),
+    BINARY("shli",             FOLD_NONE),
+    BINARY("shrsi",            FOLD_NONE),
+    BINARY("shrui",            FOLD_NONE),
+    BINARY("addui_extended",   FOLD_NONE),
+    BINARY("mulsi_extended",   FOLD_NONE),
+    BINARY("mului_extended",   FOLD_NONE),
+    FLOAT_BINARY("addf",       FOLD_ADD),
+    FLOAT_BINARY("subf",       FOLD_SUB),
+    FLOAT_BINARY("mulf",       FOLD_MUL),
+    FLOAT_BINARY("divf",       FOLD_DIV),
+    FLOAT_BINARY("remf",       FOLD_NONE),
+    FLOAT_BINARY("minimumf",   FOLD_MIN),
+    FLOAT_BINARY("maximumf",   FOLD_MAX),
+    FLOAT_BINARY("minnumf",    FOLD_MIN),
+    FLOAT_BINARY("maxnumf",    FOLD_MAX),
+    FLOAT_BINARY("minf",       FOLD_MIN),
+    FLOAT_BINARY("maxf",       FOLD_MAX),
+    FLOAT_UNARY("negf",        FOLD_NEG),
+    DIVISION("divsi",          FOLD_DIV),
+    DIVISION("divui",          FOLD_DIV | AS_UNSIGNED),
+    DIVISION("floordivsi",     FOLD_FLOOR_DIV),
+    DIVISION("ceildivsi",      FOLD_CEIL_DIV),
+    DIVISION("ceildivui",      FOLD_CEIL_DIV | AS_UNSIGNED),
+    DIVISION("remsi",          FOLD_REM),
+    DIVISION("remui",          FOLD_REM | AS_UNSIGNED),
+    CAST("index_cast",         FOLD_CAST),
+    CAST("index_castui",       FOLD_CAST | AS_UNSIGNED),
+    CAST("extsi",              FOLD_CAST),
+    CAST("extui",              FOLD_CAST | AS_UNSIGNED),
+    CAST("trunci",             FOLD_CAST),
+    CAST("extf",               FOLD_CAST),
+    CAST("truncf",             FOLD_NONE),
+    CAST("sitofp",             FOLD_CAST),
+    CAST("uitofp",             FOLD_CAST | AS_UNSIGNED),
+    CAST("fptosi",             FOLD_CAST),
+    CAST("fptoui",             FOLD_NONE),
+    CAST("bitcast",            FOLD_NONE),
     ROW("cmpi",   2, infer_cmpi,   FOLD_NONE),
-    ROW("cmpf",   2, infer_test,   FOLD_NONE),
+    ROW("cmpf",   2, infer_test,   ON_FLOATS),
     ROW("select", 3, infer_select, FOLD_NONE),
     {NULL},
 };
 
-#define FUNCTION(name) UNARY(name, FOLD_NONE)
+#define FUNCTION(name) FLOAT_UNARY(name, FOLD_NONE)
 
 const OpRule mlir_math_rules[] = {
-    UNARY("absi",      FOLD_ABS),
-    UNARY("absf",      FOLD_ABS),
-    UNARY("ceil",      FOLD_CEIL),
-    UNARY("floor",     FOLD_FLOOR),
-    UNARY("roundeven", FOLD_ROUND),
-    UNARY("sqrt",      FOLD_SQRT),
-    FUNCTION("acos"),  FUNCTION("acosh"), FUNCTION("asin"),  FUNCTION("asinh"), FUNCTION("atan"),
-    FUNCTION("atanh"), FUNCTION("cbrt"),  FUNCTION("cos"),   FUNCTION("cosh"),  FUNCTION("ctlz"),
-    FUNCTION("ctpop"), FUNCTION("cttz"),  FUNCTION("erf"),   FUNCTION("erfc"),  FUNCTION("exp"),
-    FUNCTION("exp2"),  FUNCTION("expm1"), FUNCTION("log"),   FUNCTION("log10"), FUNCTION("log1p"),
-    FUNCTION("log2"),  FUNCTION("round"), FUNCTION("rsqrt"), FUNCTION("sin"),   FUNCTION("sincos"),
-    FUNCTION("sinh"),  FUNCTION("tan"),   FUNCTION("tanh"),  FUNCTION("trunc"),
-    BINARY("atan2",    FOLD_NONE),
-    BINARY("copysign", FOLD_NONE),
-    BINARY("ipowi",    FOLD_NONE),
-    BINARY("powf",     FOLD_NONE),
+    UNARY("absi",              FOLD_ABS),
+    FLOAT_UNARY("absf",        FOLD_ABS),
+    FLOAT_UNARY("ceil",        FOLD_CEIL),
+    FLOAT_UNARY("floor",       FOLD_FLOOR),
+    FLOAT_UNARY("roundeven",   FOLD_ROUND),
+    FLOAT_UNARY("sqrt",        FOLD_SQRT),
+    FUNCTION("acos"),   FUNCTION("acosh"),  FUNCTION("asin"),   FUNCTION("asinh"),
+    FUNCTION("atan"),   FUNCTION("atanh"),  FUNCTION("cbrt"),   FUNCTION("cos"),
+    FUNCTION("cosh"),   FUNCTION("erf"),    FUNCTION("erfc"),   FUNCTION("exp"),
+    FUNCTION("exp2"),   FUNCTION("expm1"),  FUNCTION("log"),    FUNCTION("log10"),
+    FUNCTION("log1p"),  FUNCTION("log2"),   FUNCTION("round"),  FUNCTION("rsqrt"),
+    FUNCTION("sin"),    FUNCTION("sincos"), FUNCTION("sinh"),   FUNCTION("tan"),
+    FUNCTION("tanh"),   FUNCTION("trunc"),
+    UNARY("ctlz",              FOLD_NONE),
+    UNARY("ctpop",             FOLD_NONE),
+    UNARY("cttz",              FOLD_NONE),
+    FLOAT_BINARY("atan2",      FOLD_NONE),
+    FLOAT_BINARY("copysign",   FOLD_NONE),
+    BINARY("ipowi",            FOLD_NONE),
+    FLOAT_BINARY("powf",       FOLD_NONE),
     ROW("fpowi",    2, infer_integer_power, FOLD_NONE),
-    ROW("clampf",   3, infer_elementwise,   FOLD_NONE),
-    ROW("fma",      3, infer_elementwise,   FOLD_NONE),
-    ROW("isfinite", 1, infer_test,          FOLD_NONE),
-    ROW("isinf",    1, infer_test,          FOLD_NONE),
-    ROW("isnan",    1, infer_test,          FOLD_NONE),
-    ROW("isnormal", 1, infer_test,          FOLD_NONE),
+    ROW("clampf",   3, infer_elementwise,   ON_FLOATS),
+    ROW("fma",      3, infer_elementwise,   ON_FLOATS),
+    ROW("isfinite", 1, infer_test,          ON_FLOATS),
+    ROW("isinf",    1, infer_test,          ON_FLOATS),
+    ROW("isnan",    1, infer_test,          ON_FLOATS),
+    ROW("isnormal", 1, infer_test,          ON_FLOATS),
     {NULL},
 };
 // clang-format on

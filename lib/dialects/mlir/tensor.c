@@ -141,9 +141,34 @@ static void infer_collapse_shape(Infer *cx) {
     set_reshaped(cx, collapse(cx, input_shape(cx, 0)));
 }
 
+// Older text lists no sizes: each group has at most one `?`, which is what the others leave over.
+static Shape implied_expansion(Infer *cx) {
+    Shape shape = shape_copy(cx, written_type(cx, 0)->shape);
+    const Attr *groups = find_attr(cx, "reassociation");
+    if (shape.rank < 0 || collapse(cx, shape).rank < 0) {
+        not_checked(cx);
+        return shape_unknown();
+    }
+    for (int i = 0; groups && groups->kind == ATTR_LIST && i < groups->count; i++) {
+        Dims group = as_ints(cx, &groups->items[i]);
+        Dim others = 1, *open = NULL;
+        for (int j = 0; j < group.count; j++) {
+            Dim *size = &shape.dims[group.at[j]];
+            if (open || dim_is_known(*size))
+                others = dim_mul(cx->dims, others, *size);
+            else
+                open = size;
+        }
+        if (open && others != 0)
+            *open = require_divisible(cx, input_axis(cx, 0, i), others, "its group's other sizes");
+    }
+    return shape;
+}
+
 static void infer_expand_shape(Infer *cx) {
     int next = 1;
-    Shape shape = fill_placeholders(cx, attr_ints(cx, "static_output_shape"), &next);
+    Dims listed = attr_ints(cx, "static_output_shape");
+    Shape shape = listed.count < 0 ? implied_expansion(cx) : fill_placeholders(cx, listed, &next);
     if (shape.rank < 0 || !require_all_taken(cx, next))
         return;
     Shape collapsed = collapse(cx, shape);

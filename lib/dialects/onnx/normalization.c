@@ -184,6 +184,8 @@ static void infer_skip_group_norm(Infer *cx) {
 const OpRule onnx_normalization_rules[] = {
     // name                       since inputs  rule                      result type    flags
     {"BatchNormalization",           1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
+    {"BatchNormalizationInferenceMode", // onnx-mlir's name for the form with one result
+                                     1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
     {"Dropout",                      1, {1, 1}, infer_dropout,            AS_FIRST,      OP_TOTAL},
     {"Dropout",                     12, {1, 3}, infer_dropout,            AS_FIRST,      OP_TOTAL},
     {"GroupNormalization",          18, {3, 3}, infer_group_norm,         AS_FIRST,      OP_ANY_RANK},
