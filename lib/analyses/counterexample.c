@@ -5,9 +5,13 @@
 
 #include "dim/node.h"
 
+#include <stdlib.h>
+
 enum { SAMPLES = 8192, MAX_POINTS = 1 << 17 };
 // Far above real sizes, and small enough to add to.
 #define MAX_NUMBER (INT64_C(1) << 56)
+
+typedef Array(int) Indices;
 
 struct Search {
     Arena *arena;
@@ -21,7 +25,7 @@ struct Search {
     Cond condition;
     size_t usable; // how many of all the givens
     Givens givens;
-    Array(int) free, derived; // a derived symbol is one that an assumption made equal to others
+    Indices free, derived; // a derived symbol is one that an assumption made equal to others
     Array(int64_t) numbers;
     uint64_t random;
 };
@@ -258,6 +262,10 @@ static void shrink(Search *search, int index) {
     }
 }
 
+static int compare_indices(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
 static Counterexample describe(Search *search) {
     for (int round = 0; round < 2; round++) {
         array_each (index, &search->free) {
@@ -266,16 +274,22 @@ static Counterexample describe(Search *search) {
     }
     verdict_here(search); // brings the derived symbols up to date
     Buffer out = {search->arena};
-    for (int i = 0; i < search->symbol_count; i++) {
-        Symbol symbol = symbol_at(search, i);
-        if (!is_in_play(search, symbol.bare) || symbol.origin == ORIGIN_HIDDEN)
+    Indices *all = &search->free; // which is done with
+    array_each (index, &search->derived) {
+        array_push(search->arena, all, *index);
+    }
+    if (all->count)
+        qsort(all->items, all->count, sizeof *all->items, compare_indices);
+    array_each (index, all) {
+        Symbol symbol = symbol_at(search, *index);
+        if (symbol.origin == ORIGIN_HIDDEN)
             continue;
         if (symbol.origin == ORIGIN_DATA)
             return (Counterexample){FINDING_DATA};
         put_text(&out, out.size ? ", " : "");
         put_str(&out, symbol.name);
         put_text(&out, " = ");
-        put_int(&out, search->values[i]);
+        put_int(&out, search->values[*index]);
     }
     return (Counterexample){out.size ? FINDING_BROKEN : FINDING_UNDECIDED, buffer_str(&out)};
 }

@@ -3,7 +3,7 @@
 // prover keeps any other in a list.
 #include "dim/table.h"
 
-enum { MOST_ASSUMED = 64, MOST_SUBSTITUTIONS = 512 };
+enum { MOST_ASSUMED = 64, MOST_SUBSTITUTIONS = 512, MOST_RETAKEN = 4096 };
 
 static bool take(DimTable *dims, Cond condition);
 
@@ -120,8 +120,12 @@ static bool take(DimTable *dims, Cond condition) {
     return node->kind == COND_EQ ? take_equality(dims, condition) : keep(dims, condition);
 }
 
-// Each listed assumption is taken again beside the others, which may now solve or refute it.
+// Each listed assumption is taken again beside the others, which may now solve or refute it. That
+// only adds to what is known, and costs a proof for each, so after a while it is left out.
 static bool retake_listed(DimTable *dims) {
+    if (dims->retaken_count > MOST_RETAKEN)
+        return true;
+    dims->retaken_count += (int)dims->assumed.count;
     for (size_t left = dims->assumed.count; left > 0; left--) {
         Cond first = dims->assumed.items[0];
         memmove(dims->assumed.items, dims->assumed.items + 1, --dims->assumed.count * sizeof(Cond));

@@ -68,7 +68,7 @@ struct DimTable {
 
     Array(Symbol *) symbols;
     Map symbols_by_name, symbols_by_spelling, name_counters;
-    int substitution_count;
+    int substitution_count, retaken_count;
     bool
         is_settled; // the inputs have their symbols, and text now means them by their printed names
 

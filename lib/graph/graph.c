@@ -43,11 +43,17 @@ Function *graph_find_function(const Graph *graph, Str name) {
 }
 
 int64_t graph_opset(const Graph *graph, Str domain) {
-    array_each (opset, &graph->opsets) {
-        if (str_equal(opset->domain, domain))
-            return opset->version;
-    }
-    return 0;
+    const int64_t *version = map_get(&graph->versions_by_domain, domain);
+    return version ? *version : 0;
+}
+
+bool graph_add_opset(Graph *graph, Str domain, int64_t version) {
+    if (version < 1 || graph_opset(graph, domain))
+        return false;
+    *map_slot(graph->arena, &graph->versions_by_domain, domain) =
+        arena_copy(graph->arena, &version, sizeof version);
+    array_push(graph->arena, &graph->opsets, (Opset){domain, version});
+    return true;
 }
 
 Op *graph_new_op(Graph *graph, const OpKind *kind) {

@@ -112,7 +112,7 @@ typedef struct Graph {
     Attrs attrs;
     Str rules; // a JSON graph's rules for custom ops, as JSON; may be empty
     uint32_t op_count, value_count;
-    Map kinds_by_name, functions_by_name;
+    Map kinds_by_name, functions_by_name, versions_by_domain;
 } Graph;
 
 Graph *graph_new(Arena *arena, ShapedFormat format, Str source);
@@ -123,6 +123,8 @@ Function *graph_add_function(Graph *graph, Str name);
 Function *graph_find_function(const Graph *graph, Str name);
 // The version declared for a domain, or 0.
 int64_t graph_opset(const Graph *graph, Str domain);
+// False, and nothing is added, if the version is below 1 or the domain has one.
+bool graph_add_opset(Graph *graph, Str domain, int64_t version);
 
 // An op that is in no region yet. Gives up past the op limit.
 Op *graph_new_op(Graph *graph, const OpKind *kind);

@@ -2,7 +2,7 @@
 
 #include "graph/attr.h"
 
-enum { FIRST_CAPACITY = 128 };
+enum { FIRST_CAPACITY = 128, MOST_PARTS = 1 << 20 };
 
 TypeTable *types_new(Arena *arena, DimTable *dims) {
     TypeTable *types = arena_new(arena, TypeTable);
@@ -95,6 +95,18 @@ static void summarise(Type *type) {
         type->size = is_empty ? 0 : -1;
 }
 
+// Ops that make tuples of tuples can deepen a type or double it, and every walk over it recurses.
+static void count_parts(Budget *budget, Type *type) {
+    type->depth = type->all_parts = 0;
+    for (int i = 0; i < type->part_count; i++) {
+        const Type *part = type->parts[i];
+        type->depth = part->depth < type->depth ? type->depth : part->depth + 1;
+        budget_check_nesting(budget, type->depth, "types");
+        if ((type->all_parts += 1 + part->all_parts) > MOST_PARTS)
+            give_up(budget, SHAPED_LIMIT, "a type is past the limit of %d parts", MOST_PARTS);
+    }
+}
+
 static const Type *add_type(TypeTable *types, const Type *model, uint64_t hash) {
     Arena *arena = types->arena;
     types_check_rank(types, model->shape.rank);
@@ -106,6 +118,7 @@ static const Type *add_type(TypeTable *types, const Type *model, uint64_t hash) 
         type->parts = arena_copy(arena, model->parts, model->part_count * sizeof(Type *));
     if (model->spelling.size)
         type->spelling = arena_str(arena, model->spelling);
+    count_parts(arena->budget, type);
     type->hash = hash;
     type->id = (uint32_t)types->count++;
     summarise(type);
@@ -116,6 +129,7 @@ static const Type *add_type(TypeTable *types, const Type *model, uint64_t hash) 
 }
 
 const Type *type_intern(TypeTable *types, const Type *model) {
+    budget_spend(types->arena->budget, (size_t)model->part_count + model->spelling.size / 8);
     uint64_t hash = hash_type(model);
     size_t mask = types->capacity - 1;
     for (size_t i = hash & mask; types->slots[i]; i = (i + 1) & mask)
@@ -227,6 +241,7 @@ void put_type(Buffer *out, const TypeTable *types, const Type *type) {
                                            [TYPE_MAP] = "map<",
                                            [TYPE_TUPLE] = "tuple<"};
     Str dtype = dtype_info(types, type->dtype)->name;
+    budget_spend(types->arena->budget, 1);
     if (type->kind == TYPE_OPAQUE) {
         put_str(out, type->spelling);
         return;

@@ -41,6 +41,7 @@ struct Type {
     bool is_complete; // the rank and every dimension are known, in every part
     bool is_static;   // and they are numbers
     int64_t size;     // elements of a static tensor or scalar; -1 for any other, or on overflow
+    uint32_t depth, all_parts; // how deep its parts go, and how many they are, written out
     uint64_t hash;
 };
 
@@ -56,7 +57,7 @@ typedef struct TypeTable {
 
 TypeTable *types_new(Arena *arena, DimTable *dims);
 
-// These copy what they are given, and give up past the rank limit.
+// These copy what they are given, and give up past the limits on rank, nesting and parts.
 const Type *type_intern(TypeTable *types, const Type *model);
 const Type *type_tensor(TypeTable *types, DType dtype, Shape shape);
 const Type *type_with_shape(TypeTable *types, const Type *type, Shape shape);

@@ -151,6 +151,14 @@ static void complete_results(Infer *cx, const Operands *operands, bool was_infer
     }
 }
 
+// Rules search and scan attributes, and through an alias or a call many ops may share a huge one.
+static size_t steps_for(const Op *op) {
+    size_t steps = (size_t)1 + op->inputs.count + op->outputs.count;
+    for (int i = 0; i < op->attrs.count; i++)
+        steps += 1 + (size_t)op->attrs.items[i].count;
+    return steps;
+}
+
 Verdict infer_op(Infer *cx, const Op *op) {
     Driver *driver = cx->driver;
     const KindRule *kind = &driver->analysis->rules[op->kind->id];
@@ -160,7 +168,7 @@ Verdict infer_op(Infer *cx, const Op *op) {
     cx->failed = false;
     driver->verdict = SAFE;
     driver->ops_run++;
-    budget_spend(cx->arena->budget, 1 + op->inputs.count + op->outputs.count);
+    budget_spend(cx->arena->budget, steps_for(op));
 
     Operands operands = survey_operands(cx, op);
     if (operands.facts != dims_facts(cx->dims))

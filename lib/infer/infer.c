@@ -10,6 +10,7 @@ Infos input_infos(Infer *cx, int first, int count) {
 }
 
 const Attr *resolve_attr_ref(const Infer *cx, const Attr *reference) {
+    budget_spend(cx->arena->budget, cx->caller_attrs ? cx->caller_attrs->count : 0);
     for (int i = 0; cx->caller_attrs && i < cx->caller_attrs->count; i++)
         if (str_equal(cx->caller_attrs->items[i].name, reference->string))
             return &cx->caller_attrs->items[i];

@@ -170,11 +170,8 @@ static void read_opsets(JsonReader *reader, const cJSON *object) {
         Str domain = str_of(node->string);
         if (domain.size == 0 || str_is(domain, "ai.onnx"))
             domain = str_of("onnx");
-        int64_t version = json_read_int(reader, node);
-        budget_spend(reader->arena->budget, graph->opsets.count);
-        if (version < 1 || graph_opset(graph, domain))
+        if (!graph_add_opset(graph, domain, json_read_int(reader, node)))
             json_refuse(&reader->document, node, "a domain has one version, from 1 up");
-        array_push(reader->arena, &graph->opsets, (Opset){domain, version});
     }
 }
 

@@ -246,9 +246,7 @@ static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *re
 static void read_opset(OnnxReader *reader, Str message) {
     Str domain = domain_name(wire_find(&reader->wire, message, OPSET_DOMAIN).bytes);
     int64_t version = (int64_t)wire_find(&reader->wire, message, OPSET_VERSION).number;
-    budget_spend(reader->wire.budget, reader->graph->opsets.count);
-    if (version > 0 && !graph_opset(reader->graph, domain))
-        array_push(reader->arena, &reader->graph->opsets, (Opset){domain, version});
+    graph_add_opset(reader->graph, domain, version);
 }
 
 static Function *add_function(OnnxReader *reader, Str message) {

@@ -10,6 +10,7 @@ typedef struct Table {
     bool colour;
     size_t name_width, type_width, kind_width;
     Str *type_texts; // by type id
+    const Op *last_op;
 } Table;
 
 static const char BOLD[] = "\033[1m", DIM[] = "\033[2m", RED[] = "\033[1;31m",
@@ -102,8 +103,10 @@ static void put_row(Table *table, const ValueResult *first, const ValueResult *r
     if (op)
         put_verdict(table, table->analysis->ops[op->id].verdict);
     put_attachments(table, first->attachments);
-    if (op)
+    // An op's own are about all its results, and are shown beside the first.
+    if (op && op != table->last_op)
         put_attachments(table, table->analysis->ops[op->id].attachments);
+    table->last_op = op;
     end_line(table->out);
 }
 

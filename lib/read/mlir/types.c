@@ -67,34 +67,44 @@ Written read_stripped_type(MlirParser *parser, Str name) {
     return (Written){opaque_type_spelled(parser, buffer_str(&spelling))};
 }
 
+static const Attr *canonical_attr(MlirParser *parser, const Attr *attr);
+
 // The same for equal attributes, however they were written.
-static void put_attr_key(Buffer *key, const Attr *attr) {
-    budget_spend(key->arena->budget, 1);
-    size_t header[] = {attr->kind, (size_t)attr->count, attr->name.size};
-    put_str(key, KEY_OF(header));
-    put_str(key, attr->name);
+static Str attr_key(MlirParser *parser, const Attr *attr) {
+    Buffer key = {parser->arena};
+    put_char(&key, (char)attr->kind);
     if (attr->kind == ATTR_STRING) {
-        put_str(key, spelling_key(key->arena, attr->string));
+        put_str(&key, spelling_key(parser->arena, attr->string));
     } else if (attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS) {
-        put_str(key, (Str){(const char *)attr->ints, attr->count * sizeof *attr->ints});
+        put_str(&key, (Str){(const char *)attr->ints, attr->count * sizeof *attr->ints});
     } else if (attr->kind == ATTR_LIST || attr->kind == ATTR_DICT) {
-        for (int i = 0; i < attr->count; i++)
-            put_attr_key(key, &attr->items[i]);
+        for (int i = 0; i < attr->count; i++) {
+            const Attr *item = &attr->items[i];
+            uintptr_t header[] = {(uintptr_t)canonical_attr(parser, item), item->name.size};
+            put_str(&key, KEY_OF(header));
+            put_str(&key, item->name);
+        }
     } else if (attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR) {
-        put_int(key, (attr->kind == ATTR_TYPE ? attr->type : attr->tensor->type)->id);
+        put_int(&key, (attr->kind == ATTR_TYPE ? attr->type : attr->tensor->type)->id);
     } else {
-        put_str(key, KEY_OF(attr->integer));
+        put_str(&key, KEY_OF(attr->integer));
     }
+    return buffer_str(&key);
 }
 
-static const Attr *read_encoding(MlirParser *parser) {
-    Attr encoding = read_attr(parser);
-    Buffer key = {parser->arena};
-    put_attr_key(&key, &encoding);
-    void **slot = map_slot(parser->arena, &parser->encodings, buffer_str(&key));
-    if (!*slot)
-        *slot = arena_copy(parser->arena, &encoding, sizeof encoding);
-    return *slot;
+// The first attribute that was equal to this one. The uses of an alias share its contents, so
+// each is known again by their address, however large they are.
+static const Attr *canonical_attr(MlirParser *parser, const Attr *attr) {
+    budget_spend(parser->arena->budget, 1);
+    int64_t place[] = {attr->kind, attr->integer,
+                       attr->kind == ATTR_STRING ? (int64_t)attr->string.size : attr->count};
+    const Attr *known = map_get(&parser->attrs_by_place, KEY_OF(place));
+    if (known)
+        return known;
+    Str key = attr_key(parser, attr);
+    void **slot = map_slot(parser->arena, &parser->attrs_by_key, key);
+    *slot = *slot ? *slot : arena_copy(parser->arena, attr, sizeof *attr);
+    return *map_slot_copying(parser->arena, &parser->attrs_by_place, KEY_OF(place)) = *slot;
 }
 
 // Not scan_number, to which `0xf32` is one number.
@@ -145,7 +155,7 @@ static const Type *read_tensor(MlirParser *parser) {
     type.dtype = read_element_type(parser);
     if (scan_accept(parser, ',')) {
         const char *begin = parser->cursor.at;
-        type.encoding = read_encoding(parser);
+        type.encoding = canonical_attr(parser, (Attr[]){read_attr(parser)});
         const char *problem = type_bounds_problem(&type);
         if (problem)
             scan_reject(parser, begin, "%s", problem);
