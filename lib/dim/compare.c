@@ -174,16 +174,10 @@ static Cond equality_as_divisibility(DimTable *dims, Dim dim) {
 
 static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     Cond simpler = equality_as_bounds(dims, subject, value);
-    if (!dim_is_known(simpler) && !node_of(dims, dim)->is_linear && spend_effort(dims)) {
-        Dim atom = value == 0 ? common_atom(dims, subject) : DIM_UNKNOWN;
-        if (dim_is_known(atom) && atom != subject)
-            simpler = cond_or(dims, is_zero(dims, atom),
-                              is_zero(dims, dim_exact_div(dims, subject, atom)));
-        else
-            simpler = test_by_cases(dims, is_zero, dim);
-        if (!dim_is_known(simpler))
-            simpler = equality_as_divisibility(dims, dim);
-    }
+    if (!dim_is_known(simpler))
+        simpler = test_by_cases(dims, is_zero, dim);
+    if (!dim_is_known(simpler) && !node_of(dims, dim)->is_linear && spend_effort(dims))
+        simpler = equality_as_divisibility(dims, dim);
     if (dim_is_known(simpler))
         return simpler;
 
@@ -210,6 +204,10 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
         return COND_FALSE;
     if (equalities_give_zero(dims, gap))
         return COND_TRUE;
+    Dim factor = common_atom(dims, gap);
+    if (dim_is_known(factor) && factor != form.subject)
+        return cond_or(dims, is_zero(dims, factor),
+                       is_zero(dims, dim_exact_div(dims, form.subject, factor)));
     bool is_above = proves_nonnegative(dims, gap);
     bool is_below = proves_nonnegative(dims, dim_neg(dims, gap));
     if (is_above && is_below)

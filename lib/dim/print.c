@@ -251,7 +251,7 @@ static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     size_t second_count = pieces.count - left_count;
     DimKind kind = is_pinned ? COND_EQ : node->kind;
     bool is_strict = second_count && kind >= COND_LE && right == (kind == COND_LE ? -1 : 1);
-    if (second_count && !is_strict && right < 0 && right != INT64_MIN) {
+    if (second_count && !is_strict && (right < 0 || left_count == 0) && right != INT64_MIN) {
         put_pieces(out, second, second_count, 0);
         put_text(out, comparison_mark(kind == COND_LE   ? COND_GE
                                       : kind == COND_GE ? COND_LE
@@ -265,11 +265,22 @@ static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     put_pieces(out, second, second_count, is_strict ? 0 : fits ? right : bound);
 }
 
-static void put_joined(Buffer *out, DimTable *dims, const Node *node, const char *mark,
-                       Precedence needed) {
+static int compare_texts(const void *a, const void *b) {
+    return str_compare(((const Piece *)a)->text, ((const Piece *)b)->text);
+}
+
+// In alphabetical order, but for the parts that divide: they come last, each after its guard.
+static void put_junction(Buffer *out, DimTable *dims, const Node *node) {
+    Piece *parts = arena_raw_array(dims->arena, Piece, node->count);
+    size_t movable = 0;
     for (int i = 0; i < node->count; i++) {
-        put_text(out, i ? mark : "");
-        put_operand(out, dims, node->operands[i], needed);
+        parts[i] = piece_of(dims, node->operands[i]);
+        movable += movable == (size_t)i && !has_division(dims, node->operands[i]);
+    }
+    qsort(parts, movable, sizeof *parts, compare_texts);
+    for (int i = 0; i < node->count; i++) {
+        put_text(out, i == 0 ? "" : node->kind == COND_AND ? " and " : " or ");
+        put_piece(out, parts[i], BINDS_COMPARISON);
     }
 }
 
@@ -289,7 +300,9 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
     case DIM_MAX:
     case DIM_BCAST:
         put_text(out, node->kind == DIM_MIN ? "min(" : node->kind == DIM_MAX ? "max(" : "bcast(");
-        put_joined(out, dims, node, ", ", BINDS_CHOICE);
+        put_operand(out, dims, at[0], BINDS_CHOICE);
+        put_text(out, ", ");
+        put_operand(out, dims, at[1], BINDS_CHOICE);
         put_char(out, ')');
         return BINDS_ATOM;
     case DIM_CHOICE:
@@ -306,7 +319,7 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
     }
     case COND_AND:
     case COND_OR:
-        put_joined(out, dims, node, node->kind == COND_AND ? " and " : " or ", BINDS_COMPARISON);
+        put_junction(out, dims, node);
         return node->kind == COND_AND ? BINDS_AND : BINDS_OR;
     default:
         put_comparison(out, dims, node);

@@ -7,7 +7,6 @@ import json
 import random
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from timing import MEDIA_TYPES, Client, Runner, call, daemon, race
+from onnx_sections import largest, largest_mlir
+from report import Setup, duration, mebibytes, table, times
+from timing import MEDIA_TYPES, Client, Runner, call, daemon, library, race
 
 Json = dict[str, Any]
 
@@ -190,17 +191,28 @@ def random_edits(program: Path, file: Path, count: int = 1000) -> EditOutcome:
     return EditOutcome(is_equal, *ends(memory), max(memory), *ends(resident), times)
 
 
-def main() -> None:
-    program, text, model = map(Path, sys.argv[1:])
-    keystrokes = statistics.quantiles(keystroke_times(program, text), n=100)
-    print(f"keystroke: median {1e3 * keystrokes[49]:.2f} ms, 99th percentile {1e3 * keystrokes[98]:.2f} ms")
-    for name, seconds in query_times(program, model)._asdict().items():
-        print(f"{name}: {1e6 * seconds:.1f} us")
-    outcome = random_edits(program, text)
-    print(f"edit: median {1e3 * statistics.median(outcome.times):.2f} ms; equal: {outcome.equals_fresh_analysis}")
-    print(f"memory: {outcome.early_memory} bytes, then {outcome.late_memory}; at most {outcome.peak_memory}")
-    print(f"resident: {outcome.early_resident} bytes, then {outcome.late_resident}")
+def editing(setup: Setup) -> None:
+    text, model = largest_mlir(setup), largest(setup)
+    with library(setup.build, text) as ours:
+        (plain,) = race(ours("answer"))
+    keystrokes = statistics.quantiles(keystroke_times(setup.program, text), n=100)
+    queries = query_times(setup.program, model)
+    outcome = random_edits(setup.program, text)
+    edit = statistics.median(outcome.times)
+    if not outcome.equals_fresh_analysis:
+        raise RuntimeError("the edited document's answer is not that of a fresh analysis")
 
+    def row(work: str, seconds: float, against: str, base: float) -> list[str]:
+        return [work, duration(seconds), f"{against}: {duration(base)}", times(seconds / base)]
 
-if __name__ == "__main__":
-    main()
+    rows = [
+        row(f"a keystroke in {text.name} over LSP, median", keystrokes[49], "one analysis", plain),
+        row("the same, 99th percentile", keystrokes[98], "one analysis", plain),
+        row("an edit of it over HTTP", edit, "one analysis", plain),
+        row(f"a query on {model.name}", queries.query, "/healthz", queries.healthz),
+        row("the same with other bindings", queries.query_with_bindings, "/healthz", queries.healthz),
+    ]
+    table("Documents and the language server", ["work", "time", "against", "ratio"], rows)
+    sizes = [outcome.early_memory, outcome.late_memory, outcome.early_resident, outcome.late_resident]
+    summary = "- over 1,000 random edits the document went from {} to {}, and the daemon from {} to {}"
+    print("\n" + summary.format(*map(mebibytes, sizes)))

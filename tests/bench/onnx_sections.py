@@ -76,6 +76,11 @@ def largest(setup: Setup) -> Path:
     )
 
 
+def largest_mlir(setup: Setup) -> Path:
+    folder = setup.stablehlo_models or Path(__file__).parents[2] / "examples"
+    return max(folder.glob("*.mlir"), key=lambda file: file.stat().st_size)
+
+
 def tenfold(setup: Setup) -> Path:
     return setup.write(f"{largest(setup).stem}-x10.onnx", onnx_inputs.repeated(largest(setup).read_bytes(), 10))
 
@@ -103,8 +108,7 @@ def memory(setup: Setup) -> None:
     idle = peak_memory(setup.program, "analyze", "--json", setup.write("ten.onnx", onnx_inputs.ten_ops()))
     files = [largest(setup), tenfold(setup), setup.write("deep.onnx", onnx_inputs.deep(100000))]
     files += [as_json(setup, file) for file in files[:2]]
-    if setup.stablehlo_models:
-        files.append(max(setup.stablehlo_models.glob("*.mlir"), key=lambda file: file.stat().st_size))
+    files.append(largest_mlir(setup))
 
     def row(file: Path) -> list[object]:
         size, used = file.stat().st_size, peak_memory(setup.program, "analyze", "--json", file) - idle
@@ -118,8 +122,7 @@ def stages(setup: Setup) -> None:
     works = ["read", "analyze", "answer", "table", "convert", "annotate", "reify"]
     files = [setup.write("ten-ops.onnx", onnx_inputs.ten_ops()), largest(setup), tenfold(setup)]
     files.append(as_json(setup, files[1]))
-    if setup.stablehlo_models:
-        files.append(max(setup.stablehlo_models.glob("*.mlir"), key=lambda file: file.stat().st_size))
+    files.append(largest_mlir(setup))
 
     def row(file: Path) -> list[object]:
         with library(setup.build, file) as ours:

@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import editor
 import mlir_sections
 import onnx_sections
 import service_sections
@@ -18,6 +19,7 @@ SECTIONS = {
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
     "memory": onnx_sections.memory,
+    "editing": editor.editing,
     "throughput": service_sections.throughput,
 }
 

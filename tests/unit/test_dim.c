@@ -69,6 +69,7 @@ TEST(conditions_read_as_a_person_would_write_them) {
     becomes("min(seq, 512) == seq", "seq <= 512");
     becomes("batch*seq != 0", "batch >= 1 and seq >= 1");
     becomes("vocab - k >= 0", "vocab >= k");
+    given("b >= 1", "b*(h//4)*w == 4*b*((h + 15)//16)*n", "w*(h//4) == 4*n*((h + 15)//16)");
     becomes("2*(h//2) == h", "h % 2 == 0");
     becomes("n >= 3 and n < 4", "n == 3");
     becomes("n < 1", "n == 0");
