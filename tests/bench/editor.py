@@ -1,7 +1,4 @@
-"""Measurements of documents and the language server. Times are in seconds.
-
-python3 tests/bench/editor.py build/shaped FILE.mlir MODEL.onnx
-"""
+"""Measurements of documents and the language server. Times are in seconds."""
 
 import json
 import random
