@@ -146,6 +146,8 @@ static Info given_input(Infer *cx, const Value *value, Info info, Str shape, Str
 }
 
 static void assume(Infer *cx, const char *option, Str text, Cond condition) {
+    // Printed now, while it still reads as the caller wrote it.
+    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
     if (!dims_assume(cx->dims, condition))
         refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
 }

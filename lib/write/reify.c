@@ -14,6 +14,7 @@ typedef struct Builder {
     Solution solution;
     Map steps;   // an index by Step
     Map lowered; // an index by Dim
+    Map checked; // by the text of a check
 } Builder;
 
 static void remember(Builder *builder, Map *map, Str key, int step) {
@@ -177,7 +178,10 @@ static int boolean(Builder *builder, bool truth) {
 }
 
 static void add_check(Builder *builder, int step, Str text) {
-    array_push(builder->arena, &builder->program->checks, (ProgramCheck){text, step});
+    void **seen = map_slot(builder->arena, &builder->checked, text);
+    if (!*seen)
+        array_push(builder->arena, &builder->program->checks, (ProgramCheck){text, step});
+    *seen = builder;
 }
 
 static void add_condition(Builder *builder, Cond condition) {
