@@ -28,6 +28,16 @@ struct Known {
     Progression progression; // of whole numbers, however many
 };
 
+static inline bool is_small(const Type *type) {
+    return type->size >= 0 && type->size <= MOST_KNOWN;
+}
+
+static inline Dim progression_at(DimTable *dims, Progression progression, Dim index) {
+    return dim_add(dims, progression.first, dim_mul(dims, index, progression.step));
+}
+
+// NULL if they are not known one by one. A literal is decoded on first use.
+const Dim *listed_elements(Infer *cx, const Info *info);
 // All elements. `count` is -1 unless the value is small and static; then unknown elements are
 // there as DIM_UNKNOWN, so that the length of a shape operand still gives a rank.
 Dims info_elements(Infer *cx, const Info *info);

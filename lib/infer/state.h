@@ -64,9 +64,13 @@ struct RuleIndex {
 const KindRule *choose_rules(Infer *cx, const RuleIndex *index);
 void warn_of_unknown_ops(Infer *cx, const RuleIndex *index);
 
-// driver.c
+// op.c
 // Analyses one op whose operands' infos are in place, sets its results' and returns its verdict.
 Verdict infer_op(Infer *cx, const Op *op);
+
+// region.c
+// Stops after `last`, and weakens `*all` by each op's verdict. Either may be NULL.
+void run_block(Infer *cx, const Region *block, Infos arguments, const Op *last, Verdict *all);
 // Analyses a region at driver->position, and leaves the current op as it was.
 Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verdict);
 void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by);

@@ -1,5 +1,5 @@
 // The standard's attention operators, and those that keep their caches and positions.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 #include "infer/control.h"
 
 enum { Q, K, V };

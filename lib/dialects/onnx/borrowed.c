@@ -1,5 +1,5 @@
 // ONNX Runtime's operators that are a standard one under another name, or with channels last.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // Runs the rule that the standard operator `name` has at this opset.
 static void infer_standard(Infer *cx, const char *name, int64_t opset) {

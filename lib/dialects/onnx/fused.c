@@ -1,6 +1,6 @@
 // What ONNX Runtime's optimizer makes of standard operators: activations with their biases,
 // products with their transposes, and convolutions and pools in other memory layouts.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static void infer_bias_activation(Infer *cx) {
     if (has_input(cx, 1) && require_rank_between(cx, 0, 1, MAX_RANK)) {

@@ -1,17 +1,9 @@
 // Operators that read or write elements at positions that a tensor gives, or find such positions.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // The set of `count` axes from `first`.
 static uint64_t axis_run(int first, int count) {
     return count > 0 && first < MAX_RANK ? UINT64_MAX >> (MAX_RANK - count) << first : 0;
-}
-
-static Shape leading_axes(Shape shape, int count) {
-    return (Shape){count, shape.dims};
-}
-
-static Shape axes_from(Shape shape, int first) {
-    return (Shape){shape.rank - first, first < shape.rank ? shape.dims + first : NULL};
 }
 
 // `outer` with the axes of `inner` put in before its axis `at`.
@@ -137,8 +129,8 @@ static Shape picked_slices(Infer *cx, Dim batch_axes) {
         safe_if(cx, cond_eq(cx->dims, data.dims[i], indices.dims[i]), "the batch axes may differ");
     if (length > 0)
         check_index_tuples(cx, (int)batch_axes, (int)length);
-    return insert_axes(cx, leading_axes(indices, indices.rank - 1), indices.rank - 1,
-                       axes_from(data, (int)(batch_axes + length)));
+    return insert_axes(cx, shape_part(indices, 0, indices.rank - 1), indices.rank - 1,
+                       shape_part(data, (int)(batch_axes + length), data.rank));
 }
 
 static void infer_gather_nd(Infer *cx) {

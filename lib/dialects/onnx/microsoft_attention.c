@@ -1,6 +1,6 @@
 // ONNX Runtime's attention operators. A cache either grows by the new keys, or is a buffer of fixed
 // length that the past and the present share.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static Cond either(Infer *cx, int input, Shape a, Shape b) {
     return cond_or(cx->dims, has_shape(cx, input, a), has_shape(cx, input, b));

@@ -1,6 +1,6 @@
 // ai.onnx.ml. Models take [rows, features], or one row as a vector; their parameters are
 // attributes.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static Dim row_count(Infer *cx) {
     if (!require_rank_between(cx, 0, 1, MAX_RANK) || input_rank(cx, 0) < 0)

@@ -1,5 +1,5 @@
 // Normalizations and Dropout. The first result has the input's shape; the rest are statistics.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static void require_per_channel(Infer *cx, int first, int last, Shape shape) {
     for (int i = first; i <= last; i++)

@@ -1,5 +1,5 @@
 // Operators with no family of their own.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static void infer_det(Infer *cx) {
     Shape matrices = input_shape(cx, 0);

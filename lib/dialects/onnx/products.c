@@ -1,5 +1,5 @@
 // Matrix products and Einstein summation.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // ONNX Runtime cannot broadcast a batch axis of 1 to 0, unless the right operand has no batch.
 static void check_broadcast_batch(Infer *cx, Shape product) {

@@ -1,6 +1,6 @@
 // Quantizing and dequantizing, and the quantized forms of elementwise operators and pools, in which
 // each tensor is followed by its scale and its zero point.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 enum { DATA, SCALE, ZERO_POINT };
 

@@ -1,5 +1,5 @@
 // Matrix products and convolutions of quantized tensors: the plain rule, and its parameters.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static Cond is_single_or(Infer *cx, int input, Shape shape) {
     return cond_or(cx->dims, is_single(cx, input), has_shape(cx, input, shape));

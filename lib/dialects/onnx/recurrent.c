@@ -1,5 +1,5 @@
 // RNN, GRU and LSTM, which differ in their number of gates: the row's variant.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 enum { X, W, R, BIAS, LENGTHS, INITIAL_H, INITIAL_C, PEEPHOLES };
 enum { RNN_GATES = 1, GRU_GATES = 3, LSTM_GATES = 4 };

@@ -1,5 +1,5 @@
 // Operators that combine the elements along an axis.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // Data picks the axes, so only a kept rank, or one axis fewer, is certain.
 static Shape reduced_by_unknown_axes(Infer *cx, Dims axes, bool keeps_axes) {

@@ -1,5 +1,5 @@
 // Scan and SequenceMap: loops with one trip for each slice of a tensor, or each item of a sequence.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 #include "infer/control.h"
 
 typedef struct Walked {

@@ -1,6 +1,6 @@
 // Sequences and optionals. A short sequence of known length has a type for each item; any other
 // has only what its items share.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 #include "infer/control.h"
 
 enum { MOST_ITEMS = 256 };

@@ -1,5 +1,5 @@
 // Fourier transforms and their windows. A signal's last axis holds a real or a complex number.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // The bins that the transform of a real signal does not repeat.
 static Dim one_side(Infer *cx, Dim length) {

@@ -1,5 +1,5 @@
 // Operators on strings and tokens, and the searches that generate tokens.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 static void infer_string_concat(Infer *cx) {
     set_shape(cx, 0, broadcast_inputs(cx, 0, 2));

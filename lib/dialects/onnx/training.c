@@ -1,5 +1,5 @@
 // Losses, optimizers and gradients.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 // Scores are [batch, classes, others...], and labels the same without the classes.
 static void infer_loss(Infer *cx) {

@@ -1,5 +1,5 @@
 // Operators on images: regions of interest, sampling grids, crops and patches.
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 enum { IMAGE, BOXES, BATCH_INDICES };
 

@@ -1,5 +1,5 @@
 // Convolutions and pools: a window slides over the spatial axes of [batch, channels, spatial...].
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 
 typedef enum AutoPad { PADS_LISTED, PADS_NONE, PADS_SAME_UPPER, PADS_SAME_LOWER } AutoPad;
 

@@ -1,4 +1,4 @@
-#include "dialects/onnx/layout.h"
+#include "dialects/onnx/operands.h"
 #include "infer/real.h"
 
 Cond has_shape(Infer *cx, int input, Shape shape) {

@@ -1,0 +1,103 @@
+// One region: its ops in order, and the verdict on all of them together.
+#include "infer/state.h"
+
+void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by) {
+    if (by.when == COND_TRUE || verdict->when == COND_FALSE)
+        return;
+    if (verdict->when == COND_TRUE || by.when == COND_FALSE) {
+        *verdict = by;
+        return;
+    }
+    Cond facts = dims_facts(cx->dims);
+    dims_set_facts(cx->dims, COND_TRUE);
+    verdict->when = cond_and(cx->dims, verdict->when, by.when);
+    dims_set_facts(cx->dims, facts);
+    if (verdict->when == COND_FALSE || !dim_is_known(verdict->when))
+        *verdict = (Verdict){COND_FALSE, "no short condition makes all of it safe"};
+}
+
+Verdict verdict_from_outside(Infer *cx, Verdict verdict, int first_local) {
+    if (dim_has_symbol_from(cx->dims, verdict.when, first_local))
+        return (Verdict){COND_FALSE, "it needs something of a size that data decides inside it"};
+    return verdict;
+}
+
+ALWAYS_INLINE void record_value(Infer *cx, const Value *value) {
+    Driver *driver = cx->driver;
+    const Info *info = &cx->infos[value->id];
+    ValueResult *result = &driver->analysis->values[value->id];
+    if (!result->value && !driver->trial_depth)
+        *result = (ValueResult){value, info->type, info->known, driver->position.scope};
+    else
+        record_finding(cx, &(Finding){value, .scope = driver->position.scope, .info = *info});
+}
+
+static void record_op(Infer *cx, const Op *op, Verdict verdict) {
+    Driver *driver = cx->driver;
+    OpResult *result = &driver->analysis->ops[op->id];
+    if (!result->op && !driver->trial_depth)
+        *result = (OpResult){op, driver->position.scope, verdict};
+    else
+        record_finding(cx,
+                       &(Finding){.op = op, .scope = driver->position.scope, .verdict = verdict});
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i])
+            record_value(cx, op->outputs.items[i]);
+}
+
+static void enter_block(Infer *cx, const Region *block, Infos arguments) {
+    for (int i = 0; i < block->constants.count; i++) {
+        const Value *value = block->constants.items[i];
+        cx->infos[value->id] = value->literal
+                                   ? info_of_literal(cx, value->literal)
+                                   : (Info){usable_written_type(cx, value), NULL, COND_TRUE};
+        record_value(cx, value);
+    }
+    for (int i = 0; i < block->inputs.count; i++) {
+        const Value *value = block->inputs.items[i];
+        Info info = i < arguments.count ? arguments.items[i] : cx->nothing;
+        if (i >= arguments.count ||
+            (info.type == cx->nothing.type && cx->graph->format == SHAPED_FORMAT_MLIR))
+            info.type = usable_written_type(cx, value);
+        cx->infos[value->id] = info;
+        record_value(cx, value);
+    }
+}
+
+void run_block(Infer *cx, const Region *block, Infos arguments, const Op *last, Verdict *all) {
+    enter_block(cx, block, arguments);
+    region_each_op (op, block) {
+        Verdict verdict = infer_op(cx, op);
+        record_op(cx, op, verdict);
+        if (all && verdict.when != COND_TRUE)
+            weaken_verdict(cx, all, verdict);
+        if (op == last)
+            break;
+    }
+}
+
+Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verdict) {
+    Driver *driver = cx->driver;
+    Infer outer = *cx;
+    Verdict outer_verdict = driver->verdict;
+    Cond outer_facts = dims_facts(cx->dims), guard = driver->position.guard;
+    run_block(cx, region, arguments, NULL, verdict);
+    for (const Region *block = region->next_block; block; block = block->next_block) {
+        driver->position.guard = guard == COND_FALSE ? COND_FALSE : DIM_UNKNOWN;
+        run_block(cx, block, (Infos){0}, NULL, NULL);
+        if (verdict)
+            weaken_verdict(cx, verdict, (Verdict){COND_FALSE, "it jumps between blocks"});
+    }
+    driver->position.guard = guard;
+    driver->verdict = outer_verdict;
+    dims_set_facts(cx->dims, outer_facts);
+    *cx = outer;
+
+    // With several blocks, any of them may be the one that returns.
+    int count = region->next_block ? 0 : region->outputs.count;
+    Infos outputs = {arena_raw_array(cx->arena, Info, count), count};
+    for (int i = 0; i < count; i++)
+        outputs.items[i] =
+            region->outputs.items[i] ? cx->infos[region->outputs.items[i]->id] : cx->nothing;
+    return outputs;
+}
