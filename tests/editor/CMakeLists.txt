@@ -1,12 +1,4 @@
-file(GLOB programs CONFIGURE_DEPENDS test_*.c)
-foreach(program ${programs})
-  get_filename_component(name ${program} NAME_WE)
-  add_executable(${name} ${program})
-  target_link_libraries(${name} program_helpers)
-  add_dependencies(${name} shaped)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS editor TIMEOUT 600)
-endforeach()
+add_program_tests(editor)
 
 find_program(NEOVIM nvim)
 if(NEOVIM)
