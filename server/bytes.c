@@ -138,3 +138,19 @@ void bytes_add_json_string(Bytes *out, ShapedBytes text) {
     bytes_add(out, data + copied, text.size - copied);
     bytes_add_text(out, "\"");
 }
+
+void bytes_add_printable(Bytes *out, ShapedBytes text, const char *prefix, const char *special) {
+    const unsigned char *data = (const unsigned char *)text.data;
+    for (size_t i = 0, length; i < text.size; i += length ? length : 1) {
+        if (data[i] < 0x80)
+            length = data[i] >= ' ' && data[i] != 0x7F && !strchr(special, data[i]);
+        else
+            length = plain_length(data + i, text.size - i);
+        if (length == 2 && data[i] == 0xC2 && data[i + 1] < 0xA0) // U+0080 to U+009F
+            length = 0;
+        if (length)
+            bytes_add(out, data + i, length);
+        else
+            bytes_add_format(out, "%s%02X", prefix, data[i]);
+    }
+}

@@ -58,3 +58,5 @@ void bytes_add_number(Bytes *out, uint64_t number);
 void bytes_add_format(Bytes *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // With quotes. Malformed UTF-8 becomes U+FFFD.
 void bytes_add_json_string(Bytes *out, ShapedBytes text);
+// Control characters, malformed UTF-8 and what is in `special` become `prefix` and two digits.
+void bytes_add_printable(Bytes *out, ShapedBytes text, const char *prefix, const char *special);

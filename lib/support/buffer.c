@@ -41,19 +41,8 @@ static void put_escape(Buffer *out, unsigned code) {
         put_char(out, "0123456789abcdef"[code >> shift & 15]);
 }
 
-// Moves what needs no thought from the text to `out`. Returns whether anything is left.
-static bool put_plain_start(Buffer *out, Str *text) {
-    size_t size = 0;
-    while (size < text->size && text->data[size] >= ' ' && text->data[size] <= '~' &&
-           text->data[size] != '"' && text->data[size] != '\\')
-        size++;
-    put_str(out, str_slice(*text, 0, size));
-    *text = str_slice(*text, size, text->size);
-    return text->size;
-}
-
 static void put_escaped(Buffer *out, Str text, bool is_json) {
-    while (put_plain_start(out, &text)) {
+    while (text.size) {
         unsigned code = 0;
         size_t size = str_decode_utf8(text, &code);
         bool is_control = code < 0x20 || (code >= 0x7F && code < 0xA0);

@@ -35,7 +35,7 @@ struct Arguments {
 // --max-memory and the other ShapedLimits.
 extern const ShapedOptionInfo limit_options[];
 
-// Prints "shaped: ..." to standard error. Returns false.
+// Prints "shaped: ..." to standard error, as one line of printable text. Returns false.
 bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // `words` follow the command's name. Free the result even if this fails; all that fail here have

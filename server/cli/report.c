@@ -12,29 +12,18 @@ static const struct {
     [SHAPED_NOTE] = {"note", "notice", "\033[1;36m"},
 };
 
-// Writes control characters, and those in `special`, as `prefix` and two hexadecimal digits.
-static void add_escaped(Bytes *out, ShapedBytes text, const char *prefix, const char *special) {
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        if (iscntrl(c) || strchr(special, c))
-            bytes_add_format(out, "%s%02X", prefix, c);
-        else
-            bytes_add(out, &c, 1);
-    }
-}
-
 static void add_text(Bytes *out, const char *file, const ShapedDiagnostic *diagnostic,
                      bool colour) {
-    add_escaped(out, view_of(file), "\\x", "");
+    bytes_add_printable(out, view_of(file), "\\x", "");
     if (diagnostic->line)
         bytes_add_format(out, ":%zu:%zu", diagnostic->line, diagnostic->column);
     bytes_add_format(out, ": %s%s:%s ", colour ? severities[diagnostic->severity].colour : "",
                      severities[diagnostic->severity].name, colour ? "\033[0m" : "");
-    add_escaped(out, diagnostic->message, "\\x", "");
+    bytes_add_printable(out, diagnostic->message, "\\x", "");
     bytes_add_format(out, " [%s]\n", diagnostic->code);
     for (ShapedBytes rest = diagnostic->detail; rest.size;) {
         bytes_add_text(out, "  ");
-        add_escaped(out, view_cut(&rest, '\n'), "\\x", "");
+        bytes_add_printable(out, view_cut(&rest, '\n'), "\\x", "");
         bytes_add_text(out, "\n");
     }
 }
@@ -54,12 +43,12 @@ static void add_github(Bytes *out, const char *file, const ShapedDiagnostic *dia
                        bool colour) {
     (void)colour;
     bytes_add_format(out, "::%s file=", severities[diagnostic->severity].github);
-    add_escaped(out, view_of(file), "%", "%:,");
+    bytes_add_printable(out, view_of(file), "%", "%:,");
     if (diagnostic->line)
         bytes_add_format(out, ",line=%zu,col=%zu", diagnostic->line, diagnostic->column);
     bytes_add_format(out, ",title=%s::", diagnostic->code);
     Bytes message = full_message(diagnostic);
-    add_escaped(out, bytes_view(&message), "%", "%");
+    bytes_add_printable(out, bytes_view(&message), "%", "%");
     bytes_add_text(out, "\n");
     bytes_free(&message);
 }
