@@ -104,11 +104,8 @@ static Dim named_if_unknown(void *cx, Dim dim) {
 
 // A size that the rule could not tell from known operands is one that data decides.
 static void name_unknown_sizes(Infer *cx, Info *info) {
-    if (info->type->kind != TYPE_TENSOR || info->type->shape.rank < 0)
-        return;
-    info->type = type_map_dims(cx->types, info->type, named_if_unknown, cx);
-    if (cx->driver->has_overridable_inputs)
-        note_overridable_inputs(cx);
+    if (info->type->kind == TYPE_TENSOR && info->type->shape.rank >= 0)
+        info->type = type_map_dims(cx->types, info->type, named_if_unknown, cx);
 }
 
 static void complete_results(Infer *cx, const Operands *operands, bool was_inferred) {
@@ -150,6 +147,7 @@ Verdict infer_op(Infer *cx, const Op *op) {
     if (operands.facts != dims_facts(cx->dims))
         dims_set_facts(cx->dims, operands.facts);
     size_t first_run = driver->regions_run.count;
+    int first_symbol = driver->has_overridable_inputs ? dims_symbol_count(cx->dims) : 0;
     clear_results(cx);
     bool has_rule = kind->rule && !op->is_broken;
     if (has_rule)
@@ -159,5 +157,7 @@ Verdict infer_op(Infer *cx, const Op *op) {
     if (op->regions)
         run_remaining_regions(cx, first_run);
     complete_results(cx, &operands, has_rule);
+    if (driver->has_overridable_inputs && has_rule && !cx->failed && !operands.has_lost_size)
+        note_overridable_inputs(cx, first_symbol);
     return driver->verdict;
 }

@@ -119,7 +119,8 @@ const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, S
 const Type *usable_written_type(Infer *cx, const Value *value);
 // Sets a result by its written type where that binds, and otherwise checks it.
 void meet_written_type(Infer *cx, int output);
-void note_overridable_inputs(Infer *cx);
+// If a result lacks a rank, or has a symbol from this index on, names the defaults that decide it.
+void note_overridable_inputs(Infer *cx, int first_symbol);
 
 // call.c
 void analyze_uncalled_functions(Infer *cx);

@@ -161,7 +161,21 @@ static void trace_to_overridable(Infer *cx, const Value *value, int depth) {
         trace_to_overridable(cx, value->op->inputs.items[i], depth + 1);
 }
 
-void note_overridable_inputs(Infer *cx) {
+static bool has_lost_a_size(const Infer *cx, int first_symbol) {
+    for (int i = 0; i < output_count(cx); i++) {
+        const Type *type = output_info(cx, i)->type;
+        if (has_output(cx, i) && type->kind == TYPE_TENSOR && type->shape.rank < 0)
+            return true;
+        for (int axis = 0; axis < type->shape.rank; axis++)
+            if (dim_has_symbol_from(cx->dims, type->shape.dims[axis], first_symbol))
+                return true;
+    }
+    return false;
+}
+
+void note_overridable_inputs(Infer *cx, int first_symbol) {
+    if (!has_lost_a_size(cx, first_symbol))
+        return;
     if (!cx->driver->is_traced)
         cx->driver->is_traced = arena_array(cx->arena, bool, cx->graph->value_count);
     for (int i = 0; i < input_count(cx); i++)

@@ -107,6 +107,21 @@ TEST(an_unknown_op_costs_only_what_depends_on_it) {
     assert_verdict(answer, "d", "always");
 }
 
+#define WITH_DEFAULT(op, outputs)                                                                  \
+    "{'inputs':[{'name':'x','dtype':'f32','shape':['n',4,'m']},{'name':'k','dtype':'i64',"         \
+    "'shape':[1],'value':[1]}],'outputs':[],'ops':[{'op':'onnx." op "','inputs':['x','k'],"        \
+    "'outputs':" outputs "}]}"
+
+TEST(a_default_that_costs_a_size_is_named) {
+    assert_diagnostics(analyze_json(WITH_DEFAULT("TopK", "['y','i']"), NULL),
+                       "note[overridable-initializer] y");
+    assert_diagnostics(analyze_json(WITH_DEFAULT("ReduceSum", "['y']"), NULL),
+                       "note[overridable-initializer] y");
+    assert_diagnostics(analyze_json(WITH_DEFAULT("Gather", "['y']"), NULL), "");
+    assert_type(analyze_json(WITH_DEFAULT("TopK", "['y','i']"), "freeze-initializers"), "y",
+                "f32[n, 4, 1]");
+}
+
 #define DECLARING(shape)                                                                           \
     "{'inputs':[{'name':'x','dtype':'f32','shape':['n',4]}],'outputs':['y'],'ops':[{'op':'onnx."   \
     "Relu',"                                                                                       \
@@ -142,6 +157,7 @@ int main(void) {
         cmocka_unit_test(requirements_may_rule_one_another_out),
         cmocka_unit_test(a_wrong_size_is_reported_once_for_all_its_users),
         cmocka_unit_test(an_unknown_op_costs_only_what_depends_on_it),
+        cmocka_unit_test(a_default_that_costs_a_size_is_named),
         cmocka_unit_test(declared_shapes_are_checked_and_not_trusted),
         cmocka_unit_test(floats_are_followed_only_where_they_are_exact),
     };
