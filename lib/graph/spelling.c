@@ -11,9 +11,9 @@ static bool has_char(Str text, char c) {
     return text.size && memchr(text.data, c, text.size);
 }
 
-bool spelling_is_dtype(TypeTable *types, Str text) {
-    return has_char(text, '!') || has_char(text, '<') ||
-           !dtype_is(types, dtype_named(types, text), CLASS_OTHER);
+bool dtype_is_valid(const TypeTable *types, DType dtype) {
+    const DTypeInfo *info = dtype_info(types, dtype);
+    return info->class != CLASS_OTHER || has_char(info->name, '!') || has_char(info->name, '<');
 }
 
 // Takes a `?` or a number, and the `x` after it. False, taking nothing, if they are not there.
@@ -42,8 +42,6 @@ const Type *type_spelled(TypeTable *types, Str text) {
         if (has_char(text, ',') || has_char(text, '*'))
             return types->unknown;
     }
-    if (!spelling_is_dtype(types, text))
-        return types->unknown;
     model.dtype = dtype_named(types, text);
-    return type_intern(types, &model);
+    return dtype_is_valid(types, model.dtype) ? type_intern(types, &model) : types->unknown;
 }

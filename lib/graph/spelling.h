@@ -5,7 +5,7 @@
 
 // What stands between `opening` and the last `>`; false if the text is not of that form.
 bool spelling_unwrap(Str text, const char *opening, Str *inside);
-// False for a bare word that names no type, such as `f65`.
-bool spelling_is_dtype(TypeTable *types, Str text);
+// False for a bare word that names no type, such as `real`.
+bool dtype_is_valid(const TypeTable *types, DType dtype);
 // A scalar, or a ranked tensor without an encoding. Anything else gives the unknown type.
 const Type *type_spelled(TypeTable *types, Str text);

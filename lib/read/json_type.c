@@ -9,7 +9,7 @@ static DType read_dtype(JsonReader *reader, const cJSON *node) {
         return DTYPE_UNKNOWN;
     TypeTable *types = reader->graph->types;
     DType dtype = dtype_named(types, json_string(node));
-    if (dtype_is(types, dtype, CLASS_OTHER) && !spelling_is_dtype(types, json_string(node)))
+    if (!dtype_is_valid(types, dtype))
         json_refuse(&reader->document, node,
                     "`%s` is not an element type; they are spelled f32, bf16, i64, ui8, i1, string",
                     node->valuestring);

@@ -74,7 +74,8 @@ Grid grid_parse(TypeTable *types, const Type *type) {
         return (Grid){.problem = "mixes `?` with intervals"};
     if (!text.size || (text.data[0] >= '0' && text.data[0] <= '9'))
         return (Grid){.problem = "is not of the form `<[lo,hi]x...xf64>` or `<?x...xf64>`"};
-    if (!spelling_is_dtype(types, text))
+    DType dtype = dtype_named(types, text);
+    if (!dtype_is_valid(types, dtype))
         return (Grid){.problem = "has no known element type"};
     return (Grid){
         .kind = kind,
@@ -82,7 +83,7 @@ Grid grid_parse(TypeTable *types, const Type *type) {
         .type = type,
         .bounds = known == rank ? arena_copy(types->arena, bounds, rank * sizeof *bounds) : NULL,
         .element = text,
-        .dtype = dtype_named(types, text),
+        .dtype = dtype,
     };
 }
 

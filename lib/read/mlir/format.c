@@ -286,10 +286,6 @@ DIRECTIVE(constant) {
 
 // Regions
 
-void mlir_region_argument(MlirParser *parser, const Type *type) {
-    array_push(parser->arena, &parser->arguments, (Argument){read_value_name(parser), {type}, -1});
-}
-
 DIRECTIVE(arguments) {
     if (!is_at_value(parser))
         return;

@@ -144,8 +144,6 @@ void mlir_imply_operand_type(MlirParser *parser, int index, const Type *type);
 const Type *mlir_result_type(const MlirParser *parser, int index);
 // A result whose type is implied. `type` may be NULL.
 void mlir_add_result(MlirParser *parser, const Type *type);
-// Reads `%name` as one more argument of the next region. `type` may be NULL.
-void mlir_region_argument(MlirParser *parser, const Type *type);
 // A region that gives `op_name` of its two arguments. All three have this type, and no name.
 void mlir_add_applied_region(MlirParser *parser, Str op_name, const char *terminator,
                              const Type *type);
