@@ -109,7 +109,8 @@ TEST(an_unknown_op_costs_only_what_depends_on_it) {
 
 #define WITH_DEFAULT(op, outputs)                                                                  \
     "{'inputs':[{'name':'x','dtype':'f32','shape':['n',4,'m']},{'name':'k','dtype':'i64',"         \
-    "'shape':[1],'value':[1]}],'outputs':[],'ops':[{'op':'onnx." op "','inputs':['x','k'],"        \
+    "'shape':[1],'default':{'dtype':'i64','shape':[1],'value':[1]}}],'outputs':[],'ops':[{'op':'"  \
+    "onnx." op "','inputs':['x','k'],"                                                             \
     "'outputs':" outputs "}]}"
 
 TEST(a_default_that_costs_a_size_is_named) {
