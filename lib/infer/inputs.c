@@ -41,9 +41,10 @@ static void index_by_name(Inputs *inputs) {
 // A name may itself hold `=`, so each is tried as the one that ends it.
 static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) {
     for (size_t at = 0; at < text.size; at++) {
-        Value **value = text.data[at] != '='
-                            ? NULL
-                            : map_get(&inputs->by_name, without_sigil(str_slice(text, 0, at)));
+        if (text.data[at] != '=')
+            continue;
+        budget_spend(inputs->cx->arena->budget, at / 16);
+        Value **value = map_get(&inputs->by_name, without_sigil(str_slice(text, 0, at)));
         if (!value)
             continue;
         Str *slot = &assigned[value - inputs->values.items];

@@ -3,9 +3,11 @@
 #include "check.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static char text[4 << 20];
 static size_t size;
+static const ShapedOption NO_OPTION;
 
 // Appends the line `count` times, with `$` for its number and `+$` for the next.
 static void add(int count, const char *line) {
@@ -23,13 +25,13 @@ static void add(int count, const char *line) {
 }
 
 // Analyses what has been added and writes its table, within small limits. Gives "" or the refusal.
-static const char *outcome(ShapedFormat format, const char *with) {
+static const char *outcome(ShapedFormat format, ShapedOption option) {
     static char message[512];
     ShapedLimits limits = shaped_default_limits();
     limits.memory = 100 << 20;
     limits.work = 2000000;
     Shaped *shaped = shaped_new(&limits);
-    ShapedOptions options = {&(ShapedOption){"with", with}, 1};
+    ShapedOptions options = {&option, option.name != NULL};
     if (shaped_analyze(shaped, &(ShapedSource){{text, size}, format}, &options) == SHAPED_OK) {
         assert_int_equal(shaped_summary(shaped).errors, 0);
         shaped_write_table(shaped, false, &(ShapedBytes){0});
@@ -44,7 +46,7 @@ static const char *nest_tuples(int count, const char *op) {
     add(1, "{'inputs': [{'name': 'y0', 'shape': [1]}], 'ops': [");
     add(count, op);
     add(1, "{'op': 'a.b'}]}");
-    return outcome(SHAPED_FORMAT_JSON, "");
+    return outcome(SHAPED_FORMAT_JSON, NO_OPTION);
 }
 
 TEST(types_that_ops_build_have_limits) {
@@ -60,7 +62,7 @@ TEST(opsets_are_looked_up_by_name) {
     add(1, "{'ops': [], 'opsets': {");
     add(20000, "'domain$': 1,");
     add(1, "'onnx': 1}}");
-    assert_string_equal(outcome(SHAPED_FORMAT_JSON, ""), "");
+    assert_string_equal(outcome(SHAPED_FORMAT_JSON, NO_OPTION), "");
 }
 
 TEST(an_alias_costs_little_in_each_encoding) {
@@ -69,7 +71,7 @@ TEST(an_alias_costs_little_in_each_encoding) {
     add(1, "'s']}>\nfunc.func @main(");
     add(5000, "%x$: tensor<$xf32, #a>, %y$: tensor<4xf32, #x.z<{i = $, parent = #a}>>, ");
     add(1, "%z: f32) { return }");
-    assert_string_equal(outcome(SHAPED_FORMAT_MLIR, ""), "");
+    assert_string_equal(outcome(SHAPED_FORMAT_MLIR, NO_OPTION), "");
 }
 
 TEST(searching_a_shared_attribute_counts_as_work) {
@@ -79,7 +81,7 @@ TEST(searching_a_shared_attribute_counts_as_work) {
     add(5000, "%y$ = 'stablehlo.dot_general'(%x, %x) {dot_dimension_numbers = #a}"
               " : (tensor<2xf32>, tensor<2xf32>) -> tensor<2x2xf32>\n");
     add(1, "return }");
-    assert_contains(outcome(SHAPED_FORMAT_MLIR, ""), "work limit");
+    assert_contains(outcome(SHAPED_FORMAT_MLIR, NO_OPTION), "work limit");
 }
 
 TEST(the_table_shows_what_is_said_of_an_op_once) {
@@ -87,7 +89,7 @@ TEST(the_table_shows_what_is_said_of_an_op_once) {
            " 'attrs': {'num_outputs': 10001}, 'inputs': ['x'], 'outputs': [");
     add(10000, "'y$', ");
     add(1, "'y']}]}");
-    assert_string_equal(outcome(SHAPED_FORMAT_JSON, "reify"), "");
+    assert_string_equal(outcome(SHAPED_FORMAT_JSON, (ShapedOption){"with", "reify"}), "");
 }
 
 TEST(many_assumptions_are_not_all_proved_again) {
@@ -109,6 +111,13 @@ TEST(many_assumptions_are_not_all_proved_again) {
     size = 0;
 }
 
+TEST(trying_each_end_of_a_name_counts_as_work) {
+    static char signs[100000];
+    memset(signs, '=', sizeof signs - 1);
+    add(1, "{'inputs': ['x'], 'ops': []}");
+    assert_contains(outcome(SHAPED_FORMAT_JSON, (ShapedOption){"input", signs}), "work limit");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(types_that_ops_build_have_limits),
@@ -117,6 +126,7 @@ int main(void) {
         cmocka_unit_test(searching_a_shared_attribute_counts_as_work),
         cmocka_unit_test(the_table_shows_what_is_said_of_an_op_once),
         cmocka_unit_test(many_assumptions_are_not_all_proved_again),
+        cmocka_unit_test(trying_each_end_of_a_name_counts_as_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
