@@ -181,6 +181,7 @@ static void scan(Scanner *scanner) {
 // A number's node has no other use for these two members.
 static void attach_literals(Scanner *scanner, cJSON *node) {
     for (; node && scanner->attached < scanner->literals.count; node = node->next) {
+        __builtin_prefetch((const char *)node + 2048); // nodes lie in the order of the text
         const Literal *next = &scanner->literals.items[scanner->attached];
         if (node->child) {
             attach_literals(scanner, node->child);

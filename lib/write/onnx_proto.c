@@ -6,7 +6,7 @@
 
 enum { LONGEST_VARINT = 10 };
 
-void put_varint(Buffer *out, uint64_t number) {
+static void put_varint(Buffer *out, uint64_t number) {
     pb_ostream_t stream =
         pb_ostream_from_buffer((pb_byte_t *)buffer_reserve(out, LONGEST_VARINT), LONGEST_VARINT);
     pb_encode_varint(&stream, number);

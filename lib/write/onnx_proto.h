@@ -4,7 +4,6 @@
 #include "graph/type.h"
 #include "read/onnx_wire.h"
 
-void put_varint(Buffer *out, uint64_t number);
 void put_number_field(Buffer *out, uint32_t tag, int64_t number);
 void put_bytes_field(Buffer *out, uint32_t tag, Str bytes);
 // What is written between the two is the field's message.

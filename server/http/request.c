@@ -154,7 +154,14 @@ ShapedBytes request_field(const Request *request, Field field) {
 
 ShapedBytes request_path(const Request *request) {
     ShapedBytes target = request_field(request, FIELD_TARGET);
-    return view_cut(&target, '?');
+    ShapedBytes path = view_cut(&target, '?');
+    if (!path.size || *path.data == '/')
+        return path;
+    // The absolute form: `http://host/path`.
+    view_cut(&path, '/');
+    view_cut(&path, '/');
+    const char *slash = memchr(path.data, '/', path.size);
+    return slash ? view_from(path, (size_t)(slash - path.data)) : view_of("/");
 }
 
 ShapedBytes request_query(const Request *request) {

@@ -46,11 +46,6 @@ const char *call_require(Call *call, const char *name) {
     return value;
 }
 
-bool call_switch(const Call *call, const char *name) {
-    const char *value = call_parameter(call, name);
-    return value && strcmp(value, "false") != 0;
-}
-
 bool call_run(Call *call) {
     add_service_options(call);
     if (call->options.failed || call->parameters.failed)

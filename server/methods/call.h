@@ -56,7 +56,6 @@ ShapedOptions call_options(const Call *call);
 const char *call_parameter(const Call *call, const char *name);
 // The same for a parameter that must be there: NULL has failed the call.
 const char *call_require(Call *call, const char *name);
-bool call_switch(const Call *call, const char *name);
 
 // Those that return a bool return whether the call is still good, so they chain with &&.
 bool call_run(Call *call);

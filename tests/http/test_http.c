@@ -156,6 +156,8 @@ TEST(other_kinds_of_peer_are_served) {
     int peer = raw_open();
     raw_send(peer, http_post(ANALYZE, "Connection: Upgrade\r\nUpgrade: h2c\r\n", json_sample));
     assert_string_equal(raw_reply(peer).body, json_answer(NULL));
+    raw_send(peer, http_post("http://localhost" ANALYZE, "", json_sample));
+    assert_string_equal(raw_reply(peer).body, json_answer(NULL));
     raw_send(peer, view_of("GET /healthz HTTP/1.0\r\n\r\n"));
     assert_int_equal(raw_reply(peer).status, 200);
     assert_closed(peer);
@@ -190,7 +192,7 @@ TEST(only_a_stale_socket_is_replaced) {
     assert_string_equal(read_file("file").data, "mine\n");
 }
 
-TEST(a_small_request_may_close_its_sending_side) {
+TEST(a_peer_may_close_its_sending_side) {
     start_server("");
     int peer = raw_open();
     raw_send(peer, http_post(ANALYZE, "", json_sample));
@@ -252,7 +254,7 @@ int main(void) {
         PROGRAM_TEST(other_kinds_of_peer_are_served),
         PROGRAM_TEST(a_unix_socket_serves_and_is_removed),
         PROGRAM_TEST(only_a_stale_socket_is_replaced),
-        PROGRAM_TEST(a_small_request_may_close_its_sending_side),
+        PROGRAM_TEST(a_peer_may_close_its_sending_side),
         PROGRAM_TEST(common_slips_get_a_hint),
         PROGRAM_TEST(openapi_has_every_method_and_option),
     };

@@ -237,6 +237,8 @@ TEST(functions_and_modules) {
     assert_int_equal(graph_of("module attributes {\"a.b\" = 4} { t.op }")->attrs.items[0].integer, 4);
     assert_same(errors_of(" \n"), "1 syntax: the text is empty");
     assert_null(graph_of("// nothing\n")->entry);
+    assert_same(errors_of("// nothing\n"), "");
+    assert_non_null(strstr(errors_of("// a filefunc.func @f() { return }"), "1 syntax: the text is one comment"));
     assert_same(errors_of(MAIN("") MAIN("")), "3 syntax: `@main` is defined twice; the first is on line 1");
     assert_same(errors_of(MAIN("") "{-#\n dialect_resources: {builtin: {w: \"0x00\"}}\n#-}\n"), "");
 }

@@ -281,6 +281,10 @@ static void read_text(Graph *graph, const MlirSyntax *const *syntaxes, Mentions 
 
     if (str_trim(graph->source).size == 0)
         report_in_text(parser, "syntax", NULL, (Span){.line = 1}, str_of("the text is empty"));
+    else if (str_starts_with(str_trim(graph->source), "//") && parser->line_end == parser->end)
+        report_in_text(parser, "syntax", NULL, (Span){.line = 1},
+                       str_of("the text is one comment with no line break; `curl -d` drops "
+                              "line breaks, and `--data-binary` keeps them"));
 
     Region *top = parser->block = arena_new(parser->arena, Region);
     mlir_names_open(parser, true);
