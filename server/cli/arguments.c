@@ -161,7 +161,7 @@ bool arguments_threads(const Arguments *arguments, size_t *out) {
 
 bool arguments_limits(const Arguments *arguments, ShapedLimits *out) {
     // Nesting is recursion, and must fit a worker's stack.
-    const size_t max_nesting = 1000, max_rank = 64;
+    const size_t max_nesting = 250, max_rank = 64;
     *out = shaped_default_limits();
     return arguments_size(arguments, "max-memory", SIZE_MAX / 4, &out->memory) &&
            arguments_size(arguments, "max-ops", INT32_MAX, &out->ops) &&

@@ -129,6 +129,25 @@ TEST(only_annotate_writes_over_its_input) {
     assert_int_equal(run("shaped annotate a.onnx -o link.onnx && cmp a.onnx wanted").status, 0);
 }
 
+// A call at the limit, to a function that is itself nested to the limit, goes deepest.
+TEST(the_most_nesting_fits_a_small_stack) {
+    enum { DEPTH = 245 };
+    Bytes module = {0};
+    for (int function = 0; function < 2; function++) {
+        bytes_add_format(&module, "func.func @f%d(%%c: tensor<i1>) {\n", function);
+        for (int i = 0; i < DEPTH; i++)
+            bytes_add_text(&module,
+                           "stablehlo.while() cond { stablehlo.return %c : tensor<i1> } do {\n");
+        bytes_add_text(&module, function ? "" : "func.call @f1(%c) : (tensor<i1>) -> ()\n");
+        for (int i = 0; i < DEPTH; i++)
+            bytes_add_text(&module, "stablehlo.return\n}\n");
+        bytes_add_text(&module, "return\n}\n");
+    }
+    write_file("deep.mlir", keep(&module));
+    assert_int_equal(run("ulimit -s 2048; shaped analyze deep.mlir --max-nesting 250").status, 0);
+    assert_refused("shaped analyze deep.mlir --max-nesting 251", "250");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(json_is_what_the_daemon_would_send),
@@ -140,6 +159,7 @@ int main(void) {
         PROGRAM_TEST(a_converted_graph_has_the_same_shapes),
         PROGRAM_TEST(an_output_file_is_whole_or_untouched),
         PROGRAM_TEST(only_annotate_writes_over_its_input),
+        PROGRAM_TEST(the_most_nesting_fits_a_small_stack),
     };
     return run_program_tests(tests);
 }
