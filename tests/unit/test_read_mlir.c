@@ -325,15 +325,20 @@ TEST(a_line_being_typed_costs_only_itself) {
 }
 
 TEST(bounds_must_suit_their_shape) {
-    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4>>"), "1 syntax: cannot read `t.op`: the bounds need one entry for each axis");
-    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4, 4>>"), "1 syntax: cannot read `t.op`: an axis of static size needs `?` as its bound");
+    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4>>"),
+                "1 syntax: cannot read `t.op`: the bounds need one entry for each axis");
+    assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4, 4>>"),
+                "1 syntax: cannot read `t.op`: an axis of static size needs `?` as its bound");
     assert_same(errors_of("%0 = \"t.op\"() : () -> tensor<?x2xf32, #stablehlo.bounds<4, ?>>"), "");
 }
 
 TEST(parameters_of_an_unknown_function_are_no_uses) {
-    assert_same(errors_of("llvm.func @f(%a: i32 {llvm.noundef}, %b: i8 {llvm.noundef}) -> i32\nllvm.func @g(i32, ...)"), "");
+    assert_same(errors_of("llvm.func @f(%a: i32 {llvm.noundef}, %b: i8 {llvm.noundef}) -> "
+                          "i32\nllvm.func @g(i32, ...)"),
+                "");
     assert_same(errors_of("llvm.func internal @f(%a: i32) -> i32 {\n llvm.return %a : i32\n}"), "");
-    assert_same(errors_of("llvm.call @f(%a) : (i32) -> ()"), "1 undefined-value: `%a` is not defined here");
+    assert_same(errors_of("llvm.call @f(%a) : (i32) -> ()"),
+                "1 undefined-value: `%a` is not defined here");
 }
 
 int main(void) {
