@@ -273,6 +273,7 @@ static size_t list_places(Place place, Place *places, size_t count) {
 }
 
 static void replace(const Place *place, cJSON *by) {
+    cJSON_free(by->string); // a copy has its original's key
     by->string = place->node->string;
     place->node->string = NULL;
     cJSON_ReplaceItemViaPointer(place->parent, place->node, by);
@@ -294,19 +295,13 @@ static void change_op(const Place *place) {
 }
 
 // Returns false for a place where a change would only make the graph unreadable.
-static bool change(const Place *place) {
+static bool change_part(const Place *place) {
     cJSON *node = place->node;
     bool is_item = !node->string, is_size = is_item && strcmp(place->key, "shape") == 0;
-    if (is_item && strcmp(place->key, "ops") == 0 && cJSON_IsObject(node))
-        change_op(place);
-    else if (!is_item && strcmp(place->key, "shape") == 0)
-        replace(place, one_in(6) ? cJSON_CreateNull() : new_list(random_count(), new_size));
-    else if (!is_item && strcmp(place->key, "dtype") == 0)
-        replace(place, cJSON_CreateString(random_dtype()));
-    else if (strcmp(place->key, "name") == 0 || strcmp(place->key, "op") == 0 ||
-             (!is_item && !place->is_data && !cJSON_IsNumber(node)))
+    if (strcmp(place->key, "name") == 0 || strcmp(place->key, "op") == 0 ||
+        (!is_item && !place->is_data && !cJSON_IsNumber(node)))
         return false;
-    else if (one_in(6))
+    if (one_in(6))
         cJSON_Delete(cJSON_DetachItemViaPointer(place->parent, node));
     else if (is_item && one_in(6))
         cJSON_AddItemToArray(place->parent, cJSON_Duplicate(node, true));
@@ -320,6 +315,20 @@ static bool change(const Place *place) {
         replace(place, new_operand(place->region));
     else
         return false;
+    return true;
+}
+
+static bool change(const Place *place) {
+    cJSON *node = place->node;
+    bool is_item = !node->string;
+    if (is_item && strcmp(place->key, "ops") == 0 && cJSON_IsObject(node))
+        change_op(place);
+    else if (!is_item && strcmp(place->key, "shape") == 0)
+        replace(place, one_in(6) ? cJSON_CreateNull() : new_list(random_count(), new_size));
+    else if (!is_item && strcmp(place->key, "dtype") == 0)
+        replace(place, cJSON_CreateString(random_dtype()));
+    else
+        return change_part(place);
     return true;
 }
 
