@@ -124,10 +124,36 @@ bool json_check(ShapedBytes text, ShapedBytes *value, Problem *problem) {
                        in.at == in.end ? "it ends early," : "unexpected text", in.at - text.data);
 }
 
+// From an opening quote to the closing one, which has an even number of backslashes before it.
+static const char *closing_quote(const char *at, const char *end) {
+    for (size_t slashes = 1; slashes % 2;) {
+        at = memchr(at + 1, '"', (size_t)(end - at - 1));
+        for (slashes = 0; *(at - slashes - 1) == '\\';)
+            slashes++;
+    }
+    return at;
+}
+
+// In text that has been checked, counting brackets is enough.
+static void skip_checked_container(Cursor *in) {
+    const char *at = in->at;
+    for (size_t depth = 0; depth || at == in->at; at++) {
+        if (*at == '"')
+            at = closing_quote(at, in->end);
+        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+    }
+    in->at = at;
+}
+
 static ShapedBytes take_value(Cursor *in) {
     skip_space(in);
     const char *start = in->at;
-    skip_value(in, 0);
+    if (peek(in) == '"')
+        in->at = closing_quote(start, in->end) + 1;
+    else if (peek(in) == '[' || peek(in) == '{')
+        skip_checked_container(in);
+    else
+        skip_value(in, 0);
     return (ShapedBytes){start, (size_t)(in->at - start)};
 }
 

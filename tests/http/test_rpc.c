@@ -50,6 +50,7 @@ TEST(a_graph_comes_in_any_format) {
 
 TEST(options_are_strings_or_lists) {
     start_server("");
+    assert_has(analyze("'graph':{'doc':']}\\'[\\\\','name':'','ops':[]},'bnid':1"), "`bnid`");
     assert_has(with_options("'bind':'n=7','assume':null"), "[7,3]");
     assert_has(with_options("'input':['x=a+b,3'],'bind':['a=1','b=4'],'assume':[]"), "[5,3]");
     assert_has(with_options("'bnid':'n=7'"), "'code':-32602");
