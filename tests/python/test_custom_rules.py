@@ -15,9 +15,7 @@ SCHEMA = json.loads((ROOT / "schemas/rules.schema.json").read_text())
 
 
 def shaped(*arguments, text=None):
-    return subprocess.run(
-        [SHAPED, *arguments], input=text, capture_output=True, check=False, text=True
-    )
+    return subprocess.run([SHAPED, *arguments], input=text, capture_output=True, check=False, text=True)
 
 
 def result_shape(done):
@@ -36,9 +34,7 @@ def test_convert_keeps_a_graphs_rules():
     assert result_shape(shaped("analyze", "-", "--json", text=converted)) == ["batch", "seq", 2048]
 
 
-@pytest.mark.parametrize(
-    "mistake", [{"op": "NoDomain"}, {"inputs": [[-1]]}, {"pure": "yes"}, {"require": []}]
-)
+@pytest.mark.parametrize("mistake", [{"op": "NoDomain"}, {"inputs": [[-1]]}, {"pure": "yes"}, {"require": []}])
 def test_the_schema_and_the_program_refuse_alike(mistake, tmp_path):
     rules = {"ops": [{"op": "acme.Op", "inputs": [], "outputs": [], **mistake}]}
     (tmp_path / "rules.json").write_text(json.dumps(rules))
