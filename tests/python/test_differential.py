@@ -112,10 +112,17 @@ def pools_without_a_window(node, shapes, _results):
     )
 
 
+def reflects_past_the_edge(node, shapes, results):
+    """It then reads outside the tensor, and no two runs need agree."""
+    is_reflected = attributes(node).get("mode") == b"reflect"
+    return is_reflected and any(padded - size >= size > 0 for size, padded in zip(shapes[0], results[0]))
+
+
 # Where ONNX Runtime departs from the specification. Such a run proves nothing.
 DEPARTURES = {
     "Concat": joins_unequal_empties,
     "MatMul": multiplies_by_an_empty_batch,
+    "Pad": reflects_past_the_edge,
     "Loop": scans_no_trips,
     **dict.fromkeys(["ReduceSum", "ReduceMax", "ArgMax"], reduces_an_empty_tensor),
     **dict.fromkeys(["MaxPool", "AveragePool"], pools_without_a_window),
@@ -231,7 +238,7 @@ class Comparison:
         self.tally["runs failed"] += 1
         if not verdict or verdict["verdict"] == "never" or False in self.assumptions_at(binding):
             return
-        if evaluate(verdict.get("when", True), binding) is False:
+        if evaluate(verdict.get("when", True), binding) is False or "Failed to allocate memory" in message:
             return
         try:
             values = run(load(self.model_before(failed[1])), self.graph, binding)
