@@ -97,6 +97,8 @@ static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operand
         Info info = info_of(tracer, operands.items[input], to.size);
         if (operands.items[input] && !dim_is_known(to.size) && info.type->shape.rank < 0)
             return (SizePlace){operands.items[input], to.size, -1};
+        if (to.index < 0) // an unknown rank comes from no single size
+            continue;
         // The length of a shape operand gives a rank, and no size.
         bool is_shape = rank > 1 && info.type->shape.rank == 1 && info.type->size == rank &&
                         sizes_in(tracer, &info, true).count == rank;

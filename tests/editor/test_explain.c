@@ -44,6 +44,13 @@ TEST(equal_numbers_are_told_apart) {
     assert_has(with_graph(square, "explain g.json r 0"), "2 comes from `r` (onnx.Reshape)");
 }
 
+TEST(an_unknown_rank_comes_from_no_single_size) {
+    const char *graph = "{'inputs':[{'name':'x','dtype':'f32','shape':[2]}],'ops':["
+                        "{'op':'my.A','outputs':[{'name':'some','shape':[null]}]},"
+                        "{'op':'my.B','inputs':['some'],'outputs':['y'],'attrs':{'perm':[0]}}]}";
+    assert_has(with_graph(graph, "explain g.json y"), "its rank\n  ? comes from `y` (my.B)");
+}
+
 TEST(data_unknown_ops_and_calls_are_followed) {
     const char *graph = "{'inputs':[{'name':'x','dtype':'f32','shape':['n']}],"
                         "'ops':[{'op':'onnx.NonZero','inputs':['x'],'outputs':['found']},"
@@ -119,6 +126,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_formula_leads_back_to_the_inputs),
         PROGRAM_TEST(equal_numbers_are_told_apart),
+        PROGRAM_TEST(an_unknown_rank_comes_from_no_single_size),
         PROGRAM_TEST(data_unknown_ops_and_calls_are_followed),
         PROGRAM_TEST(branches_and_floats_are_seen_through),
         PROGRAM_TEST(errors_use_the_same_chain),
