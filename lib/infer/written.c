@@ -8,7 +8,8 @@ static Dim usable_size(void *argument, Dim dim) {
     Infer *cx = argument;
     if (dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
         return DIM_UNKNOWN;
-    return dim_simplify(cx->dims, dim);
+    Dim size = dim_simplify(cx->dims, dim);
+    return dim_is_int(size) && size < 0 ? DIM_UNKNOWN : size; // `n - 1`, where n is bound to 0
 }
 
 const Type *usable_written_type(Infer *cx, const Value *value) {

@@ -19,6 +19,14 @@ TEST(options_change_the_inputs) {
                 "f32[n + 1]");
 }
 
+TEST(a_declared_size_is_never_negative) {
+    const char *graph =
+        "{'inputs':[{'name':'x','shape':['n']}],'ops':[{'op':'my.Op','inputs':['x'],"
+        "'outputs':[{'name':'y','dtype':'f32','shape':['n - 1']}]}]}";
+    assert_type(analyze_json(graph, "bind=n=1"), "y", "f32[0]");
+    assert_type(analyze_json(graph, "bind=n=0"), "y", "f32[?]");
+}
+
 TEST(bad_options_are_refused) {
     assert_contains(usage("assume=n > 4; bind=n=2"), "contradicts");
     assert_contains(usage("assume=n > 4; assume=n < 3"), "contradicts");
@@ -149,6 +157,7 @@ TEST(floats_are_followed_only_where_they_are_exact) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_change_the_inputs),
+        cmocka_unit_test(a_declared_size_is_never_negative),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(options_choose_the_values),
         cmocka_unit_test(a_proof_uses_only_the_ops_it_depends_on),
