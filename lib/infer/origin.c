@@ -43,6 +43,12 @@ static Info info_of(const Tracer *tracer, const Value *value, Dim size) {
     return info.type ? info : cx->nothing;
 }
 
+// Broken text can define a value that stands in no block, and so has no place in the answer.
+static bool is_reached(const Tracer *tracer, const Value *value) {
+    const Analysis *analysis = tracer->walk.cx->driver->analysis;
+    return value && (tracer->walk.is_underway || analysis->values[value->id].value);
+}
+
 static Dims sizes_in(const Tracer *tracer, const Info *info, bool as_elements) {
     if (!as_elements)
         return (Dims){info->type->shape.rank, info->type->shape.dims};
@@ -94,8 +100,10 @@ static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operand
     SizePlace best = {0};
     budget_spend(tracer->walk.arena->budget, 1 + (size_t)operands.count);
     for (int input = 0; input < operands.count; input++) {
+        if (!is_reached(tracer, operands.items[input]))
+            continue;
         Info info = info_of(tracer, operands.items[input], to.size);
-        if (operands.items[input] && !dim_is_known(to.size) && info.type->shape.rank < 0)
+        if (!dim_is_known(to.size) && info.type->shape.rank < 0)
             return (SizePlace){operands.items[input], to.size, -1};
         if (to.index < 0) // an unknown rank comes from no single size
             continue;

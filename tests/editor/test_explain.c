@@ -51,6 +51,11 @@ TEST(an_unknown_rank_comes_from_no_single_size) {
     assert_has(with_graph(graph, "explain g.json y"), "its rank\n  ? comes from `y` (my.B)");
 }
 
+TEST(an_argument_of_a_broken_block_is_not_followed) {
+    write_file("g.mlir", view_of("\"a.b\"()({^(%t: f32, %lost\n%y = \"a.c\"(%lost"));
+    assert_has(run("shaped explain --json g.mlir %y").out, "comes from `%y`");
+}
+
 TEST(data_unknown_ops_and_calls_are_followed) {
     const char *graph = "{'inputs':[{'name':'x','dtype':'f32','shape':['n']}],"
                         "'ops':[{'op':'onnx.NonZero','inputs':['x'],'outputs':['found']},"
@@ -127,6 +132,7 @@ int main(void) {
         PROGRAM_TEST(a_formula_leads_back_to_the_inputs),
         PROGRAM_TEST(equal_numbers_are_told_apart),
         PROGRAM_TEST(an_unknown_rank_comes_from_no_single_size),
+        PROGRAM_TEST(an_argument_of_a_broken_block_is_not_followed),
         PROGRAM_TEST(data_unknown_ops_and_calls_are_followed),
         PROGRAM_TEST(branches_and_floats_are_seen_through),
         PROGRAM_TEST(errors_use_the_same_chain),
