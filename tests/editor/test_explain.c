@@ -52,7 +52,7 @@ TEST(an_unknown_rank_comes_from_no_single_size) {
 }
 
 TEST(an_argument_of_a_broken_block_is_not_followed) {
-    write_file("g.mlir", view_of("\"a.b\"()({^(%t: f32, %lost\n%y = \"a.c\"(%lost"));
+    write_file("g.mlir", view_of("\"builtin.module\"()({^(%t: f32, %lost\n%y = \"a.c\"(%lost"));
     assert_has(run("shaped explain --json g.mlir %y").out, "comes from `%y`");
 }
 
