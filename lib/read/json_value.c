@@ -173,13 +173,22 @@ static Attr read_dict_attr(JsonReader *reader, const cJSON *object) {
     return (Attr){.kind = ATTR_DICT, .count = attrs.count, .items = attrs.items};
 }
 
+// MLIR also has elements of a vector or a memref, and of a type that could not be read.
+static const Tensor *read_tensor_attr(JsonReader *reader, const cJSON *object) {
+    Declaration declaration = json_read_declaration(reader, object);
+    const Type *type = declaration.type;
+    if (declaration.value || (type ? type->kind != TYPE_OPAQUE : object->child != NULL))
+        return json_read_tensor(reader, object, declaration);
+    Tensor *tensor = arena_new(reader->arena, Tensor);
+    tensor->type = type ? type : reader->graph->types->unknown;
+    return tensor;
+}
+
 // What JSON has no spelling for is an object with one key that starts with `$`.
 static Attr read_tagged_attr(JsonReader *reader, const cJSON *node) {
     Str tag = str_of(node->string);
-    if (str_is(tag, "$tensor")) {
-        Declaration declaration = json_read_declaration(reader, node);
-        return (Attr){.kind = ATTR_TENSOR, .tensor = json_read_tensor(reader, node, declaration)};
-    }
+    if (str_is(tag, "$tensor"))
+        return (Attr){.kind = ATTR_TENSOR, .tensor = read_tensor_attr(reader, node)};
     if (str_is(tag, "$type"))
         return (Attr){.kind = ATTR_TYPE, .type = json_read_type(reader, node)};
     if (str_is(tag, "$float"))

@@ -25,6 +25,20 @@ TEST(an_undefined_value_is_one_error) {
         "error[undefined-value] %0");
 }
 
+TEST(elements_that_are_no_tensor_read_back_after_convert) {
+    const char *text = "!broken = tensor<\nfunc.func @main() {\n"
+        "  %v = arith.constant dense<1.0> : vector<4xf32>\n"
+        "  %u = arith.constant dense<1.0> : !broken\n  return\n}\n";
+    Shaped *shaped = shaped_new(NULL);
+    ShapedBytes graph;
+    assert_int_equal(shaped_read(shaped, &(ShapedSource){{text, strlen(text)}, SHAPED_FORMAT_MLIR}), SHAPED_OK);
+    assert_int_equal(shaped_write_graph(shaped, &graph), SHAPED_OK);
+    const cJSON *answer = analyze_bytes(SHAPED_FORMAT_JSON, graph.data, graph.size, NULL);
+    assert_type(answer, "%v", "vector<4xf32>");
+    assert_type(answer, "%u", "?[*]");
+    shaped_free(shaped);
+}
+
 TEST(arguments_also_go_by_their_positions) {
     const char *text = "func.func @main(%arg1: tensor<?xi8>, %arg7: tensor<?xi8>, %z: tensor<?xi8>) { return }";
     assert_type(analyze_mlir(text, "input=arg2=n"), "%z", "i8[n]");
@@ -153,6 +167,7 @@ int main(void) {
         cmocka_unit_test(an_undefined_value_is_one_error),
         cmocka_unit_test(a_broken_function_costs_its_callers_no_error),
         cmocka_unit_test(a_function_of_several_blocks_gives_its_written_results),
+        cmocka_unit_test(elements_that_are_no_tensor_read_back_after_convert),
         cmocka_unit_test(arguments_also_go_by_their_positions),
         cmocka_unit_test(onnx_mlir_text),
         cmocka_unit_test(annotation),
