@@ -16,6 +16,11 @@ bool dtype_is_valid(const TypeTable *types, DType dtype) {
     return info->class != CLASS_OTHER || has_char(info->name, '!') || has_char(info->name, '<');
 }
 
+DType dtype_spelled(TypeTable *types, Str text) {
+    DType dtype = dtype_named(types, text);
+    return dtype_is_valid(types, dtype) ? dtype : DTYPE_UNKNOWN;
+}
+
 // Takes a `?` or a number, and the `x` after it. False, taking nothing, if they are not there.
 static bool take_size(Str *text, Dim *size) {
     size_t end = str_starts_with(*text, "?");

@@ -7,5 +7,7 @@
 bool spelling_unwrap(Str text, const char *opening, Str *inside);
 // False for a bare word that names no type, such as `real`.
 bool dtype_is_valid(const TypeTable *types, DType dtype);
+// For text that is cut out of another type: DTYPE_UNKNOWN unless it is valid.
+DType dtype_spelled(TypeTable *types, Str text);
 // A scalar, or a ranked tensor without an encoding. Anything else gives the unknown type.
 const Type *type_spelled(TypeTable *types, Str text);

@@ -134,6 +134,13 @@ TEST(a_dot_adds_to_a_tensor_of_its_own_shape) {
     assert_diagnostics(analyze_mlir(text, NULL), "error[shape-mismatch] %d");
 }
 
+TEST(a_pointer_to_no_type_loads_an_unknown_one) {
+    assert_type(analyze_mlir("tt.func @f(%p: tensor<4x!tt.ptr<flaot>>) {\n"
+                             "%x = tt.load %p : tensor<4x!tt.ptr<flaot>>\ntt.return\n}",
+                             NULL),
+                "%x", "?[4]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tile_is_repeated_or_cut_to_the_shape),
@@ -145,6 +152,7 @@ int main(void) {
         cmocka_unit_test(each_warp_must_hold_a_run_for_all_its_lanes),
         cmocka_unit_test(pretty_forms_imply_their_results),
         cmocka_unit_test(a_dot_adds_to_a_tensor_of_its_own_shape),
+        cmocka_unit_test(a_pointer_to_no_type_loads_an_unknown_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,7 @@ bool agrees_but_for_precision(Infer *cx, DType a, DType b) {
 DType real_dtype(Infer *cx, DType dtype) {
     Str part;
     return spelling_unwrap(dtype_info(cx->types, dtype)->name, "complex<", &part)
-               ? dtype_named(cx->types, part)
+               ? dtype_spelled(cx->types, part)
                : dtype;
 }
 

@@ -7,6 +7,8 @@
 // checked here, afterwards, and only in graphs that have such types.
 #include "dialects/stablehlo/stablehlo.h"
 
+#include "graph/spelling.h"
+
 #include <stdlib.h>
 
 typedef struct Quantized {
@@ -83,7 +85,7 @@ bool dtypes_agree(Infer *cx, DType a, DType b) {
 }
 
 DType expressed_dtype(Infer *cx, DType dtype) {
-    return is_quantized(cx, dtype) ? dtype_named(cx->types, quantized_of(cx, dtype).expressed)
+    return is_quantized(cx, dtype) ? dtype_spelled(cx->types, quantized_of(cx, dtype).expressed)
                                    : dtype;
 }
 

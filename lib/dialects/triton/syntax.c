@@ -3,6 +3,7 @@
 #include "read/mlir/syntax.h"
 
 #include "dialects/triton/triton.h"
+#include "graph/spelling.h"
 
 // `cacheModifier = ca` and `evictionPolicy = evict_last`, in either order.
 #define CACHING                                                                                    \
@@ -32,7 +33,7 @@ static void parse_load(MlirParser *parser) {
     Type loaded = *pointers;
     Str element = pointee(dtype_info(types, pointers->dtype)->name);
     if (element.size)
-        loaded.dtype = dtype_named(types, element);
+        loaded.dtype = dtype_spelled(types, element);
     mlir_add_result(parser, element.size ? type_intern(types, &loaded) : NULL);
 }
 
