@@ -26,10 +26,10 @@ static bool decode_value(pb_istream_t *stream, Str message, Field *field) {
     }
 }
 
-// Touching one byte of a mapped file makes some 64 KiB around it resident, and that adds up over
+// Touching one byte of a mapped file makes up to 2 MiB around it resident, and that adds up over
 // the thousands of weights that a model may have.
 static void count_weight(const Wire *wire) {
-    enum { WEIGHTS_BETWEEN_DROPS = 64 };
+    enum { WEIGHTS_BETWEEN_DROPS = 8 };
     Budget *budget = wire->budget;
     if (budget->drop_pages && ++budget->weights_skipped % WEIGHTS_BETWEEN_DROPS == 0)
         budget->drop_pages((ShapedBytes){wire->file.data, wire->file.size});
