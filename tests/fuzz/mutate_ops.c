@@ -345,7 +345,7 @@ void mutate_ops(ShapedBytes input, Bytes *out) {
     if (!row_count)
         load_rows_and_words();
     cJSON *graph = one_in(16) ? NULL : cJSON_ParseWithLength(input.data, input.size);
-    if (!cJSON_IsObject(graph)) {
+    if (!graph || !cJSON_IsObject(graph)) {
         cJSON_Delete(graph);
         graph = new_region();
     }
