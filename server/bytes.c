@@ -139,6 +139,17 @@ void bytes_add_json_string(Bytes *out, ShapedBytes text) {
     bytes_add_text(out, "\"");
 }
 
+void bytes_add_echo(Bytes *out, ShapedBytes json) {
+    const unsigned char *data = (const unsigned char *)json.data;
+    for (size_t i = 0, length; i < json.size; i += length ? length : 1) {
+        length = data[i] < 0x80 ? 1 : plain_length(data + i, json.size - i);
+        if (length)
+            bytes_add(out, data + i, length);
+        else
+            add_escape(out, data[i]);
+    }
+}
+
 void bytes_add_printable(Bytes *out, ShapedBytes text, const char *prefix, const char *special) {
     const unsigned char *data = (const unsigned char *)text.data;
     for (size_t i = 0, length; i < text.size; i += length ? length : 1) {

@@ -58,5 +58,7 @@ void bytes_add_number(Bytes *out, uint64_t number);
 void bytes_add_format(Bytes *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // With quotes. Malformed UTF-8 becomes U+FFFD.
 void bytes_add_json_string(Bytes *out, ShapedBytes text);
+// JSON that a peer sent, such as an id, with the same done to its strings.
+void bytes_add_echo(Bytes *out, ShapedBytes json);
 // Control characters, malformed UTF-8 and what is in `special` become `prefix` and two digits.
 void bytes_add_printable(Bytes *out, ShapedBytes text, const char *prefix, const char *special);

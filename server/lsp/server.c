@@ -100,7 +100,9 @@ static int refusal(const Lsp *lsp, const Message *request, const char **why) {
 static void respond(Lsp *lsp, const Message *request) {
     Bytes out = {0};
     char *id = request->id ? cJSON_PrintUnformatted(request->id) : NULL;
-    bytes_add_format(&out, "{\"jsonrpc\":\"2.0\",\"id\":%s,", id ? id : "null");
+    bytes_add_text(&out, "{\"jsonrpc\":\"2.0\",\"id\":");
+    bytes_add_echo(&out, view_of(id ? id : "null"));
+    bytes_add_text(&out, ",");
     cJSON_free(id);
     const char *why = "";
     int code = refusal(lsp, request, &why);

@@ -98,7 +98,7 @@ static bool add_result(Call *call, const Envelope *envelope, Bytes *out, bool *c
 
 static void add_opening(Bytes *out, ShapedBytes id) {
     bytes_add_text(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-    bytes_add_view(out, id.data ? id : view_of("null"));
+    bytes_add_echo(out, id.data ? id : view_of("null"));
     bytes_add_text(out, ",");
 }
 

@@ -178,12 +178,14 @@ TEST(the_protocol_is_kept) {
     request(3, "textDocument/rename", "");
     request(4, "textDocument/hover", "'position':7");
     say("{'id':8,'result':null}");
+    say("{'id':'a\xFF','method':'unknown'}");
     say("{");
     const char *out = finish();
     assert_has(out, "'id':1,'error':{'code':-32002");
     assert_has(out, "'id':3,'error':{'code':-32601");
     assert_has(out, "'id':4,'result':null");
     assert_has(out, "'id':null,'error':{'code':-32700");
+    assert_has(out, "'id':'a\\ufffd','error'");
     assert_lacks(out, "'id':8");
 
     notify("exit", "");
