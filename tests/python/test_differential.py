@@ -8,7 +8,6 @@ For a longer run: python3 test_differential.py COUNT [--first SEED] [--save FILE
 
 import argparse
 import collections
-import faulthandler
 import functools
 import json
 import multiprocessing
@@ -255,7 +254,6 @@ class Comparison:
 
 
 def compare_in_child(seeds, folder, pipe):
-    faulthandler.disable()  # pytest would print each crash
     onnxruntime.set_default_logger_severity(4)
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_GRAPH)
@@ -290,8 +288,10 @@ def compare(seeds, tally):
 
 
 def test_random_graphs_agree_with_onnx_runtime():
-    tally = collections.Counter()
-    assert list(compare(range(1000), tally)) == []
+    """As a script, since forking a process in which JAX has started threads may deadlock."""
+    done = subprocess.run([sys.executable, __file__, "1000"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr[-2000:]
+    tally = {what: int(count) for count, what in (part.split(" ", 1) for part in done.stdout.strip().split(", "))}
     assert tally["runs completed"] > 2000 and tally["runs failed"] > 1000
     assert tally["shapes with a formula"] > 0.95 * tally["shapes"]
 
