@@ -75,6 +75,7 @@ typedef struct ShapedOptionInfo {
     const char *help;
 } ShapedOptionInfo;
 
+// Each level of nesting takes stack: 250 levels fit in 2 MiB.
 typedef struct ShapedLimits {
     size_t memory;  // bytes for one graph, its analysis and what is written from it
     size_t ops;     // ops in one graph

@@ -63,11 +63,9 @@ def throughput(setup: Setup) -> None:
     small = as_json(setup, setup.write("ten-ops.onnx", onnx_inputs.ten_ops()))
     with daemon(setup.build) as port, nginx(setup, Client(port).exchange(analyze_request(small))) as fixed:
         theirs, ours = rates(setup, [fixed, port], small, 64)
-    large = largest(setup)
+    rows = [["a ten-op JSON graph", f"{ours:,.0f}", f"nginx, a fixed body: {theirs:,.0f}", f"{ours / theirs:.2f}x"]]
     with daemon(setup.build, "--threads", "1") as one, daemon(setup.build, "--threads", "2") as two:
-        alone, together = rates(setup, [one, two], large, 4)
-    rows = [
-        ["a ten-op JSON graph", f"{ours:,.0f}", f"nginx, a fixed body: {theirs:,.0f}", f"{ours / theirs:.2f}x"],
-        [f"{large.name}, 2 workers", f"{together:,.0f}", f"1 worker: {alone:,.0f}", times(together / alone)],
-    ]
+        for large in (largest(setup), as_json(setup, largest(setup))):
+            alone, both = rates(setup, [one, two], large, 4)
+            rows.append([f"{large.name}, 2 workers", f"{both:,.0f}", f"1 worker: {alone:,.0f}", times(both / alone)])
     table("Requests a second under wrk", ["request", "shaped", "against", "ratio"], rows)

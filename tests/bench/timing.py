@@ -1,5 +1,6 @@
 """Ways to time one piece of work, and a race that interleaves several."""
 
+import os
 import socket
 import statistics
 import subprocess
@@ -35,7 +36,15 @@ def call(work: Callable[[], object]) -> Runner:
 
 
 def process(*command: str | Path) -> Runner:
-    return call(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
+    """Spawns it directly: the subprocess module's own work is as long as a quick command."""
+    words, environment = [os.fsencode(word) for word in command], dict(os.environb)
+    discard_output = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+
+    def run() -> None:
+        if os.waitpid(os.posix_spawn(words[0], words, environment, file_actions=discard_output), 0)[1]:
+            raise RuntimeError(f"{command} failed")
+
+    return call(run)
 
 
 def peak_memory(*command: str | Path) -> int:
