@@ -110,8 +110,7 @@ static bool put_element(Buffer *out, const TypeTable *types, const Tensor *tenso
         return false;
     } else if (dtype == DTYPE_I1) {
         put_text(out, integer ? "true" : "false");
-    } else if (integer < 0 && dtype_is(types, dtype, CLASS_UNSIGNED) &&
-               dtype_info(types, dtype)->bits >= 64) {
+    } else if (integer < 0 && dtype_is(types, dtype, CLASS_UNSIGNED)) {
         put_str(out, arena_printf(out->arena, "\"%llu\"", (unsigned long long)integer));
     } else {
         put_json_int(out, integer);

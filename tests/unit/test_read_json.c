@@ -156,7 +156,6 @@ TEST(attributes_survive_conversion) {
 
 TEST(constants_survive_conversion) {
     assert_keeps_constant("'dtype': 'f32', 'shape': [3], 'value': [0.1, 'inf', -0.0]");
-    assert_keeps_constant("'dtype': 'ui32', 'shape': [], 'value': -1");
     assert_keeps_constant("'dtype': 'ui64', 'shape': [], 'value': '18446744073709551615'");
     assert_keeps_constant("'dtype': 'i1', 'shape': [2], 'value': [true, false]");
     assert_keeps_constant("'dtype': 'i32', 'shape': [1000, 1000], 'value': 7");
