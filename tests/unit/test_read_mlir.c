@@ -150,6 +150,7 @@ TEST(attributes) {
 TEST(constants) {
     assert_same(attr("dense<[[1, -2], [3, 4]]> : tensor<2x2xi32>"), "tensor 1 -2 3 4");
     assert_same(attr("dense<4294967295> : tensor<9999xi32>"), "splat -1");
+    assert_contains(diagnostics_of(analyze_mlir("%c = stablehlo.constant dense<-1> : tensor<ui32>", NULL)), "error[syntax]");
     assert_same(attr("dense<[true, false]> : tensor<2xi1>"), "tensor 1 0");
     assert_same(attr("dense<> : tensor<0xi64>"), "tensor");
     assert_same(attr("dense<\"0x01000000FEFFFFFF\"> : tensor<2xi32>"), "tensor 1 -2");

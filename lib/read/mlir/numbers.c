@@ -61,8 +61,9 @@ bool number_as_int(Number number, const DTypeInfo *dtype, int64_t *out) {
     uint64_t sign = UINT64_C(1) << (bits - 1);
     // A signless integer may be written as the unsigned number with its bits.
     uint64_t most = dtype && dtype->bits <= 64 ? sign - 1 + sign : sign - 1;
+    uint64_t most_negative = dtype && dtype->class == CLASS_UNSIGNED ? 0 : sign;
     if (number.is_float || number.overflows ||
-        number.magnitude > (number.is_negative ? sign : most))
+        number.magnitude > (number.is_negative ? most_negative : most))
         return false;
     uint64_t value = number.is_negative ? -number.magnitude : number.magnitude;
     if (dtype && dtype->class == CLASS_SIGNED && !number.is_negative && bits < 64)
