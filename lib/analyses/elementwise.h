@@ -1,6 +1,6 @@
 // `--with elementwise`: the groups of elementwise ops that could run as one loop.
 #pragma once
 
-#include "infer/rule.h"
+#include "rules/rule.h"
 
 extern const Pass elementwise_pass;

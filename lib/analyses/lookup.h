@@ -1,8 +1,8 @@
 // Finds a value or an op of a finished analysis: by its name, or by its place in MLIR text.
 #pragma once
 
-#include "graph/uses.h"
 #include "infer/analysis.h"
+#include "ir/uses.h"
 
 typedef struct Lookup Lookup;
 

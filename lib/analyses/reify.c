@@ -4,7 +4,7 @@
 #include "analyses/reify.h"
 
 #include "infer/analysis.h"
-#include "infer/known.h"
+#include "rules/contents.h"
 
 typedef struct Reifier {
     Infer *cx;

@@ -1,7 +1,7 @@
 // shaped_annotate: chooses the writer for the source's format.
-#include "write/annotate.h"
+#include "transforms/annotate.h"
 #include "api/session.h"
-#include "write/annotate_mlir.h"
+#include "transforms/annotate_mlir.h"
 
 static void annotate(Shaped *shaped, void *argument) {
     ShapedPieces *out = argument;

@@ -1,7 +1,7 @@
 // Diagnostics one by one, and the checks that a build asks for beyond the graph's own.
 #include "analyses/counterexample.h"
 #include "api/session.h"
-#include "infer/message.h"
+#include "rules/message.h"
 
 // Further into a line, columns are of no use to people, and counting them would be quadratic.
 enum { MAX_COLUMN_BYTES = 4096 };

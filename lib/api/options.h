@@ -1,7 +1,7 @@
 // The options of an analysis, decoded from their names by one table.
 #pragma once
 
-#include "write/answer.h"
+#include "report/answer.h"
 
 typedef struct Options {
     Settings settings;

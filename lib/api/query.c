@@ -1,6 +1,6 @@
 // Questions about a finished analysis. Each starts by dropping what the one before it made.
 #include "api/session.h"
-#include "write/subject.h"
+#include "report/subject.h"
 
 typedef struct Question {
     void (*answer)(Shaped *shaped, struct Question *question);

@@ -1,6 +1,6 @@
 // shaped_reify: chooses the values and the emitter for a shape program.
-#include "write/reify.h"
 #include "api/session.h"
+#include "shape_program/program.h"
 
 typedef struct Request {
     const ShapedReify *what;

@@ -1,11 +1,11 @@
 // A Shaped's life: reading, analysing and writing, each as one guarded call.
 #include "api/session.h"
 
+#include "api/registry.h"
 #include "dialects/custom/custom.h"
-#include "dialects/registry.h"
-#include "write/dot.h"
-#include "write/graph_json.h"
-#include "write/op_list.h"
+#include "formats/json/print.h"
+#include "report/dot.h"
+#include "report/op_list.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // What inference found, for passes to add to and for writers to print.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 
 // The region or call that a value was analysed in. NULL is the entry function's top level.
 typedef struct Scope {

@@ -1,7 +1,7 @@
 // Regions, and the joining of what alternative ones give.
 #include "infer/control.h"
-#include "infer/fold.h"
 #include "infer/state.h"
+#include "rules/fold.h"
 
 static Str region_name(Infer *cx, const Region *region) {
     if (region->name.size || !cx->op->regions->next)

@@ -1,7 +1,7 @@
 // Regions, branches, loops and calls. The op is as safe as whatever these analyse for it.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 
 // Analyses a region of cx->op, and returns its outputs. `runs` is the condition under which it
 // runs: COND_TRUE, a condition on sizes, or DIM_UNKNOWN if data decides. Requirements inside reach

@@ -1,7 +1,7 @@
 #include "infer/origin.h"
 
-#include "graph/uses.h"
 #include "infer/state.h"
+#include "ir/uses.h"
 
 typedef struct Tracer {
     OriginWalk walk;

@@ -1,9 +1,9 @@
 // What passes over use-def chains share: naming places in messages, and the answer's `groups`.
 #pragma once
 
-#include "graph/uses.h"
 #include "infer/analysis.h"
-#include "infer/message.h"
+#include "ir/uses.h"
+#include "rules/message.h"
 #include "support/sets.h"
 
 // The op's row, if it is one of this dialect's and the op has the operands that the row asks for.

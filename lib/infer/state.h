@@ -3,8 +3,8 @@
 
 #include "dim/node.h"
 #include "infer/driver.h"
-#include "infer/known.h"
-#include "infer/require.h"
+#include "rules/contents.h"
+#include "rules/require.h"
 
 // Where the driver stands in the graph.
 typedef struct Position {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #undef COUNT_OF
-#include "dialects/registry.h"
+#include "api/registry.h"
 
 enum { MOST_ROWS = 4096, MOST_WORDS = 16384, MOST_NODES = 2048, NEARBY = 40 };
 

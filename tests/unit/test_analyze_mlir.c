@@ -2,7 +2,7 @@
 #include "check.h"
 
 #include "api/session.h"
-#include "write/annotate_mlir.h"
+#include "transforms/annotate_mlir.h"
 
 #define MAIN(results, body) "func.func @main(%x: tensor<?x4xf32>) -> (" results ") {\n" body "}\n"
 #define X "tensor<?x4xf32>"

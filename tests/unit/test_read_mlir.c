@@ -2,7 +2,7 @@
 #include "check.h"
 
 #include "api/session.h"
-#include "write/graph_json_value.h"
+#include "formats/json/print_value.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Ops that users declare by a signature. docs/custom-ops.md describes the format.
 #pragma once
 
-#include "infer/rule.h"
+#include "rules/rule.h"
 
 // Reads one document of rules into `rules`, which maps an op's full name to its OpRule; a later
 // rule replaces an earlier one. Gives up with `status` if the text is malformed.

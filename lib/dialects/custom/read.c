@@ -2,7 +2,7 @@
 #include "dialects/custom/custom.h"
 #include "dialects/custom/signature.h"
 #include "dim/node.h"
-#include "read/json_reader.h"
+#include "formats/json/reader.h"
 
 #include <ctype.h>
 

@@ -3,8 +3,8 @@
 #include "dialects/custom/signature.h"
 
 #include "dim/node.h"
-#include "infer/known.h"
-#include "infer/require.h"
+#include "rules/contents.h"
+#include "rules/require.h"
 
 typedef struct Match {
     const Signature *signature;

@@ -2,7 +2,7 @@
 // symbols get their values from each use of the op.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 
 // In Pattern.ellipsis.
 enum { NO_ELLIPSIS = -1 };

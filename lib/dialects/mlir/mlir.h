@@ -3,8 +3,8 @@
 #pragma once
 
 #include "infer/control.h"
-#include "infer/fold.h"
-#include "infer/shapes.h"
+#include "rules/fold.h"
+#include "rules/shapes.h"
 
 extern const Dialect mlir_dialect;
 

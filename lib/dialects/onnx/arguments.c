@@ -1,6 +1,6 @@
 // Reading the operands and attributes that many ONNX operators have in common.
 #include "dialects/onnx/onnx.h"
-#include "infer/real.h"
+#include "rules/real.h"
 
 DType attr_dtype(Infer *cx, const char *name, DType absent) {
     const Attr *attr = find_attr(cx, name);

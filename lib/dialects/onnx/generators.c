@@ -1,6 +1,6 @@
 // Operators that make a tensor from attributes, shapes or other element types.
 #include "dialects/onnx/onnx.h"
-#include "infer/real.h"
+#include "rules/real.h"
 
 // Constants
 

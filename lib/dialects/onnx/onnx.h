@@ -1,9 +1,9 @@
 // ONNX's operators: one table for each family, and the decoding that families share.
 #pragma once
 
-#include "infer/fold.h"
-#include "infer/shapes.h"
-#include "read/onnx_dtype.h"
+#include "formats/onnx/dtype.h"
+#include "rules/fold.h"
+#include "rules/shapes.h"
 
 extern const Dialect onnx_dialect;
 
@@ -87,5 +87,5 @@ Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order
 Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pads);
 Shape pool_shape(Infer *cx, int input, ChannelOrder order);
 Shape global_pool_shape(Infer *cx, int input, ChannelOrder order);
-// With transA and transB. MatMul is matmul_shape in infer/shapes.h.
+// With transA and transB. MatMul is matmul_shape in rules/shapes.h.
 Shape gemm_shape(Infer *cx, int left, int right, int addend);

@@ -1,5 +1,5 @@
 #include "dialects/onnx/operands.h"
-#include "infer/real.h"
+#include "rules/real.h"
 
 Cond has_shape(Infer *cx, int input, Shape shape) {
     if (!has_input(cx, input))

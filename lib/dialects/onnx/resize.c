@@ -1,6 +1,6 @@
 // Resize and Upsample. Sizes are scaled in f32, as ONNX Runtime does it.
 #include "dialects/onnx/onnx.h"
-#include "infer/real.h"
+#include "rules/real.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Ops that involve other processes or the host. None is safe to speculate: a process that ran one
 // alone would wait for the others.
 #include "dialects/stablehlo/stablehlo.h"
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 #include <stdlib.h>
 

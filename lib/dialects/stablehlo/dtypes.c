@@ -1,6 +1,6 @@
 // Element types: when they agree, and the parts of complex ones.
 #include "dialects/stablehlo/stablehlo.h"
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 bool require_agreeing_dtypes(Infer *cx, int first, int end) {
     for (int i = first + 1; i < end; i++)

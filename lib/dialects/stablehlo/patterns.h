@@ -1,7 +1,7 @@
 // Recognising what a few StableHLO ops compute together, where each alone says too little.
 #pragma once
 
-#include "infer/fold.h"
+#include "rules/fold.h"
 
 // The op that made the value, if it is the StableHLO op of this name. `value` may be NULL.
 const Op *made_by(const Value *value, const char *name, int operands);

@@ -7,7 +7,7 @@
 // checked here, afterwards, and only in graphs that have such types.
 #include "dialects/stablehlo/stablehlo.h"
 
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // The pretty forms of StableHLO and CHLO. Ops that are not here have the generic form only.
 #include "dialects/stablehlo/syntax.h"
 
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 #define SAME_TYPES " ATTRS : SAME"
 #define ALL_TYPES " ATTRS : SIGNATURE"

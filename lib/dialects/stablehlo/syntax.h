@@ -1,7 +1,7 @@
 // How StableHLO and CHLO are written as text. MHLO is written like StableHLO.
 #pragma once
 
-#include "read/mlir/syntax.h"
+#include "formats/mlir/syntax.h"
 
 extern const MlirSyntax stablehlo_syntax, chlo_syntax, mhlo_syntax;
 

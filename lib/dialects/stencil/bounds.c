@@ -5,7 +5,7 @@
 // the demands that depend on it are made.
 #include "dialects/stencil/program.h"
 #include "dialects/stencil/stencil.h"
-#include "infer/require.h"
+#include "rules/require.h"
 
 typedef struct Extent {
     Interval cells;

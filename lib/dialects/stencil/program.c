@@ -2,7 +2,7 @@
 #include "dialects/stencil/program.h"
 
 #include "dialects/stencil/stencil.h"
-#include "infer/require.h"
+#include "rules/require.h"
 
 typedef struct Checker {
     Infer *cx;

@@ -1,8 +1,8 @@
 // xDSL's stencil dialect, and the bounds that each of its temps needs.
 #pragma once
 
-#include "infer/rule.h"
-#include "read/read.h"
+#include "formats/read.h"
+#include "rules/rule.h"
 
 extern const Dialect stencil_dialect;
 extern const Pass stencil_bounds_pass;

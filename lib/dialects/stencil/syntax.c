@@ -1,6 +1,6 @@
 // The pretty forms of the stencil dialect. An index becomes a list of integers, and bounds a list
 // of `[lo, hi]`, as a JSON graph writes them.
-#include "read/mlir/syntax.h"
+#include "formats/mlir/syntax.h"
 
 #include "dialects/stencil/stencil.h"
 #include "dialects/stencil/types.h"

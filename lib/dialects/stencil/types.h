@@ -1,7 +1,7 @@
 // Stencil types, read from their spelling: `!stencil.temp<[-1,65]x[0,n]xf64>`.
 #pragma once
 
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 // Half-open.
 typedef struct Interval {

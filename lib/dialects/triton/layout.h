@@ -4,7 +4,7 @@
 // of the bases of the bits that are set.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 
 typedef enum Level { LEVEL_REGISTER, LEVEL_LANE, LEVEL_WARP, LEVEL_BLOCK, LEVEL_COUNT } Level;
 

@@ -1,9 +1,9 @@
 // The pretty forms of Triton's dialects. An op that writes `-> types` in full reads well enough
 // without a row, so the GPU dialects have rows only for the commonest ops and for the odd ones.
-#include "read/mlir/syntax.h"
+#include "formats/mlir/syntax.h"
 
 #include "dialects/triton/triton.h"
-#include "graph/spelling.h"
+#include "ir/spelling.h"
 
 // `cacheModifier = ca` and `evictionPolicy = evict_last`, in either order.
 #define CACHING                                                                                    \

@@ -1,8 +1,8 @@
 // Triton's dialects, the layouts of their tensors, and elementwise work that lanes repeat.
 #pragma once
 
-#include "infer/rule.h"
-#include "read/read.h"
+#include "formats/read.h"
+#include "rules/rule.h"
 
 extern const Dialect triton_dialect;
 extern const Pass layouts_pass;

@@ -3,7 +3,7 @@
 
 #include "dialects/wave/wave.h"
 #include "infer/control.h"
-#include "infer/require.h"
+#include "rules/require.h"
 
 // Names
 

@@ -4,7 +4,7 @@
 // 64. A name is the Dim of the bare symbol, and a list of names is held as a Shape.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 
 // OpRule.variant.
 typedef enum WaveOp {

@@ -1,7 +1,7 @@
 // A graph's `attrs.wave`: how each dimension is spread over workgroups, waves and loop trips.
 #pragma once
 
-#include "infer/infer.h"
+#include "rules/context.h"
 #include "support/map.h"
 
 // What is not given is DIM_UNKNOWN.

@@ -1,0 +1,37 @@
+#include "api/registry.h"
+
+#include "analyses/elementwise.h"
+#include "analyses/reify.h"
+#include "dialects/mlir/mlir.h"
+#include "dialects/mlir/syntax.h"
+#include "dialects/onnx/onnx.h"
+#include "dialects/stablehlo/stablehlo.h"
+#include "dialects/stablehlo/syntax.h"
+#include "dialects/stencil/stencil.h"
+#include "dialects/triton/triton.h"
+#include "dialects/wave/wave.h"
+
+static const Dialect *const dialects[] = {
+    &onnx_dialect, &mlir_dialect, &stablehlo_dialect, &stencil_dialect, &triton_dialect,
+    &wave_dialect, NULL,
+};
+
+static const Pass *const passes[] = {
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass, NULL,
+};
+
+const Registry builtin_registry = {dialects, passes};
+
+const MlirSyntax *const builtin_syntaxes[] = {
+    &stablehlo_syntax, &chlo_syntax,
+    &mhlo_syntax,      &builtin_syntax,
+    &func_syntax,      &arith_syntax,
+    &math_syntax,      &shape_syntax,
+    &tensor_syntax,    &scf_syntax,
+    &cf_syntax,        &onnx_mlir_syntax,
+    &stencil_syntax,   &tt_syntax,
+    &ttg_syntax,       &triton_gpu_syntax,
+    &ttig_syntax,      &triton_intel_gpu_syntax,
+    &ttng_syntax,      &triton_nvidia_gpu_syntax,
+    &gpu_syntax,       NULL,
+};

@@ -1,0 +1,445 @@
+// What the files of the MLIR reader share. There are no tokens: the cursor always stands on the
+// first character of the next one, and each reader takes its text straight from the input.
+//
+// A syntax error is a longjmp to the region being read, which keeps what the op had so far as a
+// broken op and goes on at the next; see region.c.
+#pragma once
+
+#include "formats/mlir/mentions.h"
+#include "formats/mlir/syntax.h"
+
+typedef struct Cursor {
+    const char *at;
+    const char *last_end; // of the token before
+    char next;            // `*at`, or 0 at the end
+} Cursor;
+
+// A type, and the text that decides its shape. The span is empty if there is none.
+typedef struct Written {
+    const Type *type;
+    uint32_t begin, end;
+} Written;
+
+typedef struct Use {
+    Value *value; // NULL if the name is not defined
+    Span span;
+    Written written;
+} Use;
+
+// `%name`, or `%name:count`.
+typedef struct ResultName {
+    Span span;
+    uint32_t count;
+} ResultName;
+
+typedef struct Argument {
+    Span span;
+    Written written;
+    ptrdiff_t use; // the operand whose type it takes, in MlirParser.uses; or -1
+} Argument;
+
+// What a value name stands for at the cursor.
+typedef struct Binding {
+    Value **values; // NULL for nothing
+    uint32_t count;
+    uint32_t level; // of the scope that made it
+} Binding;
+
+typedef struct Shadowed {
+    Binding *binding;
+    Binding before;
+} Shadowed;
+
+typedef Array(Binding *) NumberedBindings;
+typedef struct Step Step;
+
+// How ops of one name are read.
+typedef struct OpForm {
+    const OpKind *kind;     // NULL for a function or a module
+    const OpSyntax *syntax; // NULL if no table has it
+    const Step *steps;
+    const char *absent_op; // its dialect's
+    Str name;
+    unsigned flags;
+} OpForm;
+
+// The op being read. Its parts lie on the parser's stacks, from these indices on.
+typedef struct Draft {
+    size_t names, uses, results, attrs, arguments;
+    size_t untyped; // the first use that may still get a type
+    const char *begin;
+    const char *settled; // text before this is the op's, whatever comes after
+    uint32_t line;
+    const OpForm *form;
+    Op *op;
+    Region *regions, *last_region;
+    const char *signature; // where a generic function's `function_type` is
+} Draft;
+
+typedef struct Failure {
+    const char *at;
+    const char *expected; // NULL if `message` says it all
+    Str message;
+} Failure;
+
+typedef struct CachedType {
+    Str text;
+    const Type *type;
+} CachedType;
+
+// A use in a later block, which a block further down may still define.
+typedef struct EarlyUse {
+    Op *op;
+    Span span;
+} EarlyUse;
+
+typedef struct FunctionPlace {
+    uint32_t module;
+    bool is_broken;
+} FunctionPlace;
+
+enum { CACHED_TYPES = 512, CACHED_FORMS = 256 };
+
+// The kind of an op whose name could not be read, or that stands in for a missing one.
+#define UNREADABLE_OP "builtin.unreadable"
+
+struct MlirParser {
+    Cursor cursor;
+    const char *begin, *end;
+    const char *line_begin, *line_end;
+    uint32_t line;
+    Graph *graph;
+    Arena *arena;
+    const MlirSyntax *const *syntaxes;
+    Mentions *mentions; // NULL unless they are wanted
+
+    jmp_buf *escape;
+    Failure failure;
+    bool has_failed_at_end;
+    size_t depth, deepest; // of nesting
+
+    Draft *draft;
+    Region *block;
+    Array(ResultName) names;
+    size_t counted_results; // of all names with a count so far
+    Array(Use) uses;
+    Array(Written) results;
+    Array(Attr) attrs;
+    Array(Argument) arguments;
+
+    NumberedBindings numbered, numbered_arguments; // `%7` and `%arg7`
+    Map named;
+    Array(Shadowed) shadowed;
+    uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
+    int later_blocks;               // how many of the enclosing regions are past their first block
+    Array(EarlyUse) early_uses;
+
+    Array(FunctionPlace) function_places; // by function id
+    uint32_t module, module_count;
+    bool needs_linking; // a function is broken, or was given another name
+
+    Map forms, formats, attr_syntaxes, aliases, opaque_types, scalar_types;
+    Map attrs_by_key, attrs_by_place; // encodings, and their parts
+    bool has_sought_aliases;
+    CachedType cached_types[CACHED_TYPES];
+    const OpForm *cached_forms[CACHED_FORMS];
+};
+
+// scan.c
+
+enum { CHAR_DIGIT = 1, CHAR_LETTER = 2, CHAR_WORD = 4, CHAR_NAME = 8 };
+
+extern const unsigned char mlir_char_classes[256];
+
+static inline bool char_is(char c, unsigned classes) {
+    return (mlir_char_classes[(unsigned char)c] & classes) != 0;
+}
+
+// The end of the run of such characters that starts at `at`.
+static inline const char *scan_run(const MlirParser *parser, const char *at, unsigned classes) {
+    while (at < parser->end && char_is(*at, classes))
+        at++;
+    return at;
+}
+
+static inline char scan_char_at(const MlirParser *parser, const char *at) {
+    return at < parser->end ? *at : '\0';
+}
+
+void scan_space(MlirParser *parser, const char *at);
+
+// Ends a token at `end`, and moves to the next.
+static inline void scan_past(MlirParser *parser, const char *end) {
+    parser->cursor.last_end = end;
+    if (parser->end - end > 1) {
+        end += *end == ' ';
+        char next = *end;
+        if (next > ' ' && next != '/') {
+            parser->cursor.at = end;
+            parser->cursor.next = next;
+            return;
+        }
+    }
+    scan_space(parser, end);
+}
+
+static inline bool scan_accept(MlirParser *parser, char c) {
+    if (parser->cursor.next != c)
+        return false;
+    scan_past(parser, parser->cursor.at + 1);
+    return true;
+}
+
+static inline bool scan_accept_str(MlirParser *parser, Str text) {
+    const char *at = parser->cursor.at;
+    if (parser->cursor.next != text.data[0] || (size_t)(parser->end - at) < text.size)
+        return false;
+    for (size_t i = 1; i < text.size; i++)
+        if (at[i] != text.data[i])
+            return false;
+    if (char_is(text.data[0], CHAR_WORD) &&
+        char_is(scan_char_at(parser, at + text.size), CHAR_WORD))
+        return false;
+    scan_past(parser, at + text.size);
+    return true;
+}
+
+_Noreturn void scan_fail_without(MlirParser *parser, Str text);
+// A syntax error that "expected ..." would not describe.
+_Noreturn void scan_reject(MlirParser *parser, const char *at, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+static inline void scan_expect(MlirParser *parser, char c) {
+    if (!scan_accept(parser, c))
+        scan_fail_without(parser, (Str){&c, 1});
+}
+
+static inline bool scan_is_done(const MlirParser *parser) {
+    return parser->cursor.at == parser->end;
+}
+
+static inline bool scan_starts_line(const MlirParser *parser) {
+    for (const char *at = parser->cursor.last_end; at < parser->cursor.at; at++)
+        if (*at == '\n' || *at == '\r')
+            return true;
+    return false;
+}
+
+static inline uint32_t scan_offset(const MlirParser *parser, const char *at) {
+    return (uint32_t)(at - parser->begin);
+}
+
+// The text from `begin` to the end of the last token.
+static inline Str scan_text_from(const MlirParser *parser, const char *begin) {
+    return (Str){begin, (size_t)(parser->cursor.last_end - begin)};
+}
+
+static inline Str scan_text_of(const MlirParser *parser, Span span) {
+    return (Str){parser->begin + span.begin, span.end - span.begin};
+}
+
+// A cheap hash of the text at the cursor, from its eighth byte up to `stop`: enough to guess which
+// type or op name it is, since the first seven are mostly `tensor<` or `stableh`.
+static inline size_t scan_guess(const MlirParser *parser, char stop) {
+    const uint64_t ones = UINT64_MAX / 255;
+    ptrdiff_t left = parser->end - parser->cursor.at, size = left < 96 ? left : 96;
+    uint64_t hash = 0, word;
+    for (ptrdiff_t i = 7; i + 8 <= size; i += 8) {
+        memcpy(&word, parser->cursor.at + i, sizeof word);
+        uint64_t others = word ^ ones * (unsigned char)stop;
+        uint64_t stops = (others - ones) & ~others & ones << 7;
+        hash = hash_word(hash, word & (stops ^ (stops - 1)));
+        if (stops)
+            break;
+    }
+    return (size_t)(hash >> 32);
+}
+
+// Whether the text at the cursor starts with this, which is not empty.
+static inline bool scan_sees(const MlirParser *parser, Str text) {
+    return (size_t)(parser->end - parser->cursor.at) >= text.size &&
+           memcmp(parser->cursor.at, text.data, text.size) == 0;
+}
+
+void scan_find_line(MlirParser *parser, const char *at);
+
+static inline uint32_t scan_line(MlirParser *parser, const char *at) {
+    if (at > parser->line_end || at < parser->line_begin)
+        scan_find_line(parser, at);
+    return parser->line;
+}
+
+static inline Span scan_span(MlirParser *parser, const char *begin, const char *end) {
+    return (Span){scan_offset(parser, begin), scan_offset(parser, end), scan_line(parser, begin)};
+}
+
+// The newline after `at`, or the end of the text.
+const char *scan_line_end(const MlirParser *parser, const char *at);
+// Just past the string whose quote is at `at`; NULL if its line ends first.
+const char *scan_string_end(const MlirParser *parser, const char *at);
+// Without its quotes and escapes.
+Str scan_string(MlirParser *parser);
+// Skips a bracket and all that it holds.
+void scan_brackets(MlirParser *parser);
+void scan_location_slowly(MlirParser *parser);
+
+// Skips `loc(...)` if it is there.
+static inline void scan_location(MlirParser *parser) {
+    if (parser->cursor.next == 'l')
+        scan_location_slowly(parser);
+}
+
+// Counts one more level of nesting, until `parser->depth--`.
+void scan_enter(MlirParser *parser, const char *what);
+// Runs `read`. If that fails, returns false with the cursor where it was.
+bool scan_try(MlirParser *parser, void (*read)(MlirParser *, void *), void *result);
+void report_in_text(MlirParser *parser, const char *code, const Op *op, Span span, Str message);
+
+// numbers.c
+
+typedef struct Number {
+    Str text;
+    uint64_t magnitude; // of an integer
+    bool is_negative, is_float, is_hex, overflows;
+} Number;
+
+Number scan_number(MlirParser *parser);
+// What the number is as an element of this type, or without one as an int64_t. False if it is none.
+bool number_as_int(Number number, const DTypeInfo *dtype, int64_t *out);
+bool number_as_float(Number number, DType dtype, double *out);
+// The float without a sign that `text` starts with; empty if there is none.
+Str float_at(Str text);
+double decimal_value(Str text);
+int hex_digit(char c); // -1 if it is none
+
+// aliases.c
+
+typedef struct Alias {
+    const char *definition; // just after its `=`
+    Attr value;             // ATTR_TYPE for a type
+    Str text;               // with the aliases in it expanded
+    size_t depth;
+    enum { ALIAS_UNREAD, ALIAS_READING, ALIAS_READ } state;
+} Alias;
+
+// `#name = ...` or `!name = ...`.
+void read_alias_definition(MlirParser *parser);
+// The alias that was just read as `name`, with its `#` or `!`. Fails if there is none.
+const Alias *alias_named(MlirParser *parser, Str name);
+Str aliases_expanded(MlirParser *parser, Str text);
+
+// types.c
+
+bool is_type_word(Str word);
+const Type *scalar_type(MlirParser *parser, DType dtype);
+
+static inline Written read_written_type(MlirParser *parser) {
+    const char *begin = parser->cursor.at;
+    const Type *type = mlir_type(parser);
+    return (Written){type, scan_offset(parser, begin),
+                     scan_offset(parser, parser->cursor.last_end)};
+}
+
+// `<...>` alone is the dialect type `name<...>`, unless `name` is empty.
+Written read_stripped_type(MlirParser *parser, Str name);
+
+// attrs.c, dense.c
+
+// As it stands in a dictionary, where a number may have a type.
+Attr read_attr(MlirParser *parser);
+// Pushes the entries of `{...}` on parser->attrs.
+void read_attr_entries(MlirParser *parser);
+// After the keyword: `<...> : type`. Only a `dense` one has elements to keep.
+Attr read_elements(MlirParser *parser, bool is_dense);
+
+// names.c
+
+typedef struct NameScope {
+    size_t shadowed;
+    uint32_t function_level;
+} NameScope;
+
+// An isolated scope does not see the names around it.
+NameScope mlir_names_open(MlirParser *parser, bool is_isolated);
+void mlir_names_close(MlirParser *parser, NameScope scope);
+// Reads `%name`.
+Span read_value_name(MlirParser *parser);
+void names_define(MlirParser *parser, Span name, Value **values, uint32_t count);
+// Reads `%name` or `%name#1`, and pushes it on parser->uses.
+void read_use(MlirParser *parser);
+// Reports a use of no value, and returns one of unknown type to stand in.
+Value *names_stand_in(MlirParser *parser, Op *op, Span use);
+// At the end of a region of several blocks: reports early uses that nothing defined after all.
+void names_settle_early_uses(MlirParser *parser, size_t first);
+
+// format.c
+
+const Step *format_compile(MlirParser *parser, const char *format);
+void format_read(MlirParser *parser, const Step *steps);
+// As the op writes it, else as the value was defined. `use` may be NULL.
+Written written_of_use(const Use *use);
+// `(operand types) -> result types`.
+void read_signature(MlirParser *parser);
+// A list in parentheses, or else one type, or several if `may_be_several`.
+void read_result_types(MlirParser *parser, bool may_be_several);
+
+// op.c
+
+// Whether `name` is `dialect.rest`.
+bool name_in_dialect(Str name, const char *dialect, Str *rest);
+// Reads an op into parser->draft, and adds it to parser->block.
+void read_op(MlirParser *parser);
+// Adds what was read of an op that failed, and whose text ends at `end`. NULL if that is no op.
+const Op *add_broken_op(MlirParser *parser, const char *end);
+// An op that is not in the text, with results that have no names.
+Op *add_implied_op(MlirParser *parser, Region *block, Str name, Values inputs, int result_count);
+Attrs draft_attrs(MlirParser *parser);
+// How many results the names before the `=` stand for.
+size_t draft_named_results(const MlirParser *parser);
+
+static inline void mention(MlirParser *parser, const Value *value, Written written) {
+    if (parser->mentions && written.end)
+        array_push(parser->arena, parser->mentions,
+                   (Mention){written.begin, written.end, .value = value->id});
+}
+
+// unknown.c
+
+// The pretty form of an op that no table has.
+void read_unknown_form(MlirParser *parser);
+
+// region.c
+
+void read_block_name(MlirParser *parser);
+// `%name: type`, pushed on parser->arguments.
+void read_argument(MlirParser *parser);
+// `{...}`, as the draft's next region, with the arguments that the draft has so far.
+void read_region(MlirParser *parser);
+// Reads ops into parser->block, and further blocks, up to a `}` or the end.
+void read_blocks(MlirParser *parser, bool is_top_level);
+Region *draft_add_region(MlirParser *parser);
+// Values for the arguments that the draft has so far.
+Values draft_arguments(MlirParser *parser);
+// Makes them the inputs of parser->block.
+void define_arguments(MlirParser *parser);
+
+// recover.c
+
+// Past the spaces at `at`, on the same line.
+const char *scan_blanks(const MlirParser *parser, const char *at);
+// Whether an op, a block's label or an alias seems to start at `at`.
+bool starts_statement(const MlirParser *parser, const char *at);
+// At a function's signature that could not be read: takes what parameters it can, reads the body
+// if there is one, and then fails as the signature did.
+_Noreturn void fail_after_body(MlirParser *parser);
+// Reports parser->failure, keeps the broken op, and moves to the next one.
+void recover(MlirParser *parser);
+
+// module.c
+
+void read_function_form(MlirParser *parser);
+void read_module_form(MlirParser *parser);
+void add_function(MlirParser *parser, const char *end, bool is_broken);
+void add_module(MlirParser *parser);
+// Between two statements of the top level: starts afresh if a `// -----` is there.
+void read_separator(MlirParser *parser);

@@ -1,0 +1,198 @@
+// Regions, their blocks, and the loop over statements that a syntax error returns to.
+#include "formats/mlir/parser.h"
+
+// A region being read.
+typedef struct Body {
+    jmp_buf escape;
+    Draft draft;
+    bool is_top_level, is_past_first_block;
+    bool may_label_first_block;
+} Body;
+
+void read_block_name(MlirParser *parser) {
+    if (parser->cursor.next != '^')
+        mlir_fail(parser, "a block such as `^bb1`");
+    scan_past(parser, scan_run(parser, parser->cursor.at + 1, CHAR_NAME));
+}
+
+void read_argument(MlirParser *parser) {
+    array_push(parser->arena, &parser->arguments, (Argument){read_value_name(parser), .use = -1});
+    scan_expect(parser, ':');
+    Written written = read_written_type(parser);
+    parser->arguments.items[parser->arguments.count - 1].written = written;
+    if (parser->cursor.next == '{')
+        scan_brackets(parser);
+    scan_location(parser);
+}
+
+Values draft_arguments(MlirParser *parser) {
+    size_t first = parser->draft->arguments, count = parser->arguments.count - first;
+    Value **values = arena_raw_array(parser->arena, Value *, count);
+    for (size_t i = 0; i < count; i++) {
+        Argument argument = parser->arguments.items[first + i];
+        if (argument.use >= 0)
+            argument.written = written_of_use(&parser->uses.items[argument.use]);
+        values[i] = graph_new_value(parser->graph, scan_text_of(parser, argument.span), NULL);
+        values[i]->written = argument.written.type;
+        values[i]->span = argument.span;
+        mention(parser, values[i], argument.written);
+    }
+    return (Values){values, (int)count};
+}
+
+void define_arguments(MlirParser *parser) {
+    Values inputs = parser->block->inputs = draft_arguments(parser);
+    for (int i = 0; i < inputs.count; i++)
+        if (inputs.items[i]->name.size)
+            names_define(parser, inputs.items[i]->span, &inputs.items[i], 1);
+}
+
+// `^name(arguments):`
+static void read_label(MlirParser *parser, Body *body) {
+    if (body->is_top_level)
+        mlir_fail(parser, "an op");
+    if (!body->may_label_first_block) {
+        parser->block = parser->block->next_block = arena_new(parser->arena, Region);
+        parser->later_blocks += !body->is_past_first_block;
+        body->is_past_first_block = true;
+    }
+    body->may_label_first_block = false;
+    read_block_name(parser);
+    if (scan_accept(parser, '(') && !scan_accept(parser, ')')) {
+        do {
+            read_argument(parser);
+        } while (scan_accept(parser, ','));
+        scan_expect(parser, ')');
+    }
+    scan_expect(parser, ':');
+    define_arguments(parser);
+}
+
+// `{-# dialect_resources: ... #-}`, which holds weights.
+static void skip_metadata(MlirParser *parser) {
+    mlir_expect(parser, "{-#");
+    while (!mlir_accept(parser, "#-}")) {
+        const char *at = parser->cursor.at;
+        const char *mark =
+            at < parser->end ? memchr(at + 1, '#', (size_t)(parser->end - at) - 1) : NULL;
+        scan_space(parser, mark ? mark : parser->end);
+        if (!mark)
+            mlir_fail(parser, "`#-}`");
+    }
+}
+
+static void read_statement(MlirParser *parser, Body *body) {
+    char next = parser->cursor.next;
+    if (next == '^') {
+        read_label(parser, body);
+        return;
+    }
+    body->may_label_first_block = false;
+    if (body->is_top_level && (next == '#' || next == '!'))
+        read_alias_definition(parser);
+    else if (body->is_top_level && next == '{')
+        skip_metadata(parser);
+    else
+        read_op(parser);
+}
+
+static void drop_draft(MlirParser *parser) {
+    const Draft *draft = parser->draft;
+    parser->names.count = draft->names;
+    parser->uses.count = draft->uses;
+    parser->results.count = draft->results;
+    parser->attrs.count = draft->attrs;
+    parser->arguments.count = draft->arguments;
+}
+
+__attribute__((noinline)) static void read_statements(MlirParser *parser, Body *body) {
+    Draft *draft = &body->draft;
+    while (!scan_is_done(parser) && (parser->cursor.next != '}' || body->is_top_level)) {
+        if (body->is_top_level)
+            read_separator(parser);
+        draft->untyped = draft->uses;
+        draft->begin = draft->settled = parser->cursor.at;
+        draft->line = scan_line(parser, draft->begin);
+        draft->form = NULL;
+        draft->op = NULL;
+        draft->regions = draft->last_region = NULL;
+        draft->signature = NULL;
+        read_statement(parser, body);
+        drop_draft(parser);
+    }
+}
+
+static bool reads_without_error(MlirParser *parser, Body *body) {
+    if (setjmp(body->escape))
+        return false;
+    read_statements(parser, body);
+    return true;
+}
+
+void read_blocks(MlirParser *parser, bool is_top_level) {
+    Body body;
+    body.draft = (Draft){parser->names.count, parser->uses.count, parser->results.count,
+                         parser->attrs.count, parser->arguments.count};
+    body.is_top_level = is_top_level;
+    body.is_past_first_block = false;
+    body.may_label_first_block = parser->block->inputs.count == 0;
+    jmp_buf *outer_escape = parser->escape;
+    Draft *outer_draft = parser->draft;
+    size_t depth = parser->depth, first_early_use = parser->early_uses.count;
+    parser->escape = &body.escape;
+    parser->draft = &body.draft;
+    while (!reads_without_error(parser, &body)) {
+        parser->depth = depth;
+        recover(parser);
+        drop_draft(parser);
+    }
+    parser->escape = outer_escape;
+    parser->draft = outer_draft;
+    if (body.is_past_first_block) {
+        parser->later_blocks--;
+        names_settle_early_uses(parser, first_early_use);
+    }
+}
+
+Region *draft_add_region(MlirParser *parser) {
+    Draft *draft = parser->draft;
+    Region *region = arena_new(parser->arena, Region);
+    *(draft->last_region ? &draft->last_region->next : &draft->regions) = region;
+    return draft->last_region = region;
+}
+
+// A module's ops join the block around it, so that they end up in the function without a name.
+void read_region(MlirParser *parser) {
+    Draft *draft = parser->draft;
+    unsigned flags = draft->form->flags;
+    Region *outer_block = parser->block;
+    uint32_t outer_module = parser->module;
+    Span opener = scan_span(parser, parser->cursor.at, parser->cursor.at + !scan_is_done(parser));
+    scan_expect(parser, '{');
+    scan_enter(parser, "regions");
+    NameScope scope = mlir_names_open(parser, flags & (SYNTAX_FUNCTION | SYNTAX_MODULE));
+    Region contents = {0};
+    if (flags & SYNTAX_MODULE) {
+        parser->module = ++parser->module_count;
+        parser->block = &contents;
+    } else {
+        parser->block = draft_add_region(parser);
+        define_arguments(parser);
+    }
+    read_blocks(parser, false);
+    for (const Region *block = &contents; block; block = block->next_block) {
+        if (block->first) {
+            region_append(outer_block, block->first);
+            outer_block->last = block->last;
+        }
+    }
+    mlir_names_close(parser, scope);
+    parser->depth--;
+    parser->block = outer_block;
+    parser->module = outer_module;
+    if (!scan_accept(parser, '}') && !parser->has_failed_at_end) {
+        parser->has_failed_at_end = true;
+        report_in_text(parser, "syntax", NULL, opener, str_of("this `{` has no `}`"));
+    }
+    draft->settled = parser->cursor.last_end;
+}

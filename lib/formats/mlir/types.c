@@ -1,0 +1,285 @@
+// MLIR's types. A module writes the same few types thousands of times, so each is found by its
+// text before it is parsed.
+#include "formats/mlir/parser.h"
+
+static bool is_sized_word(Str word) {
+    DTypeInfo info = dtype_describe(word);
+    if (info.class == CLASS_FLOAT)
+        return info.bits == 80 || info.bits == 128;
+    return info.bits > 0;
+}
+
+static bool is_scalar_word(Str word) {
+    for (DType dtype = DTYPE_I1; dtype <= DTYPE_F64; dtype++)
+        if (str_equal(builtin_dtypes[dtype].name, word))
+            return true;
+    return is_sized_word(word);
+}
+
+bool is_type_word(Str word) {
+    return str_is(word, "tensor") || str_is(word, "tuple") || str_is(word, "complex") ||
+           str_is(word, "memref") || str_is(word, "vector") || str_is(word, "none") ||
+           is_scalar_word(word);
+}
+
+const Type *scalar_type(MlirParser *parser, DType dtype) {
+    return type_intern(parser->graph->types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
+}
+
+// The same for spellings that differ only in spaces, or in how a float is written.
+static Str spelling_key(Arena *arena, Str text) {
+    Buffer key = {arena};
+    const char *end = text.data + text.size;
+    for (const char *at = text.data; at < end;) {
+        bool starts_token = at == text.data || !char_is(at[-1], CHAR_WORD);
+        Str number = starts_token ? float_at((Str){at, (size_t)(end - at)}) : (Str){0};
+        if (number.size) {
+            double value = decimal_value(number);
+            put_str(&key, KEY_OF(value));
+            at += number.size;
+        } else if ((unsigned char)*at++ > ' ') {
+            put_char(&key, at[-1]);
+        }
+    }
+    return buffer_str(&key);
+}
+
+static const Type *opaque_type_spelled(MlirParser *parser, Str spelling) {
+    void **slot =
+        map_slot(parser->arena, &parser->opaque_types, spelling_key(parser->arena, spelling));
+    if (!*slot)
+        *slot = (void *)type_opaque(parser->graph->types, spelling);
+    return *slot;
+}
+
+static const Type *opaque_type_from(MlirParser *parser, const char *begin) {
+    return opaque_type_spelled(parser, aliases_expanded(parser, scan_text_from(parser, begin)));
+}
+
+Written read_stripped_type(MlirParser *parser, Str name) {
+    if (!name.size || parser->cursor.next != '<')
+        return read_written_type(parser);
+    const char *begin = parser->cursor.at;
+    scan_brackets(parser);
+    Buffer spelling = {parser->arena};
+    put_str(&spelling, name);
+    put_str(&spelling, aliases_expanded(parser, scan_text_from(parser, begin)));
+    return (Written){opaque_type_spelled(parser, buffer_str(&spelling))};
+}
+
+static const Attr *canonical_attr(MlirParser *parser, const Attr *attr);
+
+// The same for equal attributes, however they were written.
+static Str attr_key(MlirParser *parser, const Attr *attr) {
+    Buffer key = {parser->arena};
+    put_char(&key, (char)attr->kind);
+    if (attr->kind == ATTR_STRING) {
+        put_str(&key, spelling_key(parser->arena, attr->string));
+    } else if (attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS) {
+        put_str(&key, (Str){(const char *)attr->ints, attr->count * sizeof *attr->ints});
+    } else if (attr->kind == ATTR_LIST || attr->kind == ATTR_DICT) {
+        for (int i = 0; i < attr->count; i++) {
+            const Attr *item = &attr->items[i];
+            uintptr_t header[] = {(uintptr_t)canonical_attr(parser, item), item->name.size};
+            put_str(&key, KEY_OF(header));
+            put_str(&key, item->name);
+        }
+    } else if (attr->kind == ATTR_TYPE || attr->kind == ATTR_TENSOR) {
+        put_int(&key, (attr->kind == ATTR_TYPE ? attr->type : attr->tensor->type)->id);
+    } else {
+        put_str(&key, KEY_OF(attr->integer));
+    }
+    return buffer_str(&key);
+}
+
+// The first attribute that was equal to this one. The uses of an alias share its contents, so
+// each is known again by their address, however large they are.
+static const Attr *canonical_attr(MlirParser *parser, const Attr *attr) {
+    budget_spend(parser->arena->budget, 1);
+    int64_t place[] = {attr->kind, attr->integer,
+                       attr->kind == ATTR_STRING ? (int64_t)attr->string.size : attr->count};
+    const Attr *known = map_get(&parser->attrs_by_place, KEY_OF(place));
+    if (known)
+        return known;
+    Str key = attr_key(parser, attr);
+    void **slot = map_slot(parser->arena, &parser->attrs_by_key, key);
+    *slot = *slot ? *slot : arena_copy(parser->arena, attr, sizeof *attr);
+    return *map_slot_copying(parser->arena, &parser->attrs_by_place, KEY_OF(place)) = *slot;
+}
+
+// Not scan_number, to which `0xf32` is one number.
+static Dim read_size(MlirParser *parser) {
+    const char *at = parser->cursor.at, *end = scan_run(parser, at, CHAR_DIGIT);
+    int64_t size = 0;
+    for (; at < end; at++)
+        if (__builtin_mul_overflow(size, 10, &size) ||
+            __builtin_add_overflow(size, *at - '0', &size))
+            mlir_fail(parser, "a size of at most 63 bits");
+    scan_past(parser, end);
+    return size;
+}
+
+static Shape read_shape(MlirParser *parser, Dim *dims) {
+    if (scan_accept(parser, '*')) {
+        scan_expect(parser, 'x');
+        return shape_unknown();
+    }
+    int rank = 0;
+    while (parser->cursor.next == '?' || char_is(parser->cursor.next, CHAR_DIGIT)) {
+        types_check_rank(parser->graph->types, rank + 1);
+        dims[rank++] = scan_accept(parser, '?') ? DIM_UNKNOWN : read_size(parser);
+        scan_expect(parser, 'x');
+    }
+    return (Shape){rank, dims};
+}
+
+static DType read_element_type(MlirParser *parser) {
+    TypeTable *types = parser->graph->types;
+    Cursor start = parser->cursor;
+    if (start.next == '!' || char_is(start.next, CHAR_LETTER)) {
+        const Type *element = mlir_type(parser);
+        if (element->kind == TYPE_OPAQUE)
+            return dtype_named(types, element->spelling);
+        if (element->kind == TYPE_SCALAR || element == types->unknown)
+            return element->dtype;
+    }
+    parser->cursor = start;
+    mlir_fail(parser, "a size or an element type");
+}
+
+static const Type *read_tensor(MlirParser *parser) {
+    Dim dims[MAX_RANK];
+    Type type = {TYPE_TENSOR};
+    scan_expect(parser, '<');
+    type.shape = read_shape(parser, dims);
+    type.dtype = read_element_type(parser);
+    if (scan_accept(parser, ',')) {
+        const char *begin = parser->cursor.at;
+        type.encoding = canonical_attr(parser, (Attr[]){read_attr(parser)});
+        const char *problem = type_bounds_problem(&type);
+        if (problem)
+            scan_reject(parser, begin, "%s", problem);
+    }
+    scan_expect(parser, '>');
+    return type_intern(parser->graph->types, &type);
+}
+
+static const Type *read_complex(MlirParser *parser) {
+    TypeTable *types = parser->graph->types;
+    scan_expect(parser, '<');
+    Str part = dtype_info(types, read_element_type(parser))->name;
+    scan_expect(parser, '>');
+    Str name = arena_printf(parser->arena, "complex<%.*s>", STR_ARGS(part));
+    return scalar_type(parser, dtype_named(types, name));
+}
+
+// A list in brackets, as a tuple.
+static const Type *read_members(MlirParser *parser, char opener, char closer) {
+    Array(const Type *) members = {0};
+    scan_expect(parser, opener);
+    if (parser->cursor.next != closer) {
+        do {
+            array_push(parser->arena, &members, mlir_type(parser));
+        } while (scan_accept(parser, ','));
+    }
+    scan_expect(parser, closer);
+    return type_tuple(parser->graph->types, members.items, (int)members.count);
+}
+
+static const Type *read_function_type(MlirParser *parser) {
+    const char *begin = parser->cursor.at;
+    read_members(parser, '(', ')');
+    mlir_expect(parser, "->");
+    if (parser->cursor.next == '(')
+        read_members(parser, '(', ')');
+    else
+        mlir_type(parser);
+    return opaque_type_from(parser, begin);
+}
+
+static const TypeSyntax *find_type_syntax(const MlirParser *parser, Str name) {
+    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++) {
+        Str rest;
+        if (!(*syntax)->types || !name_in_dialect(name, (*syntax)->dialect, &rest))
+            continue;
+        for (const TypeSyntax *row = (*syntax)->types; row->name; row++)
+            if (str_is(rest, row->name))
+                return row;
+    }
+    return NULL;
+}
+
+static const Type *read_dialect_type(MlirParser *parser) {
+    const char *begin = parser->cursor.at, *end = scan_run(parser, begin + 1, CHAR_NAME);
+    if (end == begin + 1)
+        mlir_fail(parser, "a type");
+    scan_past(parser, end);
+    Str name = scan_text_from(parser, begin);
+    const TypeSyntax *syntax = find_type_syntax(parser, str_slice(name, 1, name.size));
+    if (syntax)
+        return syntax->parse(parser);
+    if (scan_char_at(parser, end) == '<')
+        scan_brackets(parser);
+    else if (!memchr(name.data, '.', name.size))
+        return alias_named(parser, name)->value.type;
+    return opaque_type_from(parser, begin);
+}
+
+static const Type *read_builtin_type(MlirParser *parser) {
+    Cursor start = parser->cursor;
+    Str word = mlir_word(parser);
+    if (str_is(word, "tensor"))
+        return read_tensor(parser);
+    const Type *known = map_get(&parser->scalar_types, word);
+    if (known)
+        return known;
+    if (str_is(word, "tuple"))
+        return read_members(parser, '<', '>');
+    if (str_is(word, "complex"))
+        return read_complex(parser);
+    if (is_scalar_word(word)) {
+        const Type *type = scalar_type(parser, dtype_named(parser->graph->types, word));
+        *map_slot(parser->arena, &parser->scalar_types, word) = (void *)type;
+        return type;
+    }
+    if ((str_is(word, "memref") || str_is(word, "vector")) && parser->cursor.next == '<') {
+        scan_brackets(parser);
+    } else if (!str_is(word, "none")) {
+        parser->cursor = start;
+        mlir_fail(parser, "a type");
+    }
+    return opaque_type_from(parser, start.at);
+}
+
+__attribute__((noinline)) static const Type *parse_type(MlirParser *parser, CachedType *slot) {
+    const char *begin = parser->cursor.at;
+    char first = parser->cursor.next;
+    if (first != '!' && first != '(' && !char_is(first, CHAR_LETTER))
+        mlir_fail(parser, "a type");
+    scan_enter(parser, "types");
+    const Type *type = first == '!'   ? read_dialect_type(parser)
+                       : first == '(' ? read_function_type(parser)
+                                      : read_builtin_type(parser);
+    parser->depth--;
+    // Only text that ends in `>` is the same type whatever follows it. One with parts must be read
+    // for its depth to count.
+    if (parser->cursor.last_end[-1] == '>' && type->part_count == 0)
+        *slot = (CachedType){scan_text_from(parser, begin), type};
+    return type;
+}
+
+const Type *mlir_type(MlirParser *parser) {
+    CachedType *slot = &parser->cached_types[scan_guess(parser, '>') % CACHED_TYPES];
+    if (!slot->type || !scan_sees(parser, slot->text))
+        return parse_type(parser, slot);
+    scan_past(parser, parser->cursor.at + slot->text.size);
+    return slot->type;
+}
+
+bool mlir_has_several_types(MlirParser *parser) {
+    Cursor start = parser->cursor;
+    mlir_type(parser);
+    bool has_comma = parser->cursor.next == ',';
+    parser->cursor = start;
+    return has_comma;
+}

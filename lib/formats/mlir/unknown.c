@@ -1,0 +1,157 @@
+// The pretty form of an op that no table describes. Its values, dictionaries and regions can be
+// told by their look. Its result types are taken only where they can be nothing else.
+#include "formats/mlir/parser.h"
+
+typedef struct Unknown {
+    size_t brackets;    // open ones
+    bool has_arrow;     // the draft's results are the types after an arrow
+    bool in_parameters; // between the parentheses of `@name(...)`
+} Unknown;
+
+static bool is_at_end(const MlirParser *parser, const Unknown *op) {
+    const Cursor *cursor = &parser->cursor;
+    if (scan_is_done(parser) || cursor->next == '}')
+        return true;
+    if (op->brackets > 0)
+        return false;
+    // On the same line, only named results mark another op.
+    bool may_start_here = scan_starts_line(parser) ||
+                          (cursor->next == '%' && cursor->last_end[-1] != ',' &&
+                           (mlir_operand_count(parser) > 0 || mlir_result_type(parser, 0)));
+    return may_start_here && starts_statement(parser, cursor->at);
+}
+
+// A name that is followed by `=`, or is not defined, is for a region, should one follow. The
+// `%a: type` of a function, such as an `llvm.func`, is no use even if none does.
+static void read_value(MlirParser *parser, const Unknown *op) {
+    read_use(parser);
+    Use use = parser->uses.items[parser->uses.count - 1];
+    bool is_parameter = op->in_parameters && parser->cursor.next == ':';
+    if (use.value && parser->cursor.next != '=' && !is_parameter)
+        return;
+    Argument argument = {use.span, .use = -1};
+    if (op->brackets > 0 && scan_accept(parser, ':'))
+        argument.written = read_written_type(parser);
+    array_push(parser->arena, &parser->arguments, argument);
+    parser->uses.items[parser->uses.count - 1].value = NULL;
+    parser->uses.count -= is_parameter;
+}
+
+static void drop_undefined_uses(MlirParser *parser) {
+    size_t kept = parser->draft->uses;
+    for (size_t i = kept; i < parser->uses.count; i++)
+        if (parser->uses.items[i].value)
+            parser->uses.items[kept++] = parser->uses.items[i];
+    parser->uses.count = kept;
+}
+
+static void read_entries(MlirParser *parser, __attribute__((unused)) void *result) {
+    read_attr_entries(parser);
+}
+
+static void read_braces(MlirParser *parser) {
+    Cursor brace = parser->cursor;
+    scan_past(parser, brace.at + 1);
+    bool ends_line = scan_starts_line(parser) || scan_is_done(parser);
+    bool is_region =
+        starts_statement(parser, parser->cursor.at) || (ends_line && parser->cursor.next == '}');
+    parser->cursor = brace;
+    if (!is_region && scan_try(parser, read_entries, NULL))
+        return;
+    if (!is_region && !ends_line) {
+        scan_brackets(parser);
+        return;
+    }
+    drop_undefined_uses(parser);
+    read_region(parser);
+    parser->arguments.count = parser->draft->arguments;
+}
+
+static void read_types(MlirParser *parser, __attribute__((unused)) void *result) {
+    read_result_types(parser, true);
+}
+
+// Makes the types at the cursor the draft's results. False, without moving, if there are none.
+static bool take_types(MlirParser *parser) {
+    size_t first = parser->draft->results, before = parser->results.count;
+    if (!scan_try(parser, read_types, NULL)) {
+        parser->results.count = before;
+        return false;
+    }
+    for (size_t i = before; i < parser->results.count; i++)
+        parser->results.items[first++] = parser->results.items[i];
+    parser->results.count = first;
+    return true;
+}
+
+static void read_outer_token(MlirParser *parser, Unknown *op) {
+    if (mlir_accept(parser, "->") || mlir_accept(parser, "to") || mlir_accept(parser, "into")) {
+        op->has_arrow |= take_types(parser);
+    } else if (parser->cursor.next == '@') {
+        mlir_attribute(parser);
+        op->in_parameters = parser->cursor.next == '(';
+    } else if (scan_accept(parser, ':')) {
+        if (!op->has_arrow)
+            take_types(parser);
+    } else {
+        const char *at = parser->cursor.at;
+        scan_location(parser);
+        if (parser->cursor.at == at)
+            scan_past(parser, scan_run(parser, at + 1, char_is(*at, CHAR_WORD) ? CHAR_WORD : 0));
+    }
+}
+
+static void read_token(MlirParser *parser, Unknown *op) {
+    const char *at = parser->cursor.at;
+    char next = parser->cursor.next;
+    if (next == '%') {
+        read_value(parser, op);
+    } else if (next == '{' && op->in_parameters) {
+        scan_brackets(parser);
+    } else if (next == '{') {
+        read_braces(parser);
+    } else if (next == '"') {
+        scan_string(parser);
+    } else if (next == '(' || next == '[' || next == '<') {
+        op->brackets++;
+        scan_past(parser, at + 1);
+    } else if (next == ')' || next == ']' || next == '>') {
+        op->brackets -= op->brackets > 0;
+        op->in_parameters &= op->brackets > 0;
+        scan_past(parser, at + 1);
+    } else if (op->brackets == 0) {
+        read_outer_token(parser, op);
+    } else if (!mlir_accept(parser, "->")) {
+        scan_past(parser, at + 1);
+    }
+}
+
+// Without an arrow, a type that an operand has, or may have, could be written for that operand.
+static bool may_be_for_operand(const MlirParser *parser, const Type *type) {
+    budget_spend(parser->arena->budget, (size_t)mlir_operand_count(parser));
+    for (int i = 0; i < mlir_operand_count(parser); i++)
+        if (!mlir_operand_type(parser, i) || mlir_operand_type(parser, i) == type)
+            return true;
+    return false;
+}
+
+void read_unknown_form(MlirParser *parser) {
+    Unknown op = {0};
+    while (!is_at_end(parser, &op)) {
+        if (op.brackets > 0 && scan_starts_line(parser) &&
+            starts_statement(parser, parser->cursor.at))
+            break;
+        read_token(parser, &op);
+    }
+    if (op.brackets > 0)
+        mlir_fail(parser, "a closing bracket");
+
+    size_t first = parser->draft->results, named = draft_named_results(parser);
+    bool is_clear = parser->results.count - first == named;
+    for (size_t i = first; is_clear && !op.has_arrow && i < parser->results.count; i++)
+        is_clear = !may_be_for_operand(parser, parser->results.items[i].type);
+    if (!is_clear)
+        parser->results.count = first;
+    while (parser->results.count - first < named)
+        mlir_add_result(parser, NULL);
+}

@@ -1,0 +1,103 @@
+// ONNX's types: element types, shapes, and the containers around them.
+#include "formats/onnx/dtype.h"
+#include "formats/onnx/reader.h"
+
+static const DType onnx_dtypes[] = {
+    [1] = DTYPE_F32,     [2] = DTYPE_UI8,          [3] = DTYPE_I8,
+    [4] = DTYPE_UI16,    [5] = DTYPE_I16,          [6] = DTYPE_I32,
+    [7] = DTYPE_I64,     [8] = DTYPE_STRING,       [9] = DTYPE_I1,
+    [10] = DTYPE_F16,    [11] = DTYPE_F64,         [12] = DTYPE_UI32,
+    [13] = DTYPE_UI64,   [14] = DTYPE_COMPLEX_F32, [15] = DTYPE_COMPLEX_F64,
+    [16] = DTYPE_BF16,   [17] = DTYPE_F8E4M3FN,    [18] = DTYPE_F8E4M3FNUZ,
+    [19] = DTYPE_F8E5M2, [20] = DTYPE_F8E5M2FNUZ,  [21] = DTYPE_UI4,
+    [22] = DTYPE_I4,     [23] = DTYPE_F4E2M1FN,    [24] = DTYPE_F8E8M0FNU,
+    [25] = DTYPE_UI2,    [26] = DTYPE_I2,
+};
+
+DType dtype_of_onnx(int64_t number) {
+    return (uint64_t)number < COUNT_OF(onnx_dtypes) ? onnx_dtypes[number] : DTYPE_UNKNOWN;
+}
+
+int dtype_to_onnx(DType dtype) {
+    for (size_t number = 0; number < COUNT_OF(onnx_dtypes); number++)
+        if (onnx_dtypes[number] == dtype)
+            return (int)number;
+    return 0;
+}
+
+static Dim read_dimension(OnnxReader *reader, Str message) {
+    Dim dim = DIM_UNKNOWN;
+    const char *ignored;
+    for (Field field; wire_next(&reader->wire, &message, &field);) {
+        if (field.tag == DIMENSION_VALUE)
+            dim = field.number <= INT64_MAX ? (Dim)field.number : DIM_UNKNOWN;
+        else if (field.tag == DIMENSION_PARAM)
+            dim = declared_dim(&reader->declared, field.bytes, &ignored);
+    }
+    return dim;
+}
+
+static const Type *read_tensor_type(OnnxReader *reader, Str message) {
+    TypeTable *types = reader->graph->types;
+    DType dtype = DTYPE_UNKNOWN;
+    Dim dims[MAX_RANK];
+    Shape shape = {RANK_UNKNOWN, dims};
+    for (Field field; wire_next(&reader->wire, &message, &field);) {
+        if (field.tag == TENSOR_TYPE_ELEMENT)
+            dtype = dtype_of_onnx((int64_t)field.number);
+        if (field.tag != TENSOR_TYPE_SHAPE)
+            continue;
+        shape.rank = shape.rank < 0 ? 0 : shape.rank;
+        for (Field axis; wire_next(&reader->wire, &field.bytes, &axis);) {
+            if (axis.tag != SHAPE_DIMENSION)
+                continue;
+            types_check_rank(types, shape.rank + 1);
+            dims[shape.rank++] = read_dimension(reader, axis.bytes);
+        }
+    }
+    return type_tensor(types, dtype, shape);
+}
+
+static const Type *read_opaque_type(OnnxReader *reader, Str message) {
+    Str domain = wire_find(&reader->wire, message, OPAQUE_DOMAIN).bytes;
+    Str name = wire_find(&reader->wire, message, OPAQUE_NAME).bytes;
+    return type_opaque(reader->graph->types, arena_printf(reader->arena, "opaque<%.*s, %.*s>",
+                                                          STR_ARGS(domain), STR_ARGS(name)));
+}
+
+static const Type *read_type(OnnxReader *reader, Str message, size_t depth);
+
+static const Type *read_part(OnnxReader *reader, Str container, uint32_t tag, size_t depth) {
+    budget_check_nesting(reader->wire.budget, depth + 1, "types");
+    return read_type(reader, wire_find(&reader->wire, container, tag).bytes, depth + 1);
+}
+
+static const Type *read_map_type(OnnxReader *reader, Str message, size_t depth) {
+    DType key = dtype_of_onnx((int64_t)wire_find(&reader->wire, message, MAP_KEY).number);
+    const Type *value = read_part(reader, message, MAP_VALUE, depth);
+    return type_intern(reader->graph->types, &(Type){TYPE_MAP, key, shape_unknown(), 1, &value});
+}
+
+static const Type *read_type(OnnxReader *reader, Str message, size_t depth) {
+    TypeTable *types = reader->graph->types;
+    const Type *type = types->unknown;
+    for (Field field; wire_next(&reader->wire, &message, &field);) {
+        if (field.tag == TYPE_OF_TENSOR || field.tag == TYPE_OF_SPARSE_TENSOR)
+            type = read_tensor_type(reader, field.bytes);
+        else if (field.tag == TYPE_OF_SEQUENCE)
+            type = type_sequence(types, read_part(reader, field.bytes, CONTAINER_ITEM, depth),
+                                 DIM_UNKNOWN);
+        else if (field.tag == TYPE_OF_OPTIONAL)
+            type = type_optional(types, read_part(reader, field.bytes, CONTAINER_ITEM, depth));
+        else if (field.tag == TYPE_OF_MAP)
+            type = read_map_type(reader, field.bytes, depth);
+        else if (field.tag == TYPE_OF_OPAQUE)
+            type = read_opaque_type(reader, field.bytes);
+    }
+    return type;
+}
+
+const Type *onnx_read_type(OnnxReader *reader, Str message) {
+    const Type *type = read_type(reader, message, 0);
+    return type == reader->graph->types->unknown ? NULL : type;
+}

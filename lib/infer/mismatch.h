@@ -1,8 +1,0 @@
-// The error for two sizes that do not fit together.
-#pragma once
-
-#include "infer/require.h"
-
-// Names both places, shows their operands, and says where the sizes come from. `why` may be NULL.
-// Returns DIM_UNKNOWN.
-Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why);

@@ -1,0 +1,123 @@
+#include "ir/graph.h"
+
+Graph *graph_new(Arena *arena, ShapedFormat format, Str source) {
+    Graph *graph = arena_new(arena, Graph);
+    graph->arena = arena;
+    graph->dims = dims_new(arena);
+    graph->types = types_new(arena, graph->dims);
+    graph->format = format;
+    graph->source = source;
+    return graph;
+}
+
+const OpKind *graph_kind(Graph *graph, Str name) {
+    void **slot = map_slot_copying(graph->arena, &graph->kinds_by_name, name);
+    if (*slot)
+        return *slot;
+    OpKind *kind = arena_new(graph->arena, OpKind);
+    kind->name = arena_str(graph->arena, name);
+    size_t dot = name.size;
+    while (dot > 0 && name.data[dot - 1] != '.')
+        dot--;
+    kind->domain = str_slice(kind->name, 0, dot ? dot - 1 : 0);
+    kind->id = (uint32_t)graph->kinds.count;
+    array_push(graph->arena, &graph->kinds, kind);
+    *slot = kind;
+    return kind;
+}
+
+Function *graph_add_function(Graph *graph, Str name) {
+    Function *function = arena_new(graph->arena, Function);
+    function->name = name;
+    function->id = (uint32_t)graph->functions.count;
+    array_push(graph->arena, &graph->functions, function);
+    if (name.size) {
+        void **slot = map_slot(graph->arena, &graph->functions_by_name, name);
+        *slot = *slot ? *slot : function;
+    }
+    return function;
+}
+
+Function *graph_find_function(const Graph *graph, Str name) {
+    return map_get(&graph->functions_by_name, name);
+}
+
+int64_t graph_opset(const Graph *graph, Str domain) {
+    const int64_t *version = map_get(&graph->versions_by_domain, domain);
+    return version ? *version : 0;
+}
+
+bool graph_add_opset(Graph *graph, Str domain, int64_t version) {
+    if (version < 1 || graph_opset(graph, domain))
+        return false;
+    *map_slot(graph->arena, &graph->versions_by_domain, domain) =
+        arena_copy(graph->arena, &version, sizeof version);
+    array_push(graph->arena, &graph->opsets, (Opset){domain, version});
+    return true;
+}
+
+Op *graph_new_op(Graph *graph, const OpKind *kind) {
+    Budget *budget = graph->arena->budget;
+    if (graph->op_count >= budget->limits.ops)
+        give_up(budget, SHAPED_LIMIT, "the graph is past the op limit of %zu", budget->limits.ops);
+    budget_spend(budget, 1);
+    Op *op = arena_alloc(graph->arena, sizeof *op);
+    *op = (Op){.kind = kind, .id = graph->op_count++};
+    return op;
+}
+
+int op_region_count(const Op *op) {
+    int count = 0;
+    for (const Region *region = op->regions; region; region = region->next)
+        count++;
+    return count;
+}
+
+const Region *op_region(const Op *op, int index) {
+    const Region *region = op->regions;
+    for (; region && index > 0; index--)
+        region = region->next;
+    return region;
+}
+
+Str op_label(const Op *op) {
+    if (op->name.size)
+        return op->name;
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i] && op->outputs.items[i]->name.size)
+            return op->outputs.items[i]->name;
+    return op->kind->name;
+}
+
+static void each_op_in(const Region *region, void (*visit)(void *, const Op *), void *argument) {
+    for (const Region *block = region; block; block = block->next_block) {
+        region_each_op (op, block) {
+            visit(argument, op);
+            for (const Region *inner = op->regions; inner; inner = inner->next)
+                each_op_in(inner, visit, argument);
+        }
+    }
+}
+
+void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *argument) {
+    array_each (function, &graph->functions) {
+        each_op_in(&(*function)->body, visit, argument);
+    }
+}
+
+static void index_values(Arena *arena, Map *by_name, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i])
+            *map_slot(arena, by_name, values.items[i]->name) = values.items[i];
+}
+
+Map region_values_by_name(Arena *arena, const Region *region) {
+    Map by_name = {0};
+    index_values(arena, &by_name, region->outputs);
+    index_values(arena, &by_name, region->inputs);
+    index_values(arena, &by_name, region->constants);
+    region_each_op (op, region) {
+        index_values(arena, &by_name, op->outputs);
+    }
+    return by_name;
+}

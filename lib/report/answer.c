@@ -1,0 +1,276 @@
+// The answer as JSON. What many entries share, such as a type or an op's kind, is written once
+// and then copied from its first place in the output.
+#include "report/answer.h"
+
+typedef struct Fragment {
+    size_t begin, size;
+} Fragment;
+
+typedef struct Writer {
+    Buffer *out;
+    const Analysis *analysis;
+    const Graph *graph;
+    Fragment *types, *kinds; // by id
+    const Scope *last_scope;
+    Fragment scope;
+} Writer;
+
+const char *severity_name(Severity severity) {
+    static const char *const names[] = {
+        [SEVERITY_ERROR] = "error", [SEVERITY_WARNING] = "warning", [SEVERITY_NOTE] = "note"};
+    return names[severity];
+}
+
+// Copies the fragment if it has been written; otherwise starts it.
+ALWAYS_INLINE bool repeat(Buffer *out, Fragment *fragment) {
+    if (fragment->size == 0) {
+        fragment->begin = out->size;
+        return false;
+    }
+    char *to = buffer_reserve(out, fragment->size);
+    memcpy(to, out->data + fragment->begin, fragment->size);
+    out->size += fragment->size;
+    return true;
+}
+
+static void end_fragment(const Buffer *out, Fragment *fragment) {
+    fragment->size = out->size - fragment->begin;
+}
+
+void end_list(Buffer *out) {
+    out->size -= out->data[out->size - 1] == ',';
+    put_char(out, ']');
+}
+
+void put_condition(Buffer *out, DimTable *dims, Cond condition) {
+    put_char(out, '"');
+    put_cond(out, dims, condition);
+    put_char(out, '"');
+}
+
+void put_answer_type(Buffer *out, const TypeTable *types, const Type *type) {
+    if (type->kind == TYPE_TENSOR) {
+        put_text(out, ",\"dtype\":");
+        if (type->dtype)
+            put_json_string(out, dtype_info(types, type->dtype)->name);
+        else
+            put_text(out, "null");
+        put_text(out, type->shape.rank < 0 ? ",\"shape\":null" : ",\"shape\":[");
+        for (int axis = 0; axis < type->shape.rank; axis++) {
+            put_dim_json(out, types->dims, type->shape.dims[axis]);
+            put_char(out, ',');
+        }
+        if (type->shape.rank >= 0)
+            end_list(out);
+    } else {
+        Buffer text = {out->arena};
+        put_type(&text, types, type);
+        put_text(out, ",\"type\":");
+        put_json_string(out, buffer_str(&text));
+    }
+}
+
+static void write_type(Writer *writer, const Type *type) {
+    if (repeat(writer->out, &writer->types[type->id]))
+        return;
+    put_answer_type(writer->out, writer->graph->types, type);
+    end_fragment(writer->out, &writer->types[type->id]);
+}
+
+static void write_scope(Writer *writer, const Scope *scope) {
+    if (scope != writer->last_scope)
+        writer->scope = (Fragment){0};
+    writer->last_scope = scope;
+    if (repeat(writer->out, &writer->scope))
+        return;
+    Buffer text = {writer->out->arena};
+    if (scope)
+        put_scope(&text, scope);
+    else
+        put_text(&text, "entry");
+    put_text(writer->out, ",\"scope\":");
+    put_json_string(writer->out, buffer_str(&text));
+    end_fragment(writer->out, &writer->scope);
+}
+
+// In MLIR the line tells values apart, so a scope is needed only between callers.
+ALWAYS_INLINE void write_place(Writer *writer, uint32_t line, const Scope *scope,
+                               bool is_repeated) {
+    if (line) {
+        put_text(writer->out, ",\"line\":");
+        put_int(writer->out, line);
+    }
+    if (line ? is_repeated : scope != NULL)
+        write_scope(writer, scope);
+}
+
+void write_attachments(Buffer *out, const Attachment *attachment) {
+    for (; attachment; attachment = attachment->next) {
+        put_text(out, ",\"");
+        put_text(out, attachment->key);
+        put_text(out, "\":");
+        put_str(out, attachment->json);
+    }
+}
+
+static void write_values(Writer *writer, const bool *selected) {
+    Buffer *out = writer->out;
+    put_text(out, ",\"values\":[");
+    for (size_t id = 0; id < writer->graph->value_count; id++) {
+        const ValueResult *first = &writer->analysis->values[id];
+        if (!first->value || !first->value->name.size || (selected && !selected[id]))
+            continue;
+        for (const ValueResult *result = first; result; result = result->next) {
+            put_text(out, "{\"name\":");
+            put_json_string(out, first->value->name);
+            write_type(writer, result->type);
+            write_place(writer, first->value->span.line, result->scope, first->next != NULL);
+            write_attachments(out, first->attachments);
+            put_text(out, "},");
+        }
+    }
+    end_list(out);
+}
+
+void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
+    if (verdict.when == COND_TRUE) {
+        put_text(out, "always\"");
+    } else if (verdict.when == COND_FALSE) {
+        put_text(out, "never\",\"reason\":");
+        put_json_string(out, str_of(verdict.reason));
+    } else {
+        put_text(out, "when\",\"when\":");
+        put_condition(out, dims, verdict.when);
+    }
+}
+
+static void write_op(Writer *writer, const OpResult *result) {
+    Buffer *out = writer->out;
+    const Op *op = result->op;
+    const KindRule *kind = &writer->analysis->rules[op->kind->id];
+    put_text(out, "{\"name\":");
+    put_json_string(out, op->name.size ? op->name : op_label(op));
+    if (!repeat(out, &writer->kinds[op->kind->id])) {
+        put_text(out, ",\"op\":");
+        put_json_string(out, op->kind->name);
+        put_text(out, ",\"speculation\":{\"verdict\":\"");
+        end_fragment(out, &writer->kinds[op->kind->id]);
+    }
+    write_verdict(out, writer->graph->dims, result->verdict);
+    const char *field = kind->dialect && kind->dialect->speculation_field
+                            ? kind->dialect->speculation_field(writer->graph, op, kind->rule)
+                            : NULL;
+    if (field) {
+        put_char(out, ',');
+        put_text(out, field);
+    }
+    put_char(out, '}');
+    write_place(writer, op->span.line, result->scope, false);
+    write_attachments(out, result->attachments);
+    put_text(out, "},");
+}
+
+static void write_ops(Writer *writer, const bool *selected) {
+    put_text(writer->out, ",\"ops\":[");
+    for (size_t id = 0; id < writer->graph->op_count; id++) {
+        const OpResult *result = &writer->analysis->ops[id];
+        if (result->op && !op_is_implied(writer->graph, result->op) &&
+            (!selected || is_op_selected(selected, result->op)))
+            write_op(writer, result);
+    }
+    end_list(writer->out);
+}
+
+static void write_symbols(Buffer *out, DimTable *dims) {
+    put_text(out, ",\"symbols\":[");
+    for (int i = 0; i < dims_symbol_count(dims); i++) {
+        const Symbol *symbol = dims_symbol(dims, i);
+        if (symbol->origin == ORIGIN_HIDDEN)
+            continue;
+        put_text(out, "{\"name\":");
+        put_json_string(out, symbol->name);
+        put_text(out,
+                 symbol->origin == ORIGIN_DATA ? ",\"origin\":\"data\"" : ",\"origin\":\"input\"");
+        put_text(out, ",\"min\":");
+        put_json_int(out, symbol->range.min);
+        if (dim_is_known(symbol->max) || symbol->range.max != INT64_MAX) {
+            put_text(out, ",\"max\":");
+            put_dim_json(out, dims, dim_is_known(symbol->max) ? symbol->max : symbol->range.max);
+        }
+        put_text(out, "},");
+    }
+    end_list(out);
+}
+
+static void write_conditions(Writer *writer, const char *opening, const Requirements *list) {
+    Buffer *out = writer->out;
+    put_text(out, opening);
+    array_each (requirement, list) {
+        put_text(out, "{\"condition\":");
+        put_condition(out, writer->graph->dims, requirement->condition);
+        if (requirement->op) {
+            put_text(out, ",\"op\":");
+            put_json_string(out, op_label(requirement->op));
+            write_place(writer, requirement->op->span.line, NULL, false);
+        }
+        put_text(out, "},");
+    }
+    end_list(out);
+}
+
+static void write_diagnostics(Writer *writer) {
+    Buffer *out = writer->out;
+    put_text(out, ",\"diagnostics\":[");
+    array_each (diagnostic, &writer->analysis->diagnostics) {
+        put_text(out, "{\"severity\":\"");
+        put_text(out, severity_name(diagnostic->severity));
+        put_text(out, "\",\"code\":\"");
+        put_text(out, diagnostic->code);
+        put_char(out, '"');
+        if (diagnostic->op) {
+            put_text(out, ",\"op\":");
+            put_json_string(out, op_label(diagnostic->op));
+        }
+        write_place(writer, diagnostic->span.line, NULL, false);
+        put_text(out, ",\"message\":");
+        put_json_string(out, diagnostic->message);
+        if (diagnostic->detail.size) {
+            put_text(out, ",\"detail\":");
+            put_json_string(out, diagnostic->detail);
+        }
+        put_text(out, "},");
+    }
+    end_list(out);
+}
+
+static void write_lists(Buffer *out, const Analysis *analysis) {
+    array_each (list, &analysis->lists) {
+        put_text(out, ",\"");
+        put_text(out, list->key);
+        put_text(out, "\":[");
+        array_each (item, &list->items) {
+            put_str(out, item->json);
+            put_char(out, ',');
+        }
+        end_list(out);
+    }
+}
+
+void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
+    enum { USUAL_VALUE = 112, USUAL_OP = 128 };
+    const Graph *graph = analysis->graph;
+    Writer writer = {out, analysis, graph, arena_array(out->arena, Fragment, graph->types->count),
+                     arena_array(out->arena, Fragment, graph->kinds.count)};
+    buffer_reserve(out, 1024 + (selected ? 0
+                                         : USUAL_VALUE * (size_t)graph->value_count +
+                                               USUAL_OP * (size_t)graph->op_count));
+    put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? "{\"ok\":false" : "{\"ok\":true");
+    write_symbols(out, graph->dims);
+    write_conditions(&writer, ",\"requires\":[", &analysis->requirements);
+    write_conditions(&writer, ",\"assumes\":[", &analysis->assumptions);
+    write_values(&writer, selected);
+    write_ops(&writer, selected);
+    write_lists(out, analysis);
+    write_diagnostics(&writer);
+    put_text(out, "}\n");
+}

@@ -1,0 +1,135 @@
+// What an editor shows: Markdown about a value or an op, and formulas to set into the text.
+#include "dim/node.h"
+#include "infer/origin.h"
+#include "report/subject.h"
+#include "rules/message.h"
+
+enum { MOST_ELEMENTS_SHOWN = 16, MOST_RESULTS_SHOWN = 8 };
+
+bool put_known_value(Buffer *out, const Bindings *bindings, const ValueResult *result) {
+    const Type *type = result->type;
+    Infer *cx = bindings->analysis->cx;
+    if (!dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
+        return false;
+    Dims elements = known_elements(cx, &(Info){type, result->known});
+    bool is_any_known = false, is_list = type->shape.rank != 0 && elements.count == type->size;
+    for (int i = 0; i < elements.count; i++)
+        is_any_known |= dim_is_known(elements.at[i]);
+    if (!is_any_known)
+        return false;
+    put_text(out, is_list ? "[" : "");
+    for (int i = 0; i < elements.count && i < MOST_ELEMENTS_SHOWN; i++) {
+        put_text(out, i ? ", " : "");
+        (type->dtype == DTYPE_I1 ? put_cond : put_dim)(out, bindings->dims,
+                                                       bound_dim(bindings, elements.at[i]));
+    }
+    put_text(out, elements.count > MOST_ELEMENTS_SHOWN ? ", ...]" : is_list ? "]" : "");
+    return true;
+}
+
+void put_verdict_text(Buffer *out, DimTable *dims, Verdict verdict) {
+    if (verdict.when == COND_TRUE) {
+        put_text(out, "always");
+    } else if (verdict.when == COND_FALSE) {
+        put_text(out, "never: ");
+        put_text(out, verdict.reason);
+    } else {
+        put_text(out, "when ");
+        put_cond(out, dims, verdict.when);
+    }
+}
+
+static void put_attachment_lines(Buffer *out, const Infer *cx, const Attachment *attachment) {
+    for (; attachment; attachment = attachment->next)
+        if (attachment->text.size)
+            put_message(out, cx, MESSAGE("  {}\n", attachment->text));
+}
+
+static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *value) {
+    const Infer *cx = analysis->cx;
+    const ValueResult *first = &analysis->values[value->id];
+    const Attachment *attachments = first->attachments;
+    Bindings unbound = bind_symbols(analysis, out->arena, NULL, 0);
+    for (const ValueResult *result = first; result && result->value; result = result->next) {
+        Buffer known = {out->arena}, scope = {out->arena};
+        put_message(out, cx, MESSAGE("value {}: {}", value->name, result->type));
+        if (put_known_value(&known, &unbound, result))
+            put_message(out, cx, MESSAGE(" = {}", buffer_str(&known)));
+        if (first->next && result->scope) {
+            put_scope(&scope, result->scope);
+            put_message(out, cx, MESSAGE("  in {}", buffer_str(&scope)));
+        }
+        put_char(out, '\n');
+    }
+    put_attachment_lines(out, cx, attachments);
+}
+
+// Users' text stands only in code blocks, and starts no line, so none of it is read as Markdown.
+void write_hover(Buffer *out, const Analysis *analysis, Subject subject) {
+    const Infer *cx = analysis->cx;
+    const OpResult *op = subject.op ? &analysis->ops[subject.op->id] : NULL;
+    put_text(out, "```text\n");
+    if (subject.value)
+        put_value_lines(out, analysis, subject.value->value);
+    Values results = subject.op && !subject.value ? subject.op->outputs : (Values){0};
+    for (int i = 0; i < results.count && i < MOST_RESULTS_SHOWN; i++)
+        if (results.items[i])
+            put_value_lines(out, analysis, results.items[i]);
+    if (op && op->op) {
+        put_message(out, cx, MESSAGE("op {}\n  safe to speculate: ", op->op->kind->name));
+        put_verdict_text(out, cx->dims, op->verdict);
+        put_char(out, '\n');
+        put_attachment_lines(out, cx, op->attachments);
+    }
+    put_text(out, "```");
+}
+
+// Hints
+
+static bool tells_more(const Value *value, const Type *type) {
+    const Type *written = value->written;
+    if (!written || type->kind != TYPE_TENSOR || written->kind != TYPE_TENSOR)
+        return false;
+    for (int axis = 0; axis < type->shape.rank; axis++)
+        if (dim_is_known(type->shape.dims[axis]) && !dim_is_known(shape_dim(written->shape, axis)))
+            return true;
+    return false;
+}
+
+static void put_hint(Buffer *out, const Analysis *analysis, const ValueResult *first) {
+    const Attachment *attachment = first->attachments;
+    // A stencil's bounds are what its `?` stands for.
+    while (attachment && strcmp(attachment->key, "bounds") != 0)
+        attachment = attachment->next;
+    if (attachment) {
+        put_printable(out, attachment->text);
+        return;
+    }
+    bool is_wanted = false;
+    for (const ValueResult *result = first; result; result = result->next)
+        is_wanted |= tells_more(first->value, result->type);
+    int shown = 0;
+    for (const ValueResult *result = first; is_wanted && result; result = result->next) {
+        put_text(out, shown ? " | " : "");
+        if (shown++ == 2) {
+            put_text(out, "...");
+            break;
+        }
+        put_message(out, analysis->cx, MESSAGE("{}", result->type->shape));
+    }
+}
+
+Hints find_hints(Arena *arena, const Analysis *analysis, ShapedRange range) {
+    Hints hints = {0};
+    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
+        const Value *value = analysis->values[id].value;
+        if (!value || value->span.end == value->span.begin || value->span.end < range.begin ||
+            value->span.end > range.end)
+            continue;
+        Buffer text = {arena};
+        put_hint(&text, analysis, &analysis->values[id]);
+        if (text.size)
+            array_push(arena, &hints, (ShapedHint){value->span.end, {text.data, text.size}});
+    }
+    return hints;
+}

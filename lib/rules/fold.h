@@ -1,0 +1,56 @@
+// Arithmetic on known values, as the hardware does it for each element type.
+#pragma once
+
+#include "rules/contents.h"
+
+typedef enum Fold {
+    FOLD_NONE, // the contents are not followed
+    // One operand
+    FOLD_CAST, // to the result's element type; floats truncate
+    FOLD_NEG,
+    FOLD_ABS,
+    FOLD_SIGN,
+    FOLD_NOT,
+    FOLD_FLOOR,
+    FOLD_CEIL,
+    FOLD_ROUND, // halves to even
+    FOLD_SQRT,
+    FOLD_RECIPROCAL,
+    FOLD_RELU,
+    // Two, or more from left to right
+    FOLD_ADD,
+    FOLD_SUB,
+    FOLD_MUL,
+    FOLD_DIV, // integers truncate
+    FOLD_FLOOR_DIV,
+    FOLD_CEIL_DIV,
+    FOLD_REM, // the sign of the dividend
+    FOLD_MOD, // the sign of the divisor
+    FOLD_POW,
+    FOLD_MIN,
+    FOLD_MAX,
+    FOLD_AND,
+    FOLD_OR,
+    FOLD_XOR,
+    FOLD_EQ,
+    FOLD_NE,
+    FOLD_LT,
+    FOLD_LE,
+    FOLD_GT,
+    FOLD_GE,
+    // Three
+    FOLD_SELECT, // condition, if true, if false
+} Fold;
+
+// `dtype` is the operands'. `b` is ignored by a fold of one operand. Not for CAST or SELECT.
+Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b);
+Dim cast_element(Infer *cx, Dim element, DType from, DType to);
+Dim select_element(Infer *cx, DType dtype, Cond condition, Dim if_true, Dim if_false);
+
+// Gives result 0, whose type has been set, the fold of the op's operands, broadcast as in NumPy.
+// Follows fills and extremes where the elements are not known one by one.
+void fold_elements(Infer *cx, Fold fold);
+// The same for these operands in place of the op's; returns the contents for a result of `type`.
+Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Type *type);
+// Result 0 is the operand reduced over the set of axes, from `initial` if that is not NULL.
+void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Info *initial);

@@ -1,0 +1,156 @@
+// Arithmetic on single elements.
+#include "dim/node.h"
+#include "rules/real.h"
+
+// A number wraps as the hardware does. A size is taken to fit 32 bits or more; in a narrower type,
+// and as to its sign in an unsigned one, that has to be proved.
+static Dim fitted(Infer *cx, Dim value, DType dtype) {
+    const DTypeInfo *info = dtype_info(cx->types, dtype);
+    bool is_signed = info->class == CLASS_SIGNED;
+    if (is_signed && info->bits == 64)
+        return value;
+    if (info->bits >= 64 || info->bits < 2)
+        return info->bits == 64 && cond_ge(cx->dims, value, 0) == COND_TRUE ? value : DIM_UNKNOWN;
+    int64_t mask = (int64_t)((UINT64_C(1) << info->bits) - 1), sign = is_signed ? mask / 2 + 1 : 0;
+    if (dim_is_int(value))
+        return ((value & mask) ^ sign) - sign;
+    bool fits = ((is_signed && info->bits >= 32) || cond_ge(cx->dims, value, -sign) == COND_TRUE) &&
+                (info->bits >= 32 || cond_le(cx->dims, value, mask - sign) == COND_TRUE);
+    return fits ? value : DIM_UNKNOWN;
+}
+
+static Dim power(DimTable *dims, Dim base, Dim exponent) {
+    if (!dim_is_int(exponent) || exponent < 0 || exponent > 62)
+        return DIM_UNKNOWN;
+    Dim result = 1;
+    for (; exponent > 0; exponent--)
+        result = dim_mul(dims, result, base);
+    return result;
+}
+
+static Dim bitwise(Fold fold, Dim a, Dim b) {
+    if (!dim_is_int(a) || !dim_is_int(b))
+        return DIM_UNKNOWN;
+    return dim_of_int(fold == FOLD_AND ? a & b : fold == FOLD_OR ? a | b : a ^ b);
+}
+
+static Dim fold_integers(DimTable *dims, Fold fold, Dim a, Dim b) {
+    static Dim (*const by_two[])(DimTable *, Dim, Dim) = {
+        [FOLD_ADD] = dim_add,
+        [FOLD_SUB] = dim_sub,
+        [FOLD_MUL] = dim_mul,
+        [FOLD_DIV] = dim_trunc_div,
+        [FOLD_FLOOR_DIV] = dim_floor_div,
+        [FOLD_CEIL_DIV] = dim_ceil_div,
+        [FOLD_REM] = dim_trunc_mod,
+        [FOLD_MOD] = dim_mod,
+        [FOLD_POW] = power,
+        [FOLD_MIN] = dim_min,
+        [FOLD_MAX] = dim_max,
+        [FOLD_EQ] = cond_eq,
+        [FOLD_NE] = cond_ne,
+        [FOLD_LT] = cond_lt,
+        [FOLD_LE] = cond_le,
+        [FOLD_GT] = cond_gt,
+        [FOLD_GE] = cond_ge,
+        [FOLD_SELECT] = NULL,
+    };
+    // What a division by zero gives is up to the hardware, so its result is known only without one.
+    if (fold >= FOLD_DIV && fold <= FOLD_MOD && cond_eq(dims, b, 0) != COND_FALSE)
+        return DIM_UNKNOWN;
+    switch (fold) {
+    case FOLD_NEG:
+        return dim_neg(dims, a);
+    case FOLD_ABS:
+        return dim_abs(dims, a);
+    case FOLD_SIGN:
+        return dim_max(dims, dim_min(dims, a, 1), -1);
+    case FOLD_NOT:
+        return dim_sub(dims, -1, a);
+    case FOLD_RELU:
+        return dim_max(dims, a, 0);
+    case FOLD_FLOOR:
+    case FOLD_CEIL:
+    case FOLD_ROUND:
+        return a;
+    case FOLD_AND:
+    case FOLD_OR:
+    case FOLD_XOR:
+        return bitwise(fold, a, b);
+    default:
+        return by_two[fold] ? by_two[fold](dims, a, b) : DIM_UNKNOWN;
+    }
+}
+
+static Cond fold_booleans(Infer *cx, Fold fold, Cond a, Cond b) {
+    DimTable *dims = cx->dims;
+    switch (fold) {
+    case FOLD_NOT:
+        return cond_not(dims, a);
+    case FOLD_AND:
+    case FOLD_MIN:
+    case FOLD_MUL:
+        return cond_and(dims, a, b);
+    case FOLD_OR:
+    case FOLD_MAX:
+        return cond_or(dims, a, b);
+    case FOLD_XOR:
+    case FOLD_NE:
+        return select_element(cx, DTYPE_I1, a, cond_not(dims, b), b);
+    case FOLD_EQ:
+        return select_element(cx, DTYPE_I1, a, b, cond_not(dims, b));
+    default:
+        return DIM_UNKNOWN;
+    }
+}
+
+Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
+    switch (dtype_info(cx->types, dtype)->class) {
+    case CLASS_BOOL:
+        return fold_booleans(cx, fold, a, b);
+    case CLASS_FLOAT:
+        return real_fold(cx, fold, dtype, a, b);
+    case CLASS_SIGNED:
+    case CLASS_UNSIGNED: {
+        Dim result = fold_integers(cx->dims, fold, a, b);
+        if (fold == FOLD_ADD || fold == FOLD_SUB)
+            result = dim_merge_terms(cx->dims, result);
+        return fold >= FOLD_EQ ? result : fitted(cx, result, dtype);
+    }
+    default:
+        return DIM_UNKNOWN;
+    }
+}
+
+Dim cast_element(Infer *cx, Dim element, DType from, DType to) {
+    unsigned source = dtype_info(cx->types, from)->class, target = dtype_info(cx->types, to)->class;
+    unsigned followed = CLASS_BOOL | CLASS_INTEGER | CLASS_FLOAT;
+    if (from == to || !dim_is_known(element))
+        return element;
+    if (!(source & followed) || !(target & followed))
+        return DIM_UNKNOWN;
+    if (target == CLASS_BOOL)
+        return fold_element(cx, FOLD_NE, from, element, 0);
+    if (source == CLASS_FLOAT && target == CLASS_FLOAT)
+        return real_cast(cx, element, from, to);
+    Dim integer = source == CLASS_BOOL    ? dim_choice(cx->dims, element, 1, 0)
+                  : source == CLASS_FLOAT ? real_truncate(cx, element)
+                                          : element;
+    if (target == CLASS_FLOAT)
+        return real_of_int(cx, integer, to);
+    // A float that does not fit does not wrap: the result is up to the hardware.
+    Dim result = fitted(cx, integer, to);
+    return source == CLASS_FLOAT && result != integer ? DIM_UNKNOWN : result;
+}
+
+Dim select_element(Infer *cx, DType dtype, Cond condition, Dim if_true, Dim if_false) {
+    DimTable *dims = cx->dims;
+    if (dim_is_int(condition) || if_true == if_false)
+        return condition == COND_FALSE ? if_false : if_true;
+    if (dtype == DTYPE_I1)
+        return cond_or(dims, cond_and(dims, condition, if_true),
+                       cond_and(dims, cond_not(dims, condition), if_false));
+    if (dim_has_kind(dims, if_true, DIM_FRACTION) || dim_has_kind(dims, if_false, DIM_FRACTION))
+        return DIM_UNKNOWN;
+    return dim_choice(dims, condition, if_true, if_false);
+}

@@ -1,0 +1,8 @@
+// The error for two sizes that do not fit together.
+#pragma once
+
+#include "rules/require.h"
+
+// Names both places, shows their operands, and says where the sizes come from. `why` may be NULL.
+// Returns DIM_UNKNOWN.
+Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why);

@@ -1,0 +1,239 @@
+#include "rules/real.h"
+
+#include "dim/node.h"
+
+#include <math.h>
+
+typedef struct Fraction {
+    Dim numerator, denominator;
+    bool is_rounded;
+} Fraction;
+
+static Fraction fraction_of(const Infer *cx, Dim real) {
+    if (!dim_has_kind(cx->dims, real, DIM_FRACTION))
+        return (Fraction){real, 1, false};
+    const Dim *parts = dim_view(cx->dims, real).operands;
+    return (Fraction){parts[0], parts[1], parts[2] != 0};
+}
+
+Dim real_of_double(Infer *cx, double number) {
+    if (!isfinite(number) || fabs(number) >= 0x1p62)
+        return DIM_UNKNOWN;
+    if (number == trunc(number))
+        return (Dim)number;
+    int exponent;
+    int64_t mantissa = (int64_t)ldexp(frexp(number, &exponent), 53);
+    int zeros = __builtin_ctzll((uint64_t)mantissa), shift = 53 - exponent - zeros;
+    if (shift > 62)
+        return DIM_UNKNOWN;
+    return dim_fraction(cx->dims, mantissa / (INT64_C(1) << zeros), INT64_C(1) << shift, false);
+}
+
+bool real_to_double(Infer *cx, Dim real, double *out) {
+    Fraction fraction = fraction_of(cx, real);
+    if (!dim_is_int(fraction.numerator) || !dim_is_int(fraction.denominator) || fraction.is_rounded)
+        return false;
+    *out = (double)fraction.numerator / (double)fraction.denominator;
+    return true;
+}
+
+// A narrow type is followed only where the number needs no rounding.
+static Dim rounded_constant(Infer *cx, double number, DType dtype) {
+    if (dtype == DTYPE_F64 || (dtype == DTYPE_F32 && fabs(number) < 0x1p62))
+        return real_of_double(cx, dtype == DTYPE_F32 ? (float)number : number);
+    if (dtype != DTYPE_F16 && dtype != DTYPE_BF16)
+        return DIM_UNKNOWN;
+    int exponent;
+    double mantissa = ldexp(frexp(number, &exponent), dtype == DTYPE_F16 ? 11 : 8);
+    bool is_exact = mantissa == trunc(mantissa) && exponent > -14 && exponent <= 16;
+    return is_exact ? real_of_double(cx, number) : DIM_UNKNOWN;
+}
+
+// Sizes fit the mantissa. A fraction of one stays exact if it was scaled by little, as by 1.25;
+// 0.7 has 24 bits of its own, and the product is rounded.
+static bool is_modest(const Infer *cx, Dim numerator, DType dtype) {
+    int64_t most = dtype == DTYPE_F64 ? INT64_C(1) << 28 : 1 << 8;
+    if (!dim_has_kind(cx->dims, numerator, DIM_SUM))
+        return !dim_is_int(numerator) || (numerator >= -(most << 12) && numerator <= most << 12);
+    DimView sum = dim_view(cx->dims, numerator);
+    for (int i = 1; i < sum.count; i += 2)
+        if (sum.operands[i] > most || sum.operands[i] < -most)
+            return false;
+    return is_modest(cx, sum.operands[0], dtype);
+}
+
+static bool is_wide(DType dtype) {
+    return dtype == DTYPE_F32 || dtype == DTYPE_F64;
+}
+
+// The result of one operation whose exact value is this quotient.
+static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
+    DimTable *dims = cx->dims;
+    if (!is_wide(dtype) || !dim_is_known(numerator))
+        return DIM_UNKNOWN;
+    if (dim_is_int(denominator) && denominator < 0)
+        return quotient(cx, dim_neg(dims, numerator), dim_neg(dims, denominator), dtype);
+    if (cond_ge(dims, denominator, 1) != COND_TRUE)
+        return DIM_UNKNOWN;
+    Dim whole = dim_exact_div(dims, numerator, denominator);
+    if (dim_is_known(whole))
+        return whole;
+    for (Dim half; dim_is_int(denominator) && denominator % 2 == 0 &&
+                   dim_is_known(half = dim_exact_div(dims, numerator, 2));
+         denominator /= 2)
+        numerator = half;
+    if (!is_modest(cx, numerator, dtype))
+        return DIM_UNKNOWN;
+    bool is_exact = dim_is_int(denominator) && (denominator & (denominator - 1)) == 0;
+    return dim_fraction(dims, numerator, denominator, !is_exact);
+}
+
+Dim real_of_int(Infer *cx, Dim integer, DType dtype) {
+    if (!dim_is_int(integer))
+        return is_wide(dtype) ? integer : DIM_UNKNOWN;
+    return rounded_constant(cx, dtype == DTYPE_F32 ? (float)integer : (double)integer, dtype);
+}
+
+Dim real_cast(Infer *cx, Dim real, DType from, DType to) {
+    double number;
+    if (real_to_double(cx, real, &number))
+        return rounded_constant(cx, number, to);
+    Fraction fraction = fraction_of(cx, real);
+    bool fits = from == to || fraction.denominator == 1 || is_modest(cx, fraction.numerator, to);
+    return is_wide(to) && fits ? real : DIM_UNKNOWN;
+}
+
+Dim real_truncate(Infer *cx, Dim real) {
+    Fraction fraction = fraction_of(cx, real);
+    return fraction.denominator == 1
+               ? real
+               : dim_trunc_div(cx->dims, fraction.numerator, fraction.denominator);
+}
+
+// pow is not rounded alike everywhere, so only whole results of whole powers are taken.
+static double exact_power(double a, double b) {
+    double power = b == 0.5 ? sqrt(a) : b == trunc(b) ? pow(a, b) : NAN;
+    return power == trunc(power) && fabs(power) <= 0x1p24 && a == trunc(a) ? power : NAN;
+}
+
+// A double holds these exactly enough that rounding again to a float gives the float's own result.
+static bool fold_constants(Fold fold, double a, double b, double *out) {
+    switch (fold) {
+    case FOLD_ADD:
+        return *out = a + b, true;
+    case FOLD_SUB:
+        return *out = a - b, true;
+    case FOLD_MUL:
+        return *out = a * b, true;
+    case FOLD_DIV:
+        return *out = b == 0 ? NAN : a / b, true;
+    case FOLD_REM:
+        return *out = fmod(a, b), true;
+    case FOLD_POW:
+        return *out = exact_power(a, b), true;
+    case FOLD_SQRT:
+        return *out = sqrt(a), true;
+    default:
+        return false;
+    }
+}
+
+static Dim round_to_even(DimTable *dims, Fraction x) {
+    Dim twice = dim_mul(dims, 2, x.numerator), four = dim_mul(dims, 4, x.denominator);
+    return dim_add(dims, dim_floor_div(dims, dim_add(dims, twice, x.denominator), four),
+                   dim_ceil_div(dims, dim_sub(dims, twice, x.denominator), four));
+}
+
+static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
+    DimTable *dims = cx->dims;
+    Fraction x = fraction_of(cx, a);
+    switch (fold) {
+    case FOLD_FLOOR:
+        return dim_floor_div(dims, x.numerator, x.denominator);
+    case FOLD_CEIL:
+        return dim_ceil_div(dims, x.numerator, x.denominator);
+    case FOLD_ROUND:
+        return x.denominator == 1 ? a : round_to_even(dims, x);
+    case FOLD_RECIPROCAL:
+        return real_fold(cx, FOLD_DIV, dtype, 1, a);
+    case FOLD_NEG:
+    case FOLD_ABS:
+    case FOLD_RELU:
+    case FOLD_SIGN: {
+        Dim folded = fold_element(cx, fold, DTYPE_I64, x.numerator, 0);
+        bool is_whole = fold == FOLD_SIGN || x.denominator == 1 || folded == 0;
+        return is_whole ? folded : dim_fraction(dims, folded, x.denominator, x.is_rounded);
+    }
+    default:
+        return DIM_UNKNOWN;
+    }
+}
+
+// Rounding has not moved a quotient past a whole number, and a small shift does not either. So
+// `ceil((length - kernel)/stride + 1)` has a formula.
+static Dim fold_rounded(Infer *cx, Fold fold, Dim a, Dim b) {
+    enum { SMALL = 1 << 10 };
+    DimTable *dims = cx->dims;
+    if (fold == FOLD_ADD && dim_is_int(a))
+        return fold_rounded(cx, fold, b, a);
+    if ((fold == FOLD_MUL || fold == FOLD_DIV) && b == 1)
+        return a;
+    Fraction x = fraction_of(cx, a);
+    if (!dim_is_int(b) || b > SMALL || b < -SMALL || !dim_is_int(x.denominator) ||
+        x.denominator > SMALL)
+        return DIM_UNKNOWN;
+    Dim folded = fold_element(cx, fold, DTYPE_I64, x.numerator, dim_mul(dims, b, x.denominator));
+    if (fold >= FOLD_EQ && fold <= FOLD_GE)
+        return folded;
+    bool keeps_whole_numbers =
+        fold == FOLD_ADD || fold == FOLD_SUB || fold == FOLD_MIN || fold == FOLD_MAX;
+    return keeps_whole_numbers && !dim_is_int(folded)
+               ? dim_fraction(dims, folded, x.denominator, true)
+               : DIM_UNKNOWN;
+}
+
+// Over one denominator, sums and comparisons are those of the numerators.
+static Dim fold_two(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
+    DimTable *dims = cx->dims;
+    Fraction x = fraction_of(cx, a), y = fraction_of(cx, b);
+    if (x.is_rounded || y.is_rounded)
+        return fold_rounded(cx, fold, a, b);
+    Dim common = dim_max(dims, x.denominator, y.denominator);
+    Dim left = dim_mul(dims, x.numerator, dim_floor_div(dims, common, x.denominator));
+    Dim right = dim_mul(dims, y.numerator, dim_floor_div(dims, common, y.denominator));
+    if (fold >= FOLD_EQ && fold <= FOLD_GE)
+        return fold_element(cx, fold, DTYPE_I64, left, right);
+    switch (fold) {
+    case FOLD_MUL:
+        return quotient(cx, dim_mul(dims, x.numerator, y.numerator),
+                        dim_mul(dims, x.denominator, y.denominator), dtype);
+    case FOLD_DIV:
+        return quotient(cx, left, right, dtype);
+    case FOLD_POW:
+        return b == 2 ? fold_two(cx, FOLD_MUL, dtype, a, a) : b == 1 ? a : DIM_UNKNOWN;
+    case FOLD_MIN:
+    case FOLD_MAX:
+    case FOLD_ADD:
+    case FOLD_SUB:
+    case FOLD_REM: {
+        Dim folded = fold_element(cx, fold, DTYPE_I64, left, right);
+        if ((fold == FOLD_MIN || fold == FOLD_MAX) && dim_is_known(folded) &&
+            (folded == left || folded == right))
+            return folded == left ? a : b;
+        return quotient(cx, folded, common, dtype);
+    }
+    default:
+        return DIM_UNKNOWN;
+    }
+}
+
+Dim real_fold(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
+    bool is_unary = fold < FOLD_ADD;
+    double x, y = 0, result;
+    if (!dim_is_known(a) || (!is_unary && !dim_is_known(b)))
+        return DIM_UNKNOWN;
+    if (real_to_double(cx, a, &x) && (is_unary || real_to_double(cx, b, &y)) &&
+        fold_constants(fold, x, y, &result))
+        return isfinite(result) ? rounded_constant(cx, result, dtype) : DIM_UNKNOWN;
+    return is_unary ? fold_one(cx, fold, dtype, a) : fold_two(cx, fold, dtype, a, b);
+}

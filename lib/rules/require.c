@@ -1,0 +1,265 @@
+#include "infer/state.h"
+#include "rules/mismatch.h"
+
+static void weaken(Infer *cx, Verdict by) {
+    Driver *driver = cx->driver;
+    bool is_late = driver->is_in_pass && !driver->trial_depth && cx->op;
+    weaken_verdict(cx, is_late ? &driver->analysis->ops[cx->op->id].verdict : &driver->verdict, by);
+}
+
+void never_safe(Infer *cx, const char *reason) {
+    weaken(cx, (Verdict){COND_FALSE, reason});
+}
+
+void not_checked(Infer *cx) {
+    never_safe(cx, "it depends on a size or a value that is not known");
+}
+
+void safe_if(Infer *cx, Cond condition, const char *reason) {
+    if (condition == COND_FALSE || !dim_is_known(condition))
+        never_safe(cx, reason);
+    else
+        weaken(cx, (Verdict){condition, NULL});
+}
+
+static void take_as_fact(Infer *cx, Requirements *list, Cond condition) {
+    weaken(cx, (Verdict){condition, NULL});
+    record_condition(cx, list, condition);
+    dims_set_facts(cx->dims, facts_union(cx->dims, dims_facts(cx->dims), condition));
+}
+
+bool require_open(Infer *cx, Cond condition) {
+    if (dim_is_int(condition))
+        return condition != COND_FALSE;
+    if (dim_is_known(condition))
+        take_as_fact(cx, &cx->driver->analysis->requirements, condition);
+    else
+        not_checked(cx);
+    return true;
+}
+
+// Whether it follows from the latest requirements, of whichever ops. Later ones would not do: they
+// may have been found by assuming it.
+static bool is_required_already(Infer *cx, Cond condition) {
+    enum { LOOKED_AT = 64 };
+    const Requirements *list = &cx->driver->analysis->requirements;
+    Cond all = COND_TRUE;
+    for (size_t i = list->count > LOOKED_AT ? list->count - LOOKED_AT : 0; i < list->count; i++)
+        all = facts_union(cx->dims, all, list->items[i].condition);
+    return simplify_supposing(cx->dims, all, condition) == COND_TRUE;
+}
+
+void assume_nonzero(Infer *cx, Dim size) {
+    Analysis *analysis = cx->driver->analysis;
+    Cond is_nonzero = cond_ne(cx->dims, size, 0);
+    if (dim_is_int(is_nonzero) || !dim_is_known(is_nonzero))
+        return;
+    bool is_required = is_required_already(cx, is_nonzero);
+    take_as_fact(cx, is_required ? &analysis->requirements : &analysis->assumptions, is_nonzero);
+}
+
+bool assert_that(Infer *cx, Cond condition) {
+    Driver *driver = cx->driver;
+    if (!driver->gathers_assertions || driver->position.scope ||
+        dim_has_origin(cx->dims, condition, ~(1U << ORIGIN_INPUT)))
+        return require_holds(cx, condition);
+    condition = dim_simplify(cx->dims, condition);
+    if (dim_is_int(condition) || !dim_is_known(condition))
+        return true;
+    // Printed now, while it still reads as the graph wrote it.
+    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
+    if (dims_assume(cx->dims, condition))
+        array_push(cx->arena, &driver->assertions, (Requirement){condition, cx->op});
+    return true;
+}
+
+Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
+    if (a.size == b.size && dim_is_known(a.size))
+        return a.size;
+    if (!require_holds(cx, cond_eq(cx->dims, a.size, b.size)))
+        return report_mismatch(cx, "combine", a, b, why);
+    return dim_simpler(cx->dims, a.size, b.size);
+}
+
+// A size that was itself broadcast fits another if each size that went into it does.
+static Cond can_broadcast(DimTable *dims, Dim a, Dim b) {
+    if (a == b)
+        return COND_TRUE;
+    if (dim_has_kind(dims, a, DIM_BCAST)) {
+        const Dim *parts = dim_view(dims, a).operands;
+        return cond_and(dims, can_broadcast(dims, parts[0], b), can_broadcast(dims, parts[1], b));
+    }
+    if (dim_has_kind(dims, b, DIM_BCAST))
+        return can_broadcast(dims, b, a);
+    Cond are_equal = cond_eq(dims, a, b);
+    if (are_equal == COND_TRUE)
+        return COND_TRUE;
+    return cond_or(dims, are_equal, cond_or(dims, cond_eq(dims, a, 1), cond_eq(dims, b, 1)));
+}
+
+static bool went_into(const DimTable *dims, Dim part, Dim whole) {
+    if (part == whole)
+        return true;
+    bool is_split = dim_has_kind(dims, part, DIM_BCAST);
+    if (!is_split && !dim_has_kind(dims, whole, DIM_BCAST))
+        return false;
+    const Dim *parts = dim_view(dims, is_split ? part : whole).operands;
+    return is_split ? went_into(dims, parts[0], whole) && went_into(dims, parts[1], whole)
+                    : went_into(dims, part, parts[0]) || went_into(dims, part, parts[1]);
+}
+
+// Given that the two fit, their order does not matter, so one is chosen.
+static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
+    if (dim_is_int(a) || dim_is_int(b))
+        return dim_is_int(a) ? a : b;
+    if (went_into(dims, a, b) || went_into(dims, b, a))
+        return went_into(dims, a, b) ? b : a;
+    if (cond_eq(dims, a, b) == COND_TRUE)
+        return dim_simpler(dims, a, b);
+    Dim older = a < b ? a : b, newer = a < b ? b : a;
+    Dim size = dim_bcast(dims, older, newer);
+    if (!dim_has_kind(dims, size, DIM_BCAST) || size == older)
+        return size;
+    return dim_bcast(dims, newer, older) == newer ? newer : size;
+}
+
+Dim require_broadcast(Infer *cx, Place a, Place b) {
+    if (a.size == 1 || b.size == 1 || (a.size == b.size && dim_is_known(a.size)))
+        return a.size == 1 ? b.size : a.size;
+    if (!dim_is_known(a.size) || !dim_is_known(b.size)) {
+        not_checked(cx);
+        return dim_is_int(a.size) ? a.size : dim_is_int(b.size) ? b.size : DIM_UNKNOWN;
+    }
+    if (!require_holds(cx, can_broadcast(cx->dims, a.size, b.size)))
+        return report_mismatch(cx, "broadcast", a, b, "the sizes must be equal, or one of them 1");
+    return broadcast_size(cx->dims, a.size, b.size);
+}
+
+Dim require_broadcast_to(Infer *cx, Place from, Place to) {
+    DimTable *dims = cx->dims;
+    if (from.size == 1 || (from.size == to.size && dim_is_known(to.size)))
+        return to.size;
+    Cond is_one = cond_eq(dims, from.size, 1);
+    if (!require_holds(cx, cond_or(dims, cond_eq(dims, from.size, to.size), is_one)))
+        return report_mismatch(cx, "broadcast", from, to,
+                               "the first must be equal to the second, or 1");
+    return is_one == COND_FALSE ? dim_simpler(dims, to.size, from.size) : to.size;
+}
+
+Dim require_size(Infer *cx, Dim size, const char *what) {
+    if (size >= 0)
+        return size;
+    bool fits =
+        require(cx, cond_ge(cx->dims, size, 0), "has a negative size: {} is {}", what, size);
+    return fits ? size : DIM_UNKNOWN;
+}
+
+Dim require_divisible(Infer *cx, Place size, Dim divisor, const char *divisor_name) {
+    DimTable *dims = cx->dims;
+    if (!require(cx, cond_ge(dims, divisor, 1), "needs {} to be positive, but it is {}",
+                 divisor_name, divisor))
+        return DIM_UNKNOWN;
+    if (divisor != 1 && !require_holds(cx, cond_divides(dims, divisor, size.size)))
+        return report_mismatch(cx, "divide", size, named_size(divisor, divisor_name),
+                               "the first must be a multiple of the second");
+    return dim_floor_div(dims, size.size, divisor);
+}
+
+bool require_rank_between(Infer *cx, int input, int min, int max) {
+    int rank = input_rank(cx, input);
+    if (rank < 0 && has_input(cx, input))
+        not_checked(cx);
+    if (rank < 0 || (rank >= min && rank <= max))
+        return true;
+    const char *bound = rank < min ? " or more" : " or less";
+    return report_error(cx, "rank-mismatch", "needs `{}` to have rank {}{}, but it is {}",
+                        input_name(cx, input), rank < min ? min : max, min == max ? "" : bound,
+                        input_type(cx, input));
+}
+
+bool require_rank(Infer *cx, int input, int rank) {
+    return require_rank_between(cx, input, rank, rank);
+}
+
+bool require_same_rank(Infer *cx, int *rank) {
+    *rank = RANK_UNKNOWN;
+    for (int i = 0; i < input_count(cx) && *rank < 0; i++)
+        *rank = input_rank(cx, i);
+    for (int i = 0; i < input_count(cx); i++)
+        if (input_rank(cx, i) != *rank && !require_rank(cx, i, *rank))
+            return false;
+    if (*rank < 0)
+        not_checked(cx);
+    return *rank >= 0;
+}
+
+bool require_axis(Infer *cx, Dim written, int rank, int *axis) {
+    *axis = 0;
+    if (!dim_is_int(written) || rank < 0) {
+        not_checked(cx);
+        return false;
+    }
+    if (written < -rank || written >= rank)
+        return report_error(cx, "axis-out-of-range",
+                            "has axis {}, which is out of range for rank {}", written, rank);
+    *axis = (int)(written < 0 ? written + rank : written);
+    return true;
+}
+
+bool require_axes(Infer *cx, Dims written, int rank, uint64_t *set) {
+    *set = 0;
+    if (written.count < 0) {
+        not_checked(cx);
+        return false;
+    }
+    types_check_rank(cx->types, rank);
+    for (int i = 0; i < written.count; i++) {
+        int axis;
+        if (!require_axis(cx, written.at[i], rank, &axis))
+            return false;
+        if (*set >> axis & 1)
+            return invalid_op(cx, "has axis {} twice in {}", axis, written);
+        *set |= UINT64_C(1) << axis;
+    }
+    return true;
+}
+
+bool require_dtype_class(Infer *cx, int input, unsigned classes) {
+    DType dtype = input_dtype(cx, input);
+    return !dtype || dtype_is(cx->types, dtype, classes) ||
+           report_error(cx, "type-mismatch", "does not take the element type of `{}`, which is {}",
+                        input_name(cx, input), input_type(cx, input));
+}
+
+bool require_same_dtype(Infer *cx, int a, int b) {
+    DType left = input_dtype(cx, a), right = input_dtype(cx, b);
+    return left == right || !left || !right ||
+           report_error(cx, "type-mismatch",
+                        "needs one element type, but `{}` is {} and `{}` is {}", input_name(cx, a),
+                        input_type(cx, a), input_name(cx, b), input_type(cx, b));
+}
+
+static Cond is_empty(Infer *cx, Shape shape) {
+    Cond any = shape.rank < 0 ? DIM_UNKNOWN : COND_FALSE;
+    for (int axis = 0; axis < shape.rank; axis++)
+        any = cond_or(cx->dims, any, cond_le(cx->dims, shape.dims[axis], 0));
+    return any;
+}
+
+void require_indices(Infer *cx, int input, Dim min, Dim max) {
+    static const char *const reason = "an index may be out of range";
+    DimTable *dims = cx->dims;
+    Extremes extremes = info_extremes(cx, input_info(cx, input));
+    Cond within =
+        cond_and(dims, cond_ge(dims, extremes.min, min), cond_le(dims, extremes.max, max));
+    if (within == COND_TRUE || input_type(cx, input)->size == 0)
+        return;
+    if (!extremes.are_attained || !dim_is_known(within)) {
+        safe_if(cx, within, reason);
+        return;
+    }
+    if (!require_holds(cx, cond_or(dims, within, is_empty(cx, input_shape(cx, input)))))
+        report_error(cx, "index-out-of-range",
+                     "needs indices from {} to {}, but those in `{}` go from {} to {}", min, max,
+                     input_name(cx, input), extremes.min, extremes.max);
+}

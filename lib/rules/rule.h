@@ -1,0 +1,80 @@
+// How a dialect describes itself: tables of ops, and passes over the finished analysis.
+#pragma once
+
+#include "ir/graph.h"
+
+typedef struct Infer Infer;
+
+enum { MANY = INT32_MAX };
+
+typedef enum OpFlag {
+    // The rule copes with operands of unknown rank, and is called for them. Without this it is
+    // called only when every tensor operand has a rank. Dimensions may be unknown either way.
+    OP_ANY_RANK = 1,
+    // Operands may be sequences, tuples or tokens. Without this one that is gives an error.
+    OP_ANY_KIND = 2,
+    // Its requirements are complete even where an operand's rank is unknown: Relu, Shape.
+    // Without this such an op is never called safe. Implies OP_ANY_RANK.
+    OP_TOTAL = 4,
+    // Each result element depends only on the operand elements at its own position.
+    OP_ELEMENTWISE = 8,
+    // It stops the run unless its requirement holds. In the entry function's top level, what it
+    // requires of the input symbols is assumed everywhere; see assert_that.
+    OP_MAY_ASSERT = 16,
+    OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
+} OpFlag;
+
+// For OpRule.dtype: the element type of that operand.
+#define LIKE_INPUT(index) (-1 - (index))
+
+typedef struct OpRule {
+    const char *name; // without the domain
+    int since;        // the first opset that this row is for; the latest such row is used
+    struct {
+        int min, max;
+    } inputs; // the first `min` must be present
+    void (*infer)(Infer *cx);
+    // The first result's element type, a DType or LIKE_INPUT(i). It is what set_shape uses, and
+    // what is left when the rule cannot be called. If it is left out, set_shape uses operand 0's,
+    // and nothing is left.
+    int dtype;
+    unsigned flags;
+    int variant;      // for the rule's own use, where rows share a function
+    const void *data; // likewise, or for the dialect's
+} OpRule;
+
+// `rules` ends with a row without a name.
+typedef struct OpTable {
+    const char *domain;
+    const OpRule *rules;
+} OpTable;
+
+// An analysis that runs after inference, and attaches what it finds; see analysis.h.
+typedef struct Pass {
+    const char *name;           // for `--with`
+    const char *default_domain; // it also runs unasked if an op or a type is of this domain
+    void (*run)(Infer *cx);
+} Pass;
+
+typedef struct Dialect {
+    const OpTable *tables; // ends with one without a domain
+    // Rows are chosen by the graph's opsets; these are the latest known. Ends with an empty one.
+    const Opset *latest;
+    // A written result type is part of the op: it is required, and fills in what the rule leaves
+    // unknown. Otherwise it is a claim that may be stale: a conflict is a warning.
+    bool written_types_bind;
+    // Whether a result may be written with this element type, where the rule gave another.
+    bool (*accepts_dtype)(Infer *cx, DType inferred, DType written);
+    // The member that this dialect adds to an op's `speculation`, as JSON, from the graph alone:
+    // `"by_types":"speculatable"`. NULL for none.
+    const char *(*speculation_field)(const Graph *graph, const Op *op, const OpRule *rule);
+    // After a `func.call` whose last operand one of this dialect's ops made: improves the results
+    // where the call finishes a pattern that those ops began. May be NULL.
+    void (*refine_call)(Infer *cx);
+} Dialect;
+
+// Everything inference knows of dialects. Both lists end with NULL.
+typedef struct Registry {
+    const Dialect *const *dialects;
+    const Pass *const *passes;
+} Registry;

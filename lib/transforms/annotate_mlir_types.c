@@ -1,0 +1,363 @@
+// MLIR wants some types to be the very same: a value's at each use, a call's and its function's,
+// a loop's on every trip. So values, and functions' results, fall into classes that are written
+// alike, and a class takes only the numbers that all its members agree on. A member that is
+// pinned agrees on nothing beyond what it has written.
+#include "transforms/annotate_mlir_types.h"
+
+#include "api/registry.h"
+#include "formats/mlir/mentions.h"
+#include "support/sets.h"
+
+typedef struct Member {
+    const Type *written;
+    Shape shape; // numbers or unknowns. At a class's root, once settled, what all agree on
+    bool is_pinned;
+} Member;
+
+typedef struct Refiner {
+    const Graph *graph;
+    Member *members;         // values by id, then functions' results
+    uint32_t *first_results; // by function id
+    size_t count;
+    Sets classes; // of members
+} Refiner;
+
+// What an op asks of the types around it.
+typedef enum Demand {
+    DEMAND_NOTHING,   // a number and a `?` are compatible
+    DEMAND_ALIGNED,   // operands, results and regions' values correspond, counted from the last
+    DEMAND_ONE,       // one shape throughout
+    DEMAND_RESPELLED, // tensors stay, and the dialect's pass keeps its own types consistent
+    DEMAND_UNCHANGED  // or we do not know
+} Demand;
+
+// clang-format off
+static const struct {
+    const char *prefix;
+    Demand demand;
+} demands[] = {
+    {"stablehlo.async_",               DEMAND_UNCHANGED},
+    {"stablehlo.case",                 DEMAND_ALIGNED},
+    {"stablehlo.get_tuple_element",    DEMAND_UNCHANGED},
+    {"stablehlo.if",                   DEMAND_ALIGNED},
+    {"stablehlo.optimization_barrier", DEMAND_ALIGNED},
+    {"stablehlo.set_dimension_size",   DEMAND_UNCHANGED},
+    {"stablehlo.tuple",                DEMAND_UNCHANGED},
+    {"stablehlo.while",                DEMAND_ALIGNED},
+    {"stablehlo.",                     DEMAND_NOTHING},
+    {"chlo.scan",                      DEMAND_UNCHANGED},
+    {"chlo.",                          DEMAND_NOTHING},
+    {"onnx.",                          DEMAND_NOTHING},
+    {"func.call_indirect",             DEMAND_UNCHANGED},
+    {"func.call",                      DEMAND_NOTHING},
+    {"func.return",                    DEMAND_NOTHING},
+    {"arith.",                         DEMAND_ONE},
+    {"math.",                          DEMAND_ONE},
+    {"scf.condition",                  DEMAND_NOTHING},
+    {"scf.for",                        DEMAND_ALIGNED},
+    {"scf.if",                         DEMAND_ALIGNED},
+    {"scf.while",                      DEMAND_ALIGNED},
+    {"scf.yield",                      DEMAND_NOTHING},
+    {"shape.assuming_yield",           DEMAND_NOTHING},
+    {"shape.assuming",                 DEMAND_ALIGNED},
+    {"shape.",                         DEMAND_NOTHING},
+    {"stencil.",                       DEMAND_RESPELLED},
+    {"dmp.swap",                       DEMAND_RESPELLED},
+    {"tensor.cast",                    DEMAND_NOTHING},
+    {"tensor.dim",                     DEMAND_NOTHING},
+    {"tensor.extract_slice",           DEMAND_UNCHANGED},
+    {"tensor.extract",                 DEMAND_NOTHING},
+    {"tensor.rank",                    DEMAND_NOTHING},
+};
+// clang-format on
+
+static Demand demand_of(const Op *op) {
+    if (op->is_broken || attrs_find(op->attrs, "output_operand_aliases") ||
+        str_is(op->kind->name, "scf.forall"))
+        return DEMAND_UNCHANGED;
+    for (size_t i = 0; i < COUNT_OF(demands); i++)
+        if (str_starts_with(op->kind->name, demands[i].prefix))
+            return demands[i].demand;
+    return DEMAND_UNCHANGED;
+}
+
+// Classes
+
+static bool is_tensor(const Type *type) {
+    return type && type->kind == TYPE_TENSOR;
+}
+
+// Values of different ranks, such as a loop's condition and what it carries, do not correspond.
+static void tie_alike(Refiner *refiner, const Value *a, const Value *b) {
+    if (!a || !b || !is_tensor(a->written) || !is_tensor(b->written))
+        return;
+    int first = a->written->shape.rank, second = b->written->shape.rank;
+    if (first == second || first == RANK_UNKNOWN || second == RANK_UNKNOWN)
+        sets_join(refiner->classes, a->id, b->id);
+}
+
+static void tie_from_last(Refiner *refiner, Values a, Values b) {
+    for (int i = 1; i <= a.count && i <= b.count; i++)
+        tie_alike(refiner, a.items[a.count - i], b.items[b.count - i]);
+}
+
+static void tie_results(Refiner *refiner, const Function *function, Values values) {
+    for (int i = 0; i < values.count && i < function->result_count; i++)
+        if (values.items[i])
+            sets_join(refiner->classes, values.items[i]->id,
+                      refiner->first_results[function->id] + (uint32_t)i);
+}
+
+static void pin(Refiner *refiner, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i])
+            refiner->members[values.items[i]->id].is_pinned = true;
+}
+
+static void apply_demand(Refiner *refiner, const Op *op, Demand demand, Values values) {
+    if (demand == DEMAND_UNCHANGED) {
+        pin(refiner, values);
+    } else if (demand == DEMAND_RESPELLED) {
+        for (int i = 0; i < values.count; i++)
+            if (values.items[i] && is_tensor(values.items[i]->written))
+                pin(refiner, (Values){&values.items[i], 1});
+    } else if (demand == DEMAND_ALIGNED) {
+        tie_from_last(refiner, values, op->inputs);
+        tie_from_last(refiner, values, op->outputs);
+    } else if (demand == DEMAND_ONE && op->outputs.count) {
+        for (int i = 0; i < values.count; i++)
+            tie_alike(refiner, values.items[i], op->outputs.items[0]);
+    }
+}
+
+static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, Demand demand) {
+    const Function *function =
+        attr->kind == ATTR_STRING ? graph_find_function(refiner->graph, attr->string) : NULL;
+    if (!function)
+        return;
+    if (demand == DEMAND_UNCHANGED) {
+        pin(refiner, function->body.inputs);
+        for (int i = 0; i < function->result_count; i++)
+            refiner->members[refiner->first_results[function->id] + (uint32_t)i].is_pinned = true;
+    }
+    if (str_is(attr->name, "callee") || str_is(attr->name, "decomposition")) {
+        tie_from_last(refiner, op->inputs, function->body.inputs);
+        tie_results(refiner, function, op->outputs);
+    }
+}
+
+// Only its own dialect's ops are known to take a value's new spelling.
+static void pin_opaque(Refiner *refiner, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i] && !is_tensor(values.items[i]->written))
+            pin(refiner, (Values){&values.items[i], 1});
+}
+
+static void tie_op(void *argument, const Op *op) {
+    Refiner *refiner = argument;
+    Demand demand = demand_of(op);
+    if (demand != DEMAND_RESPELLED) {
+        pin_opaque(refiner, op->inputs);
+        pin_opaque(refiner, op->outputs);
+    }
+    apply_demand(refiner, op, demand, op->inputs);
+    apply_demand(refiner, op, demand, op->outputs);
+    for (const Region *region = op->regions; region; region = region->next) {
+        for (const Region *block = region; block; block = block->next_block) {
+            apply_demand(refiner, op, demand, block->inputs);
+            apply_demand(refiner, op, demand, block->outputs);
+        }
+    }
+    for (int i = 0; i < op->attrs.count; i++)
+        tie_function(refiner, op, &op->attrs.items[i], demand);
+    for (int i = 0; i < op->outputs.count; i++)
+        if (!op->places || !op->places->output_types[i].end)
+            pin(refiner, (Values){&op->outputs.items[i], 1});
+}
+
+// Shapes
+
+static Shape meet(Arena *arena, Shape a, Shape b) {
+    if (a.rank != b.rank || a.rank == RANK_UNKNOWN)
+        return shape_unknown();
+    Shape both = {a.rank, arena_raw_array(arena, Dim, a.rank)};
+    for (int i = 0; i < a.rank; i++) {
+        bool is_number = dim_is_int(a.dims[i]) && a.dims[i] >= 0;
+        both.dims[i] = is_number && a.dims[i] == b.dims[i] ? a.dims[i] : DIM_UNKNOWN;
+    }
+    return both;
+}
+
+// The numbers that hold for all callers.
+static Shape inferred_numbers(Arena *arena, const ValueResult *result) {
+    Shape shape = result->type->shape;
+    for (; result; result = result->next)
+        shape = meet(arena, shape, is_tensor(result->type) ? result->type->shape : shape_unknown());
+    return shape;
+}
+
+static void add_members(Refiner *refiner, const Analysis *analysis) {
+    const Graph *graph = refiner->graph;
+    refiner->first_results = arena_raw_array(graph->arena, uint32_t, graph->functions.count);
+    refiner->count = graph->value_count;
+    array_each (function, &graph->functions) {
+        refiner->first_results[(*function)->id] = (uint32_t)refiner->count;
+        refiner->count += (size_t)(*function)->result_count;
+    }
+    refiner->classes = sets_new(graph->arena, (uint32_t)refiner->count);
+    refiner->members = arena_raw_array(graph->arena, Member, refiner->count);
+    for (uint32_t i = 0; i < refiner->count; i++)
+        refiner->members[i] = (Member){NULL, shape_unknown(), i < graph->value_count};
+    for (uint32_t i = 0; i < graph->value_count; i++) {
+        const ValueResult *result = &analysis->values[i];
+        if (result->value && result->type)
+            refiner->members[i] =
+                (Member){result->value->written, inferred_numbers(graph->arena, result)};
+    }
+    array_each (each, &graph->functions) {
+        const Function *function = *each;
+        for (int i = 0; i < function->result_count; i++) {
+            Member *member = &refiner->members[refiner->first_results[function->id] + (uint32_t)i];
+            member->written = function->result_types[i];
+            member->is_pinned = !function->has_body;
+        }
+        if (!function->has_body)
+            pin(refiner, function->body.inputs);
+        for (const Region *block = &function->body; block; block = block->next_block)
+            tie_results(refiner, function, block->outputs);
+    }
+}
+
+// Leaves each class's shape at its root. A function's result has only what its class has.
+static void settle(Refiner *refiner) {
+    Arena *arena = refiner->graph->arena;
+    Shape *shapes = arena_raw_array(arena, Shape, refiner->count);
+    bool *has_shape = arena_array(arena, bool, refiner->count);
+    for (uint32_t i = 0; i < refiner->count; i++) {
+        const Member *member = &refiner->members[i];
+        const Type *written = member->written;
+        Shape shape = member->shape;
+        // A bound belongs to a `?`, and other encodings may depend on the shape as well.
+        if (!is_tensor(written) || written->encoding || member->is_pinned)
+            shape = is_tensor(written) ? written->shape : shape_unknown();
+        else if (i >= refiner->graph->value_count)
+            continue;
+        uint32_t root = sets_find(refiner->classes, i);
+        shapes[root] = has_shape[root] ? meet(arena, shapes[root], shape) : shape;
+        has_shape[root] = true;
+    }
+    for (uint32_t i = 0; i < refiner->count; i++)
+        refiner->members[i].shape = has_shape[i] ? shapes[i] : shape_unknown();
+}
+
+// Text
+
+static uint32_t member_of(const Refiner *refiner, const Mention *mention) {
+    return mention->is_result ? refiner->first_results[mention->function] + mention->slot
+                              : mention->value;
+}
+
+// An alias, for one, has no `?` of its own to replace.
+static bool is_editable(Str text) {
+    return str_starts_with(text, "tensor<") && !memchr(text.data, '/', text.size) &&
+           (!memchr(text.data, '*', text.size) || str_starts_with(text, "tensor<*x"));
+}
+
+static bool is_dialect_type(Str text) {
+    return str_starts_with(text, "!") && str_ends_with(text, ">") &&
+           !memchr(text.data, '\n', text.size);
+}
+
+static void tie_mentions(Refiner *refiner, Mentions mentions) {
+    array_each (mention, &mentions) {
+        uint32_t member = member_of(refiner, mention);
+        Str text = str_slice(refiner->graph->source, mention->begin, mention->end);
+        if (!is_editable(text) && !is_dialect_type(text))
+            refiner->members[member].is_pinned = true;
+        if (mention > mentions.items && mention[-1].begin == mention->begin)
+            sets_join(refiner->classes, member, member_of(refiner, mention - 1));
+    }
+}
+
+static Str sizes_text(const Graph *graph, const Dim *dims, int count, const char *after_each) {
+    Buffer text = {graph->arena};
+    for (int i = 0; i < count; i++) {
+        put_dim(&text, graph->dims, dims[i]);
+        put_text(&text, after_each);
+    }
+    return buffer_str(&text);
+}
+
+static void edit_type(const Graph *graph, Refinement *out, const Mention *mention, Shape shape) {
+    const char *source = graph->source.data;
+    uint32_t at = mention->begin + (uint32_t)strlen("tensor<");
+    if (source[at] == '*') {
+        array_push(graph->arena, &out->edits,
+                   (Edit){at, at + 2, sizes_text(graph, shape.dims, shape.rank, "x")});
+        return;
+    }
+    for (int axis = 0; axis < shape.rank && at < mention->end; axis += source[at++] == 'x')
+        if (source[at] == '?' && dim_is_known(shape.dims[axis]))
+            array_push(graph->arena, &out->edits,
+                       (Edit){at, at + 1, sizes_text(graph, &shape.dims[axis], 1, "")});
+}
+
+// Unknown unless the class's shape suits what the member has written.
+static Shape refined_shape(Refiner *refiner, uint32_t member) {
+    const Type *written = refiner->members[member].written;
+    Shape shape = refiner->members[sets_find(refiner->classes, member)].shape;
+    if (!is_tensor(written) || (written->shape.rank >= 0 && written->shape.rank != shape.rank))
+        return shape_unknown();
+    return shape;
+}
+
+// By value id: the new types that a pass has for values, or NULL. They fit together only as a
+// whole, so there are none if one of them cannot be written.
+static const Type **find_respellings(Refiner *refiner, const Analysis *analysis) {
+    const Graph *graph = refiner->graph;
+    const Type **types = arena_array(graph->arena, const Type *, refiner->count);
+    for (uint32_t id = 0; id < graph->value_count; id++) {
+        const Type *type = respelled_type(analysis, analysis->values[id].value);
+        types[id] = type == refiner->members[id].written ? NULL : type;
+    }
+    bool is_whole = true;
+    for (uint32_t i = 0; i < refiner->count; i++)
+        is_whole &= types[i] == types[sets_find(refiner->classes, i)] &&
+                    !(types[i] && refiner->members[i].is_pinned);
+    return is_whole ? types : NULL;
+}
+
+Refinement refine_mlir_types(const Analysis *analysis) {
+    const Graph *graph = analysis->graph;
+    Refiner refiner = {graph};
+    Mentions mentions = mlir_mentions(graph, builtin_syntaxes);
+    add_members(&refiner, analysis);
+    graph_each_op(graph, tie_op, &refiner);
+    tie_mentions(&refiner, mentions);
+    settle(&refiner);
+
+    Refinement out = {.is_static = arena_array(graph->arena, bool, graph->value_count)};
+    const Type **respellings = find_respellings(&refiner, analysis);
+    out.has_respelled = respellings != NULL;
+    array_each (mention, &mentions) {
+        const Type *respelled = respellings ? respellings[member_of(&refiner, mention)] : NULL;
+        Shape shape = refined_shape(&refiner, member_of(&refiner, mention));
+        bool is_repeat = mention > mentions.items && mention[-1].begin == mention->begin;
+        if (!is_repeat && respelled)
+            array_push(graph->arena, &out.edits,
+                       (Edit){mention->begin, mention->end, respelled->spelling});
+        else if (!is_repeat && shape.rank >= 0 &&
+                 is_editable(str_slice(graph->source, mention->begin, mention->end)))
+            edit_type(graph, &out, mention, shape);
+    }
+    for (uint32_t i = 0; i < graph->value_count; i++) {
+        const Type *written = refiner.members[i].written;
+        Shape shape = refined_shape(&refiner, i);
+        out.is_static[i] = shape.rank >= 0 || (written && written->is_static);
+        for (int axis = 0; axis < shape.rank; axis++)
+            out.is_static[i] &=
+                dim_is_known(shape.dims[axis]) ||
+                (written->shape.rank > 0 && dim_is_known(written->shape.dims[axis]));
+    }
+    return out;
+}
