@@ -220,24 +220,24 @@ static bool next_point(Search *search) {
     return false;
 }
 
-static Finding try_all(Search *search) {
+static SearchOutcome try_all(Search *search) {
     uint64_t points = 1;
     array_each (index, &search->free) {
         Range range = symbol_at(search, *index).range;
         if (range.min < -MAX_NUMBER || range.max > MAX_NUMBER ||
             range.max - range.min > MAX_POINTS ||
             (points *= (uint64_t)(range.max - range.min + 1)) > MAX_POINTS)
-            return FINDING_UNDECIDED;
+            return SEARCH_UNDECIDED;
         search->values[*index] = range.min;
     }
-    Finding finding = FINDING_HOLDS;
+    SearchOutcome outcome = SEARCH_HOLDS;
     do {
         Cond verdict = verdict_here(search);
         if (verdict == COND_FALSE)
-            return FINDING_BROKEN;
-        finding = verdict == COND_TRUE ? finding : FINDING_UNDECIDED;
+            return SEARCH_BROKEN;
+        outcome = verdict == COND_TRUE ? outcome : SEARCH_UNDECIDED;
     } while (next_point(search));
-    return finding;
+    return outcome;
 }
 
 // Keeps the size if the condition still breaks there.
@@ -285,17 +285,17 @@ static Counterexample describe(Search *search) {
         if (symbol.origin == ORIGIN_HIDDEN)
             continue;
         if (symbol.origin == ORIGIN_DATA)
-            return (Counterexample){FINDING_DATA};
+            return (Counterexample){SEARCH_NEEDS_DATA};
         put_text(&out, out.size ? ", " : "");
         put_str(&out, symbol.name);
         put_text(&out, " = ");
         put_int(&out, search->values[*index]);
     }
-    return (Counterexample){out.size ? FINDING_BROKEN : FINDING_UNDECIDED, buffer_str(&out)};
+    return (Counterexample){out.size ? SEARCH_BROKEN : SEARCH_UNDECIDED, buffer_str(&out)};
 }
 
 Counterexample find_counterexample(Search *search, Cond condition) {
     gather(search, condition);
-    Finding finding = try_samples(search) ? FINDING_BROKEN : try_all(search);
-    return finding == FINDING_BROKEN ? describe(search) : (Counterexample){finding};
+    SearchOutcome outcome = try_samples(search) ? SEARCH_BROKEN : try_all(search);
+    return outcome == SEARCH_BROKEN ? describe(search) : (Counterexample){outcome};
 }

@@ -6,15 +6,15 @@
 
 typedef Array(Cond) Givens;
 
-typedef enum Finding {
-    FINDING_BROKEN,    // `sizes` break it
-    FINDING_HOLDS,     // there are few enough sizes to try them all, and none does
-    FINDING_UNDECIDED, // none of those tried does
-    FINDING_DATA,      // it may break, but on a size that only a run decides
-} Finding;
+typedef enum SearchOutcome {
+    SEARCH_BROKEN,     // `sizes` break it
+    SEARCH_HOLDS,      // there are few enough sizes to try them all, and none does
+    SEARCH_UNDECIDED,  // none of those tried does
+    SEARCH_NEEDS_DATA, // it may break, but on a size that only a run decides
+} SearchOutcome;
 
 typedef struct Counterexample {
-    Finding finding;
+    SearchOutcome outcome;
     Str sizes; // "batch = 1, seq = 513"
 } Counterexample;
 

@@ -36,13 +36,13 @@ static Dim slot_symbol(Reifier *reifier, Slot slot, Dim stands_for) {
 }
 
 // What is true of the value for all callers, as far as they have the same sizes.
-static Info shared_info(const Reifier *reifier, const Value *value) {
+static ValueInfo shared_info(const Reifier *reifier, const Value *value) {
     Infer *cx = reifier->cx;
     const ValueResult *first = value ? &reifier->analysis->values[value->id] : NULL;
     if (!first || !first->value)
         return cx->nothing;
     if (!first->next)
-        return (Info){first->type, first->known, COND_TRUE};
+        return (ValueInfo){first->type, first->contents, COND_TRUE};
     Shape shape = shape_copy(cx, first->type->shape);
     for (const ValueResult *other = first->next; other; other = other->next) {
         if (other->type->kind != TYPE_TENSOR || other->type->shape.rank != shape.rank ||
@@ -52,15 +52,15 @@ static Info shared_info(const Reifier *reifier, const Value *value) {
             if (other->type->shape.dims[axis] != shape.dims[axis])
                 shape.dims[axis] = DIM_UNKNOWN;
     }
-    return (Info){type_with_shape(cx->types, first->type, shape), NULL, COND_TRUE};
+    return (ValueInfo){type_with_shape(cx->types, first->type, shape), NULL, COND_TRUE};
 }
 
 // An element keeps its sign, so that a size in a Reshape's target is not taken for a possible -1.
-static Known *abstract_elements(Reifier *reifier, int operand, const Info *info) {
+static Contents *abstract_elements(Reifier *reifier, int operand, const ValueInfo *info) {
     Infer *cx = reifier->cx;
-    Dims elements = info_elements(cx, info);
-    if (dims_are_ints(elements))
-        return info->known;
+    DimList elements = info_elements(cx, info);
+    if (dim_list_is_numeric(elements))
+        return info->contents;
     Dim *symbols = arena_raw_array(cx->arena, Dim, elements.count);
     for (int i = 0; i < elements.count; i++) {
         Dim element = symbols[i] = elements.at[i];
@@ -71,31 +71,31 @@ static Known *abstract_elements(Reifier *reifier, int operand, const Info *info)
         symbols[i] = slot_symbol(reifier, slot, element);
         reifier->reads_data |= !dim_is_known(element);
     }
-    Known known = {symbols, NULL, DIM_UNKNOWN, {DIM_UNKNOWN, DIM_UNKNOWN}};
-    return arena_copy(cx->arena, &known, sizeof known);
+    Contents contents = {symbols, NULL, DIM_UNKNOWN, {DIM_UNKNOWN, DIM_UNKNOWN}};
+    return arena_copy(cx->arena, &contents, sizeof contents);
 }
 
-static Info abstract_operand(Reifier *reifier, int operand, const Value *value) {
+static ValueInfo abstract_operand(Reifier *reifier, int operand, const Value *value) {
     Infer *cx = reifier->cx;
-    Info info = shared_info(reifier, value);
+    ValueInfo info = shared_info(reifier, value);
     const Type *type = info.type;
     if (!type_has_elements(type) || type->shape.rank < 0)
         return info;
     if (type->is_static) {
         if (type->size >= 0 && type->size <= MOST_KNOWN &&
             dtype_is(cx->types, type->dtype, CLASS_INTEGER))
-            info.known = abstract_elements(reifier, operand, &info);
+            info.contents = abstract_elements(reifier, operand, &info);
         return info;
     }
     Shape shape = shape_copy(cx, type->shape);
     for (int axis = 0; axis < shape.rank; axis++)
         if (!dim_is_int(shape.dims[axis]))
             shape.dims[axis] = slot_symbol(reifier, (Slot){operand, axis}, shape.dims[axis]);
-    return (Info){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
+    return (ValueInfo){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
 }
 
 static void abstract_operands(Reifier *reifier, Values operands) {
-    Info *infos = arena_raw_array(reifier->cx->arena, Info, operands.count);
+    ValueInfo *infos = arena_raw_array(reifier->cx->arena, ValueInfo, operands.count);
     for (int i = 0; i < operands.count; i++)
         infos[i] = abstract_operand(reifier, i, operands.items[i]);
     // Backwards, so that a value that is passed twice has the symbols of its first place.
@@ -179,7 +179,7 @@ static void reify_op(void *argument, const Op *op) {
     pass_at_op(cx, op);
     reifier->stand_ins = (Map){0};
     reifier->reads_data = false;
-    Info *results = arena_raw_array(cx->arena, Info, op->outputs.count);
+    ValueInfo *results = arena_raw_array(cx->arena, ValueInfo, op->outputs.count);
     bool is_static = true;
     for (int i = 0; i < op->outputs.count; i++) {
         results[i] = shared_info(reifier, op->outputs.items[i]);
@@ -205,7 +205,7 @@ static void reify_op(void *argument, const Op *op) {
 
 static void run_reify(Infer *cx) {
     Reifier reifier = {cx, pass_analysis(cx), dims_symbol_count(cx->dims)};
-    Info *infos = cx->infos;
+    ValueInfo *infos = cx->infos;
     cx->infos = arena_copy(cx->arena, infos, cx->graph->value_count * sizeof *infos);
     graph_each_op(cx->graph, reify_op, &reifier);
     cx->infos = infos;

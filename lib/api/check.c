@@ -134,16 +134,16 @@ static void report_open(Shaped *shaped, Severity severity, const Requirement *re
     Str condition = condition_text(shaped, requirement->condition);
     Str subject =
         op ? TEXT(shaped, "`{}` ({})", op_label(op), op->kind->name) : str_of("the graph");
-    Str outcome = found.finding == FINDING_BROKEN ? TEXT(shaped, "fails at {}", found.sizes)
-                  : found.finding == FINDING_DATA
-                      ? str_of("depends on a size that only a run decides")
-                      : str_of("is not proved, though no size that was tried breaks it");
-    Str help = found.finding == FINDING_DATA
+    Str consequence = found.outcome == SEARCH_BROKEN ? TEXT(shaped, "fails at {}", found.sizes)
+                      : found.outcome == SEARCH_NEEDS_DATA
+                          ? str_of("depends on a size that only a run decides")
+                          : str_of("is not proved, though no size that was tried breaks it");
+    Str help = found.outcome == SEARCH_NEEDS_DATA
                    ? str_of("")
                    : TEXT(shaped, "  help: if it always holds, pass --assume '{}'\n", condition);
     add(shaped, (Diagnostic){severity, "open-requirement", op,
                              .message = TEXT(shaped, "{} requires {}, which {}", subject, condition,
-                                             outcome),
+                                             consequence),
                              .detail = help});
 }
 
@@ -162,7 +162,7 @@ static void check_requirements(Shaped *shaped, void *argument) {
     Search *search = search_new(&shaped->arena, dims, &givens);
     array_each (requirement, &analysis->requirements) {
         Counterexample found = find_counterexample(search, requirement->condition);
-        if (found.finding != FINDING_HOLDS)
+        if (found.outcome != SEARCH_HOLDS)
             report_open(shaped, *(Severity *)argument, requirement, found);
     }
 }

@@ -31,7 +31,7 @@ void pass_set_type(Infer *cx, const Value *value, const Type *type) {
         return;
     *result =
         (ValueResult){value, type, .scope = result->scope, .attachments = result->attachments};
-    cx->infos[value->id] = (Info){type, NULL, COND_TRUE};
+    cx->infos[value->id] = (ValueInfo){type, NULL, COND_TRUE};
 }
 
 static void attach(Infer *cx, Attachment **list, Attachment attachment) {

@@ -21,7 +21,7 @@ typedef struct Attachment {
 typedef struct ValueResult {
     const Value *value; // NULL if nothing reached it
     const Type *type;
-    Known *known;
+    Contents *contents;
     const Scope *scope;
     struct ValueResult *next; // another type that it has, for other callers
     Attachment *attachments;

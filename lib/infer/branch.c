@@ -16,8 +16,8 @@ static Str region_name(Infer *cx, const Region *region) {
     return buffer_str(&name);
 }
 
-static Infos run_guarded(Infer *cx, const Region *region, Infos arguments, Cond runs,
-                         bool *is_dead_end) {
+static ValueInfos run_guarded(Infer *cx, const Region *region, ValueInfos arguments, Cond runs,
+                              bool *is_dead_end) {
     Driver *driver = cx->driver;
     Position outer = driver->position, *inner = &driver->position;
     int first_symbol = dims_symbol_count(cx->dims);
@@ -34,7 +34,7 @@ static Infos run_guarded(Infer *cx, const Region *region, Infos arguments, Cond 
         inner->first_local = outer.first_local < first_symbol ? outer.first_local : first_symbol;
     }
     Verdict verdict = {COND_TRUE, NULL};
-    Infos outputs = run_region(cx, region, arguments, &verdict);
+    ValueInfos outputs = run_region(cx, region, arguments, &verdict);
     *is_dead_end = inner->is_dead_end;
     *inner = outer;
     inner->is_dead_end |= *is_dead_end && runs == COND_TRUE;
@@ -43,9 +43,9 @@ static Infos run_guarded(Infer *cx, const Region *region, Infos arguments, Cond 
     return outputs;
 }
 
-Infos infer_region(Infer *cx, const Region *region, Infos arguments, Cond runs) {
+ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, Cond runs) {
     bool is_dead_end;
-    return region ? run_guarded(cx, region, arguments, runs, &is_dead_end) : (Infos){0};
+    return region ? run_guarded(cx, region, arguments, runs, &is_dead_end) : (ValueInfos){0};
 }
 
 static Dim join_sizes(Infer *cx, Cond condition, Dim a, Dim b) {
@@ -83,23 +83,23 @@ const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b) {
     return type_intern(cx->types, &model);
 }
 
-Info info_join(Infer *cx, Cond condition, Info a, Info b) {
+ValueInfo info_join(Infer *cx, Cond condition, ValueInfo a, ValueInfo b) {
     if (dim_is_int(condition))
         return condition == COND_FALSE ? b : a;
     const Type *type = type_join(cx, condition, a.type, b.type);
-    if (a.type != b.type || !a.known || !b.known)
-        return (Info){type, NULL, COND_TRUE};
-    Info choice = info_of_fill(cx, type_tensor(cx->types, DTYPE_I1, SCALAR_SHAPE), condition);
-    return fold_infos(cx, FOLD_SELECT, (Info[]){choice, a, b}, 3, type);
+    if (a.type != b.type || !a.contents || !b.contents)
+        return (ValueInfo){type, NULL, COND_TRUE};
+    ValueInfo choice = info_of_fill(cx, type_tensor(cx->types, DTYPE_I1, SCALAR_SHAPE), condition);
+    return fold_infos(cx, FOLD_SELECT, (ValueInfo[]){choice, a, b}, 3, type);
 }
 
 void infer_branches(Infer *cx, const Cond *taken) {
     int count = op_region_count(cx->op), live = 0, first_symbol = dims_symbol_count(cx->dims);
-    Infos *outputs = arena_raw_array(cx->arena, Infos, count);
+    ValueInfos *outputs = arena_raw_array(cx->arena, ValueInfos, count);
     Cond *conditions = arena_raw_array(cx->arena, Cond, count);
     for (const Region *region = cx->op->regions; region; region = region->next, taken++) {
         bool is_dead_end;
-        outputs[live] = run_guarded(cx, region, (Infos){0}, *taken, &is_dead_end);
+        outputs[live] = run_guarded(cx, region, (ValueInfos){0}, *taken, &is_dead_end);
         conditions[live] = *taken;
         if (!region->next_block && outputs[live].count != output_count(cx))
             invalid_op(cx, "has {} results, but one of its branches gives {}", output_count(cx),
@@ -115,7 +115,7 @@ void infer_branches(Infer *cx, const Cond *taken) {
             return;
     cx->driver->first_branch_symbol = first_symbol;
     for (int output = 0; output < output_count(cx); output++) {
-        Info joined = outputs[live - 1].items[output];
+        ValueInfo joined = outputs[live - 1].items[output];
         for (int i = live - 2; i >= 0; i--)
             joined = info_join(cx, conditions[i], outputs[i].items[output], joined);
         set_info(cx, output, joined);

@@ -3,7 +3,7 @@
 #include "infer/state.h"
 
 typedef struct Call {
-    Infos results;
+    ValueInfos results;
     Verdict verdict;
     bool is_dead_end;
     // What a discarded trial found is in no answer, so a call made in one holds only until then.
@@ -15,32 +15,33 @@ static void put_word(Buffer *key, int64_t word) {
     put_str(key, KEY_OF(word));
 }
 
-static void put_contents(Buffer *key, Infer *cx, const Info *info) {
-    const Known *known = info->known;
-    if (!known || (known->literal && info->type->size > MOST_KNOWN)) {
-        put_word(key, known ? (intptr_t)known->literal : 0);
+static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
+    const Contents *contents = info->contents;
+    if (!contents || (contents->literal && info->type->size > MOST_KNOWN)) {
+        put_word(key, contents ? (intptr_t)contents->literal : 0);
         return;
     }
-    bool is_listed = known->elements || known->literal;
-    Dims elements = is_listed ? info_elements(cx, info) : (Dims){-1, NULL};
-    put_word(key, elements.count < 0 ? 1 + known->extremes.are_attained : 3);
+    bool is_listed = contents->elements || contents->literal;
+    DimList elements = is_listed ? info_elements(cx, info) : (DimList){-1, NULL};
+    put_word(key, elements.count < 0 ? 1 + contents->extremes.are_attained : 3);
     for (int i = 0; i < elements.count; i++)
         put_word(key, elements.at[i]);
     if (elements.count < 0) {
-        put_word(key, known->fill);
-        put_word(key, known->extremes.min);
-        put_word(key, known->extremes.max);
+        put_word(key, contents->fill);
+        put_word(key, contents->extremes.min);
+        put_word(key, contents->extremes.max);
     }
 }
 
-static Str call_key(Infer *cx, const Function *function, Infos arguments, const Attrs *attrs) {
+static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, const Attrs *attrs) {
     Buffer key = {cx->arena};
     buffer_reserve(&key, sizeof(int64_t) * (4 + 4 * (size_t)arguments.count));
     put_word(&key, function->id);
     put_word(&key, cx->driver->position.guard);
     put_word(&key, cx->driver->position.first_local);
     put_word(&key, attrs ? (intptr_t)attrs->items : 0);
-    for (const Info *info = arguments.items; info < arguments.items + arguments.count; info++) {
+    for (const ValueInfo *info = arguments.items; info < arguments.items + arguments.count;
+         info++) {
         put_word(&key, info->type->id);
         put_word(&key, info->facts);
         put_contents(&key, cx, info);
@@ -76,8 +77,8 @@ static const Scope *function_scope(Infer *cx, const Scope *parent, const Op *op,
     return arena_copy(cx->arena, &(Scope){parent, op, buffer_str(&name)}, sizeof(Scope));
 }
 
-static Call run_function(Infer *cx, const Function *function, Infos arguments, Position position,
-                         const Attrs *attrs) {
+static Call run_function(Infer *cx, const Function *function, ValueInfos arguments,
+                         Position position, const Attrs *attrs) {
     Driver *driver = cx->driver;
     Position outer = driver->position;
     const Attrs *outer_attrs = cx->caller_attrs;
@@ -108,31 +109,31 @@ static bool has_symbol_from(Infer *cx, const Type *type, int first_symbol) {
 static bool is_repeatable(Infer *cx, const Call *call, int first_symbol) {
     if (dims_symbol_count(cx->dims) == first_symbol)
         return true;
-    for (const Info *info = call->results.items; info < call->results.items + call->results.count;
-         info++)
-        if (info->known || has_symbol_from(cx, info->type, first_symbol))
+    for (const ValueInfo *info = call->results.items;
+         info < call->results.items + call->results.count; info++)
+        if (info->contents || has_symbol_from(cx, info->type, first_symbol))
             return false;
     return true;
 }
 
-static Infos apply_call(Infer *cx, const Call *call) {
+static ValueInfos apply_call(Infer *cx, const Call *call) {
     Driver *driver = cx->driver;
-    Infos results = call->results;
+    ValueInfos results = call->results;
     weaken_verdict(cx, &driver->verdict, call->verdict);
     driver->position.is_dead_end |= call->is_dead_end;
     for (int i = 0; i < results.count; i++)
         dims_set_facts(cx->dims,
                        facts_union(cx->dims, dims_facts(cx->dims), results.items[i].facts));
-    results.items = arena_copy(cx->arena, results.items, results.count * sizeof(Info));
+    results.items = arena_copy(cx->arena, results.items, results.count * sizeof(ValueInfo));
     return results;
 }
 
-Infos infer_call(Infer *cx, const Function *function, Infos arguments) {
+ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments) {
     Driver *driver = cx->driver;
     FunctionState *state = &driver->functions[function->id];
     if (!function->has_body) {
         never_safe(cx, "it calls a function that has no body here");
-        return (Infos){0};
+        return (ValueInfos){0};
     }
     const Attrs *attrs = passed_attrs(cx, function);
     Str key = call_key(cx, function, arguments, attrs);
@@ -144,7 +145,7 @@ Infos infer_call(Infer *cx, const Function *function, Infos arguments) {
         state->was_cut_short = true;
         never_safe(cx, state->is_active ? "it is recursive, and may not end"
                                         : "it is past the budget for calls");
-        return (Infos){0};
+        return (ValueInfos){0};
     }
 
     Position inside = driver->position;
@@ -174,12 +175,12 @@ static void run_as_written(Infer *cx, const Function *function) {
         return;
     state->is_done_as_written = true;
     Values inputs = function->body.inputs;
-    Infos arguments = {arena_raw_array(cx->arena, Info, inputs.count), inputs.count};
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, inputs.count), inputs.count};
     dims_set_facts(cx->dims, COND_TRUE);
     for (int i = 0; i < inputs.count; i++) {
         const Type *written = usable_written_type(cx, inputs.items[i]);
-        arguments.items[i] =
-            (Info){type_with_symbols(cx, inputs.items[i], written, ORIGIN_INPUT), NULL, COND_TRUE};
+        arguments.items[i] = (ValueInfo){
+            type_with_symbols(cx, inputs.items[i], written, ORIGIN_INPUT), NULL, COND_TRUE};
     }
     Position position = {function_scope(cx, NULL, NULL, function),
                          is_typed ? DIM_UNKNOWN : COND_FALSE, 0};

@@ -7,11 +7,11 @@
 // runs: COND_TRUE, a condition on sizes, or DIM_UNKNOWN if data decides. Requirements inside reach
 // `requires` only under it. Inputs past `arguments.count` take their written types. A region that
 // no rule analyses is analysed afterwards in that way.
-Infos infer_region(Infer *cx, const Region *region, Infos arguments, Cond runs);
+ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, Cond runs);
 
 // `a` where the condition holds and `b` elsewhere. What they disagree on becomes a choice or, if
 // the condition is DIM_UNKNOWN, unknown.
-Info info_join(Infer *cx, Cond condition, Info a, Info b);
+ValueInfo info_join(Infer *cx, Cond condition, ValueInfo a, ValueInfo b);
 const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b);
 
 // The op's regions are alternatives without inputs. Region i runs if `taken[i]`, and exactly one
@@ -21,10 +21,10 @@ void infer_branches(Infer *cx, const Cond *taken);
 typedef struct Loop Loop;
 
 struct Loop {
-    Infos initial; // the carried values before the first trip
+    ValueInfos initial; // the carried values before the first trip
     // Analyses one trip with infer_region, and returns as many carried values for the next. It is
     // called until they stop changing, and only the last call leaves anything in the answer.
-    Infos (*trip)(Infer *cx, Loop *loop, Infos carried);
+    ValueInfos (*trip)(Infer *cx, Loop *loop, ValueInfos carried);
     Dim trip_count;    // DIM_UNKNOWN if data decides; `trip` may set it
     void *state;       // for `trip`
     int first_symbol;  // set by infer_loop: symbols from this index on may differ between trips
@@ -33,13 +33,13 @@ struct Loop {
 };
 
 // Returns the carried values after the loop.
-Infos infer_loop(Infer *cx, Loop *loop);
+ValueInfos infer_loop(Infer *cx, Loop *loop);
 // After infer_loop: where there are only a few trips, follows them one by one, and improves
 // `results` by that. It leaves nothing else in the answer, but `trip` is called again.
-void refine_by_unrolling(Infer *cx, Loop *loop, Infos results);
+void refine_by_unrolling(Infer *cx, Loop *loop, ValueInfos results);
 // What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
 const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 
 // Analyses the function for these arguments, and returns its results; its ATTR_REFs are cx->op's
 // attributes. Recursion, or a call past the budget, gives unknown results.
-Infos infer_call(Infer *cx, const Function *function, Infos arguments);
+ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments);

@@ -2,7 +2,7 @@
 #include "infer/state.h"
 
 // A proof may use the entry function's assertions wherever they stand, so they are run first.
-static void gather_assertions(Infer *cx, const Region *body, Infos arguments) {
+static void gather_assertions(Infer *cx, const Region *body, ValueInfos arguments) {
     Driver *driver = cx->driver;
     const Op *last = NULL;
     bool may_assert = false;
@@ -78,8 +78,8 @@ static Infer *start(const Graph *graph, const Settings *settings) {
     Arena *arena = graph->arena;
     Infer *cx = arena_new(arena, Infer);
     *cx = (Infer){arena, graph->dims, graph->types, graph, graph->entry};
-    cx->nothing = (Info){graph->types->unknown, NULL, COND_TRUE};
-    cx->infos = arena_raw_array(arena, Info, graph->value_count);
+    cx->nothing = (ValueInfo){graph->types->unknown, NULL, COND_TRUE};
+    cx->infos = arena_raw_array(arena, ValueInfo, graph->value_count);
     for (size_t i = 0; i < graph->value_count; i++)
         cx->infos[i] = cx->nothing;
 
@@ -115,7 +115,7 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
     Driver *driver = cx->driver;
     check_pass_names(cx, index->registry);
     driver->analysis->rules = choose_rules(cx, index);
-    Infos arguments = entry_arguments(cx);
+    ValueInfos arguments = entry_arguments(cx);
     if (graph->entry) {
         FunctionState *entry = &driver->functions[graph->entry->id];
         entry->is_active = entry->was_called = true;

@@ -129,7 +129,8 @@ static void hide_stray_symbols(const Inputs *inputs) {
     dims_keep_symbols(cx->dims, used.dims.items, used.dims.count);
 }
 
-static Info given_input(Infer *cx, const Value *value, Info info, Str shape, Str content) {
+static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str shape,
+                             Str content) {
     if (shape.data) {
         if (!type_has_elements(info.type))
             refuse(cx, "input", value->name, "it is no tensor, so it has no shape");
@@ -153,7 +154,7 @@ static void assume(Infer *cx, const char *option, Str text, Cond condition) {
         refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
 }
 
-static void assume_declared_ranges(Infer *cx, Infos arguments, Values values) {
+static void assume_declared_ranges(Infer *cx, ValueInfos arguments, Values values) {
     DimTable *dims = cx->dims;
     array_each (declared, &cx->graph->symbol_ranges) {
         Cond within =
@@ -221,35 +222,36 @@ static Inputs read_assignments(Infer *cx) {
     return inputs;
 }
 
-static Info declared_input(Infer *cx, const Value *value, bool is_replaced) {
+static ValueInfo declared_input(Infer *cx, const Value *value, bool is_replaced) {
     if (value->literal && !is_replaced && cx->driver->settings->freezes_initializers)
         return info_of_literal(cx, value->literal);
     cx->driver->has_overridable_inputs |= value->literal != NULL;
     const Type *type = value->written ? value->written : cx->types->unknown;
-    return (Info){is_replaced ? type : type_with_symbols(cx, value, type, ORIGIN_INPUT), NULL,
-                  COND_TRUE};
+    return (ValueInfo){is_replaced ? type : type_with_symbols(cx, value, type, ORIGIN_INPUT), NULL,
+                       COND_TRUE};
 }
 
 static Dim simplified(void *dims, Dim dim) {
     return dim_simplify(dims, dim);
 }
 
-void refresh_arguments(Infer *cx, Infos arguments) {
+void refresh_arguments(Infer *cx, ValueInfos arguments) {
     dims_set_facts(cx->dims, COND_TRUE);
-    for (Info *info = arguments.items; info < arguments.items + arguments.count; info++) {
+    for (ValueInfo *info = arguments.items; info < arguments.items + arguments.count; info++) {
         if (!info->type->is_static)
             info->type = type_map_dims(cx->types, info->type, simplified, cx->dims);
-        if (info->known && !dim_is_int(info->known->fill) && dim_is_known(info->known->fill))
-            *info = info_of_fill(cx, info->type, dim_simplify(cx->dims, info->known->fill));
+        if (info->contents && !dim_is_int(info->contents->fill) &&
+            dim_is_known(info->contents->fill))
+            *info = info_of_fill(cx, info->type, dim_simplify(cx->dims, info->contents->fill));
     }
 }
 
-Infos entry_arguments(Infer *cx) {
+ValueInfos entry_arguments(Infer *cx) {
     const Settings *settings = cx->driver->settings;
     Inputs inputs = read_assignments(cx);
     Values values = inputs.values;
     hide_stray_symbols(&inputs);
-    Infos arguments = {arena_raw_array(cx->arena, Info, values.count), values.count};
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, values.count), values.count};
     for (int i = 0; i < values.count; i++)
         arguments.items[i] = declared_input(cx, values.items[i], inputs.shapes[i].data != NULL);
     for (int i = 0; i < values.count; i++)

@@ -79,19 +79,20 @@ static const Type *name_widened_sizes(Infer *cx, const Type *before, const Type 
 }
 
 // Returns whether anything changed.
-static bool widen(const Widening *widening, Infos carried, Infos next, Info *widened) {
+static bool widen(const Widening *widening, ValueInfos carried, ValueInfos next,
+                  ValueInfo *widened) {
     Infer *cx = widening->cx;
     Cond facts = dims_facts(cx->dims);
     bool has_changed = false;
     for (int i = 0; i < carried.count; i++) {
-        const Info *before = &carried.items[i],
-                   *after = i < next.count ? &next.items[i] : &cx->nothing;
+        const ValueInfo *before = &carried.items[i],
+                        *after = i < next.count ? &next.items[i] : &cx->nothing;
         dims_set_facts(cx->dims, facts_union(cx->dims, facts, after->facts));
-        widened[i] = (Info){widen_type(widening, before->type, after->type), NULL, facts};
+        widened[i] = (ValueInfo){widen_type(widening, before->type, after->type), NULL, facts};
         if (!widening->is_total && widened[i].type == before->type && after->type == before->type &&
             infos_agree(cx, before, after))
-            widened[i].known = before->known;
-        has_changed |= widened[i].type != before->type || widened[i].known != before->known;
+            widened[i].contents = before->contents;
+        has_changed |= widened[i].type != before->type || widened[i].contents != before->contents;
     }
     dims_set_facts(cx->dims, facts);
     return has_changed;
@@ -111,7 +112,8 @@ static Dim size_after_trips(Infer *cx, const Loop *loop, Dim initial, Dim symbol
     return dim_has_symbol_from(dims, size, loop->first_symbol) ? DIM_UNKNOWN : size;
 }
 
-static Info info_after_loop(Infer *cx, const Loop *loop, Info initial, Info carried, Info next) {
+static ValueInfo info_after_loop(Infer *cx, const Loop *loop, ValueInfo initial, ValueInfo carried,
+                                 ValueInfo next) {
     if (carried.type == initial.type)
         return carried;
     const Type *type = type_after_loop(cx, loop, carried.type);
@@ -120,20 +122,20 @@ static Info info_after_loop(Infer *cx, const Loop *loop, Info initial, Info carr
         shape.dims[i] =
             size_after_trips(cx, loop, shape_dim(initial.type->shape, i),
                              carried.type->shape.dims[i], shape_dim(next.type->shape, i));
-    return (Info){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
+    return (ValueInfo){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
 }
 
-static Infos find_fixed_point(Infer *cx, Loop *loop, Infos carried) {
+static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
     Driver *driver = cx->driver;
-    Info *widened = arena_raw_array(cx->arena, Info, carried.count);
+    ValueInfo *widened = arena_raw_array(cx->arena, ValueInfo, carried.count);
     Cond facts = dims_facts(cx->dims);
     Dim given_trip_count = loop->trip_count;
     for (int tries = 1;; tries++) {
         Trial trial = trial_begin(cx);
         loop->trip_count = given_trip_count;
-        Infos copy = {arena_copy(cx->arena, carried.items, carried.count * sizeof(Info)),
-                      carried.count};
-        Infos next = loop->trip(cx, loop, copy);
+        ValueInfos copy = {arena_copy(cx->arena, carried.items, carried.count * sizeof(ValueInfo)),
+                           carried.count};
+        ValueInfos next = loop->trip(cx, loop, copy);
         bool is_total = tries >= MOST_TRIES || driver->ops_run > driver->most_ops_run;
         if (!widen(&(Widening){cx, loop, false}, carried, next, widened)) {
             trial_accept(cx);
@@ -152,11 +154,11 @@ static Infos find_fixed_point(Infer *cx, Loop *loop, Infos carried) {
     }
 }
 
-Infos infer_loop(Infer *cx, Loop *loop) {
+ValueInfos infer_loop(Infer *cx, Loop *loop) {
     Driver *driver = cx->driver;
-    Infos initial = loop->initial;
-    Infos carried = {arena_copy(cx->arena, initial.items, initial.count * sizeof(Info)),
-                     initial.count};
+    ValueInfos initial = loop->initial;
+    ValueInfos carried = {arena_copy(cx->arena, initial.items, initial.count * sizeof(ValueInfo)),
+                          initial.count};
     int outer_local = driver->position.first_local;
     loop->first_symbol = dims_symbol_count(cx->dims);
     if (loop->first_symbol < outer_local)
@@ -164,7 +166,7 @@ Infos infer_loop(Infer *cx, Loop *loop) {
     // Past the budget, tries inside tries would multiply.
     for (int i = 0; i < carried.count && driver->ops_run > 2 * driver->most_ops_run; i++)
         carried.items[i] = cx->nothing;
-    Infos next = find_fixed_point(cx, loop, carried);
+    ValueInfos next = find_fixed_point(cx, loop, carried);
     driver->position.first_local = outer_local;
     driver->verdict = verdict_from_outside(cx, driver->verdict, loop->first_symbol);
     for (int i = 0; i < carried.count; i++)
@@ -173,31 +175,31 @@ Infos infer_loop(Infer *cx, Loop *loop) {
     return carried;
 }
 
-void refine_by_unrolling(Infer *cx, Loop *loop, Infos results) {
+void refine_by_unrolling(Infer *cx, Loop *loop, ValueInfos results) {
     Driver *driver = cx->driver;
     Dim trips = loop->trip_count;
     bool has_lost_something = false;
     for (int i = 0; i < results.count; i++)
         has_lost_something |= !results.items[i].type->is_complete ||
-                              results.items[i].known != loop->initial.items[i].known;
+                              results.items[i].contents != loop->initial.items[i].contents;
     if (!has_lost_something || trips < 0 || trips > MOST_UNROLLED)
         return;
 
     Trial trial = trial_begin(cx);
     Cond facts = dims_facts(cx->dims);
-    Infos carried = loop->initial;
+    ValueInfos carried = loop->initial;
     loop->is_unrolling = true;
     loop->first_symbol = dims_symbol_count(cx->dims);
     for (loop->trip_number = 0; loop->trip_number < trips && carried.count == results.count;
          loop->trip_number++)
-        carried =
-            driver->ops_run > driver->most_ops_run ? (Infos){0} : loop->trip(cx, loop, carried);
+        carried = driver->ops_run > driver->most_ops_run ? (ValueInfos){0}
+                                                         : loop->trip(cx, loop, carried);
     bool made_symbols = dims_symbol_count(cx->dims) > loop->first_symbol;
     for (int i = 0; i < results.count && carried.count == results.count; i++) {
         const Type *type = type_after_loop(cx, loop, carried.items[i].type);
         if (type->is_complete)
             results.items[i] =
-                (Info){type, made_symbols ? NULL : carried.items[i].known, COND_TRUE};
+                (ValueInfo){type, made_symbols ? NULL : carried.items[i].contents, COND_TRUE};
     }
     trial_discard(cx, &trial);
     dims_set_facts(cx->dims, facts);

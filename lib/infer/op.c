@@ -18,7 +18,7 @@ static Operands survey_operands(Infer *cx, const Op *op) {
             found.missing = i;
             continue;
         }
-        const Info *info = &cx->infos[op->inputs.items[i]->id];
+        const ValueInfo *info = &cx->infos[op->inputs.items[i]->id];
         if (info->facts != found.facts && info->facts != COND_TRUE && unions++ < MOST_UNIONS)
             found.facts = found.facts == COND_TRUE
                               ? info->facts
@@ -94,7 +94,7 @@ static void run_remaining_regions(Infer *cx, size_t first_run) {
             cx;
     for (const Region *region = cx->op->regions; region; region = region->next)
         if (is_simple ? count == 0 : !map_get(&was_run, KEY_OF(region)))
-            infer_region(cx, region, (Infos){0}, DIM_UNKNOWN);
+            infer_region(cx, region, (ValueInfos){0}, DIM_UNKNOWN);
     driver->regions_run.count = first_run;
 }
 
@@ -103,7 +103,7 @@ static Dim named_if_unknown(void *cx, Dim dim) {
 }
 
 // A size that the rule could not tell from known operands is one that data decides.
-static void name_unknown_sizes(Infer *cx, Info *info) {
+static void name_unknown_sizes(Infer *cx, ValueInfo *info) {
     if (info->type->kind == TYPE_TENSOR && info->type->shape.rank >= 0)
         info->type = type_map_dims(cx->types, info->type, named_if_unknown, cx);
 }
@@ -117,7 +117,7 @@ static void complete_results(Infer *cx, const Operands *operands, bool was_infer
     for (int i = 0; i < outputs->count; i++) {
         if (!outputs->items[i])
             continue;
-        Info *info = &cx->infos[outputs->items[i]->id];
+        ValueInfo *info = &cx->infos[outputs->items[i]->id];
         if (!info->type->is_complete && was_inferred && !cx->failed && !operands->has_lost_size)
             name_unknown_sizes(cx, info);
         info->facts = facts;

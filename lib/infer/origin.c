@@ -8,14 +8,14 @@ typedef struct Tracer {
     OriginSteps steps;
 } Tracer;
 
-Dims known_elements(Infer *cx, const Info *info) {
-    const Known *known = info->known;
-    if (!known)
-        return (Dims){0};
+DimList known_elements(Infer *cx, const ValueInfo *info) {
+    const Contents *contents = info->contents;
+    if (!contents)
+        return (DimList){0};
     bool is_small = info->type->size >= 0 && info->type->size <= MOST_KNOWN;
-    if (known->elements || (known->literal && is_small))
+    if (contents->elements || (contents->literal && is_small))
         return info_elements(cx, info);
-    return (Dims){dim_is_known(known->fill), &known->fill};
+    return (DimList){dim_is_known(contents->fill), &contents->fill};
 }
 
 static bool has_size(Shape shape, Dim size) {
@@ -34,12 +34,12 @@ static const ValueResult *result_with(const Tracer *tracer, const Value *value, 
     return first;
 }
 
-static Info info_of(const Tracer *tracer, const Value *value, Dim size) {
+static ValueInfo info_of(const Tracer *tracer, const Value *value, Dim size) {
     Infer *cx = tracer->walk.cx;
     const ValueResult *result = value ? result_with(tracer, value, size) : NULL;
-    Info info = !value                     ? cx->nothing
-                : tracer->walk.is_underway ? cx->infos[value->id]
-                                           : (Info){result->type, result->known};
+    ValueInfo info = !value                     ? cx->nothing
+                     : tracer->walk.is_underway ? cx->infos[value->id]
+                                                : (ValueInfo){result->type, result->contents};
     return info.type ? info : cx->nothing;
 }
 
@@ -49,11 +49,11 @@ static bool is_reached(const Tracer *tracer, const Value *value) {
     return value && (tracer->walk.is_underway || analysis->values[value->id].value);
 }
 
-static Dims sizes_in(const Tracer *tracer, const Info *info, bool as_elements) {
+static DimList sizes_in(const Tracer *tracer, const ValueInfo *info, bool as_elements) {
     if (!as_elements)
-        return (Dims){info->type->shape.rank, info->type->shape.dims};
+        return (DimList){info->type->shape.rank, info->type->shape.dims};
     bool is_integer = dtype_is(tracer->walk.cx->types, info->type->dtype, CLASS_INTEGER);
-    return is_integer ? known_elements(tracer->walk.cx, info) : (Dims){0};
+    return is_integer ? known_elements(tracer->walk.cx, info) : (DimList){0};
 }
 
 // Passing a size on
@@ -102,7 +102,7 @@ static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operand
     for (int input = 0; input < operands.count; input++) {
         if (!is_reached(tracer, operands.items[input]))
             continue;
-        Info info = info_of(tracer, operands.items[input], to.size);
+        ValueInfo info = info_of(tracer, operands.items[input], to.size);
         if (!dim_is_known(to.size) && info.type->shape.rank < 0)
             return (SizePlace){operands.items[input], to.size, -1};
         if (to.index < 0) // an unknown rank comes from no single size
@@ -111,7 +111,7 @@ static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operand
         bool is_shape = rank > 1 && info.type->shape.rank == 1 && info.type->size == rank &&
                         sizes_in(tracer, &info, true).count == rank;
         for (int as_elements = is_shape; as_elements <= dim_is_known(to.size); as_elements++) {
-            Dims sizes = sizes_in(tracer, &info, as_elements);
+            DimList sizes = sizes_in(tracer, &info, as_elements);
             for (int i = 0; i < sizes.count; i++) {
                 SizePlace from = {operands.items[input], sizes.at[i], i, as_elements};
                 int found =
@@ -179,9 +179,9 @@ static void find_formula_sources(const Tracer *tracer, OriginStep *step, Values 
                                  Shape kept) {
     const DimTable *dims = tracer->walk.cx->dims;
     for (int input = 0; input < operands.count; input++) {
-        Info info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
+        ValueInfo info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
         for (int as_elements = 0; as_elements <= 1; as_elements++) {
-            Dims sizes = sizes_in(tracer, &info, as_elements);
+            DimList sizes = sizes_in(tracer, &info, as_elements);
             budget_spend(tracer->walk.arena->budget, 1);
             for (int i = 0; i < sizes.count; i++)
                 if (!dim_is_int(sizes.at[i]) && !has_size(kept, sizes.at[i]) &&
@@ -193,13 +193,13 @@ static void find_formula_sources(const Tracer *tracer, OriginStep *step, Values 
 }
 
 // A number is made from the numbers at the same place in operands of the same rank.
-static void find_number_sources(const Tracer *tracer, OriginStep *step, const Info *result) {
+static void find_number_sources(const Tracer *tracer, OriginStep *step, const ValueInfo *result) {
     SizePlace place = step->place;
     Values operands = place.value->op->inputs;
     int count = sizes_in(tracer, result, place.is_element).count;
     for (int input = 0; input < operands.count; input++) {
-        Info info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
-        Dims sizes = sizes_in(tracer, &info, place.is_element);
+        ValueInfo info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
+        DimList sizes = sizes_in(tracer, &info, place.is_element);
         if (sizes.count == count && place.index < count && dim_is_int(sizes.at[place.index]))
             add_source(step, (SizePlace){operands.items[input], sizes.at[place.index], place.index,
                                          place.is_element});
@@ -222,7 +222,7 @@ static void find_lost_numbers(const Tracer *tracer, OriginStep *step, Shape kept
 static void find_sources(const Tracer *tracer, OriginStep *step) {
     DimTable *dims = tracer->walk.cx->dims;
     Dim size = step->place.size;
-    Info result = info_of(tracer, step->place.value, size);
+    ValueInfo result = info_of(tracer, step->place.value, size);
     if (dim_is_int(size)) {
         find_number_sources(tracer, step, &result);
         if (!step->source_count && !step->place.is_element)
@@ -234,7 +234,7 @@ static void find_sources(const Tracer *tracer, OriginStep *step) {
         if (!step->source_count)
             find_formula_sources(tracer, step, operands, shape_unknown());
         if (!step->source_count && dim_has_origin(dims, size, 1U << ORIGIN_DATA))
-            step->kind = STEP_DATA;
+            step->kind = FROM_DATA;
         else if (!step->source_count && entry) // it came by way of floats, or of a call
             find_formula_sources(tracer, step, entry->body.inputs, SHAPE(size));
     }
@@ -246,15 +246,15 @@ static OriginStep first_appearance(Tracer *tracer, SizePlace place) {
     for (int passed = 0;; passed++, tracer->walk.most_ops--) {
         const Op *op = place.value->op;
         if (tracer->walk.most_ops == 0)
-            return (OriginStep){STEP_UNFOLLOWED, place, passed};
+            return (OriginStep){FROM_UNFOLLOWED, place, passed};
         SizePlace from = op ? find_in_op(tracer, op, place) : find_in_caller(tracer, place);
         // A number that turns from an element into an axis is worth a step: a Reshape chose it.
         if (op && from.value && from.is_element && !place.is_element && dim_is_int(place.size))
-            return (OriginStep){STEP_OP, place, passed, .source_count = 1, .sources = {from}};
+            return (OriginStep){FROM_OP, place, passed, .source_count = 1, .sources = {from}};
         if (!from.value) {
-            OriginStep step = {op                     ? STEP_OP
-                               : place.value->literal ? STEP_CONSTANT
-                                                      : STEP_INPUT,
+            OriginStep step = {op                     ? FROM_OP
+                               : place.value->literal ? FROM_CONSTANT
+                                                      : FROM_INPUT,
                                place, passed};
             if (op)
                 find_sources(tracer, &step);
@@ -303,12 +303,12 @@ static void put_sources(Buffer *out, const Infer *cx, const OriginStep *step) {
 
 void put_origin(Buffer *out, const Infer *cx, const OriginStep *step) {
     static const char *const roles[] = {
-        [STEP_INPUT] = "the input ", [STEP_CONSTANT] = "the constant ", [STEP_UNFOLLOWED] = ""};
+        [FROM_INPUT] = "the input ", [FROM_CONSTANT] = "the constant ", [FROM_UNFOLLOWED] = ""};
     SizePlace place = step->place;
     const Op *op = place.value->op;
-    if (step->kind == STEP_OP || step->kind == STEP_DATA) {
+    if (step->kind == FROM_OP || step->kind == FROM_DATA) {
         put_message(out, cx, MESSAGE("comes from `{}` ({})", op_label(op), op->kind->name));
-        put_text(out, step->kind == STEP_DATA ? ", where data decides it" : "");
+        put_text(out, step->kind == FROM_DATA ? ", where data decides it" : "");
         put_sources(out, cx, step);
     } else if (place.index < 0) {
         put_message(out, cx,

@@ -14,18 +14,18 @@ typedef struct SizePlace {
     bool is_element;
 } SizePlace;
 
-typedef enum StepKind {
-    STEP_INPUT,
-    STEP_CONSTANT,
-    STEP_OP,
-    STEP_DATA,       // the op's data decides it
-    STEP_UNFOLLOWED, // it comes from further back than the walk goes
-} StepKind;
+typedef enum SizeSource {
+    FROM_INPUT,
+    FROM_CONSTANT,
+    FROM_OP,
+    FROM_DATA,       // the op's data decides it
+    FROM_UNFOLLOWED, // it comes from further back than the walk goes
+} SizeSource;
 
 enum { MOST_SOURCES = 4 };
 
 typedef struct OriginStep {
-    StepKind kind;
+    SizeSource kind;
     SizePlace place; // where the size first appears
     int passed;      // ops that it then went through unchanged
     int depth;       // the steps for its sources follow it, one deeper
@@ -48,4 +48,4 @@ OriginSteps trace_origin(const OriginWalk *walk, SizePlace place);
 void put_origin(Buffer *out, const Infer *cx, const OriginStep *step);
 
 // The elements of a value that are known one by one, or its fill. Allocates nothing twice.
-Dims known_elements(Infer *cx, const Info *info);
+DimList known_elements(Infer *cx, const ValueInfo *info);

@@ -24,10 +24,10 @@ Verdict verdict_from_outside(Infer *cx, Verdict verdict, int first_local) {
 
 ALWAYS_INLINE void record_value(Infer *cx, const Value *value) {
     Driver *driver = cx->driver;
-    const Info *info = &cx->infos[value->id];
+    const ValueInfo *info = &cx->infos[value->id];
     ValueResult *result = &driver->analysis->values[value->id];
     if (!result->value && !driver->trial_depth)
-        *result = (ValueResult){value, info->type, info->known, driver->position.scope};
+        *result = (ValueResult){value, info->type, info->contents, driver->position.scope};
     else
         record_finding(cx, &(Finding){value, .scope = driver->position.scope, .info = *info});
 }
@@ -45,17 +45,17 @@ static void record_op(Infer *cx, const Op *op, Verdict verdict) {
             record_value(cx, op->outputs.items[i]);
 }
 
-static void enter_block(Infer *cx, const Region *block, Infos arguments) {
+static void enter_block(Infer *cx, const Region *block, ValueInfos arguments) {
     for (int i = 0; i < block->constants.count; i++) {
         const Value *value = block->constants.items[i];
         cx->infos[value->id] = value->literal
                                    ? info_of_literal(cx, value->literal)
-                                   : (Info){usable_written_type(cx, value), NULL, COND_TRUE};
+                                   : (ValueInfo){usable_written_type(cx, value), NULL, COND_TRUE};
         record_value(cx, value);
     }
     for (int i = 0; i < block->inputs.count; i++) {
         const Value *value = block->inputs.items[i];
-        Info info = i < arguments.count ? arguments.items[i] : cx->nothing;
+        ValueInfo info = i < arguments.count ? arguments.items[i] : cx->nothing;
         if (i >= arguments.count ||
             (info.type == cx->nothing.type && cx->graph->format == SHAPED_FORMAT_MLIR))
             info.type = usable_written_type(cx, value);
@@ -64,7 +64,7 @@ static void enter_block(Infer *cx, const Region *block, Infos arguments) {
     }
 }
 
-void run_block(Infer *cx, const Region *block, Infos arguments, const Op *last, Verdict *all) {
+void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *last, Verdict *all) {
     enter_block(cx, block, arguments);
     region_each_op (op, block) {
         Verdict verdict = infer_op(cx, op);
@@ -76,7 +76,7 @@ void run_block(Infer *cx, const Region *block, Infos arguments, const Op *last, 
     }
 }
 
-Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verdict) {
+ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Verdict *verdict) {
     Driver *driver = cx->driver;
     Infer outer = *cx;
     Verdict outer_verdict = driver->verdict;
@@ -84,7 +84,7 @@ Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verd
     run_block(cx, region, arguments, NULL, verdict);
     for (const Region *block = region->next_block; block; block = block->next_block) {
         driver->position.guard = guard == COND_FALSE ? COND_FALSE : DIM_UNKNOWN;
-        run_block(cx, block, (Infos){0}, NULL, NULL);
+        run_block(cx, block, (ValueInfos){0}, NULL, NULL);
         if (verdict)
             weaken_verdict(cx, verdict, (Verdict){COND_FALSE, "it jumps between blocks"});
     }
@@ -95,7 +95,7 @@ Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verd
 
     // With several blocks, any of them may be the one that returns.
     int count = region->next_block ? 0 : region->outputs.count;
-    Infos outputs = {arena_raw_array(cx->arena, Info, count), count};
+    ValueInfos outputs = {arena_raw_array(cx->arena, ValueInfo, count), count};
     for (int i = 0; i < count; i++)
         outputs.items[i] =
             region->outputs.items[i] ? cx->infos[region->outputs.items[i]->id] : cx->nothing;

@@ -9,8 +9,8 @@ static void keep_value(Infer *cx, const Finding *finding) {
     const Type *type = finding->info.type;
     for (int listed = 1; result->value; listed++, result = result->next) {
         if (result->type == type) {
-            if (!infos_agree(cx, &(Info){type, result->known}, &finding->info))
-                result->known = NULL;
+            if (!infos_agree(cx, &(ValueInfo){type, result->contents}, &finding->info))
+                result->contents = NULL;
             return;
         }
         if (listed == MOST_SHAPES_LISTED)
@@ -18,8 +18,8 @@ static void keep_value(Infer *cx, const Finding *finding) {
         if (!result->next)
             result->next = arena_new(cx->arena, ValueResult);
     }
-    Known *known = type == finding->info.type ? finding->info.known : NULL;
-    *result = (ValueResult){finding->value, type, known, finding->scope};
+    Contents *contents = type == finding->info.type ? finding->info.contents : NULL;
+    *result = (ValueResult){finding->value, type, contents, finding->scope};
 }
 
 static void keep_finding(Infer *cx, const Finding *finding) {

@@ -20,7 +20,7 @@ typedef struct Finding {
     const Value *value;
     const Op *op;
     const Scope *scope;
-    Info info;
+    ValueInfo info;
     Verdict verdict;
 } Finding;
 
@@ -70,9 +70,9 @@ Verdict infer_op(Infer *cx, const Op *op);
 
 // region.c
 // Stops after `last`, and weakens `*all` by each op's verdict. Either may be NULL.
-void run_block(Infer *cx, const Region *block, Infos arguments, const Op *last, Verdict *all);
+void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *last, Verdict *all);
 // Analyses a region at driver->position, and leaves the current op as it was.
-Infos run_region(Infer *cx, const Region *region, Infos arguments, Verdict *verdict);
+ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Verdict *verdict);
 void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by);
 // A verdict on ops inside something, for use outside, where symbols from `first_local` are not.
 Verdict verdict_from_outside(Infer *cx, Verdict verdict, int first_local);
@@ -108,9 +108,9 @@ bool follows_from_an_error(Infer *cx);
 
 // inputs.c
 // Applies the settings, and returns the entry function's arguments.
-Infos entry_arguments(Infer *cx);
+ValueInfos entry_arguments(Infer *cx);
 // Brings them up to date with what has been assumed.
-void refresh_arguments(Infer *cx, Infos arguments);
+void refresh_arguments(Infer *cx, ValueInfos arguments);
 // A written type, with a new symbol named after the value for each dimension that it leaves open.
 const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, SymbolOrigin origin);
 

@@ -132,7 +132,7 @@ static void warn_of_stale_type(Infer *cx, const Value *value, const Type *inferr
 
 void meet_written_type(Infer *cx, int output) {
     const Value *value = cx->op->outputs.items[output];
-    Info *info = &cx->infos[value->id];
+    ValueInfo *info = &cx->infos[value->id];
     if (!current_dialect(cx)->written_types_bind) {
         if (is_stale(cx, info->type, value->written))
             warn_of_stale_type(cx, value, info->type);
@@ -141,7 +141,7 @@ void meet_written_type(Infer *cx, int output) {
     const Type *written = usable_written_type(cx, value);
     const Type *met = cx->failed ? NULL : bind_type(cx, value, info->type, written);
     if (!met || met->dtype != info->type->dtype)
-        info->known = NULL;
+        info->contents = NULL;
     info->type = met ? met : written;
 }
 
@@ -151,7 +151,7 @@ static void trace_to_overridable(Infer *cx, const Value *value, int depth) {
         !tensor_is_kept(cx->types, cx->infos[value->id].type))
         return;
     is_traced[value->id] = true;
-    if (value->literal && !value->op && !cx->infos[value->id].known) {
+    if (value->literal && !value->op && !cx->infos[value->id].contents) {
         report(cx, SEVERITY_NOTE, "overridable-initializer",
                MESSAGE("depends on `{}`, an input with a default, which a caller may override",
                        value->name));

@@ -21,7 +21,7 @@ struct Attr {
     AttrKind kind;
     int count; // of ints, floats or items
     union {
-        int64_t integer; // through dim_of_int, as are `ints`, so that rules may use them as Dims
+        int64_t integer; // through dim_of_int, as are `ints`, so that rules may use them as DimList
         double real;
         Str string;
         const int64_t *ints;

@@ -28,11 +28,11 @@ static void put_step_line(Buffer *out, const Infer *cx, const OriginStep *step) 
 }
 
 static void put_step_json(Buffer *out, const Analysis *analysis, const OriginStep *step) {
-    static const char *const kinds[] = {[STEP_INPUT] = "input",
-                                        [STEP_CONSTANT] = "constant",
-                                        [STEP_OP] = "op",
-                                        [STEP_DATA] = "data",
-                                        [STEP_UNFOLLOWED] = "unfollowed"};
+    static const char *const kinds[] = {[FROM_INPUT] = "input",
+                                        [FROM_CONSTANT] = "constant",
+                                        [FROM_OP] = "op",
+                                        [FROM_DATA] = "data",
+                                        [FROM_UNFOLLOWED] = "unfollowed"};
     SizePlace place = step->place;
     Buffer text = {out->arena};
     put_origin(&text, analysis->cx, step);

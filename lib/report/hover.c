@@ -11,7 +11,7 @@ bool put_known_value(Buffer *out, const Bindings *bindings, const ValueResult *r
     Infer *cx = bindings->analysis->cx;
     if (!dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
         return false;
-    Dims elements = known_elements(cx, &(Info){type, result->known});
+    DimList elements = known_elements(cx, &(ValueInfo){type, result->contents});
     bool is_any_known = false, is_list = type->shape.rank != 0 && elements.count == type->size;
     for (int i = 0; i < elements.count; i++)
         is_any_known |= dim_is_known(elements.at[i]);
@@ -51,10 +51,10 @@ static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *
     const Attachment *attachments = first->attachments;
     Bindings unbound = bind_symbols(analysis, out->arena, NULL, 0);
     for (const ValueResult *result = first; result && result->value; result = result->next) {
-        Buffer known = {out->arena}, scope = {out->arena};
+        Buffer contents = {out->arena}, scope = {out->arena};
         put_message(out, cx, MESSAGE("value {}: {}", value->name, result->type));
-        if (put_known_value(&known, &unbound, result))
-            put_message(out, cx, MESSAGE(" = {}", buffer_str(&known)));
+        if (put_known_value(&contents, &unbound, result))
+            put_message(out, cx, MESSAGE(" = {}", buffer_str(&contents)));
         if (first->next && result->scope) {
             put_scope(&scope, result->scope);
             put_message(out, cx, MESSAGE("  in {}", buffer_str(&scope)));

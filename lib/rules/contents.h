@@ -20,7 +20,7 @@ typedef struct Progression {
     Dim first, step;
 } Progression;
 
-struct Known {
+struct Contents {
     const Dim *elements;   // type->size of them, row-major; or NULL
     const Tensor *literal; // decoded into `elements` when they are first asked for
     Dim fill;              // the value of every element, or DIM_UNKNOWN
@@ -37,22 +37,22 @@ static inline Dim progression_at(DimTable *dims, Progression progression, Dim in
 }
 
 // NULL if they are not known one by one. A literal is decoded on first use.
-const Dim *listed_elements(Infer *cx, const Info *info);
+const Dim *listed_elements(Infer *cx, const ValueInfo *info);
 // All elements. `count` is -1 unless the value is small and static; then unknown elements are
 // there as DIM_UNKNOWN, so that the length of a shape operand still gives a rank.
-Dims info_elements(Infer *cx, const Info *info);
+DimList info_elements(Infer *cx, const ValueInfo *info);
 // The value that all elements have, which is the value of a scalar; or DIM_UNKNOWN.
-Dim info_fill(Infer *cx, const Info *info);
-Extremes info_extremes(Infer *cx, const Info *info);
+Dim info_fill(Infer *cx, const ValueInfo *info);
+Extremes info_extremes(Infer *cx, const ValueInfo *info);
 
-static inline Progression info_progression(const Info *info) {
-    return info->known ? info->known->progression : (Progression){0, 0};
+static inline Progression info_progression(const ValueInfo *info) {
+    return info->contents ? info->contents->progression : (Progression){0, 0};
 }
 
 // The same value, known to be this progression too. Its contents must be its own, or NULL.
-Info info_with_progression(Infer *cx, Info info, Progression progression);
+ValueInfo info_with_progression(Infer *cx, ValueInfo info, Progression progression);
 
-static inline Dims input_elements(Infer *cx, int input) {
+static inline DimList input_elements(Infer *cx, int input) {
     return info_elements(cx, input_info(cx, input));
 }
 
@@ -62,21 +62,21 @@ static inline Dim input_fill(Infer *cx, int input) {
 
 // input_elements and input_fill for a rule that does integer arithmetic on them: an operand of
 // another element type gives unknowns.
-Dims input_ints(Infer *cx, int input);
+DimList input_ints(Infer *cx, int input);
 Dim input_int(Infer *cx, int input);
 // The one element of an i1 operand, or DIM_UNKNOWN.
 Cond input_cond(Infer *cx, int input);
 
 // Whether the same is known of the contents of two values of one type.
-bool infos_agree(Infer *cx, const Info *a, const Info *b);
+bool infos_agree(Infer *cx, const ValueInfo *a, const ValueInfo *b);
 
-Info info_of_literal(Infer *cx, const Tensor *literal);
-Info info_of_fill(Infer *cx, const Type *type, Dim fill);
-Info info_of_extremes(Infer *cx, const Type *type, Extremes extremes);
+ValueInfo info_of_literal(Infer *cx, const Tensor *literal);
+ValueInfo info_of_fill(Infer *cx, const Type *type, Dim fill);
+ValueInfo info_of_extremes(Infer *cx, const Type *type, Extremes extremes);
 // Room for the elements, for the caller to fill; NULL if the type is not small and static.
-Dim *info_new_elements(Infer *cx, Info *info);
+Dim *info_new_elements(Infer *cx, ValueInfo *info);
 // The element that NumPy broadcasting puts at `index` of a static result.
-Dim broadcast_element(Infer *cx, const Info *info, const Type *result, int64_t index);
+Dim broadcast_element(Infer *cx, const ValueInfo *info, const Type *result, int64_t index);
 
 // The rest give contents to a result whose type has been set, and do nothing where they cannot.
 

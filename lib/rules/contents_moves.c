@@ -2,8 +2,8 @@
 #include "rules/contents.h"
 
 static void keep_summary(Infer *cx, int output, int input, bool is_complete) {
-    const Info *source = input_info(cx, input);
-    if (!source->known || source->type->dtype != output_info(cx, output)->type->dtype)
+    const ValueInfo *source = input_info(cx, input);
+    if (!source->contents || source->type->dtype != output_info(cx, output)->type->dtype)
         return;
     set_fill(cx, output, info_fill(cx, source));
     Extremes extremes = info_extremes(cx, source);
@@ -12,10 +12,10 @@ static void keep_summary(Infer *cx, int output, int input, bool is_complete) {
 }
 
 void keep_elements(Infer *cx, int output, int input) {
-    const Info *source = input_info(cx, input);
+    const ValueInfo *source = input_info(cx, input);
     const Type *type = output_info(cx, output)->type;
-    if (source->known && type->size == source->type->size && type->dtype == source->type->dtype)
-        set_info(cx, output, (Info){type, source->known, COND_TRUE});
+    if (source->contents && type->size == source->type->size && type->dtype == source->type->dtype)
+        set_info(cx, output, (ValueInfo){type, source->contents, COND_TRUE});
     else
         keep_summary(cx, output, input, true);
 }
@@ -26,9 +26,9 @@ void keep_some_elements(Infer *cx, int output, int input) {
 
 // Whether the result's elements can be picked from the operand's list.
 static bool can_pick(Infer *cx, int output, int input) {
-    const Info *source = input_info(cx, input);
+    const ValueInfo *source = input_info(cx, input);
     const Type *type = output_info(cx, output)->type;
-    return source->known && is_small(type) && type->dtype == source->type->dtype &&
+    return source->contents && is_small(type) && type->dtype == source->type->dtype &&
            listed_elements(cx, source);
 }
 
@@ -59,13 +59,13 @@ void walk_elements(Infer *cx, int output, int input, const Walk *walks, bool is_
         keep_summary(cx, output, input, is_complete);
         return;
     }
-    const Info *source = input_info(cx, input);
+    const ValueInfo *source = input_info(cx, input);
     const Type *type = output_info(cx, output)->type;
     Dim *elements = new_elements(cx, output);
     for (int64_t i = 0; elements && i < type->size; i++)
         elements[i] = source->type->size == 0
                           ? DIM_UNKNOWN
-                          : walked_element(source->known->elements, source->type->shape,
+                          : walked_element(source->contents->elements, source->type->shape,
                                            type->shape, walks, i);
 }
 
@@ -76,16 +76,16 @@ static void broadcast_walks(Shape from, Shape to, Walk *walks) {
 
 void broadcast_elements(Infer *cx, int output, int input) {
     Walk walks[MAX_RANK];
-    if (!input_info(cx, input)->known)
+    if (!input_info(cx, input)->contents)
         return;
     broadcast_walks(input_shape(cx, input), output_info(cx, output)->type->shape, walks);
     walk_elements(cx, output, input, walks, true);
 }
 
-Dim broadcast_element(Infer *cx, const Info *info, const Type *result, int64_t index) {
+Dim broadcast_element(Infer *cx, const ValueInfo *info, const Type *result, int64_t index) {
     const Dim *listed = listed_elements(cx, info);
     if (!listed || info->type->size == 0)
-        return info->known ? info->known->fill : DIM_UNKNOWN;
+        return info->contents ? info->contents->fill : DIM_UNKNOWN;
     if (info->type->size == 1 || info->type->size == result->size)
         return listed[info->type->size == 1 ? 0 : index];
     Walk walks[MAX_RANK];
@@ -108,10 +108,10 @@ void concat_elements(Infer *cx, int output, int count, int axis) {
     bool is_any_known = false;
     int64_t total = 0;
     for (int i = 0; i < count; i++) {
-        const Info *info = input_info(cx, i);
+        const ValueInfo *info = input_info(cx, i);
         if (info->type->dtype != type->dtype)
             return;
-        is_any_known |= info->known != NULL;
+        is_any_known |= info->contents != NULL;
         total += is_small(info->type) ? info->type->size : MOST_KNOWN + 1;
     }
     if (!is_any_known || axis < 0 || axis >= type->shape.rank)
@@ -124,7 +124,7 @@ void concat_elements(Infer *cx, int output, int count, int axis) {
     int64_t rows = shape_product(cx, type->shape, 0, axis), row_size = type->size / rows,
             filled = 0;
     for (int i = 0; i < count; i++) {
-        Dims part = input_elements(cx, i);
+        DimList part = input_elements(cx, i);
         int64_t width = rows == 1 ? part.count : part.count / rows;
         for (int64_t row = 0; row < rows; row++)
             for (int64_t column = 0; column < width; column++)
@@ -145,21 +145,21 @@ static Dim element_of_progression(Infer *cx, int input, Dim position) {
 }
 
 void take_elements(Infer *cx, int output, int input, int indices, int axis) {
-    if (!input_info(cx, input)->known)
+    if (!input_info(cx, input)->contents)
         return;
     Dim only = element_of_progression(cx, input, input_int(cx, indices));
     if (dim_is_known(only)) {
         set_fill(cx, output, only);
         return;
     }
-    Dims picks = can_pick(cx, output, input) ? input_ints(cx, indices) : (Dims){-1, NULL};
+    DimList picks = can_pick(cx, output, input) ? input_ints(cx, indices) : (DimList){-1, NULL};
     Shape from = input_shape(cx, input);
-    if (!dims_are_ints(picks) || axis < 0 || axis >= from.rank ||
+    if (!dim_list_is_numeric(picks) || axis < 0 || axis >= from.rank ||
         input_type(cx, input)->size == 0) {
         keep_summary(cx, output, input, false);
         return;
     }
-    const Dim *source = input_info(cx, input)->known->elements;
+    const Dim *source = input_info(cx, input)->contents->elements;
     int64_t rows = shape_product(cx, from, 0, axis), length = from.dims[axis];
     int64_t width = shape_product(cx, from, axis + 1, from.rank);
     bool fits = rows * picks.count * width == output_info(cx, output)->type->size;

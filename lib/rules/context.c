@@ -1,9 +1,9 @@
 // A rule's access to attributes, shapes and results.
 #include "rules/message.h"
 
-Infos input_infos(Infer *cx, int first, int count) {
+ValueInfos input_infos(Infer *cx, int first, int count) {
     count = count < 0 ? 0 : count;
-    Infos infos = {arena_raw_array(cx->arena, Info, count), count};
+    ValueInfos infos = {arena_raw_array(cx->arena, ValueInfo, count), count};
     for (int i = 0; i < count; i++)
         infos.items[i] = *input_info(cx, first + i);
     return infos;
@@ -26,14 +26,14 @@ static bool is_whole(double real) {
     return real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
 }
 
-static Dims whole_floats(Infer *cx, const Attr *attr) {
+static DimList whole_floats(Infer *cx, const Attr *attr) {
     Dim *ints = arena_raw_array(cx->arena, Dim, attr->count);
     for (int i = 0; i < attr->count; i++) {
         if (!is_whole(attr->floats[i]))
-            return (Dims){-1, NULL};
+            return (DimList){-1, NULL};
         ints[i] = (Dim)attr->floats[i];
     }
-    return (Dims){attr->count, ints};
+    return (DimList){attr->count, ints};
 }
 
 int64_t as_int(Infer *cx, const Attr *attr, int64_t absent) {
@@ -65,34 +65,34 @@ Str as_string(Infer *cx, const Attr *attr, const char *absent) {
     return str_of(absent ? absent : "");
 }
 
-static Dims tensor_ints(Infer *cx, const Tensor *tensor) {
+static DimList tensor_ints(Infer *cx, const Tensor *tensor) {
     int64_t count = tensor->type->size;
     if (count != 0 && !tensor_is_kept(cx->types, tensor->type))
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     Dim *items = arena_raw_array(cx->arena, Dim, count);
     for (int64_t i = 0; i < count; i++) {
         if (!tensor_int(cx->types, tensor, i, &items[i]))
-            return (Dims){-1, NULL};
+            return (DimList){-1, NULL};
         items[i] = dim_of_int(items[i]);
     }
-    return (Dims){(int)count, items};
+    return (DimList){(int)count, items};
 }
 
-Dims as_ints(Infer *cx, const Attr *attr) {
+DimList as_ints(Infer *cx, const Attr *attr) {
     if (!attr)
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     if (attr->kind == ATTR_INTS || attr->kind == ATTR_INT)
-        return attr->kind == ATTR_INTS ? (Dims){attr->count, attr->ints}
-                                       : (Dims){1, &attr->integer};
-    Dims list = attr->kind == ATTR_TENSOR   ? tensor_ints(cx, attr->tensor)
-                : attr->kind == ATTR_FLOATS ? whole_floats(cx, attr)
-                                            : (Dims){-1, NULL};
+        return attr->kind == ATTR_INTS ? (DimList){attr->count, attr->ints}
+                                       : (DimList){1, &attr->integer};
+    DimList list = attr->kind == ATTR_TENSOR   ? tensor_ints(cx, attr->tensor)
+                   : attr->kind == ATTR_FLOATS ? whole_floats(cx, attr)
+                                               : (DimList){-1, NULL};
     if (list.count < 0)
         refuse_attr(cx, attr, "a list of integers");
     return list;
 }
 
-bool dims_are_ints(Dims list) {
+bool dim_list_is_numeric(DimList list) {
     for (int i = 0; i < list.count; i++)
         if (!dim_is_int(list.at[i]))
             return false;
@@ -109,7 +109,7 @@ Shape shape_new(Infer *cx, int64_t rank) {
     return shape;
 }
 
-Shape shape_of_dims(Infer *cx, Dims sizes) {
+Shape shape_of_list(Infer *cx, DimList sizes) {
     if (sizes.count < 0)
         return shape_unknown();
     types_check_rank(cx->types, sizes.count);
@@ -120,7 +120,7 @@ Shape shape_of_dims(Infer *cx, Dims sizes) {
 }
 
 Shape shape_copy(Infer *cx, Shape shape) {
-    return shape_of_dims(cx, (Dims){shape.rank, shape.dims});
+    return shape_of_list(cx, (DimList){shape.rank, shape.dims});
 }
 
 // The numbers go first, which leaves fewer expressions behind.
@@ -165,7 +165,7 @@ void set_shape(Infer *cx, int output, Shape shape) {
         set_tensor(cx, output, dtype, shape);
 }
 
-void set_infos(Infer *cx, int first_output, Infos infos) {
+void set_infos(Infer *cx, int first_output, ValueInfos infos) {
     for (int i = 0; i < infos.count; i++)
         set_info(cx, first_output + i, infos.items[i]);
 }

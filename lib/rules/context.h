@@ -8,26 +8,26 @@
 
 #include "rules/rule.h"
 
-typedef struct Known Known;
+typedef struct Contents Contents;
 typedef struct Driver Driver;
 
 // What is known of one value.
-typedef struct Info {
+typedef struct ValueInfo {
     const Type *type;
-    Known *known; // its contents (contents.h), or NULL
-    Cond facts;   // what holds wherever it exists: the requirements of the ops it comes from
-} Info;
+    Contents *contents; // its contents (contents.h), or NULL
+    Cond facts;         // what holds wherever it exists: the requirements of the ops it comes from
+} ValueInfo;
 
-typedef struct Infos {
-    Info *items;
+typedef struct ValueInfos {
+    ValueInfo *items;
     int count;
-} Infos;
+} ValueInfos;
 
 // A list of integers, from an attribute or a tensor. `count` is -1 if there is no such list.
-typedef struct Dims {
+typedef struct DimList {
     int count;
     const Dim *at;
-} Dims;
+} DimList;
 
 struct Infer {
     Arena *arena;
@@ -40,8 +40,8 @@ struct Infer {
     int64_t opset; // of the op's domain
     bool failed;   // the op has had its one error
 
-    Info *infos; // by value id
-    Info nothing;
+    ValueInfo *infos; // by value id
+    ValueInfo nothing;
     const Attrs *caller_attrs;
     Driver *driver;
 };
@@ -56,7 +56,7 @@ static inline bool has_input(const Infer *cx, int input) {
     return input >= 0 && input < cx->op->inputs.count && cx->op->inputs.items[input];
 }
 
-static inline const Info *input_info(const Infer *cx, int input) {
+static inline const ValueInfo *input_info(const Infer *cx, int input) {
     return has_input(cx, input) ? &cx->infos[cx->op->inputs.items[input]->id] : &cx->nothing;
 }
 
@@ -92,7 +92,7 @@ static inline Str input_name(const Infer *cx, int input) {
 }
 
 // A copy of `count` operands' infos, from `first`.
-Infos input_infos(Infer *cx, int first, int count);
+ValueInfos input_infos(Infer *cx, int first, int count);
 
 // Attributes. One of the wrong kind is an error on the op, and counts as absent.
 
@@ -108,26 +108,26 @@ ALWAYS_INLINE const Attr *find_attr(const Infer *cx, const char *name) {
 int64_t as_int(Infer *cx, const Attr *attr, int64_t absent);
 double as_float(Infer *cx, const Attr *attr, double absent);
 Str as_string(Infer *cx, const Attr *attr, const char *absent);
-Dims as_ints(Infer *cx, const Attr *attr);
+DimList as_ints(Infer *cx, const Attr *attr);
 
 #define attr_int(cx, name, absent) as_int(cx, find_attr(cx, name), absent)
 #define attr_float(cx, name, absent) as_float(cx, find_attr(cx, name), absent)
 #define attr_string(cx, name, absent) as_string(cx, find_attr(cx, name), absent)
 #define attr_ints(cx, name) as_ints(cx, find_attr(cx, name))
 
-static inline Dim dims_at(Dims list, int index, Dim absent) {
+static inline Dim dim_list_at(DimList list, int index, Dim absent) {
     return index >= 0 && index < list.count ? list.at[index] : absent;
 }
 
 // Whether the list is there and every item is a number.
-bool dims_are_ints(Dims list);
+bool dim_list_is_numeric(DimList list);
 
 // Shapes
 
 // Every dimension starts unknown. A negative rank gives an unknown shape.
 Shape shape_new(Infer *cx, int64_t rank);
 Shape shape_copy(Infer *cx, Shape shape);
-Shape shape_of_dims(Infer *cx, Dims sizes);
+Shape shape_of_list(Infer *cx, DimList sizes);
 // The product of the axes from `begin` to before `end`.
 Dim shape_product(Infer *cx, Shape shape, int begin, int end);
 Dim shape_size(Infer *cx, Shape shape);
@@ -147,7 +147,7 @@ static inline bool has_output(const Infer *cx, int output) {
 }
 
 // What has been set so far.
-static inline const Info *output_info(const Infer *cx, int output) {
+static inline const ValueInfo *output_info(const Infer *cx, int output) {
     return has_output(cx, output) ? &cx->infos[cx->op->outputs.items[output]->id] : &cx->nothing;
 }
 
@@ -157,13 +157,13 @@ static inline const Type *written_type(const Infer *cx, int output) {
     return type ? type : cx->nothing.type;
 }
 
-static inline void set_info(Infer *cx, int output, Info info) {
+static inline void set_info(Infer *cx, int output, ValueInfo info) {
     if (has_output(cx, output))
         cx->infos[cx->op->outputs.items[output]->id] = info;
 }
 
 static inline void set_type(Infer *cx, int output, const Type *type) {
-    set_info(cx, output, (Info){type, NULL, COND_TRUE});
+    set_info(cx, output, (ValueInfo){type, NULL, COND_TRUE});
 }
 
 static inline void set_tensor(Infer *cx, int output, DType dtype, Shape shape) {
@@ -172,4 +172,4 @@ static inline void set_tensor(Infer *cx, int output, DType dtype, Shape shape) {
 
 // A tensor of the row's element type.
 void set_shape(Infer *cx, int output, Shape shape);
-void set_infos(Infer *cx, int first_output, Infos infos);
+void set_infos(Infer *cx, int first_output, ValueInfos infos);

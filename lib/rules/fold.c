@@ -5,11 +5,11 @@
 #include "dim/node.h"
 
 // An index of -1 takes each operand's fill.
-static Dim operand_element(Infer *cx, const Info *operand, const Type *type, int64_t index) {
+static Dim operand_element(Infer *cx, const ValueInfo *operand, const Type *type, int64_t index) {
     return index < 0 ? info_fill(cx, operand) : broadcast_element(cx, operand, type, index);
 }
 
-static Dim fold_at(Infer *cx, Fold fold, const Info *operands, int count, const Type *type,
+static Dim fold_at(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type,
                    int64_t index) {
     DType dtype = operands[0].type->dtype;
     Dim result = operand_element(cx, &operands[0], type, index);
@@ -98,28 +98,29 @@ static bool holds_sizes(const Infer *cx, DType dtype) {
 }
 
 // Bounds that leave the type may have wrapped, and one bound alone cannot tell.
-static Info checked_extremes(Infer *cx, Fold fold, const Type *type, Extremes extremes) {
+static ValueInfo checked_extremes(Infer *cx, Fold fold, const Type *type, Extremes extremes) {
     bool cannot_wrap = fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_SELECT;
     bool fits = dim_is_known(extremes.min) &&
                 cast_element(cx, extremes.min, DTYPE_I64, type->dtype) == extremes.min &&
                 dim_is_known(extremes.max) &&
                 cast_element(cx, extremes.max, DTYPE_I64, type->dtype) == extremes.max;
     return cannot_wrap || fits ? info_of_extremes(cx, type, extremes)
-                               : (Info){type, NULL, COND_TRUE};
+                               : (ValueInfo){type, NULL, COND_TRUE};
 }
 
-static Info summarise_select(Infer *cx, const Info *operands, const Type *type) {
+static ValueInfo summarise_select(Infer *cx, const ValueInfo *operands, const Type *type) {
     Cond condition = info_fill(cx, &operands[0]);
     Extremes a = info_extremes(cx, &operands[1]), b = info_extremes(cx, &operands[2]);
     Extremes either = {dim_min(cx->dims, a.min, b.min), dim_max(cx->dims, a.max, b.max), false};
     return info_of_extremes(cx, type, dim_is_int(condition) ? (condition ? a : b) : either);
 }
 
-static Info summarise(Infer *cx, Fold fold, const Info *operands, int count, const Type *type) {
+static ValueInfo summarise(Infer *cx, Fold fold, const ValueInfo *operands, int count,
+                           const Type *type) {
     if (fold == FOLD_SELECT && holds_sizes(cx, type->dtype))
         return summarise_select(cx, operands, type);
     if (!holds_sizes(cx, operands[0].type->dtype))
-        return (Info){type, NULL, COND_TRUE};
+        return (ValueInfo){type, NULL, COND_TRUE};
     Extremes extremes = info_extremes(cx, &operands[0]);
     if (fold >= FOLD_EQ && fold <= FOLD_GE)
         return info_of_fill(cx, type,
@@ -129,11 +130,11 @@ static Info summarise(Infer *cx, Fold fold, const Info *operands, int count, con
     for (int i = 1; i < count && fold >= FOLD_ADD; i++)
         extremes = fold_extremes(cx, fold, extremes, info_extremes(cx, &operands[i]));
     return holds_sizes(cx, type->dtype) ? checked_extremes(cx, fold, type, extremes)
-                                        : (Info){type, NULL, COND_TRUE};
+                                        : (ValueInfo){type, NULL, COND_TRUE};
 }
 
 // Elements mean different things by type, so a graph whose types do not fit gets none.
-static bool are_types_sound(Fold fold, const Info *operands, int count, const Type *type) {
+static bool are_types_sound(Fold fold, const ValueInfo *operands, int count, const Type *type) {
     if (fold == FOLD_SELECT)
         return count == 3 && operands[0].type->dtype == DTYPE_I1 &&
                operands[1].type->dtype == type->dtype && operands[2].type->dtype == type->dtype;
@@ -153,7 +154,7 @@ static bool may_be_rounded(Dim element) {
 
 // A progression stays one when it is cast, or shifted or scaled by one number. Its first two
 // elements then tell which.
-static Progression fold_progression(Infer *cx, Fold fold, const Info *operands, int count,
+static Progression fold_progression(Infer *cx, Fold fold, const ValueInfo *operands, int count,
                                     const Type *type) {
     int which = count == 2 && info_progression(&operands[0]).step == 0;
     Progression from = info_progression(&operands[which]);
@@ -167,7 +168,7 @@ static Progression fold_progression(Infer *cx, Fold fold, const Info *operands, 
         return (Progression){0, 0};
     Dim first_two[] = {from.first, dim_add(cx->dims, from.first, from.step)};
     for (int i = 0; i < 2; i++) {
-        Info one[] = {operands[0], operands[count - 1]};
+        ValueInfo one[] = {operands[0], operands[count - 1]};
         one[which] = info_of_fill(cx, operands[which].type, first_two[i]);
         if (may_be_rounded(first_two[i]))
             return (Progression){0, 0};
@@ -178,18 +179,19 @@ static Progression fold_progression(Infer *cx, Fold fold, const Info *operands, 
     return (Progression){first_two[0], dim_sub(cx->dims, first_two[1], first_two[0])};
 }
 
-Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Type *type) {
-    Info result = {type, NULL, COND_TRUE};
+ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type) {
+    ValueInfo result = {type, NULL, COND_TRUE};
     if (fold == FOLD_NONE || !are_types_sound(fold, operands, count, type))
         return result;
     if (fold == FOLD_CAST && operands[0].type == type)
-        return (Info){type, operands[0].known, COND_TRUE};
+        return (ValueInfo){type, operands[0].contents, COND_TRUE};
     int known_count = 0;
     bool is_listed = false;
     for (int i = 0; i < count; i++) {
-        const Known *known = operands[i].known;
-        known_count += known != NULL;
-        is_listed |= known && (known->elements || known->literal) && operands[i].type->size != 1;
+        const Contents *contents = operands[i].contents;
+        known_count += contents != NULL;
+        is_listed |=
+            contents && (contents->elements || contents->literal) && operands[i].type->size != 1;
     }
     bool may_decide_alone = fold == FOLD_SELECT || fold == FOLD_AND || fold == FOLD_OR;
     if (known_count == count || (known_count && may_decide_alone)) {
@@ -199,7 +201,7 @@ Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Typ
         if (!elements)
             result = info_of_fill(cx, type, fold_at(cx, fold, operands, count, type, -1));
     }
-    if (result.known || !known_count)
+    if (result.contents || !known_count)
         return result;
     return info_with_progression(cx, summarise(cx, fold, operands, count, type),
                                  fold_progression(cx, fold, operands, count, type));
@@ -210,13 +212,13 @@ void fold_elements(Infer *cx, Fold fold) {
     int count = input_count(cx);
     bool is_any_known = false;
     for (int i = 0; i < count; i++)
-        is_any_known |= input_info(cx, i)->known != NULL;
+        is_any_known |= input_info(cx, i)->contents != NULL;
     if (!is_any_known || cx->failed)
         return;
-    Info few[FEW];
+    ValueInfo few[FEW];
     for (int i = 0; i < count && i < FEW; i++)
         few[i] = *input_info(cx, i);
-    const Info *operands = count <= FEW ? few : input_infos(cx, 0, count).items;
+    const ValueInfo *operands = count <= FEW ? few : input_infos(cx, 0, count).items;
     set_info(cx, 0, fold_infos(cx, fold, operands, count, output_info(cx, 0)->type));
 }
 
@@ -232,17 +234,17 @@ static int64_t reduced_index(Shape shape, uint64_t axes, int64_t index) {
     return place;
 }
 
-void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Info *initial) {
-    const Info *source = input_info(cx, input);
+void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const ValueInfo *initial) {
+    const ValueInfo *source = input_info(cx, input);
     const Type *type = output_info(cx, 0)->type;
     DType dtype = source->type->dtype;
     // The order of a float sum or product is the implementation's.
     bool is_orderless = !dtype_is(cx->types, dtype, CLASS_FLOAT) || fold == FOLD_MIN ||
                         fold == FOLD_MAX || source->type->size <= (initial ? 1 : 2);
-    if (!source->known || fold < FOLD_ADD || fold >= FOLD_EQ || !is_orderless ||
+    if (!source->contents || fold < FOLD_ADD || fold >= FOLD_EQ || !is_orderless ||
         type->dtype != dtype || (initial && initial->type->dtype != dtype) || cx->failed)
         return;
-    Dims from = info_elements(cx, source);
+    DimList from = info_elements(cx, source);
     if (from.count < 0 && type->size == 1 && !initial && (fold == FOLD_MIN || fold == FOLD_MAX)) {
         Extremes extremes = info_extremes(cx, source);
         if (extremes.are_attained && is_proved(cx, 1, shape_size(cx, source->type->shape)))

@@ -51,6 +51,6 @@ Dim select_element(Infer *cx, DType dtype, Cond condition, Dim if_true, Dim if_f
 // Follows fills and extremes where the elements are not known one by one.
 void fold_elements(Infer *cx, Fold fold);
 // The same for these operands in place of the op's; returns the contents for a result of `type`.
-Info fold_infos(Infer *cx, Fold fold, const Info *operands, int count, const Type *type);
+ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type);
 // Result 0 is the operand reduced over the set of axes, from `initial` if that is not NULL.
-void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Info *initial);
+void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const ValueInfo *initial);

@@ -23,15 +23,15 @@ Argument argument_of_type(const Type *type) {
     return (Argument){ARGUMENT_TYPE, .type = type};
 }
 
-Argument argument_of_list(Dims list) {
+Argument argument_of_list(DimList list) {
     return (Argument){ARGUMENT_LIST, .list = list};
 }
 
 Argument argument_of_shape(Shape shape) {
-    return argument_of_list((Dims){shape.rank, shape.dims});
+    return argument_of_list((DimList){shape.rank, shape.dims});
 }
 
-static void put_list(Buffer *out, DimTable *dims, Dims list) {
+static void put_list(Buffer *out, DimTable *dims, DimList list) {
     put_text(out, list.count < 0 ? "[*" : "[");
     for (int i = 0; i < list.count && i < MOST_ITEMS_SHOWN; i++) {
         put_text(out, i ? ", " : "");

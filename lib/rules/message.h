@@ -14,7 +14,7 @@ typedef struct Argument {
         Dim dim;
         Str text;
         const Type *type;
-        Dims list;
+        DimList list;
     };
 } Argument;
 
@@ -29,13 +29,13 @@ Argument argument_of_size(size_t size);
 Argument argument_of_text(const char *text);
 Argument argument_of_str(Str text);
 Argument argument_of_type(const Type *type);
-Argument argument_of_list(Dims list);
+Argument argument_of_list(DimList list);
 Argument argument_of_shape(Shape shape);
 
 // clang-format off
 #define ARGUMENT(x) _Generic((x),                                                                  \
     char *: argument_of_text, const char *: argument_of_text, Str: argument_of_str,                \
-    const Type *: argument_of_type, Dims: argument_of_list, Shape: argument_of_shape,              \
+    const Type *: argument_of_type, DimList: argument_of_list, Shape: argument_of_shape,              \
     size_t: argument_of_size, default: argument_of_dim)(x)
 #define ARGUMENTS_1(a) ARGUMENT(a)
 #define ARGUMENTS_2(a, ...) ARGUMENT(a), ARGUMENTS_1(__VA_ARGS__)

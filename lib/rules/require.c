@@ -206,7 +206,7 @@ bool require_axis(Infer *cx, Dim written, int rank, int *axis) {
     return true;
 }
 
-bool require_axes(Infer *cx, Dims written, int rank, uint64_t *set) {
+bool require_axes(Infer *cx, DimList written, int rank, uint64_t *set) {
     *set = 0;
     if (written.count < 0) {
         not_checked(cx);

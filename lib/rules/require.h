@@ -59,7 +59,7 @@ bool require_same_rank(Infer *cx, int *rank);
 // `written` is in [-rank, rank). False, without an error, if it or the rank is not known.
 bool require_axis(Infer *cx, Dim written, int rank, int *axis);
 // The same for each of a list, without repeats. Bit i of `*set` is axis i.
-bool require_axes(Infer *cx, Dims written, int rank, uint64_t *set);
+bool require_axes(Infer *cx, DimList written, int rank, uint64_t *set);
 
 // An unknown element type passes. `classes` is a union of DTypeClass.
 bool require_dtype_class(Infer *cx, int input, unsigned classes);

@@ -113,7 +113,7 @@ Shape concat_shape(Infer *cx, int count, Dim written_axis, int *axis) {
     return out;
 }
 
-void transpose_result(Infer *cx, int output, int input, Dims permutation) {
+void transpose_result(Infer *cx, int output, int input, DimList permutation) {
     int rank = input_rank(cx, input) < 0 ? permutation.count : input_rank(cx, input);
     uint64_t axes;
     if (permutation.count != rank) {
@@ -131,7 +131,7 @@ void transpose_result(Infer *cx, int output, int input, Dims permutation) {
         walks[i] = (Walk){axis, 0, 1};
     }
     set_tensor(cx, output, input_dtype(cx, input), (Shape){rank, dims});
-    if (input_info(cx, input)->known)
+    if (input_info(cx, input)->contents)
         walk_elements(cx, output, input, walks, true);
 }
 
@@ -176,7 +176,7 @@ Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis) {
     return out;
 }
 
-static uint64_t axis_set(Dims a, Dims b) {
+static uint64_t axis_set(DimList a, DimList b) {
     uint64_t set = 0;
     for (int i = 0; i < a.count; i++)
         set |= UINT64_C(1) << (a.at[i] & 63);

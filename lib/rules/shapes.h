@@ -17,7 +17,7 @@ Shape same_shape_inputs(Infer *cx, int first, int count);
 // The first `count` operands: sizes add along the axis, and the others agree. Sets `*axis`.
 Shape concat_shape(Infer *cx, int count, Dim written_axis, int *axis);
 // Result axis i is the operand's axis `permutation.at[i]`. Sets result `output` and its contents.
-void transpose_result(Infer *cx, int output, int input, Dims permutation);
+void transpose_result(Infer *cx, int output, int input, DimList permutation);
 // Without the set of axes, or with 1 in their places.
 Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes);
 
@@ -67,7 +67,7 @@ Dim window_count(Infer *cx, Place input, Window window);
 // Lists of axes, of equal length pairwise, that the caller has checked to be in range.
 typedef struct Contraction {
     int left, right; // operands
-    Dims left_batch, right_batch, left_summed, right_summed;
+    DimList left_batch, right_batch, left_summed, right_summed;
 } Contraction;
 
 // The batch axes, then the left operand's other axes, then the right one's.

@@ -38,7 +38,7 @@ static int constant(Builder *builder, int64_t number) {
     return add_step(builder, (Step){STEP_CONSTANT, .number = number});
 }
 
-static int binary(Builder *builder, StepKind kind, int a, int b) {
+static int binary(Builder *builder, Opcode kind, int a, int b) {
     return add_step(builder, (Step){kind, a, b});
 }
 
@@ -84,7 +84,7 @@ static int lower_division(Builder *builder, Dim dividend, Dim divisor) {
 }
 
 static int lower_node(Builder *builder, DimView view) {
-    static const StepKind folds[] = {
+    static const Opcode folds[] = {
         [DIM_MIN] = STEP_MIN, [DIM_MAX] = STEP_MAX, [DIM_PRODUCT] = STEP_MUL, [COND_EQ] = STEP_EQ,
         [COND_NE] = STEP_NE,  [COND_LE] = STEP_LE,  [COND_AND] = STEP_AND,    [COND_OR] = STEP_OR};
     if (view.kind == DIM_SYMBOL || view.kind == DIM_FRACTION)

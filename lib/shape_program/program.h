@@ -4,7 +4,7 @@
 
 #include "infer/analysis.h"
 
-typedef enum StepKind {
+typedef enum Opcode {
     // Leaves
     STEP_CONSTANT,
     STEP_DIMENSION, // axis `number` of input `a`
@@ -25,11 +25,11 @@ typedef enum StepKind {
     // `a` if `condition` else `b`
     STEP_SELECT,
     STEP_KIND_COUNT,
-} StepKind;
+} Opcode;
 
 // Operands are the indices of earlier steps.
 typedef struct Step {
-    StepKind kind;
+    Opcode kind;
     int a, b, condition;
     int64_t number;
 } Step;

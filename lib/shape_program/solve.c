@@ -128,7 +128,7 @@ Solution solve_inputs(const Analysis *analysis, Values inputs) {
         if (!result->type || result->type->size != 1 ||
             !dtype_is(cx->types, result->type->dtype, CLASS_INTEGER))
             continue;
-        Dim value = info_fill(cx, &(Info){result->type, result->known, COND_TRUE});
+        Dim value = info_fill(cx, &(ValueInfo){result->type, result->contents, COND_TRUE});
         if (!dim_is_int(value))
             add_given(&solver, i, -1, value);
     }

@@ -23,9 +23,9 @@ static const char *search(const char *assumption, const char *condition) {
     assert_null(error);
     Counterexample found = find_counterexample(search_new(&arena, dims, &givens), parsed);
     snprintf(result, sizeof result, "%s",
-             found.finding == FINDING_BROKEN  ? found.sizes.data
-             : found.finding == FINDING_HOLDS ? "holds"
-                                              : "undecided");
+             found.outcome == SEARCH_BROKEN  ? found.sizes.data
+             : found.outcome == SEARCH_HOLDS ? "holds"
+                                             : "undecided");
     arena_free(&arena);
     return result;
 }

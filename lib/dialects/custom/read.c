@@ -42,9 +42,9 @@ static Dim read_size(RuleReader *reader, const cJSON *node) {
 }
 
 // `ellipsis` is NULL where there may be none.
-static Dims read_sizes(RuleReader *reader, const cJSON *list, int *ellipsis) {
+static DimList read_sizes(RuleReader *reader, const cJSON *list, int *ellipsis) {
     if (!list)
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     int count = 0;
     Dim *sizes = arena_raw_array(reader->json.arena, Dim, MAX_RANK);
     const cJSON *node;
@@ -58,7 +58,7 @@ static Dims read_sizes(RuleReader *reader, const cJSON *list, int *ellipsis) {
         else
             refuse(reader, node, "only a shape may have `...`, and only once");
     }
-    return (Dims){count, sizes};
+    return (DimList){count, sizes};
 }
 
 // A name with a capital is a variable. `input` is -1 for a result.
@@ -99,7 +99,7 @@ static Pattern read_pattern(RuleReader *reader, const cJSON *node, int input, bo
     return pattern;
 }
 
-static void give_sizes(RuleReader *reader, Dims sizes) {
+static void give_sizes(RuleReader *reader, DimList sizes) {
     for (int i = 0; i < sizes.count; i++) {
         int symbol = bare_symbol(reader->dims, sizes.at[i]);
         if (symbol >= 0)
@@ -107,7 +107,7 @@ static void give_sizes(RuleReader *reader, Dims sizes) {
     }
 }
 
-static void check_names(RuleReader *reader, const cJSON *node, Dims sizes) {
+static void check_names(RuleReader *reader, const cJSON *node, DimList sizes) {
     DimTable *dims = reader->dims;
     for (int i = 0; i < sizes.count; i++) {
         Dim size = sizes.at[i];
@@ -124,7 +124,7 @@ static void read_parameter(RuleReader *reader, const cJSON *node) {
                            read_size(reader, node)};
     if (dims_symbol_count(reader->dims) > MOST_NAMES)
         refuse(reader, node, "the rules have more than %d names", MOST_NAMES);
-    give_sizes(reader, (Dims){1, &parameter.symbol});
+    give_sizes(reader, (DimList){1, &parameter.symbol});
     array_push(reader->json.arena, &reader->signature->parameters, parameter);
 }
 
@@ -163,7 +163,7 @@ static void read_output(RuleReader *reader, const cJSON *node) {
 static void read_clause(RuleReader *reader, const cJSON *node) {
     json_expect(&reader->json, node, cJSON_String);
     Clause clause = {parse(reader, node, true), json_string(node)};
-    check_names(reader, node, (Dims){1, &clause.condition});
+    check_names(reader, node, (DimList){1, &clause.condition});
     array_push(reader->json.arena, &reader->signature->clauses, clause);
 }
 

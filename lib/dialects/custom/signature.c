@@ -77,17 +77,18 @@ static void match_shape(Infer *cx, Match *match, int input, const Pattern *patte
 }
 
 // Names stand for sizes, so an element that has one is at least 0.
-static void match_values(Infer *cx, Match *match, int input, Dims named, bool binds) {
+static void match_values(Infer *cx, Match *match, int input, DimList named, bool binds) {
     if (named.count < 0 ||
         !require(cx, cond_eq(cx->dims, shape_size(cx, input_shape(cx, input)), named.count),
                  "needs {} elements in `{}`, but that is {}", named.count, input_name(cx, input),
                  input_type(cx, input)))
         return;
-    Dims elements = input_ints(cx, input);
+    DimList elements = input_ints(cx, input);
     for (int i = 0; i < named.count; i++) {
         if (!dim_is_known(named.at[i]))
             continue;
-        Dim element = require_size(cx, dims_at(elements, i, DIM_UNKNOWN), "an operand's element");
+        Dim element =
+            require_size(cx, dim_list_at(elements, i, DIM_UNKNOWN), "an operand's element");
         match_size(cx, match, named.at[i], named_size(element, "an operand's element"), binds);
     }
 }

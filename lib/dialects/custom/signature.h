@@ -10,10 +10,10 @@ enum { NO_ELLIPSIS = -1 };
 // What one operand or result looks like.
 typedef struct Pattern {
     DType dtype;
-    int dtype_of; // the first operand with the same type variable, or -1
-    Dims sizes;   // without `...`; a count of -1 is any rank, and DIM_UNKNOWN any size
-    int ellipsis; // how many of the sizes come before `...`
-    Dims values;  // of an operand's elements; a count of -1 if they are not named
+    int dtype_of;   // the first operand with the same type variable, or -1
+    DimList sizes;  // without `...`; a count of -1 is any rank, and DIM_UNKNOWN any size
+    int ellipsis;   // how many of the sizes come before `...`
+    DimList values; // of an operand's elements; a count of -1 if they are not named
 } Pattern;
 
 typedef struct Parameter {

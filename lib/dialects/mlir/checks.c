@@ -51,8 +51,8 @@ bool require_like_operands(Infer *cx, Values values, const char *what) {
     return true;
 }
 
-Dims require_int_list(Infer *cx, int input, int count) {
-    const Dims none = {-1, NULL};
+DimList require_int_list(Infer *cx, int input, int count) {
+    const DimList none = {-1, NULL};
     if (!require_rank(cx, input, 1) || !require_dtype_class(cx, input, CLASS_INTEGER))
         return none;
     if (declared_input(cx, input)->shape.rank == 1 && !declared_input(cx, input)->is_complete)
@@ -60,19 +60,19 @@ Dims require_int_list(Infer *cx, int input, int count) {
     else if (count >= 0)
         require_equal(cx, input_axis(cx, input, 0), named_size(count, "the rank"),
                       "it has one entry for each axis");
-    Dims list = cx->failed ? none : input_ints(cx, input);
+    DimList list = cx->failed ? none : input_ints(cx, input);
     if (list.count >= 0 || cx->failed)
         return list;
     not_checked(cx);
-    return count < 0 ? none : (Dims){count, shape_new(cx, count).dims};
+    return count < 0 ? none : (DimList){count, shape_new(cx, count).dims};
 }
 
 Shape shape_from_operand(Infer *cx, int input, const Type *result) {
     Shape written = result->shape;
-    Dims sizes = require_int_list(cx, input, written.rank);
+    DimList sizes = require_int_list(cx, input, written.rank);
     if (sizes.count < 0)
         return shape_unknown();
-    Shape shape = shape_of_dims(cx, sizes);
+    Shape shape = shape_of_list(cx, sizes);
     for (int i = 0; i < shape.rank; i++) {
         if (dim_is_known(shape.dims[i])) {
             shape.dims[i] = require_size(cx, shape.dims[i], "a size of the result");

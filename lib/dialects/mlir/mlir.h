@@ -47,7 +47,7 @@ bool types_may_agree(Infer *cx, const Type *a, const Type *b);
 bool require_like_operands(Infer *cx, Values values, const char *what);
 // The operand is a list of `count` integers, or of any static number if that is -1. Returns them,
 // or a count of -1 if the rule should stop.
-Dims require_int_list(Infer *cx, int input, int count);
+DimList require_int_list(Infer *cx, int input, int count);
 // The shape that an operand lists for a result. A size that is not known is a hazard, and is taken
 // from the result's written type.
 Shape shape_from_operand(Infer *cx, int input, const Type *result);

@@ -19,12 +19,13 @@ static bool require_gives(Infer *cx, const Region *region, int count, const char
 // The operands before the carried values.
 enum { LOWER, UPPER, STEP, BOUND_COUNT };
 
-static Infos run_trip(Infer *cx, Loop *loop, Infos carried) {
+static ValueInfos run_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     (void)loop;
     const Region *body = cx->op->regions;
-    Infos arguments = {arena_raw_array(cx->arena, Info, carried.count + 1), carried.count + 1};
-    arguments.items[0] = (Info){declared_type(cx, body->inputs.items[0]), NULL, COND_TRUE};
-    memcpy(arguments.items + 1, carried.items, carried.count * sizeof(Info));
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, carried.count + 1),
+                            carried.count + 1};
+    arguments.items[0] = (ValueInfo){declared_type(cx, body->inputs.items[0]), NULL, COND_TRUE};
+    memcpy(arguments.items + 1, carried.items, carried.count * sizeof(ValueInfo));
     return infer_region(cx, body, arguments, DIM_UNKNOWN);
 }
 
@@ -45,10 +46,10 @@ static void infer_for(Infer *cx) {
 }
 
 // The first region gives a condition and values, which go to the second or else are the results.
-static Infos run_while_trip(Infer *cx, Loop *loop, Infos carried) {
-    Infos *passed = loop->state;
-    Infos given = infer_region(cx, cx->op->regions, carried, DIM_UNKNOWN);
-    *passed = given.count ? (Infos){given.items + 1, given.count - 1} : given;
+static ValueInfos run_while_trip(Infer *cx, Loop *loop, ValueInfos carried) {
+    ValueInfos *passed = loop->state;
+    ValueInfos given = infer_region(cx, cx->op->regions, carried, DIM_UNKNOWN);
+    *passed = given.count ? (ValueInfos){given.items + 1, given.count - 1} : given;
     return infer_region(cx, cx->op->regions->next, *passed, DIM_UNKNOWN);
 }
 
@@ -60,7 +61,7 @@ static void infer_while(Infer *cx) {
         !require_gives(cx, test, output_count(cx) + 1, "its first region") ||
         !require_gives(cx, body, input_count(cx), "its second region"))
         return;
-    Infos passed = {0};
+    ValueInfos passed = {0};
     Loop loop = {input_infos(cx, 0, input_count(cx)), run_while_trip, DIM_UNKNOWN, &passed};
     infer_loop(cx, &loop);
     for (int i = 0; i < passed.count; i++)

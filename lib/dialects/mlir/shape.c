@@ -33,7 +33,7 @@ static const OpRule *rule_of(Infer *cx, const Op *op) {
     return op ? pass_rule(pass_analysis(cx), op, &mlir_dialect) : NULL;
 }
 
-static const Info *operand_info(const Infer *cx, const Op *op, int input) {
+static const ValueInfo *operand_info(const Infer *cx, const Op *op, int input) {
     const Value *value = values_at(op->inputs, input);
     return value ? &cx->infos[value->id] : &cx->nothing;
 }
@@ -44,12 +44,12 @@ static Extents one_size(Infer *cx, Dim size, Cond is_valid) {
 
 static Extents operand_extents(Evaluator *evaluator, const Op *op, int input) {
     Infer *cx = evaluator->cx;
-    const Info *info = operand_info(cx, op, input);
+    const ValueInfo *info = operand_info(cx, op, input);
     if (info->type->kind != TYPE_OPAQUE) {
-        Dims sizes = info_elements(cx, info);
+        DimList sizes = info_elements(cx, info);
         bool is_list = dtype_is(cx->types, info->type->dtype, CLASS_INTEGER) &&
                        info->type->shape.rank <= 1 && sizes.count >= 0 && sizes.count <= MAX_RANK;
-        return is_list ? (Extents){shape_of_dims(cx, sizes), COND_TRUE} : no_extents;
+        return is_list ? (Extents){shape_of_list(cx, sizes), COND_TRUE} : no_extents;
     }
     const Op *source = op->inputs.items[input]->op;
     const OpRule *rule = rule_of(cx, source);
@@ -73,7 +73,7 @@ static Extents compute_shape_of(Evaluator *evaluator, const Op *op) {
 static Extents compute_constant(Evaluator *evaluator, const Op *op) {
     Infer *cx = evaluator->cx;
     const Attr *sizes = attrs_find(op->attrs, "shape");
-    Shape list = shape_of_dims(cx, as_ints(cx, sizes ? sizes : attrs_find(op->attrs, "value")));
+    Shape list = shape_of_list(cx, as_ints(cx, sizes ? sizes : attrs_find(op->attrs, "value")));
     return list.rank < 0 ? no_extents : (Extents){list, COND_TRUE};
 }
 
@@ -231,7 +231,7 @@ static void infer_cstr_require(Infer *cx) {
 static void infer_assuming(Infer *cx) {
     const Region *body = require_region(cx, 0);
     if (body)
-        set_infos(cx, 0, infer_region(cx, body, (Infos){NULL, 0}, COND_TRUE));
+        set_infos(cx, 0, infer_region(cx, body, (ValueInfos){NULL, 0}, COND_TRUE));
 }
 
 #define COMPUTED(name, min, max, compute, gives_size, fold)                                        \

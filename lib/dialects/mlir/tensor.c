@@ -7,8 +7,8 @@ static bool is_placeholder(Dim entry) {
 }
 
 // `*next` is the first operand that no placeholder has taken.
-static Shape fill_placeholders(Infer *cx, Dims list, int *next) {
-    Shape filled = shape_of_dims(cx, list);
+static Shape fill_placeholders(Infer *cx, DimList list, int *next) {
+    Shape filled = shape_of_list(cx, list);
     for (int i = 0; i < filled.rank; i++)
         if (is_placeholder(filled.dims[i]))
             filled.dims[i] = input_int(cx, (*next)++);
@@ -33,7 +33,7 @@ static void set_sizes(Infer *cx, DType dtype, Shape sizes) {
 static void infer_sized(Infer *cx) {
     const Type *written = written_type(cx, 0);
     int next = cx->rule->variant;
-    Dims sizes = {written->shape.rank, written->shape.dims};
+    DimList sizes = {written->shape.rank, written->shape.dims};
     Shape shape = fill_placeholders(cx, sizes, &next);
     if (shape.rank < 0 || !require_all_taken(cx, next))
         return;
@@ -93,7 +93,7 @@ static Dim require_position(Infer *cx, int input) {
 
 static void infer_extract(Infer *cx) {
     Dim position = require_position(cx, 0);
-    Dims elements = input_elements(cx, 0);
+    DimList elements = input_elements(cx, 0);
     bool is_known = dim_is_int(position) && position >= 0 && position < elements.count;
     set_scalar(cx, input_dtype(cx, 0), is_known ? elements.at[position] : input_fill(cx, 0));
 }
@@ -124,7 +124,7 @@ static Shape collapse(Infer *cx, Shape shape) {
     Shape collapsed = shape_new(cx, count);
     bool is_in_order = true;
     for (int i = 0; i < count && is_in_order; i++) {
-        Dims group = as_ints(cx, &groups->items[i]);
+        DimList group = as_ints(cx, &groups->items[i]);
         int begin = axis;
         for (int j = 0; j < group.count; j++, axis++)
             is_in_order &= group.at[j] == axis && axis < shape.rank;
@@ -150,7 +150,7 @@ static Shape implied_expansion(Infer *cx) {
         return shape_unknown();
     }
     for (int i = 0; groups && groups->kind == ATTR_LIST && i < groups->count; i++) {
-        Dims group = as_ints(cx, &groups->items[i]);
+        DimList group = as_ints(cx, &groups->items[i]);
         Dim others = 1, *open = NULL;
         for (int j = 0; j < group.count; j++) {
             Dim *size = &shape.dims[group.at[j]];
@@ -167,7 +167,7 @@ static Shape implied_expansion(Infer *cx) {
 
 static void infer_expand_shape(Infer *cx) {
     int next = 1;
-    Dims listed = attr_ints(cx, "static_output_shape");
+    DimList listed = attr_ints(cx, "static_output_shape");
     Shape shape = listed.count < 0 ? implied_expansion(cx) : fill_placeholders(cx, listed, &next);
     if (shape.rank < 0 || !require_all_taken(cx, next))
         return;
@@ -212,7 +212,7 @@ static Shape require_slice(Infer *cx, int input) {
 static Shape drop_unit_axes(Infer *cx, Shape sizes, Shape reduced) {
     if (reduced.rank < 0 || reduced.rank >= sizes.rank)
         return sizes;
-    Dims written = attr_ints(cx, "static_sizes");
+    DimList written = attr_ints(cx, "static_sizes");
     int kept = 0;
     for (int i = 0; i < sizes.rank; i++)
         if (written.at[i] != 1 || shape_dim(reduced, kept) == 1)

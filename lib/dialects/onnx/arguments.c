@@ -37,36 +37,36 @@ int attr_choice(Infer *cx, const char *name, const char *const *choices) {
     return -1;
 }
 
-Dims attr_reals(Infer *cx, const char *name) {
+DimList attr_reals(Infer *cx, const char *name) {
     const Attr *attr = find_attr(cx, name);
     if (!attr)
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     if (attr->kind != ATTR_FLOATS && attr->kind != ATTR_INTS) {
         invalid_op(cx, "needs `{}` to be a list of floats", name);
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     }
     Dim *reals = arena_raw_array(cx->arena, Dim, attr->count);
     for (int i = 0; i < attr->count; i++) {
         reals[i] = attr->kind == ATTR_FLOATS ? real_of_double(cx, (float)attr->floats[i])
                                              : real_of_int(cx, attr->ints[i], DTYPE_F32);
     }
-    return (Dims){attr->count, reals};
+    return (DimList){attr->count, reals};
 }
 
 bool has_argument(const Infer *cx, int input, const char *name) {
     return has_input(cx, input) || find_attr(cx, name);
 }
 
-Dims list_argument(Infer *cx, int input, const char *name) {
+DimList list_argument(Infer *cx, int input, const char *name) {
     if (!has_input(cx, input))
-        return name ? attr_ints(cx, name) : (Dims){-1, NULL};
+        return name ? attr_ints(cx, name) : (DimList){-1, NULL};
     if (!require_dtype_class(cx, input, CLASS_INTEGER))
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     // Runtimes differ, op by op, in whether they take a list of another rank.
     if (input_rank(cx, input) != 1)
         never_safe(cx, "a list operand may not have rank 1");
 
-    Dims list = input_ints(cx, input);
+    DimList list = input_ints(cx, input);
     bool is_known = list.count >= 0;
     for (int i = 0; i < list.count; i++)
         is_known &= dim_is_known(list.at[i]);
@@ -86,13 +86,13 @@ const int *listed_axes(Infer *cx, int input, int count, int rank) {
             axes[i] = i;
         return axes;
     }
-    Dims written = list_argument(cx, input, "axes");
+    DimList written = list_argument(cx, input, "axes");
     if (written.count >= 0 && written.count != count) {
         invalid_op(cx, "has the axes {}, but values for {}", written, count);
         return NULL;
     }
     uint64_t set;
-    if (!dims_are_ints(written) || !require_axes(cx, written, rank, &set)) {
+    if (!dim_list_is_numeric(written) || !require_axes(cx, written, rank, &set)) {
         not_checked(cx);
         return NULL;
     }
@@ -102,7 +102,7 @@ const int *listed_axes(Infer *cx, int input, int count, int rank) {
 }
 
 Shape sizes_operand(Infer *cx, int input) {
-    Dims sizes = list_argument(cx, input, NULL);
+    DimList sizes = list_argument(cx, input, NULL);
     Shape shape = shape_new(cx, sizes.count);
     for (int i = 0; i < sizes.count; i++)
         if (dim_is_known(sizes.at[i]))

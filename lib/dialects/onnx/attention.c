@@ -92,10 +92,11 @@ static void infer_flex_attention(Infer *cx) {
     if (precision != DTYPE_UNKNOWN && precision != DTYPE_F64)
         precision = DTYPE_F32;
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, h.kv_length);
-    Info argument = {type_tensor(cx->types, attr_dtype(cx, "softmax_precision", precision), scores),
-                     NULL, COND_TRUE};
+    ValueInfo argument = {
+        type_tensor(cx->types, attr_dtype(cx, "softmax_precision", precision), scores), NULL,
+        COND_TRUE};
     for (const Region *region = cx->op->regions; region; region = region->next) {
-        Infos results = infer_region(cx, region, (Infos){&argument, 1}, COND_TRUE);
+        ValueInfos results = infer_region(cx, region, (ValueInfos){&argument, 1}, COND_TRUE);
         expect(cx, results.count == 1 && results.items[0].type == argument.type);
     }
     set_shape(cx, 0, SHAPE(h.batch, h.q_heads, h.q_length, h.v_size));

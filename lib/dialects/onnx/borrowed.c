@@ -38,12 +38,12 @@ static void infer_with_channels_first(Infer *cx, const char *name, int count) {
             if (operands[i] == operands[other])
                 return;
 
-    Info written[MOST_TURNED];
+    ValueInfo written[MOST_TURNED];
     for (int i = 0; i < count; i++) {
-        Info *info = &cx->infos[operands[i]->id];
+        ValueInfo *info = &cx->infos[operands[i]->id];
         written[i] = *info;
         Shape turned = move_axis(cx, info->type->shape, -1, 1);
-        *info = (Info){type_with_shape(cx->types, info->type, turned), NULL, info->facts};
+        *info = (ValueInfo){type_with_shape(cx->types, info->type, turned), NULL, info->facts};
     }
     if (input_rank(cx, 0) >= 0)
         infer_standard(cx, name, cx->opset);

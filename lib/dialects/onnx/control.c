@@ -25,11 +25,11 @@ static void infer_if(Infer *cx) {
 enum { LOOP_LIMIT, LOOP_CONDITION, LOOP_CARRIED };
 
 typedef struct OnnxLoop {
-    Dim limit;     // at least 0; DIM_UNKNOWN if data decides or there is none
-    Cond starts;   // the first condition
-    Cond runs;     // there is a first trip
-    Dim by_body;   // trips until the body says stop; INT64_MAX if it never does
-    Infos outputs; // of the body
+    Dim limit;          // at least 0; DIM_UNKNOWN if data decides or there is none
+    Cond starts;        // the first condition
+    Cond runs;          // there is a first trip
+    Dim by_body;        // trips until the body says stop; INT64_MAX if it never does
+    ValueInfos outputs; // of the body
 } OnnxLoop;
 
 // How many trips there are if `goes_on` is `trip <= n` for an n that no trip changes.
@@ -59,13 +59,13 @@ static Dim count_trips(Infer *cx, const OnnxLoop *state) {
 }
 
 // The body's first two arguments are scalars, unless it declares them as lists of one.
-static Info body_scalar(Infer *cx, int index, DType dtype, Dim value) {
+static ValueInfo body_scalar(Infer *cx, int index, DType dtype, Dim value) {
     const Type *written = cx->op->regions->inputs.items[index]->written;
     Shape shape = written && written->shape.rank == 1 ? SHAPE(1) : SCALAR_SHAPE;
     return info_of_fill(cx, type_tensor(cx->types, dtype, shape), value);
 }
 
-static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
+static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     OnnxLoop *state = loop->state;
     bool is_bounded = state->limit != 0 && state->limit != INT64_MAX;
     Dim trip =
@@ -73,21 +73,22 @@ static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
             ? loop->trip_number
             : data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
 
-    Infos arguments = {arena_raw_array(cx->arena, Info, carried.count + 2), carried.count + 2};
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, carried.count + 2),
+                            carried.count + 2};
     arguments.items[0] = body_scalar(cx, 0, DTYPE_I64, trip);
     arguments.items[1] = body_scalar(cx, 1, DTYPE_I1, COND_TRUE);
     for (int i = 0; i < carried.count; i++)
         arguments.items[2 + i] = carried.items[i];
     state->outputs = infer_region(cx, cx->op->regions, arguments, state->runs);
 
-    const Info *condition = &state->outputs.items[0];
+    const ValueInfo *condition = &state->outputs.items[0];
     bool is_condition = condition->type->dtype == DTYPE_I1 && condition->type->size == 1;
     if (!is_condition)
         not_checked(cx);
     state->by_body =
         is_condition ? trips_until_false(cx, loop, trip, info_fill(cx, condition)) : DIM_UNKNOWN;
     loop->trip_count = count_trips(cx, state);
-    return (Infos){state->outputs.items + 1, carried.count};
+    return (ValueInfos){state->outputs.items + 1, carried.count};
 }
 
 static void set_scanned(Infer *cx, int output, const Type *item, Dim trips) {
@@ -127,7 +128,7 @@ static void infer_onnx_loop(Infer *cx) {
     };
     state.runs = cond_and(dims, state.starts, cond_ge(dims, state.limit, 1));
     Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state, 0};
-    Infos results = infer_loop(cx, &loop);
+    ValueInfos results = infer_loop(cx, &loop);
 
     // Exporters write a `while` loop with the greatest integer as its limit.
     Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;

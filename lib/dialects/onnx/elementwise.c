@@ -59,7 +59,7 @@ static void infer_pow(Infer *cx) {
     Dim exponent = input_fill(cx, 1);
     if (type->dtype != input_dtype(cx, 0) && dim_is_int(exponent) && exponent >= 0) {
         type = type_tensor(cx->types, input_dtype(cx, 0), type->shape);
-        Info operands[] = {*input_info(cx, 0), info_of_fill(cx, type, exponent)};
+        ValueInfo operands[] = {*input_info(cx, 0), info_of_fill(cx, type, exponent)};
         set_info(cx, 0, fold_infos(cx, FOLD_POW, operands, 2, output_info(cx, 0)->type));
     }
 }
@@ -72,7 +72,7 @@ static void check_divisors(Infer *cx) {
     bool may_overflow = !dtype_is(cx->types, input_dtype(cx, 0), CLASS_UNSIGNED) &&
                         cond_ge(dims, dividend.min, INT8_MIN + 1) != COND_TRUE;
 
-    Dims divisors = input_ints(cx, 1);
+    DimList divisors = input_ints(cx, 1);
     for (int i = 0; i < divisors.count; i++) {
         Cond is_nonzero = cond_ne(dims, divisors.at[i], 0);
         if (input_type(cx, 0)->size > 0 && dim_is_known(is_nonzero))
@@ -124,9 +124,9 @@ static void infer_prelu(Infer *cx) {
 static void infer_clip(Infer *cx) {
     if (!require_row_dtype(cx, 0))
         return;
-    Info clipped = *input_info(cx, 0);
+    ValueInfo clipped = *input_info(cx, 0);
     if (find_attr(cx, "min") || find_attr(cx, "max"))
-        clipped.known = NULL;
+        clipped.contents = NULL;
     for (int i = 1; i <= 2; i++) {
         if (!has_input(cx, i))
             continue;
@@ -134,7 +134,7 @@ static void infer_clip(Infer *cx) {
             !require_same_dtype(cx, 0, i))
             return;
         const Type *scalar = type_tensor(cx->types, clipped.type->dtype, SCALAR_SHAPE);
-        Info operands[] = {clipped, info_of_fill(cx, scalar, input_fill(cx, i))};
+        ValueInfo operands[] = {clipped, info_of_fill(cx, scalar, input_fill(cx, i))};
         clipped = fold_infos(cx, i == 1 ? FOLD_MAX : FOLD_MIN, operands, 2, clipped.type);
     }
     set_info(cx, 0, clipped);

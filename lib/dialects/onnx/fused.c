@@ -71,7 +71,7 @@ static void infer_fused_conv(Infer *cx) {
 }
 
 static void infer_conv_transpose_with_pads(Infer *cx) {
-    Dims pads = list_argument(cx, 2, NULL);
+    DimList pads = list_argument(cx, 2, NULL);
     if (has_input(cx, 2) && pads.count != 2 * (input_rank(cx, 0) - 2)) {
         not_checked(cx);
         set_shape(cx, 0, shape_new(cx, input_rank(cx, 0)));
@@ -120,10 +120,10 @@ static void infer_blocked_global_pool(Infer *cx) {
 }
 
 static void infer_blocked_upsample(Infer *cx) {
-    Dims scales = attr_ints(cx, "scales");
+    DimList scales = attr_ints(cx, "scales");
     Shape shape = shape_copy(cx, input_shape(cx, 0));
     for (int i = 0; i < shape.rank; i++) {
-        Dim scale = require_size(cx, dims_at(scales, i, DIM_UNKNOWN), "a scale");
+        Dim scale = require_size(cx, dim_list_at(scales, i, DIM_UNKNOWN), "a scale");
         shape.dims[i] = dim_mul(cx->dims, shape.dims[i], scale);
     }
     not_checked(cx);

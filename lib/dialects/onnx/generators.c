@@ -11,7 +11,7 @@ static void set_constant(Infer *cx, DType dtype, Shape shape, const Dim *element
         memcpy(room, elements, (size_t)output_info(cx, 0)->type->size * sizeof *room);
 }
 
-static void set_listed_constant(Infer *cx, DType dtype, Dims list) {
+static void set_listed_constant(Infer *cx, DType dtype, DimList list) {
     if (list.count >= 0)
         set_constant(cx, dtype, SHAPE(list.count), list.at);
 }
@@ -49,7 +49,7 @@ static void infer_constant_of_shape(Infer *cx) {
         invalid_op(cx, "needs `value` to be a tensor of one element");
         return;
     }
-    Info value = attr ? info_of_literal(cx, attr->tensor) : cx->nothing;
+    ValueInfo value = attr ? info_of_literal(cx, attr->tensor) : cx->nothing;
     set_tensor(cx, 0, attr ? value.type->dtype : DTYPE_F32, sizes_operand(cx, 0));
     set_fill(cx, 0, attr ? info_fill(cx, &value) : 0);
 }
@@ -129,7 +129,7 @@ static void cast_to(Infer *cx, DType dtype) {
     if (input_dtype(cx, 0) == DTYPE_STRING && dtype != DTYPE_STRING)
         never_safe(cx, "a string may not be a number");
     const Type *type = type_tensor(cx->types, dtype, input_shape(cx, 0));
-    if (input_info(cx, 0)->known)
+    if (input_info(cx, 0)->contents)
         set_info(cx, 0, fold_infos(cx, FOLD_CAST, input_info(cx, 0), 1, type));
     else
         set_type(cx, 0, type);
@@ -177,7 +177,7 @@ static void draw_random(Infer *cx, DType default_dtype, Shape shape) {
 static void infer_random(Infer *cx) {
     if (!required_attr(cx, "shape"))
         return;
-    Shape shape = shape_of_dims(cx, attr_ints(cx, "shape"));
+    Shape shape = shape_of_list(cx, attr_ints(cx, "shape"));
     for (int i = 0; i < shape.rank; i++)
         if (!dim_is_known(require_size(cx, shape.dims[i], "a requested size")))
             return;

@@ -61,11 +61,12 @@ static void infer_gather_elements(Infer *cx) {
 
 // Exporters change one size in a list by scattering into it.
 static void scatter_elements(Infer *cx) {
-    if (input_rank(cx, 0) != 1 || !input_info(cx, 0)->known ||
+    if (input_rank(cx, 0) != 1 || !input_info(cx, 0)->contents ||
         !str_is(attr_string(cx, "reduction", "none"), "none"))
         return;
-    Dims data = input_elements(cx, 0), indices = input_ints(cx, 1), updates = input_elements(cx, 2);
-    if (data.count <= 0 || !dims_are_ints(indices) || updates.count != indices.count)
+    DimList data = input_elements(cx, 0), indices = input_ints(cx, 1),
+            updates = input_elements(cx, 2);
+    if (data.count <= 0 || !dim_list_is_numeric(indices) || updates.count != indices.count)
         return;
     Dim *to = new_elements(cx, 0);
     if (!to)
@@ -95,13 +96,13 @@ static void infer_scatter_elements(Infer *cx) {
 // ONNX Runtime passes over the indices where the slices are empty, so they are only a hazard.
 static void check_index_tuples(Infer *cx, int first_axis, int length) {
     DimTable *dims = cx->dims;
-    Dims indices = input_ints(cx, 1);
+    DimList indices = input_ints(cx, 1);
     Extremes all = info_extremes(cx, input_info(cx, 1));
     for (int i = 0; i < (indices.count >= 0 ? indices.count : length); i++) {
         Dim size = input_dim(cx, 0, first_axis + i % length);
         Cond is_inside =
-            cond_and(dims, cond_ge(dims, dims_at(indices, i, all.min), dim_neg(dims, size)),
-                     cond_lt(dims, dims_at(indices, i, all.max), size));
+            cond_and(dims, cond_ge(dims, dim_list_at(indices, i, all.min), dim_neg(dims, size)),
+                     cond_lt(dims, dim_list_at(indices, i, all.max), size));
         safe_if(cx, is_inside, "an index may be out of range");
     }
 }
@@ -162,7 +163,7 @@ static Dim count_nonzero(Infer *cx, int input, Dim limit) {
     if (dim_is_known(all))
         return dim_choice(dims, all, size, 0);
 
-    Dims elements = input_elements(cx, input);
+    DimList elements = input_elements(cx, input);
     Dim count = elements.count >= 0 ? 0 : DIM_UNKNOWN;
     for (int i = 0; i < elements.count && dim_is_known(count); i++) {
         Cond is_set = cast_element(cx, elements.at[i], dtype, DTYPE_I1);
@@ -224,7 +225,7 @@ static void infer_unique(Infer *cx) {
 // PyTorch's repeat_interleave makes its list of repeats so: all 1 but for one axis.
 static void one_hot_elements(Infer *cx, Dim depth) {
     Dim index = input_int(cx, 0);
-    Dims values = input_elements(cx, 2);
+    DimList values = input_elements(cx, 2);
     bool is_one_row = input_type(cx, 0)->size == 1 && dim_is_int(index) && values.count == 2;
     Dim *elements = is_one_row && index >= 0 ? new_elements(cx, 0) : NULL;
     for (int i = 0; elements && i < depth; i++)

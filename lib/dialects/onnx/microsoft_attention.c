@@ -38,7 +38,7 @@ static const Projected masked_decoder = {3, 4, -1, false};
 
 // The width of the values; `*key_width` is that of the queries and keys.
 static Dim projected_widths(Infer *cx, Dim *key_width) {
-    Dims sizes = attr_ints(cx, "qkv_hidden_sizes");
+    DimList sizes = attr_ints(cx, "qkv_hidden_sizes");
     Place columns = input_axis(cx, 1, 1);
     if (sizes.count <= 0)
         return *key_width = require_divisible(cx, columns, 3, "the number of projections");
@@ -88,7 +88,7 @@ static void infer_packed_attention(Infer *cx) {
 }
 
 static void infer_ordered_attention(Infer *cx) {
-    Dim width = dims_at(attr_ints(cx, "qkv_hidden_sizes"), 2, input_dim(cx, 7, 1));
+    Dim width = dim_list_at(attr_ints(cx, "qkv_hidden_sizes"), 2, input_dim(cx, 7, 1));
     not_checked(cx);
     set_shape(cx, 0, shape_with(cx, input_shape(cx, 0), -1, require_size(cx, width, "the width")));
 }

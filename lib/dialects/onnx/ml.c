@@ -54,7 +54,7 @@ static void infer_label_encoder(Infer *cx) {
 }
 
 static void infer_feature_vectorizer(Infer *cx) {
-    Dims widths = attr_ints(cx, "inputdimensions");
+    DimList widths = attr_ints(cx, "inputdimensions");
     Dim rows = row_count(cx), width = 0;
     for (int i = 0; i < widths.count; i++)
         width = dim_add(cx->dims, width, require_size(cx, widths.at[i], "an input's width"));
@@ -155,7 +155,7 @@ static void infer_linear_regressor(Infer *cx) {
 
 // With support vectors and without probabilities, there is a score for each pair of classes.
 static void infer_svm_classifier(Infer *cx) {
-    Dims per_class = attr_ints(cx, "vectors_per_class");
+    DimList per_class = attr_ints(cx, "vectors_per_class");
     Dim vectors = 0, scores = label_count(cx);
     for (int i = 0; i < per_class.count; i++)
         vectors = dim_add(cx->dims, vectors, per_class.at[i]);
@@ -173,7 +173,7 @@ static void infer_svm_regressor(Infer *cx) {
 }
 
 static void expect_tree_features(Infer *cx) {
-    Dims features = attr_ints(cx, "nodes_featureids");
+    DimList features = attr_ints(cx, "nodes_featureids");
     int64_t last = 0;
     for (int i = 0; i < features.count; i++)
         last = features.at[i] > last ? features.at[i] : last;

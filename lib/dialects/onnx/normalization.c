@@ -72,7 +72,7 @@ static void infer_lp_norm(Infer *cx) {
 }
 
 static void infer_mean_variance_norm(Infer *cx) {
-    Dims axes = attr_ints(cx, "axes");
+    DimList axes = attr_ints(cx, "axes");
     if (axes.count < 0)
         expect(cx, input_rank(cx, 0) >= 4);
     for (int i = 0; i < axes.count; i++)

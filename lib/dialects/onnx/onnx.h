@@ -54,11 +54,11 @@ extern const OpRule nhwc_rules[];
 DType attr_dtype(Infer *cx, const char *name, DType absent);
 // A list of integers that is an operand or, in older opsets, the attribute `name`, which may be
 // NULL. `count` is -1 if it is absent or its length is not known. What data decides is a hazard.
-Dims list_argument(Infer *cx, int input, const char *name);
+DimList list_argument(Infer *cx, int input, const char *name);
 // Whether the op has that list, known or not.
 bool has_argument(const Infer *cx, int input, const char *name);
 // A list of floats, as f32 reals.
-Dims attr_reals(Infer *cx, const char *name);
+DimList attr_reals(Infer *cx, const char *name);
 // The attribute, or NULL and an error.
 const Attr *required_attr(Infer *cx, const char *name);
 // The index in `choices`, which ends with NULL; 0 if it is absent, -1 and an error for any other.
@@ -84,7 +84,7 @@ typedef enum ChannelOrder { CHANNELS_FIRST, CHANNELS_LAST } ChannelOrder;
 // The weights are [M, C/group, k...] in either order.
 Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order);
 // `pads` stands for the attribute of that name, unless its count is -1.
-Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pads);
+Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList pads);
 Shape pool_shape(Infer *cx, int input, ChannelOrder order);
 Shape global_pool_shape(Infer *cx, int input, ChannelOrder order);
 // With transA and transB. MatMul is matmul_shape in rules/shapes.h.

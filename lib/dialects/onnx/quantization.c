@@ -145,7 +145,7 @@ static void infer_qlinear_global_pool(Infer *cx) {
 
 static void infer_reduce_by_attribute(Infer *cx) {
     uint64_t axes;
-    Dims written = attr_ints(cx, "axes");
+    DimList written = attr_ints(cx, "axes");
     not_checked(cx);
     if (written.count > 0 && require_axes(cx, written, input_rank(cx, 0), &axes))
         set_shape(cx, 0, reduce_shape(cx, input_shape(cx, 0), axes, attr_int(cx, "keepdims", 1)));

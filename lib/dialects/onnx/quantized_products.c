@@ -136,10 +136,11 @@ static void infer_matmul_bnb4(Infer *cx) {
 }
 
 static void infer_matmul_fpq4(Infer *cx) {
-    Dims sizes = input_ints(cx, 2);
+    DimList sizes = input_ints(cx, 2);
     not_checked(cx);
-    multiply_by_packed(cx, dims_at(sizes, 0, DIM_UNKNOWN),
-                       require_size(cx, dims_at(sizes, 1, DIM_UNKNOWN), "the number of columns"));
+    multiply_by_packed(
+        cx, dim_list_at(sizes, 0, DIM_UNKNOWN),
+        require_size(cx, dim_list_at(sizes, 1, DIM_UNKNOWN), "the number of columns"));
 }
 
 static void infer_conv_integer(Infer *cx) {

@@ -2,7 +2,7 @@
 #include "dialects/onnx/operands.h"
 
 // Data picks the axes, so only a kept rank, or one axis fewer, is certain.
-static Shape reduced_by_unknown_axes(Infer *cx, Dims axes, bool keeps_axes) {
+static Shape reduced_by_unknown_axes(Infer *cx, DimList axes, bool keeps_axes) {
     Shape input = input_shape(cx, 0);
     not_checked(cx);
     if (!keeps_axes)
@@ -17,13 +17,13 @@ static Shape reduced_by_unknown_axes(Infer *cx, Dims axes, bool keeps_axes) {
 static void infer_reduce(Infer *cx) {
     Shape input = input_shape(cx, 0);
     bool keeps_axes = attr_int(cx, "keepdims", 1);
-    Dims axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (Dims){0, NULL};
+    DimList axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (DimList){0, NULL};
     bool reduces_all = axes.count == 0 && !attr_int(cx, "noop_with_empty_axes", 0);
     if (input.rank < 0) {
         set_shape(cx, 0, reduces_all && !keeps_axes ? SCALAR_SHAPE : input);
         return;
     }
-    if (!dims_are_ints(axes)) {
+    if (!dim_list_is_numeric(axes)) {
         set_shape(cx, 0, reduced_by_unknown_axes(cx, axes, keeps_axes));
         return;
     }
@@ -61,7 +61,7 @@ static void infer_top_k(Infer *cx) {
     if (!require_axis(cx, attr_int(cx, "axis", -1), shape.rank, &axis) ||
         !require_one_element(cx, 1) || (!has_input(cx, 1) && !required_attr(cx, "k")))
         return;
-    Dim size = shape.dims[axis], k = dims_at(list_argument(cx, 1, "k"), 0, DIM_UNKNOWN);
+    Dim size = shape.dims[axis], k = dim_list_at(list_argument(cx, 1, "k"), 0, DIM_UNKNOWN);
     if (!dim_is_known(k))
         k = data_size(cx, 0, size);
     else if (!require(cx, cond_and(cx->dims, cond_ge(cx->dims, k, 0), cond_le(cx->dims, k, size)),
@@ -77,7 +77,7 @@ static void infer_top_k(Infer *cx) {
 
 // Running totals of a list of sizes are the offsets to split at.
 static void accumulate_elements(Infer *cx, Fold fold) {
-    Dims from = input_ints(cx, 0);
+    DimList from = input_ints(cx, 0);
     Dim *to = input_rank(cx, 0) == 1 && from.count > 0 ? new_elements(cx, 0) : NULL;
     bool is_exclusive = attr_int(cx, "exclusive", 0), is_reversed = attr_int(cx, "reverse", 0);
     Dim total = fold == FOLD_MUL ? 1 : 0;

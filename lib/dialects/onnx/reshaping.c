@@ -87,8 +87,8 @@ static Shape resolve_negative_sizes(Infer *cx, Shape target) {
 static void infer_reshape(Infer *cx) {
     if (!require_rank(cx, 1, 1) || (!has_input(cx, 1) && !required_attr(cx, "shape")))
         return;
-    Dims written = list_argument(cx, 1, "shape");
-    Shape target = shape_copy(cx, shape_of_dims(cx, written));
+    DimList written = list_argument(cx, 1, "shape");
+    Shape target = shape_copy(cx, shape_of_list(cx, written));
     bool copies_zero = !attr_int(cx, "allowzero", 0);
     int free_axis = -1;
     if (target.rank < 0 || !decode_target(cx, target, copies_zero, &free_axis))
@@ -130,8 +130,8 @@ static bool find_unit_axes(Infer *cx, Shape shape, uint64_t *set) {
 
 static void infer_squeeze(Infer *cx) {
     Shape input = input_shape(cx, 0);
-    Dims axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (Dims){0, NULL};
-    if (!dims_are_ints(axes)) {
+    DimList axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (DimList){0, NULL};
+    if (!dim_list_is_numeric(axes)) {
         not_checked(cx);
         set_shape(cx, 0, shape_new(cx, axes.count == 1 ? input.rank - 1 : RANK_UNKNOWN));
         return;
@@ -156,12 +156,12 @@ static void infer_unsqueeze(Infer *cx) {
     if (!has_input(cx, 1) && !required_attr(cx, "axes"))
         return;
     Shape input = input_shape(cx, 0);
-    Dims axes = list_argument(cx, 1, "axes");
+    DimList axes = list_argument(cx, 1, "axes");
     if (axes.count < 0)
         return;
     Shape shape = shape_new(cx, (int64_t)input.rank + axes.count);
     uint64_t set;
-    if (!dims_are_ints(axes)) {
+    if (!dim_list_is_numeric(axes)) {
         not_checked(cx);
         set_shape(cx, 0, shape);
     } else if (require_axes(cx, axes, shape.rank, &set)) {
@@ -175,7 +175,7 @@ static void infer_unsqueeze(Infer *cx) {
 
 static void infer_transpose(Infer *cx) {
     int rank = input_rank(cx, 0);
-    Dims permutation = attr_ints(cx, "perm");
+    DimList permutation = attr_ints(cx, "perm");
     if (rank < 0) {
         set_shape(cx, 0, shape_new(cx, permutation.count));
         return;
@@ -184,7 +184,7 @@ static void infer_transpose(Infer *cx) {
         Dim *reversed = arena_raw_array(cx->arena, Dim, rank);
         for (int i = 0; i < rank; i++)
             reversed[i] = rank - 1 - i;
-        permutation = (Dims){rank, reversed};
+        permutation = (DimList){rank, reversed};
     }
     transpose_result(cx, 0, 0, permutation);
 }
@@ -198,7 +198,7 @@ static void infer_expand(Infer *cx) {
 }
 
 static void tile_elements(Infer *cx) {
-    Dims from = input_rank(cx, 0) == 1 ? input_elements(cx, 0) : (Dims){-1, NULL};
+    DimList from = input_rank(cx, 0) == 1 ? input_elements(cx, 0) : (DimList){-1, NULL};
     Dim *to = from.count > 0 ? new_elements(cx, 0) : NULL;
     for (int i = 0; to && i < output_info(cx, 0)->type->size; i++)
         to[i] = from.at[i % from.count];
@@ -210,14 +210,14 @@ static void infer_tile(Infer *cx) {
     Shape input = input_shape(cx, 0);
     if (!require_rank(cx, 1, 1))
         return;
-    Dims repeats = list_argument(cx, 1, NULL);
+    DimList repeats = list_argument(cx, 1, NULL);
     if (input.rank >= 0 && !require(cx, cond_eq(cx->dims, input_dim(cx, 1, 0), input.rank),
                                     "has {} repeats, but `{}` has rank {}", input_dim(cx, 1, 0),
                                     input_name(cx, 0), input.rank))
         return;
     Shape shape = shape_new(cx, input.rank >= 0 ? input.rank : repeats.count);
     for (int i = 0; i < shape.rank; i++) {
-        Dim size = dim_mul(cx->dims, shape_dim(input, i), dims_at(repeats, i, DIM_UNKNOWN));
+        Dim size = dim_mul(cx->dims, shape_dim(input, i), dim_list_at(repeats, i, DIM_UNKNOWN));
         shape.dims[i] = require_size(cx, size, "the tiled size");
     }
     set_shape(cx, 0, shape);

@@ -17,7 +17,7 @@ static bool is_supplied(const Infer *cx, int input) {
 // they are not known.
 static const int *resized_axes(Infer *cx, int count) {
     int rank = input_rank(cx, 0);
-    Dims written = attr_ints(cx, "axes");
+    DimList written = attr_ints(cx, "axes");
     if (written.count < 0 && rank >= 0 && count >= 0 && count != rank) {
         invalid_op(cx, "resizes {} axes, but `{}` has rank {}", count, input_name(cx, 0), rank);
         return NULL;
@@ -48,7 +48,7 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
 static void resize_by_scales(Infer *cx, int input) {
     if (has_input(cx, input) && !require_dtype_class(cx, input, CLASS_FLOAT))
         return;
-    Dims scales = has_input(cx, input) ? input_elements(cx, input) : attr_reals(cx, "scales");
+    DimList scales = has_input(cx, input) ? input_elements(cx, input) : attr_reals(cx, "scales");
     const int *axes = resized_axes(cx, scales.count);
     if (!axes)
         return;

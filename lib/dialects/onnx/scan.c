@@ -3,15 +3,15 @@
 #include "infer/control.h"
 
 typedef struct Walked {
-    Infos slices;  // what the body takes after the carried values
-    Infos outputs; // of the body
+    ValueInfos slices;  // what the body takes after the carried values
+    ValueInfos outputs; // of the body
 } Walked;
 
 // Carried values keep their shapes, so one look at the body is enough.
-static Infos infer_trip(Infer *cx, Loop *loop, Infos carried) {
+static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     Walked *walked = loop->state;
     int count = carried.count + walked->slices.count;
-    Infos arguments = {arena_raw_array(cx->arena, Info, count), count};
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, count), count};
     for (int i = 0; i < count; i++)
         arguments.items[i] =
             i < carried.count ? carried.items[i] : walked->slices.items[i - carried.count];
@@ -33,18 +33,18 @@ static bool require_body(Infer *cx, int inputs, int carried) {
 }
 
 // The operand without `axis`, whose size must be `*size`; the first such operand sets that.
-static Info take_slice(Infer *cx, Info whole, Dim written_axis, Place *size) {
+static ValueInfo take_slice(Infer *cx, ValueInfo whole, Dim written_axis, Place *size) {
     Shape shape = whole.type->shape;
     int axis;
     if (!require_axis(cx, written_axis, shape.rank, &axis))
-        return (Info){type_tensor(cx->types, whole.type->dtype, shape_unknown()), NULL,
-                      whole.facts};
+        return (ValueInfo){type_tensor(cx->types, whole.type->dtype, shape_unknown()), NULL,
+                           whole.facts};
     Place here = named_size(shape.dims[axis], "another's");
     size->size =
         size->name ? require_equal(cx, *size, here, "operands are walked together") : here.size;
     size->name = "one operand's length";
-    return (Info){type_with_shape(cx->types, whole.type, shape_without(cx, shape, axis)), NULL,
-                  whole.facts};
+    return (ValueInfo){type_with_shape(cx->types, whole.type, shape_without(cx, shape, axis)), NULL,
+                       whole.facts};
 }
 
 static Shape stacked(Infer *cx, Shape item, Dim written_axis, Dim length) {
@@ -78,16 +78,16 @@ static void infer_scan(Infer *cx) {
     if (!require_body(cx, count, carried))
         return;
 
-    Infos operands = input_infos(cx, first, count);
+    ValueInfos operands = input_infos(cx, first, count);
     Place batch = named_size(DIM_UNKNOWN, NULL), length = batch;
-    Dims input_axes = attr_ints(cx, "scan_input_axes");
+    DimList input_axes = attr_ints(cx, "scan_input_axes");
     for (int i = 0; i < count; i++) {
-        operands.items[i].known = NULL;
+        operands.items[i].contents = NULL;
         if (is_batched)
             operands.items[i] = take_slice(cx, operands.items[i], 0, &batch);
         if (i >= carried)
             operands.items[i] =
-                take_slice(cx, operands.items[i], dims_at(input_axes, i - carried, 0), &length);
+                take_slice(cx, operands.items[i], dim_list_at(input_axes, i - carried, 0), &length);
     }
     expect_nonzero(cx, length.size);
     for (int i = first; i < input_count(cx); i++)
@@ -98,12 +98,12 @@ static void infer_scan(Infer *cx) {
     Walked walked = {{operands.items + carried, (int)scanned}};
     Loop loop = {{operands.items, carried}, infer_trip, length.size, &walked, 0};
     infer_loop(cx, &loop);
-    Dims output_axes = attr_ints(cx, "scan_output_axes");
+    DimList output_axes = attr_ints(cx, "scan_output_axes");
     for (int i = 0; i < output_count(cx); i++) {
         const Type *type = type_after_loop(cx, &loop, walked.outputs.items[i].type);
         Shape shape = i < carried ? operands.items[i].type->shape
-                                  : stacked(cx, type->shape, dims_at(output_axes, i - carried, 0),
-                                            length.size);
+                                  : stacked(cx, type->shape,
+                                            dim_list_at(output_axes, i - carried, 0), length.size);
         if (i < carried)
             require_kept_shape(cx, operands.items[i].type, type, length.size);
         else if (!type->is_complete)

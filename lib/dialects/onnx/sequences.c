@@ -149,7 +149,7 @@ static void split_by_step(Infer *cx, int axis, Dim step) {
 }
 
 static void split_by_sizes(Infer *cx, int axis) {
-    Dims sizes = list_argument(cx, 1, NULL);
+    DimList sizes = list_argument(cx, 1, NULL);
     if (sizes.count < 1) {
         Dim count = input_rank(cx, 1) == 1 && sizes.count < 0 ? input_dim(cx, 1, 0) : DIM_UNKNOWN;
         not_checked(cx);

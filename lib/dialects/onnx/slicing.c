@@ -17,7 +17,7 @@ static void infer_concat(Infer *cx) {
 
 // Walks that visit all of operand 0 in order; NULL if nothing is known of its contents.
 static Walk *plain_walks(Infer *cx) {
-    if (!input_info(cx, 0)->known)
+    if (!input_info(cx, 0)->contents)
         return NULL;
     Walk *walks = arena_raw_array(cx->arena, Walk, input_rank(cx, 0));
     for (int i = 0; i < input_rank(cx, 0); i++)
@@ -36,13 +36,13 @@ static void set_part(Infer *cx, int output, Shape shape, const Walk *walks) {
 
 // Split
 
-static bool split_as_listed(Infer *cx, int axis, Dims listed, Dim *parts) {
+static bool split_as_listed(Infer *cx, int axis, DimList listed, Dim *parts) {
     int count = output_count(cx);
     if (listed.count >= 0 && listed.count != count)
         return invalid_op(cx, "has the sizes {}, but {} results", listed, count);
     Dim total = 0;
     for (int i = 0; i < count; i++) {
-        Dim part = dims_at(listed, i, DIM_UNKNOWN);
+        Dim part = dim_list_at(listed, i, DIM_UNKNOWN);
         parts[i] = dim_is_known(part) ? require_size(cx, part, "the size of a part")
                                       : data_size(cx, 0, input_dim(cx, 0, axis));
         total = dim_add(cx->dims, total, part);
@@ -80,7 +80,8 @@ static void infer_split(Infer *cx) {
         return;
     }
     Dim *parts = arena_raw_array(cx->arena, Dim, output_count(cx));
-    Dims listed = has_argument(cx, 1, "split") ? list_argument(cx, 1, "split") : (Dims){0, NULL};
+    DimList listed =
+        has_argument(cx, 1, "split") ? list_argument(cx, 1, "split") : (DimList){0, NULL};
     if (!(listed.count ? split_as_listed(cx, axis, listed, parts) : split_evenly(cx, axis, parts)))
         return;
 
@@ -120,11 +121,11 @@ static bool slice_progression(Infer *cx, Slice slice, Dim step) {
 }
 
 // Bounds are clamped, so those that data decides are no hazard.
-static Dims slice_bounds(Infer *cx, int input, const char *name) {
+static DimList slice_bounds(Infer *cx, int input, const char *name) {
     if (!has_input(cx, input))
         return as_ints(cx, required_attr(cx, name));
     if (!require_rank(cx, input, 1) || !require_dtype_class(cx, input, CLASS_INTEGER))
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     return input_ints(cx, input);
 }
 
@@ -132,8 +133,8 @@ static void infer_slice(Infer *cx) {
     Shape input = input_shape(cx, 0);
     if (!require_rank_between(cx, 0, 1, MAX_RANK))
         return;
-    Dims starts = slice_bounds(cx, 1, "starts"), ends = slice_bounds(cx, 2, "ends");
-    Dims steps = list_argument(cx, 4, NULL);
+    DimList starts = slice_bounds(cx, 1, "starts"), ends = slice_bounds(cx, 2, "ends");
+    DimList steps = list_argument(cx, 4, NULL);
     if (starts.count >= 0 && ((ends.count >= 0 && ends.count != starts.count) ||
                               (steps.count >= 0 && steps.count != starts.count))) {
         invalid_op(cx, "needs as many ends and steps as its {} starts", starts.count);
@@ -151,7 +152,7 @@ static void infer_slice(Infer *cx) {
     Shape shape = shape_copy(cx, input);
     Walk *walks = plain_walks(cx);
     for (int i = 0; i < starts.count; i++) {
-        Dim step = dims_at(steps, i, has_input(cx, 4) ? DIM_UNKNOWN : 1);
+        Dim step = dim_list_at(steps, i, has_input(cx, 4) ? DIM_UNKNOWN : 1);
         Slice slice = slice_axis(cx, input.dims[axes[i]], starts.at[i], ends.at[i], step);
         shape.dims[axes[i]] = slice.length;
         if (input.rank == 1 && slice_progression(cx, slice, step))
@@ -180,11 +181,11 @@ static void check_padding_source(Infer *cx, int mode, Dim size, Dim low, Dim hig
 
 // Exporters lengthen a list of sizes by padding it.
 static void pad_elements(Infer *cx, Dim low) {
-    Dims from = input_ints(cx, 0);
+    DimList from = input_ints(cx, 0);
     Dim *to = from.count >= 0 && dim_is_int(low) && low >= 0 ? new_elements(cx, 0) : NULL;
     Dim padding = has_input(cx, 2) ? input_int(cx, 2) : find_attr(cx, "value") ? DIM_UNKNOWN : 0;
     for (int i = 0; to && i < output_info(cx, 0)->type->size; i++)
-        to[i] = i < low ? padding : dims_at(from, (int)(i - low), padding);
+        to[i] = i < low ? padding : dim_list_at(from, (int)(i - low), padding);
 }
 
 static void infer_pad(Infer *cx) {
@@ -198,7 +199,7 @@ static void infer_pad(Infer *cx) {
         safe_if(cx, cond_eq(cx->dims, shape_size(cx, input_shape(cx, 2)), 1),
                 "the padding value may not be one element");
 
-    Dims pads = list_argument(cx, 1, "pads");
+    DimList pads = list_argument(cx, 1, "pads");
     int count = has_input(cx, 3) ? input_elements(cx, 3).count : input.rank;
     if (pads.count >= 0 && count >= 0 && pads.count != 2 * count) {
         invalid_op(cx, "has the pads {}, but needs two for each of {} axes", pads, count);
@@ -213,13 +214,14 @@ static void infer_pad(Infer *cx) {
 
     Shape shape = shape_copy(cx, input);
     for (int i = 0; i < count; i++) {
-        Dim low = dims_at(pads, i, DIM_UNKNOWN), high = dims_at(pads, count + i, DIM_UNKNOWN);
+        Dim low = dim_list_at(pads, i, DIM_UNKNOWN),
+            high = dim_list_at(pads, count + i, DIM_UNKNOWN);
         check_padding_source(cx, mode, input.dims[axes[i]], low, high);
         shape.dims[axes[i]] = padded_size(cx, input.dims[axes[i]], low, high, 0);
     }
     set_shape(cx, 0, shape);
-    if (mode == PAD_CONSTANT && input.rank == 1 && input_info(cx, 0)->known)
-        pad_elements(cx, dims_at(pads, 0, 0));
+    if (mode == PAD_CONSTANT && input.rank == 1 && input_info(cx, 0)->contents)
+        pad_elements(cx, dim_list_at(pads, 0, 0));
 }
 
 // clang-format off

@@ -36,7 +36,7 @@ static void infer_string_normalizer(Infer *cx) {
 }
 
 static void infer_tf_idf(Infer *cx) {
-    Dims places = as_ints(cx, required_attr(cx, "ngram_indexes"));
+    DimList places = as_ints(cx, required_attr(cx, "ngram_indexes"));
     Dim width = 0;
     for (int i = 0; i < places.count; i++)
         width = dim_max(cx->dims, width, dim_add(cx->dims, places.at[i], 1));

@@ -58,13 +58,13 @@ static void infer_all_reduce(Infer *cx) {
 
 // The first result is the function's context.
 static void infer_python_op(Infer *cx) {
-    Dims dtypes = attr_ints(cx, "output_tensor_types"),
-         ranks = attr_ints(cx, "output_tensor_ranks");
+    DimList dtypes = attr_ints(cx, "output_tensor_types"),
+            ranks = attr_ints(cx, "output_tensor_ranks");
     never_safe(cx, "it calls Python");
     set_tensor(cx, 0, DTYPE_I64, SCALAR_SHAPE);
     for (int i = 1; i < output_count(cx); i++)
-        set_tensor(cx, i, dtype_of_onnx(dims_at(dtypes, i - 1, 0)),
-                   shape_new(cx, dims_at(ranks, i - 1, RANK_UNKNOWN)));
+        set_tensor(cx, i, dtype_of_onnx(dim_list_at(dtypes, i - 1, 0)),
+                   shape_new(cx, dim_list_at(ranks, i - 1, RANK_UNKNOWN)));
 }
 
 // clang-format off

@@ -18,9 +18,9 @@ static void infer_roi_align(Infer *cx) {
     pool_boxes(cx, 4, attr_positive(cx, "output_height", 1), attr_positive(cx, "output_width", 1));
 }
 
-static void pool_boxes_to(Infer *cx, Dim coordinates, Dims sizes) {
-    pool_boxes(cx, coordinates, require_size(cx, dims_at(sizes, 0, DIM_UNKNOWN), "the height"),
-               require_size(cx, dims_at(sizes, 1, DIM_UNKNOWN), "the width"));
+static void pool_boxes_to(Infer *cx, Dim coordinates, DimList sizes) {
+    pool_boxes(cx, coordinates, require_size(cx, dim_list_at(sizes, 0, DIM_UNKNOWN), "the height"),
+               require_size(cx, dim_list_at(sizes, 1, DIM_UNKNOWN), "the width"));
 }
 
 static void infer_max_roi_pool(Infer *cx) {
@@ -88,13 +88,17 @@ static void infer_col2im(Infer *cx) {
                     "of rank 3, with as many block sizes as image sizes");
         return;
     }
-    Dims pads = attr_ints(cx, "pads"), strides = attr_ints(cx, "strides");
-    Dims dilations = attr_ints(cx, "dilations");
+    DimList pads = attr_ints(cx, "pads"), strides = attr_ints(cx, "strides");
+    DimList dilations = attr_ints(cx, "dilations");
     Dim positions = 1, block_size = shape_size(cx, block);
     for (int i = 0; i < image.rank; i++) {
-        Window window = {
-            block.dims[i],       dims_at(strides, i, 1),           dims_at(dilations, i, 1), 1,
-            dims_at(pads, i, 0), dims_at(pads, image.rank + i, 0), WINDOW_MAY_BE_NONE};
+        Window window = {block.dims[i],
+                         dim_list_at(strides, i, 1),
+                         dim_list_at(dilations, i, 1),
+                         1,
+                         dim_list_at(pads, i, 0),
+                         dim_list_at(pads, image.rank + i, 0),
+                         WINDOW_MAY_BE_NONE};
         Dim count = window_count(cx, named_size(image.dims[i], "the image's size"), window);
         positions = dim_mul(cx->dims, positions, count);
     }
@@ -110,7 +114,7 @@ static void infer_col2im(Infer *cx) {
 
 static void infer_center_crop_pad(Infer *cx) {
     Shape sizes = sizes_operand(cx, 1), out = shape_copy(cx, input_shape(cx, 0));
-    Dims written = attr_ints(cx, "axes");
+    DimList written = attr_ints(cx, "axes");
     int count = written.count >= 0 ? written.count : out.rank;
     expect_shape(cx, 1, SHAPE(count), "one size for each axis");
     const int *axes = listed_axes(cx, -1, count, out.rank);
@@ -145,15 +149,15 @@ static void infer_image_decoder(Infer *cx) {
 
 // `border` is left, top, right, bottom; `scale`, if there, is the result's height and width.
 static void infer_crop(Infer *cx) {
-    Dims border = attr_ints(cx, "border"), scale = attr_ints(cx, "scale");
+    DimList border = attr_ints(cx, "border"), scale = attr_ints(cx, "scale");
     if (!require_rank(cx, 0, 4))
         return;
     Shape out = shape_copy(cx, input_shape(cx, 0));
     for (int i = 0; i < 2; i++) {
-        Dim cut = dim_add(cx->dims, dims_at(border, 1 - i, DIM_UNKNOWN),
-                          dims_at(border, 3 - i, DIM_UNKNOWN));
+        Dim cut = dim_add(cx->dims, dim_list_at(border, 1 - i, DIM_UNKNOWN),
+                          dim_list_at(border, 3 - i, DIM_UNKNOWN));
         Dim left = dim_sub(cx->dims, out.dims[2 + i], cut);
-        out.dims[2 + i] = require_size(cx, dims_at(scale, i, left), "the cropped size");
+        out.dims[2 + i] = require_size(cx, dim_list_at(scale, i, left), "the cropped size");
     }
     not_checked(cx);
     set_shape(cx, 0, out);

@@ -6,7 +6,7 @@ typedef enum AutoPad { PADS_LISTED, PADS_NONE, PADS_SAME_UPPER, PADS_SAME_LOWER 
 // The attributes that all of these ops share. An absent list has a `count` of -1.
 typedef struct Windows {
     int count; // of spatial axes
-    Dims kernel, strides, dilations, pads;
+    DimList kernel, strides, dilations, pads;
     AutoPad auto_pad;
 } Windows;
 
@@ -19,10 +19,10 @@ static int spatial_axis(int index, ChannelOrder order) {
 }
 
 // An empty list counts as an absent one.
-static Dims window_list(Infer *cx, const char *name, int count, int64_t least) {
-    Dims list = attr_ints(cx, name);
+static DimList window_list(Infer *cx, const char *name, int count, int64_t least) {
+    DimList list = attr_ints(cx, name);
     if (list.count <= 0)
-        return (Dims){-1, NULL};
+        return (DimList){-1, NULL};
     if (list.count != count)
         invalid_op(cx, "has `{}` {}, but needs {} of them", name, list, count);
     for (int i = 0; i < list.count; i++)
@@ -50,10 +50,10 @@ static bool pads_to_same(const Windows *windows) {
 
 static Window window_at(const Windows *windows, int index, Dim size) {
     Window window = window_of(size);
-    window.stride = dims_at(windows->strides, index, 1);
-    window.dilation = dims_at(windows->dilations, index, 1);
-    window.low = dims_at(windows->pads, index, 0);
-    window.high = dims_at(windows->pads, windows->count + index, 0);
+    window.stride = dim_list_at(windows->strides, index, 1);
+    window.dilation = dim_list_at(windows->dilations, index, 1);
+    window.low = dim_list_at(windows->pads, index, 0);
+    window.high = dim_list_at(windows->pads, windows->count + index, 0);
     return window;
 }
 
@@ -142,7 +142,7 @@ static Dim transposed_size(Infer *cx, const Windows *windows, Dim count, Window 
                : DIM_UNKNOWN;
 }
 
-Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pads) {
+Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList pads) {
     int rank = convolution_rank(cx, input, weights);
     Dim group = decode_group(cx);
     Windows windows;
@@ -152,10 +152,10 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pad
         invalid_op(cx, "has the pads {}, but needs {} of them", pads, 2 * windows.count);
     if (pads.count >= 0 && windows.auto_pad == PADS_LISTED)
         windows.pads = pads;
-    Dims extras = window_list(cx, "output_padding", windows.count, 0);
+    DimList extras = window_list(cx, "output_padding", windows.count, 0);
     // `output_shape` may include the batch and the channels.
     int skipped = attr_ints(cx, "output_shape").count == rank ? 2 : 0;
-    Dims asked = window_list(cx, "output_shape", windows.count + skipped, skipped ? -1 : 1);
+    DimList asked = window_list(cx, "output_shape", windows.count + skipped, skipped ? -1 : 1);
     if (cx->failed)
         return shape_unknown();
 
@@ -167,13 +167,15 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, Dims pad
     shape.dims[1] = dim_mul(cx->dims, input_dim(cx, weights, 1), group);
     expect_bias(cx, bias, shape.dims[1]);
     for (int i = 0; i < windows.count; i++) {
-        Dim count = input_dim(cx, input, 2 + i), size = dims_at(asked, skipped + i, -1);
+        Dim count = input_dim(cx, input, 2 + i), size = dim_list_at(asked, skipped + i, -1);
         Window window = kernel_window(cx, &windows, weights, i);
         expect_nonzero(cx, count);
-        if (dims_at(extras, i, 0) >= window.stride && dims_at(extras, i, 0) >= window.dilation)
+        if (dim_list_at(extras, i, 0) >= window.stride &&
+            dim_list_at(extras, i, 0) >= window.dilation)
             never_safe(cx, "`output_padding` is not less than the stride or the dilation");
         shape.dims[2 + i] =
-            size >= 0 ? size : transposed_size(cx, &windows, count, window, dims_at(extras, i, 0));
+            size >= 0 ? size
+                      : transposed_size(cx, &windows, count, window, dim_list_at(extras, i, 0));
     }
     return shape;
 }
@@ -185,7 +187,7 @@ static void infer_conv(Infer *cx) {
 
 static void infer_conv_transpose(Infer *cx) {
     if (require_same_dtype(cx, 0, 1) && require_same_dtype(cx, 0, 2))
-        set_shape(cx, 0, conv_transpose_shape(cx, 0, 1, 2, (Dims){-1, NULL}));
+        set_shape(cx, 0, conv_transpose_shape(cx, 0, 1, 2, (DimList){-1, NULL}));
 }
 
 // Pools
@@ -202,7 +204,7 @@ static Shape pooled_input(Infer *cx, int input, int rank) {
 }
 
 static bool decode_pool(Infer *cx, int input, Windows *windows) {
-    Dims kernel = as_ints(cx, required_attr(cx, "kernel_shape"));
+    DimList kernel = as_ints(cx, required_attr(cx, "kernel_shape"));
     if (kernel.count < 1)
         return invalid_op(cx, "needs a size for each spatial axis in `kernel_shape`");
     types_check_rank(cx->types, (int64_t)kernel.count + 2);
@@ -234,7 +236,7 @@ Shape pool_shape(Infer *cx, int input, ChannelOrder order) {
     bool rounds_up = attr_int(cx, "ceil_mode", 0);
     for (int i = 0; i < windows.count; i++) {
         Place size = input_axis(cx, input, spatial_axis(i, order));
-        Window window = window_at(&windows, i, dims_at(windows.kernel, i, 1));
+        Window window = window_at(&windows, i, dim_list_at(windows.kernel, i, 1));
         window.rounds_up = rounds_up;
         shape.dims[spatial_axis(i, order)] = pads_to_same(&windows)
                                                  ? same_padded_count(cx, size.size, window)
@@ -272,7 +274,7 @@ static void infer_max_unpool(Infer *cx) {
     if (shape.rank < 0)
         shape = shape_new(cx, windows.count + 2);
     for (int i = 0; !has_input(cx, 2) && i < windows.count; i++) {
-        Window window = window_at(&windows, i, dims_at(windows.kernel, i, 1));
+        Window window = window_at(&windows, i, dim_list_at(windows.kernel, i, 1));
         shape.dims[2 + i] =
             require_size(cx, covered_size(cx, shape.dims[2 + i], window), "the unpooled size");
     }

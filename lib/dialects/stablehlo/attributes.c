@@ -1,31 +1,31 @@
 // Decoding and checking the attributes that StableHLO's families share.
 #include "dialects/stablehlo/stablehlo.h"
 
-Dims list_of(Infer *cx, const Attr *attr) {
-    Dims list = as_ints(cx, attr);
+DimList list_of(Infer *cx, const Attr *attr) {
+    DimList list = as_ints(cx, attr);
     if (list.count < 0 && attr)
         invalid_op(cx, "has a `{}` that is no list of integers", attr->name);
-    return list.count < 0 ? (Dims){0, NULL} : list;
+    return list.count < 0 ? (DimList){0, NULL} : list;
 }
 
-bool lists_axis(Dims list, Dim axis) {
+bool lists_axis(DimList list, Dim axis) {
     for (int i = 0; i < list.count; i++)
         if (list.at[i] == axis)
             return true;
     return false;
 }
 
-static bool require_length(Infer *cx, const char *name, Dims list, int count) {
+static bool require_length(Infer *cx, const char *name, DimList list, int count) {
     return list.count == count ||
            invalid_op(cx, "has {} entries in `{}`, but needs {}", list.count, name, count);
 }
 
-bool require_list(Infer *cx, const char *name, int count, Dims *list) {
+bool require_list(Infer *cx, const char *name, int count, DimList *list) {
     *list = list_of(cx, find_attr(cx, name));
     return require_length(cx, name, *list, count) && !cx->failed;
 }
 
-bool require_optional_list(Infer *cx, const char *name, int count, Dims *list) {
+bool require_optional_list(Infer *cx, const char *name, int count, DimList *list) {
     *list = list_of(cx, find_attr(cx, name));
     return (list->count == 0 || require_length(cx, name, *list, count)) && !cx->failed;
 }
@@ -44,7 +44,7 @@ bool require_axis_attr(Infer *cx, const char *name, int rank, int *axis) {
     return require_axis_below(cx, written, name, rank);
 }
 
-bool require_new_axes(Infer *cx, Dims axes, const char *name, int rank, uint64_t *set) {
+bool require_new_axes(Infer *cx, DimList axes, const char *name, int rank, uint64_t *set) {
     for (int i = 0; i < axes.count; i++) {
         if (!require_axis_below(cx, axes.at[i], name, rank))
             return false;
@@ -87,7 +87,7 @@ bool require_accuracy(Infer *cx) {
     return true;
 }
 
-bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs) {
+bool require_pairs(Infer *cx, const char *name, int count, DimList *pairs) {
     const Attr *attr = find_attr(cx, name);
     Shape shape = attr && attr->kind == ATTR_TENSOR ? attr->tensor->type->shape : SHAPE(0, 2);
     if (shape.rank != 2 || shape.dims[1] != 2)

@@ -10,7 +10,7 @@ static Shape broadcast_pair(Infer *cx, bool *is_numpy) {
         return shape_unknown();
     if (*is_numpy)
         return broadcast_inputs(cx, 0, 2);
-    Dims axes;
+    DimList axes;
     uint64_t set = 0;
     if (!require_list(cx, "broadcast_dimensions", input_rank(cx, small), &axes) ||
         !require_new_axes(cx, axes, "broadcast_dimensions", rank, &set))
@@ -66,7 +66,7 @@ static bool require_scan_arguments(Infer *cx, const Region *body, int64_t inputs
 void chlo_scan(Infer *cx) {
     not_checked(cx);
     const Region *body = require_region(cx, 0);
-    Dims segments = list_of(cx, find_attr(cx, "operandSegmentSizes"));
+    DimList segments = list_of(cx, find_attr(cx, "operandSegmentSizes"));
     if (!body || segments.count != 2 || !require_result_count(cx, body->outputs.count))
         return;
     int axis = 0;

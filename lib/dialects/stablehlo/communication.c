@@ -21,7 +21,7 @@ typedef enum IdRule {
 } IdRule;
 
 // Every `step`th id of the list, from `first`.
-static bool require_ids(Infer *cx, const char *name, Dims list, int first, int step,
+static bool require_ids(Infer *cx, const char *name, DimList list, int first, int step,
                         unsigned rule) {
     Dim *ids = arena_raw_array(cx->arena, Dim, list.count);
     int count = 0;
@@ -106,7 +106,7 @@ static int require_data_operands(Infer *cx) {
 }
 
 static DType require_combined_dtype(Infer *cx, int count) {
-    Infos results = require_reducer(cx, 0, 1, 0, -1, SCALAR_SHAPE);
+    ValueInfos results = require_reducer(cx, 0, 1, 0, -1, SCALAR_SHAPE);
     for (int i = 1; i < count && results.count == 1; i++)
         require_accumulates(cx, i, results.items[0].type);
     return results.count == 1 ? results.items[0].type->dtype : DTYPE_UNKNOWN;
@@ -165,7 +165,7 @@ void hlo_collective_permute(Infer *cx) {
     const Attr *attr = find_attr(cx, "source_target_pairs");
     bool is_kept =
         attr && (attr->kind != ATTR_TENSOR || tensor_is_kept(cx->types, attr->tensor->type));
-    Dims pairs;
+    DimList pairs;
     if (is_kept && require_pairs(cx, "source_target_pairs", -1, &pairs))
         for (int side = 0; side < 2; side++)
             require_ids(cx, "source_target_pairs", pairs, side, 2, IDS_DISTINCT);
@@ -232,7 +232,7 @@ void hlo_async_start(Infer *cx) {
     if (body->next || !may_run_async(body->first) ||
         (body->first->next && body->first->next != body->last))
         invalid_op(cx, "needs a body of one collective or slice, and a return");
-    Infos results = infer_region(cx, body, input_infos(cx, 0, input_count(cx)), COND_TRUE);
+    ValueInfos results = infer_region(cx, body, input_infos(cx, 0, input_count(cx)), COND_TRUE);
     const Type *content = future_content(cx, written_type(cx, 0));
     if (content != cx->nothing.type &&
         (results.count != 1 || !types_may_agree(cx, results.items[0].type, content)))

@@ -61,7 +61,7 @@ static bool require_loop_regions(Infer *cx, const Region *test, const Region *bo
 }
 
 // A region's argument may be written with a size that the value passed to it leaves open.
-static Cond fit_arguments(Infer *cx, const Region *region, Infos values) {
+static Cond fit_arguments(Infer *cx, const Region *region, ValueInfos values) {
     Cond fit = COND_TRUE;
     for (int i = 0; i < values.count && i < region->inputs.count; i++) {
         const Type *written = declared_type(cx, region->inputs.items[i]);
@@ -77,14 +77,14 @@ static Cond fit_arguments(Infer *cx, const Region *region, Infos values) {
     return fit;
 }
 
-static Infos run_trip(Infer *cx, Loop *loop, Infos carried) {
+static ValueInfos run_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     const Region *test = cx->op->regions, *body = test->next;
     const Counter *counter = loop->state;
     infer_region(cx, test, carried, DIM_UNKNOWN);
     if (counter->limit)
         loop->trip_count = dim_sub(cx->dims, info_fill(cx, &cx->infos[counter->limit->id]),
                                    input_int(cx, counter->index));
-    Infos next = infer_region(cx, body, carried, cond_ge(cx->dims, loop->trip_count, 1));
+    ValueInfos next = infer_region(cx, body, carried, cond_ge(cx->dims, loop->trip_count, 1));
     Cond fit =
         cond_and(cx->dims, fit_arguments(cx, body, carried), fit_arguments(cx, test, carried));
     safe_if(cx, dim_has_symbol_from(cx->dims, fit, loop->first_symbol) ? DIM_UNKNOWN : fit,

@@ -12,18 +12,19 @@ static void infer_shape_assertion(Infer *cx) {
 }
 
 // Analyses a function that is applied to elements, for its verdict.
-static Infos apply_computation(Infer *cx) {
+static ValueInfos apply_computation(Infer *cx) {
     const Attr *names = find_attr(cx, "called_computations");
     bool has_one = names && names->kind == ATTR_LIST && names->count == 1;
     const Function *function = require_function(cx, has_one ? &names->items[0] : NULL);
     if (!function || !function->has_body) {
         not_checked(cx);
-        return (Infos){NULL, 0};
+        return (ValueInfos){NULL, 0};
     }
     Values parameters = function->body.inputs;
-    Infos arguments = {arena_raw_array(cx->arena, Info, parameters.count), parameters.count};
+    ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, parameters.count),
+                            parameters.count};
     for (int i = 0; i < parameters.count; i++)
-        arguments.items[i] = (Info){declared_type(cx, parameters.items[i]), NULL, COND_TRUE};
+        arguments.items[i] = (ValueInfo){declared_type(cx, parameters.items[i]), NULL, COND_TRUE};
     return infer_call(cx, function, arguments);
 }
 
@@ -41,7 +42,7 @@ static void infer_dynamic_reduce_window(Infer *cx) {
     if (cx->failed)
         return;
     Shape shape = windows_shape(cx, first / 2, lists);
-    Infos results = apply_computation(cx);
+    ValueInfos results = apply_computation(cx);
     for (int i = 0; i < output_count(cx); i++) {
         require_rank(cx, first / 2 + i, 0);
         set_tensor(cx, i, i < results.count ? results.items[i].type->dtype : DTYPE_UNKNOWN, shape);
@@ -83,19 +84,19 @@ static const struct {
 };
 
 // Takes one of `*operands` for each tensor in the written type.
-static const Type *take_shapes(Infer *cx, const Type *written, Dims *operands) {
+static const Type *take_shapes(Infer *cx, const Type *written, DimList *operands) {
     if (written->kind == TYPE_TUPLE) {
         const Type **members = arena_raw_array(cx->arena, const Type *, written->part_count);
         for (int i = 0; i < written->part_count; i++)
             members[i] = take_shapes(cx, written->parts[i], operands);
         return type_tuple(cx->types, members, written->part_count);
     }
-    Dim operand = dims_at(*operands, 0, -1);
+    Dim operand = dim_list_at(*operands, 0, -1);
     if (operand < 0 || operand >= input_count(cx)) {
         invalid_op(cx, "needs an operand in `indices_of_shape_operands` for each result");
         return written;
     }
-    *operands = (Dims){operands->count - 1, operands->at + 1};
+    *operands = (DimList){operands->count - 1, operands->at + 1};
     if (written->kind != TYPE_TENSOR)
         return written;
     return type_tensor(cx->types, written->dtype, shape_from_operand(cx, (int)operand, written));
@@ -104,13 +105,13 @@ static const Type *take_shapes(Infer *cx, const Type *written, Dims *operands) {
 // The attribute lists the operands that hold the results' shapes.
 static void use_shape_operands(Infer *cx) {
     const Attr *attr = find_attr(cx, "indices_of_shape_operands");
-    Dims operands = list_of(cx, attr);
+    DimList operands = list_of(cx, attr);
     for (int i = 0; attr && i < output_count(cx); i++)
         set_type(cx, i, take_shapes(cx, written_type(cx, i), &operands));
 }
 
 // NULL if the path leads nowhere.
-static const Type *member_at(const Type *type, Dims path, int first) {
+static const Type *member_at(const Type *type, DimList path, int first) {
     for (int i = first; type && i < path.count; i++) {
         bool is_member =
             type->kind == TYPE_TUPLE && path.at[i] >= 0 && path.at[i] < type->part_count;
@@ -122,10 +123,10 @@ static const Type *member_at(const Type *type, Dims path, int first) {
 // Several results count as one tuple.
 static bool require_alias(Infer *cx, const Attr *alias) {
     int64_t operand = as_int(cx, attr_item(alias, "operand_index"), 0);
-    Dims from = list_of(cx, attr_item(alias, "operand_tuple_indices"));
-    Dims to = list_of(cx, attr_item(alias, "output_tuple_indices"));
+    DimList from = list_of(cx, attr_item(alias, "operand_tuple_indices"));
+    DimList to = list_of(cx, attr_item(alias, "output_tuple_indices"));
     int skipped = output_count(cx) > 1;
-    int64_t result = skipped ? dims_at(to, 0, -1) : 0;
+    int64_t result = skipped ? dim_list_at(to, 0, -1) : 0;
     const Type *given = NULL, *written = NULL;
     if (operand >= 0 && operand < input_count(cx) && result >= 0 && result < output_count(cx)) {
         given = member_at(input_type(cx, (int)operand), from, 0);
@@ -139,7 +140,7 @@ static bool require_alias(Infer *cx, const Attr *alias) {
 
 static bool require_layout(Infer *cx, const Attr *layout, const Type *type) {
     uint64_t set = 0;
-    Dims axes = list_of(cx, layout);
+    DimList axes = list_of(cx, layout);
     int rank = type->kind == TYPE_TENSOR ? type->shape.rank : 0;
     if (rank < 0 || str_starts_with(type->spelling, "memref"))
         return true;

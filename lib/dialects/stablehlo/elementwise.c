@@ -44,7 +44,7 @@ Fold comparison_fold(Infer *cx) {
     static const char *const names[] = {"EQ", "NE", "GE", "GT", "LE", "LT"};
     static const Fold folds[] = {FOLD_EQ, FOLD_NE, FOLD_GE, FOLD_GT, FOLD_LE, FOLD_LT};
     int direction = require_case(cx, "comparison_direction", names, COUNT_OF(names));
-    if (direction < 0 || !(input_info(cx, 0)->known || input_info(cx, 1)->known))
+    if (direction < 0 || !(input_info(cx, 0)->contents || input_info(cx, 1)->contents))
         return FOLD_NONE;
     DTypeClass class = dtype_info(cx->types, input_dtype(cx, 0))->class;
     const char *usual = class == CLASS_SIGNED  ? "SIGNED"
@@ -94,8 +94,8 @@ void hlo_clamp(Infer *cx) {
     if (cx->failed || !dtype_is(cx->types, input_dtype(cx, 1), CLASS_INTEGER))
         return;
     const Type *type = output_info(cx, 0)->type;
-    Info raised = fold_infos(cx, FOLD_MAX, input_infos(cx, 0, 2).items, 2, type);
-    set_info(cx, 0, fold_infos(cx, FOLD_MIN, (Info[]){raised, *input_info(cx, 2)}, 2, type));
+    ValueInfo raised = fold_infos(cx, FOLD_MAX, input_infos(cx, 0, 2).items, 2, type);
+    set_info(cx, 0, fold_infos(cx, FOLD_MIN, (ValueInfo[]){raised, *input_info(cx, 2)}, 2, type));
 }
 
 void hlo_reduce_precision(Infer *cx) {
@@ -150,7 +150,7 @@ void hlo_bitcast_convert(Infer *cx) {
 
 void hlo_map(Infer *cx) {
     Shape shape = same_shape_inputs(cx, 0, input_count(cx));
-    Dims axes;
+    DimList axes;
     if (shape.rank < 0 || !require_list(cx, "dimensions", shape.rank, &axes))
         return;
     for (int i = 0; i < axes.count; i++)

@@ -23,14 +23,14 @@ static const IndexingNames scatter_names = {
 typedef struct Indexing {
     const IndexingNames *names;
     int indices; // the operand that holds them
-    Dims lists[LIST_COUNT];
+    DimList lists[LIST_COUNT];
     uint64_t window_axes;  // of the result or the updates
     uint64_t dropped_axes; // of the operand: collapsed, or batching
     Shape batch;           // the indices' shape without the index vector
 } Indexing;
 
 static bool require_axes_of(Infer *cx, const Indexing *ix, int list, int rank, uint64_t *set) {
-    Dims axes = ix->lists[list];
+    DimList axes = ix->lists[list];
     bool must_be_sorted = list <= OPERAND_BATCH;
     for (int i = 1; must_be_sorted && i < axes.count; i++)
         if (axes.at[i] < axes.at[i - 1])
@@ -55,7 +55,7 @@ static bool require_index_vector(Infer *cx, Indexing *ix, int64_t axis) {
 }
 
 static bool require_batch_pairs(Infer *cx, const Indexing *ix) {
-    Dims operand = ix->lists[OPERAND_BATCH], indices = ix->lists[INDEX_BATCH];
+    DimList operand = ix->lists[OPERAND_BATCH], indices = ix->lists[INDEX_BATCH];
     if (operand.count != indices.count)
         return invalid_op(cx, "has `{}` {} and `{}` {}, which must pair up",
                           ix->names->lists[OPERAND_BATCH], operand, ix->names->lists[INDEX_BATCH],
@@ -100,7 +100,7 @@ static void note_claims(Infer *cx, const Indexing *ix) {
                                      : "the indices may not be unique, as it claims");
 }
 
-static void set_gathered(Infer *cx, const Indexing *ix, Dims sizes) {
+static void set_gathered(Infer *cx, const Indexing *ix, DimList sizes) {
     Cond reads_operand = COND_TRUE;
     for (int i = 0; i < sizes.count; i++) {
         Dim size = sizes.at[i];
@@ -113,7 +113,7 @@ static void set_gathered(Infer *cx, const Indexing *ix, Dims sizes) {
             return;
         reads_operand = cond_and(cx->dims, reads_operand, cond_eq(cx->dims, size, 1));
     }
-    Shape slice = reduce_shape(cx, shape_of_dims(cx, sizes), ix->dropped_axes, false);
+    Shape slice = reduce_shape(cx, shape_of_list(cx, sizes), ix->dropped_axes, false);
     Shape shape = gather_shape(cx, ix->batch, slice, ix->window_axes);
     if (reads_operand != COND_TRUE)
         safe_if(cx, cond_or(cx->dims, reads_operand, cond_eq(cx->dims, shape_size(cx, shape), 0)),
@@ -124,7 +124,7 @@ static void set_gathered(Infer *cx, const Indexing *ix, Dims sizes) {
 
 void hlo_gather(Infer *cx) {
     Indexing ix;
-    Dims sizes;
+    DimList sizes;
     if (require_indexing(cx, &gather_names, 1, &ix) &&
         require_list(cx, "slice_sizes", input_rank(cx, 0), &sizes))
         set_gathered(cx, &ix, sizes);
@@ -134,7 +134,7 @@ void hlo_dynamic_gather(Infer *cx) {
     Indexing ix;
     if (!require_indexing(cx, &gather_names, 1, &ix))
         return;
-    Dims sizes = require_int_list(cx, 2, input_rank(cx, 0));
+    DimList sizes = require_int_list(cx, 2, input_rank(cx, 0));
     if (sizes.count >= 0)
         set_gathered(cx, &ix, sizes);
 }
@@ -174,7 +174,7 @@ void hlo_scatter(Infer *cx) {
         if (!agrees_but_for_precision(cx, input_dtype(cx, i), input_dtype(cx, count + 1 + i)))
             require_same_dtype(cx, i, count + 1 + i);
     note_claims(cx, &ix);
-    Infos combined = require_reducer(cx, 0, count, 0, -1, SCALAR_SHAPE);
+    ValueInfos combined = require_reducer(cx, 0, count, 0, -1, SCALAR_SHAPE);
     for (int i = 0; i < combined.count; i++)
         set_tensor(cx, i, combined.items[i].type->dtype, shape);
 }

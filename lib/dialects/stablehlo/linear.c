@@ -40,7 +40,7 @@ static bool require_contraction(Infer *cx, const Attr *numbers, Contraction *con
                                 uint64_t taken[2]) {
     static const char *const names[] = {"lhs_batching_dimensions", "rhs_batching_dimensions",
                                         "lhs_contracting_dimensions", "rhs_contracting_dimensions"};
-    Dims lists[4];
+    DimList lists[4];
     taken[0] = taken[1] = 0;
     for (int i = 0; i < 4; i++) {
         lists[i] = list_of(cx, attr_item(numbers, names[i]));
@@ -68,7 +68,7 @@ static bool require_group_sizes(Infer *cx, Contraction contraction, uint64_t tak
     if (input_rank(cx, 2) == 1)
         return true;
     int before[MAX_RANK], count = 0;
-    Dims batch = contraction.left_batch, summed = contraction.left_summed;
+    DimList batch = contraction.left_batch, summed = contraction.left_summed;
     for (int i = 0; i < batch.count && batch.at[i] != ragged; i++)
         before[count++] = (int)batch.at[i];
     for (int i = 0; lists_axis(summed, ragged) && summed.at[i] != ragged; i++)
@@ -89,8 +89,8 @@ void chlo_ragged_dot(Infer *cx) {
     Contraction contraction;
     uint64_t taken[2], ragged_set = 0;
     const Attr *numbers = require_numbers(cx, "ragged_dot_dimension_numbers");
-    Dims ragged = list_of(cx, attr_item(numbers, "lhs_ragged_dimensions"));
-    Dims grouped = list_of(cx, attr_item(numbers, "rhs_group_dimensions"));
+    DimList ragged = list_of(cx, attr_item(numbers, "lhs_ragged_dimensions"));
+    DimList grouped = list_of(cx, attr_item(numbers, "rhs_group_dimensions"));
     if (!numbers || !require_contraction(cx, numbers, &contraction, taken) ||
         !require_new_axes(cx, ragged, "lhs_ragged_dimensions", input_rank(cx, 0), &ragged_set) ||
         !require_new_axes(cx, grouped, "rhs_group_dimensions", input_rank(cx, 1), &taken[1]) ||
@@ -168,7 +168,7 @@ void hlo_fft(Infer *cx) {
     enum { FFT, IFFT, RFFT, IRFFT };
     static const char *const names[] = {"FFT", "IFFT", "RFFT", "IRFFT"};
     int type = require_case(cx, "fft_type", names, COUNT_OF(names));
-    Dims lengths = list_of(cx, find_attr(cx, "fft_length"));
+    DimList lengths = list_of(cx, find_attr(cx, "fft_length"));
     if (lengths.count < 1 || lengths.count > 3)
         invalid_op(cx, "has {} entries in `fft_length`, but needs 1 to 3", lengths.count);
     if (cx->failed || !require_rank_between(cx, 0, lengths.count, MAX_RANK) ||

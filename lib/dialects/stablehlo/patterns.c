@@ -76,7 +76,7 @@ static bool is_constant(Infer *cx, const Value *value, Dim number) {
     const Attr *literal = constant ? attrs_find(constant->attrs, "value") : NULL;
     if (!literal || literal->kind != ATTR_TENSOR)
         return false;
-    Info info = info_of_literal(cx, literal->tensor);
+    ValueInfo info = info_of_literal(cx, literal->tensor);
     return info_fill(cx, &info) == number;
 }
 
@@ -144,10 +144,10 @@ void recognise_floor_division(Infer *cx) {
         !(remainder && follows_divisor(cx, both, last[1], last[2])))
         return;
     const Op *truncated = last[2]->op;
-    Info operands[] = {cx->infos[operand_of(truncated, 0)->id],
-                       cx->infos[operand_of(truncated, 1)->id]};
-    Info plain = fold_infos(cx, division ? FOLD_FLOOR_DIV : FOLD_MOD, operands, 2, type);
-    if (plain.known && selects(cx))
+    ValueInfo operands[] = {cx->infos[operand_of(truncated, 0)->id],
+                            cx->infos[operand_of(truncated, 1)->id]};
+    ValueInfo plain = fold_infos(cx, division ? FOLD_FLOOR_DIV : FOLD_MOD, operands, 2, type);
+    if (plain.contents && selects(cx))
         set_info(cx, 0, plain);
 }
 

@@ -139,13 +139,13 @@ static bool require_moved(Infer *cx, const Signature *types, int64_t moved_axis,
 
 static bool check_broadcast(Infer *cx, const Signature *types) {
     int axis = (int)types->left.axis;
-    return require_moved(cx, types, dims_at(attr_ints(cx, "broadcast_dimensions"), axis, -1),
+    return require_moved(cx, types, dim_list_at(attr_ints(cx, "broadcast_dimensions"), axis, -1),
                          types->left.is_per_axis && input_dim(cx, 0, axis) == 1);
 }
 
 static bool check_transpose(Infer *cx, const Signature *types) {
     int axis = (int)types->result.axis;
-    bool follows = dims_at(attr_ints(cx, "permutation"), axis, -1) == types->left.axis;
+    bool follows = dim_list_at(attr_ints(cx, "permutation"), axis, -1) == types->left.axis;
     return require_moved(cx, types, follows ? axis : -1, false);
 }
 
@@ -179,7 +179,7 @@ static bool check_dot_general(Infer *cx, const Signature *types) {
         if (parameter.zero_point != 0)
             return quantization_error(cx, "needs `{}` to have zero points of 0", input_name(cx, 1));
     const Attr *numbers = find_attr(cx, "dot_dimension_numbers");
-    Dims summed = list_of(cx, attr_item(numbers, "rhs_contracting_dimensions"));
+    DimList summed = list_of(cx, attr_item(numbers, "rhs_contracting_dimensions"));
     if (types->right.is_per_axis && lists_axis(summed, types->right.axis))
         return quantization_error(cx, "sums over the quantized axis of `{}`", input_name(cx, 1));
     return check_product(cx, types);

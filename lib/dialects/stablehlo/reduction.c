@@ -1,10 +1,10 @@
 // Reductions, batch normalisation, and the checks on the small regions that ops apply to elements.
 #include "dialects/stablehlo/stablehlo.h"
 
-static const Infos no_infos = {NULL, -1};
+static const ValueInfos no_infos = {NULL, -1};
 
 // Analyses a region that takes and gives these numbers of values.
-static Infos require_body(Infer *cx, const Region *body, int arguments, int results) {
+static ValueInfos require_body(Infer *cx, const Region *body, int arguments, int results) {
     if (!body)
         return no_infos;
     if (body->inputs.count != arguments || body->outputs.count != results) {
@@ -12,7 +12,7 @@ static Infos require_body(Infer *cx, const Region *body, int arguments, int resu
                    body->inputs.count, body->outputs.count, arguments, results);
         return no_infos;
     }
-    return infer_region(cx, body, (Infos){NULL, 0}, DIM_UNKNOWN);
+    return infer_region(cx, body, (ValueInfos){NULL, 0}, DIM_UNKNOWN);
 }
 
 static const Type *argument_type(const Infer *cx, const Region *body, int index) {
@@ -47,9 +47,10 @@ bool require_accumulates(Infer *cx, int input, const Type *accumulator) {
                         input_name(cx, input), input_type(cx, input), accumulator);
 }
 
-Infos require_reducer(Infer *cx, int region, int count, int inputs, int initial, Shape allowed) {
+ValueInfos require_reducer(Infer *cx, int region, int count, int inputs, int initial,
+                           Shape allowed) {
     const Region *body = require_region(cx, region);
-    Infos results = require_body(cx, body, 2 * count, count);
+    ValueInfos results = require_body(cx, body, 2 * count, count);
     for (int i = 0; i < results.count && !cx->failed; i++) {
         const Type *result = results.items[i].type;
         const Type *left = argument_type(cx, body, i), *right = argument_type(cx, body, count + i);
@@ -72,7 +73,7 @@ Infos require_reducer(Infer *cx, int region, int count, int inputs, int initial,
 
 DType require_scalar_region(Infer *cx, int region, int count, int repeats) {
     const Region *body = require_region(cx, region);
-    Infos results = require_body(cx, body, count * repeats, 1);
+    ValueInfos results = require_body(cx, body, count * repeats, 1);
     if (results.count != 1)
         return DTYPE_UNKNOWN;
     for (int i = 0; i < count * repeats; i++) {
@@ -127,16 +128,17 @@ void hlo_reduce(Infer *cx) {
         return;
     Shape shape = same_shape_inputs(cx, 0, count);
     uint64_t axes = 0;
-    Dims listed = list_of(cx, find_attr(cx, "dimensions"));
+    DimList listed = list_of(cx, find_attr(cx, "dimensions"));
     if (shape.rank < 0 || !require_new_axes(cx, listed, "dimensions", shape.rank, &axes))
         return;
     shape = reduce_shape(cx, shape, axes, false);
-    Infos results = require_reducer(cx, 0, count, 0, count, shape);
+    ValueInfos results = require_reducer(cx, 0, count, 0, count, shape);
     for (int i = 0; i < results.count; i++)
         set_tensor(cx, i, results.items[i].type->dtype, shape);
     DType dtype = input_dtype(cx, 0);
-    if (results.count == 1 && input_info(cx, 0)->known && results.items[0].type->dtype == dtype &&
-        input_dtype(cx, 1) == dtype && dtype_is(cx->types, dtype, CLASS_INTEGER)) {
+    if (results.count == 1 && input_info(cx, 0)->contents &&
+        results.items[0].type->dtype == dtype && input_dtype(cx, 1) == dtype &&
+        dtype_is(cx->types, dtype, CLASS_INTEGER)) {
         Fold fold = fold_of_body(cx);
         if (fold != FOLD_NONE)
             reduce_elements(cx, fold, 0, axes, input_info(cx, 1));

@@ -50,7 +50,7 @@ void hlo_dynamic_iota(Infer *cx) {
 }
 
 void hlo_broadcast(Infer *cx) {
-    Dims sizes = list_of(cx, find_attr(cx, "broadcast_sizes"));
+    DimList sizes = list_of(cx, find_attr(cx, "broadcast_sizes"));
     Shape shape = shape_new(cx, (int64_t)sizes.count + input_rank(cx, 0));
     for (int i = 0; i < shape.rank; i++)
         shape.dims[i] = i < sizes.count ? require_size(cx, sizes.at[i], "a broadcast size")
@@ -60,14 +60,14 @@ void hlo_broadcast(Infer *cx) {
         broadcast_elements(cx, 0, 0);
 }
 
-static bool require_broadcast_axes(Infer *cx, int rank, Dims *axes) {
+static bool require_broadcast_axes(Infer *cx, int rank, DimList *axes) {
     uint64_t set = 0;
     return rank >= 0 && require_list(cx, "broadcast_dimensions", input_rank(cx, 0), axes) &&
            require_new_axes(cx, *axes, "broadcast_dimensions", rank, &set);
 }
 
 // Operand axis i is 1, or as long as the result's axis `axes.at[i]` (C5).
-static void set_broadcast(Infer *cx, Dims axes, Shape shape) {
+static void set_broadcast(Infer *cx, DimList axes, Shape shape) {
     for (int i = 0; i < axes.count; i++) {
         Dim size = shape.dims[axes.at[i]];
         Dim found =
@@ -76,7 +76,7 @@ static void set_broadcast(Infer *cx, Dims axes, Shape shape) {
             shape.dims[axes.at[i]] = found;
     }
     set_shape(cx, 0, shape);
-    if (cx->failed || !input_info(cx, 0)->known)
+    if (cx->failed || !input_info(cx, 0)->contents)
         return;
     Walk walks[MAX_RANK];
     for (int i = 0; i < shape.rank; i++)
@@ -88,7 +88,7 @@ static void set_broadcast(Infer *cx, Dims axes, Shape shape) {
 
 void hlo_broadcast_in_dim(Infer *cx) {
     Shape shape = require_written_shape(cx, 0, 1);
-    Dims axes;
+    DimList axes;
     if (!require_broadcast_axes(cx, shape.rank, &axes))
         return;
     if (!written_type(cx, 0)->is_complete) {
@@ -102,12 +102,12 @@ void hlo_broadcast_in_dim(Infer *cx) {
 }
 
 // The hints are claims about sizes, which a compiler relies on.
-static bool require_expansion_hints(Infer *cx, Dims axes, Shape shape) {
+static bool require_expansion_hints(Infer *cx, DimList axes, Shape shape) {
     static const char *const names[] = {"known_expanding_dimensions",
                                         "known_nonexpanding_dimensions"};
     uint64_t set = 0;
     for (int kind = 0; kind < 2 && cx->op->attrs.count > 1; kind++) {
-        Dims hints = list_of(cx, find_attr(cx, names[kind]));
+        DimList hints = list_of(cx, find_attr(cx, names[kind]));
         if (!require_new_axes(cx, hints, names[kind], axes.count, &set))
             return false;
         for (int i = 0; i < hints.count; i++) {
@@ -121,7 +121,7 @@ static bool require_expansion_hints(Infer *cx, Dims axes, Shape shape) {
 
 void hlo_dynamic_broadcast_in_dim(Infer *cx) {
     Shape shape = shape_from_operand(cx, 1, written_type(cx, 0));
-    Dims axes;
+    DimList axes;
     if (require_broadcast_axes(cx, shape.rank, &axes) && require_expansion_hints(cx, axes, shape))
         set_broadcast(cx, axes, shape);
 }
@@ -162,7 +162,7 @@ void hlo_dynamic_reshape(Infer *cx) {
 }
 
 void hlo_transpose(Infer *cx) {
-    Dims permutation;
+    DimList permutation;
     uint64_t set = 0;
     if (require_list(cx, "permutation", input_rank(cx, 0), &permutation) &&
         require_new_axes(cx, permutation, "permutation", input_rank(cx, 0), &set))
@@ -193,7 +193,7 @@ static bool join_sizes(Infer *cx) {
         written->shape.rank != 1 || written->dtype != one->dtype || written->encoding)
         return false;
     for (int i = 0; i < input_count(cx); i++)
-        if (input_type(cx, i) != one || !input_info(cx, i)->known)
+        if (input_type(cx, i) != one || !input_info(cx, i)->contents)
             return false;
     set_type(cx, 0, written);
     Dim *elements = new_elements(cx, 0);

@@ -3,14 +3,14 @@
 #include "dialects/stablehlo/stablehlo.h"
 
 // Three lists with an entry for each axis of operand 0.
-static bool require_list_attrs(Infer *cx, const char *const names[3], Dims lists[3]) {
+static bool require_list_attrs(Infer *cx, const char *const names[3], DimList lists[3]) {
     for (int i = 0; i < 3; i++)
         if (!require_list(cx, names[i], input_rank(cx, 0), &lists[i]))
             return false;
     return true;
 }
 
-static bool require_list_operands(Infer *cx, int first, Dims lists[3]) {
+static bool require_list_operands(Infer *cx, int first, DimList lists[3]) {
     for (int i = 0; i < 3; i++) {
         lists[i] = require_int_list(cx, first + i, input_rank(cx, 0));
         if (lists[i].count < 0 || !require_same_dtype(cx, first, first + i))
@@ -20,29 +20,29 @@ static bool require_list_operands(Infer *cx, int first, Dims lists[3]) {
 }
 
 // `strides` may be absent.
-static void slice_elements(Infer *cx, Dims starts, Dims strides) {
-    if (cx->failed || !input_info(cx, 0)->known)
+static void slice_elements(Infer *cx, DimList starts, DimList strides) {
+    if (cx->failed || !input_info(cx, 0)->contents)
         return;
-    if (!dims_are_ints(starts) || (strides.count > 0 && !dims_are_ints(strides))) {
+    if (!dim_list_is_numeric(starts) || (strides.count > 0 && !dim_list_is_numeric(strides))) {
         keep_some_elements(cx, 0, 0);
         return;
     }
     Walk walks[MAX_RANK];
     for (int i = 0; i < starts.count; i++)
-        walks[i] = (Walk){i, starts.at[i], dims_at(strides, i, 1)};
+        walks[i] = (Walk){i, starts.at[i], dim_list_at(strides, i, 1)};
     walk_elements(cx, 0, 0, walks, false);
 }
 
 enum { STARTS, LIMITS, STRIDES };
 
-static Dim slice_axis(Infer *cx, const Dims lists[3], int axis) {
+static Dim slice_axis(Infer *cx, const DimList lists[3], int axis) {
     return strict_slice(cx, input_axis(cx, 0, axis), lists[STARTS].at[axis], lists[LIMITS].at[axis],
                         lists[STRIDES].at[axis]);
 }
 
 void hlo_slice(Infer *cx) {
     static const char *const names[] = {"start_indices", "limit_indices", "strides"};
-    Dims lists[3];
+    DimList lists[3];
     if (!require_list_attrs(cx, names, lists))
         return;
     Shape shape = shape_new(cx, input_rank(cx, 0));
@@ -53,9 +53,9 @@ void hlo_slice(Infer *cx) {
 }
 
 static Dim element_of(Infer *cx, const Value *value, int index) {
-    const Info *info = &cx->infos[value->id];
+    const ValueInfo *info = &cx->infos[value->id];
     return info->type->shape.rank == 0 ? info_fill(cx, info)
-                                       : dims_at(info_elements(cx, info), index, DIM_UNKNOWN);
+                                       : dim_list_at(info_elements(cx, info), index, DIM_UNKNOWN);
 }
 
 // Where data decides the start, JAX writes the limit as `start + size`, with the start clamped so
@@ -80,7 +80,7 @@ static Dim moving_slice_axis(Infer *cx, int axis, Dim stride) {
 }
 
 void hlo_real_dynamic_slice(Infer *cx) {
-    Dims lists[3];
+    DimList lists[3];
     if (!require_list_operands(cx, 1, lists))
         return;
     Shape shape = shape_new(cx, input_rank(cx, 0));
@@ -113,21 +113,21 @@ bool require_slice_fits(Infer *cx, Dim size, int axis) {
 }
 
 void hlo_dynamic_slice(Infer *cx) {
-    Dims sizes;
+    DimList sizes;
     if (!require_start_indices(cx, 1) ||
         !require_list(cx, "slice_sizes", input_rank(cx, 0), &sizes))
         return;
     for (int i = 0; i < sizes.count; i++)
         if (!require_slice_fits(cx, sizes.at[i], i))
             return;
-    set_shape(cx, 0, shape_of_dims(cx, sizes));
-    if (!input_info(cx, 0)->known)
+    set_shape(cx, 0, shape_of_list(cx, sizes));
+    if (!input_info(cx, 0)->contents)
         return;
     Dim starts[MAX_RANK];
     for (int i = 0; i < sizes.count; i++)
         starts[i] = dim_min(cx->dims, dim_max(cx->dims, input_int(cx, 1 + i), 0),
                             dim_sub(cx->dims, input_dim(cx, 0, i), sizes.at[i]));
-    slice_elements(cx, (Dims){sizes.count, starts}, (Dims){0, NULL});
+    slice_elements(cx, (DimList){sizes.count, starts}, (DimList){0, NULL});
 }
 
 void hlo_dynamic_update_slice(Infer *cx) {
@@ -140,7 +140,7 @@ void hlo_dynamic_update_slice(Infer *cx) {
     set_type(cx, 0, input_type(cx, 0));
 }
 
-static void set_padded(Infer *cx, const Dims lists[3]) {
+static void set_padded(Infer *cx, const DimList lists[3]) {
     if (!require_rank(cx, 1, 0) || !require_agreeing_dtypes(cx, 0, 2))
         return;
     Shape shape = shape_copy(cx, input_shape(cx, 0));
@@ -153,13 +153,13 @@ static void set_padded(Infer *cx, const Dims lists[3]) {
 void hlo_pad(Infer *cx) {
     static const char *const names[] = {"edge_padding_low", "edge_padding_high",
                                         "interior_padding"};
-    Dims lists[3];
+    DimList lists[3];
     if (require_list_attrs(cx, names, lists))
         set_padded(cx, lists);
 }
 
 void hlo_dynamic_pad(Infer *cx) {
-    Dims lists[3];
+    DimList lists[3];
     if (require_list_operands(cx, 2, lists))
         set_padded(cx, lists);
 }

@@ -32,15 +32,15 @@ const char *by_types_field(const Graph *graph, const Op *op, const OpRule *rule)
 // attributes.c. Unlike ONNX's, these axes are never negative.
 
 // An absent list is empty.
-Dims list_of(Infer *cx, const Attr *attr);
-bool lists_axis(Dims list, Dim axis);
+DimList list_of(Infer *cx, const Attr *attr);
+bool lists_axis(DimList list, Dim axis);
 // The attribute must have `count` entries.
-bool require_list(Infer *cx, const char *name, int count, Dims *list);
+bool require_list(Infer *cx, const char *name, int count, DimList *list);
 // The same, but it may be absent or empty.
-bool require_optional_list(Infer *cx, const char *name, int count, Dims *list);
+bool require_optional_list(Infer *cx, const char *name, int count, DimList *list);
 bool require_axis_attr(Infer *cx, const char *name, int rank, int *axis);
 // Adds the axes to `*set`. Each must be below `rank`, and not there yet.
-bool require_new_axes(Infer *cx, Dims axes, const char *name, int rank, uint64_t *set);
+bool require_new_axes(Infer *cx, DimList axes, const char *name, int rank, uint64_t *set);
 // A dictionary, such as `#stablehlo.gather<...>`. NULL after an error.
 const Attr *require_numbers(Infer *cx, const char *name);
 // Attribute `name` is one of `count` cases. Returns its index, or -1 after an error.
@@ -48,7 +48,7 @@ int require_case(Infer *cx, const char *name, const char *const *cases, int coun
 // `result_accuracy`, which may be absent.
 bool require_accuracy(Infer *cx);
 // An attribute of pairs, flattened. It may be absent; `count` may be -1 for any number.
-bool require_pairs(Infer *cx, const char *name, int count, Dims *pairs);
+bool require_pairs(Infer *cx, const char *name, int count, DimList *pairs);
 
 // dtypes.c
 
@@ -93,7 +93,8 @@ void require_generator_state(Infer *cx);
 // Checks a body that combines two lists of `count` values into one, for the operands from `inputs`
 // and from `initial`, which is -1 where there are no initial values. Its values may have some of
 // the axes of `allowed`. Returns its results; their count is -1 after an error.
-Infos require_reducer(Infer *cx, int region, int count, int inputs, int initial, Shape allowed);
+ValueInfos require_reducer(Infer *cx, int region, int count, int inputs, int initial,
+                           Shape allowed);
 // A region that takes `repeats` scalars of each of the first `count` operands' element types, and
 // gives one scalar. Returns its element type.
 DType require_scalar_region(Infer *cx, int region, int count, int repeats);
@@ -122,13 +123,13 @@ bool require_token(Infer *cx, int input);
 
 // The lists that describe a window, with one entry for each axis, or none.
 typedef struct WindowLists {
-    Dims sizes, strides, base_dilations, dilations, padding;
+    DimList sizes, strides, base_dilations, dilations, padding;
 } WindowLists;
 
 // The first `count` operands have one shape. Returns how many windows fit along each axis.
 Shape windows_shape(Infer *cx, int count, WindowLists lists);
 // A low and a high padding for each of `rank` axes, flattened. The count is -1 after an error.
-Dims require_padding_operand(Infer *cx, int input, int rank);
+DimList require_padding_operand(Infer *cx, int input, int rank);
 
 // sorting.c
 

@@ -5,30 +5,30 @@
 static Dim count_windows(Infer *cx, Place input, const WindowLists *lists, int axis) {
     Window window = {
         .size = lists->sizes.at[axis],
-        .stride = dims_at(lists->strides, axis, 1),
-        .dilation = dims_at(lists->dilations, axis, 1),
-        .base_dilation = dims_at(lists->base_dilations, axis, 1),
-        .low = dims_at(lists->padding, 2 * axis, 0),
-        .high = dims_at(lists->padding, 2 * axis + 1, 0),
+        .stride = dim_list_at(lists->strides, axis, 1),
+        .dilation = dim_list_at(lists->dilations, axis, 1),
+        .base_dilation = dim_list_at(lists->base_dilations, axis, 1),
+        .low = dim_list_at(lists->padding, 2 * axis, 0),
+        .high = dim_list_at(lists->padding, 2 * axis + 1, 0),
         .fit = WINDOW_MAY_BE_NONE,
     };
     return window_count(cx, input, window);
 }
 
-Dims require_padding_operand(Infer *cx, int input, int rank) {
-    const Dims none = {-1, NULL};
+DimList require_padding_operand(Infer *cx, int input, int rank) {
+    const DimList none = {-1, NULL};
     if (!require_rank(cx, input, 2) || !require_dtype_class(cx, input, CLASS_INTEGER))
         return none;
     require_equal(cx, input_axis(cx, input, 0), named_size(rank, "the number of padded axes"),
                   NULL);
     require_equal(cx, input_axis(cx, input, 1), named_size(2, "a pair's size"), NULL);
-    Dims padding = input_ints(cx, input);
+    DimList padding = input_ints(cx, input);
     if (cx->failed || padding.count >= 0)
         return cx->failed ? none : padding;
     Dim *unknown = arena_raw_array(cx->arena, Dim, 2 * (size_t)rank);
     for (int i = 0; i < 2 * rank; i++)
         unknown[i] = DIM_UNKNOWN;
-    return (Dims){2 * rank, unknown};
+    return (DimList){2 * rank, unknown};
 }
 
 Shape windows_shape(Infer *cx, int count, WindowLists lists) {
@@ -53,7 +53,7 @@ void hlo_reduce_window(Infer *cx) {
     if (!require_paired_operands(cx, input_count(cx)) || !require_window_attrs(cx, &lists))
         return;
     Shape shape = windows_shape(cx, count, lists);
-    Infos results = require_reducer(cx, 0, count, 0, count, shape_of_dims(cx, lists.sizes));
+    ValueInfos results = require_reducer(cx, 0, count, 0, count, shape_of_list(cx, lists.sizes));
     for (int i = 0; i < results.count; i++)
         set_tensor(cx, i, results.items[i].type->dtype, shape);
 }
@@ -70,7 +70,7 @@ void hlo_select_and_scatter(Infer *cx) {
         require_equal(cx, input_axis(cx, 1, i),
                       named_size(windows.dims[i], "the number of windows"),
                       "the source has one element for each window");
-    Infos results = require_reducer(cx, 1, 1, 1, 2, SCALAR_SHAPE);
+    ValueInfos results = require_reducer(cx, 1, 1, 1, 2, SCALAR_SHAPE);
     if (results.count == 1)
         set_tensor(cx, 0, results.items[0].type->dtype, input_shape(cx, 0));
 }
@@ -78,7 +78,7 @@ void hlo_select_and_scatter(Infer *cx) {
 // The axes of one of a convolution's three tensors. A kernel's `batch` is its output features.
 typedef struct ConvAxes {
     int batch, feature;
-    Dims spatial;
+    DimList spatial;
 } ConvAxes;
 
 enum { INPUT, KERNEL, OUTPUT };
@@ -94,13 +94,13 @@ static bool require_conv_axes(Infer *cx, int rank, ConvAxes axes[3]) {
     for (int i = 0; numbers && i < 3; i++) {
         Dim batch = as_int(cx, attr_item(numbers, names[i][0]), 0);
         Dim feature = as_int(cx, attr_item(numbers, names[i][1]), 0);
-        Dims spatial = list_of(cx, attr_item(numbers, names[i][2]));
+        DimList spatial = list_of(cx, attr_item(numbers, names[i][2]));
         if (spatial.count != rank - 2)
             return invalid_op(cx, "has {} axes in `{}`, but `{}` is {}", spatial.count, names[i][2],
                               input_name(cx, 0), input_type(cx, 0));
         uint64_t set = 0;
-        if (!require_new_axes(cx, (Dims){1, &batch}, names[i][0], rank, &set) ||
-            !require_new_axes(cx, (Dims){1, &feature}, names[i][1], rank, &set) ||
+        if (!require_new_axes(cx, (DimList){1, &batch}, names[i][0], rank, &set) ||
+            !require_new_axes(cx, (DimList){1, &feature}, names[i][1], rank, &set) ||
             !require_new_axes(cx, spatial, names[i][2], rank, &set))
             return false;
         axes[i] = (ConvAxes){(int)batch, (int)feature, spatial};
@@ -132,7 +132,7 @@ static bool require_groups(Infer *cx, const ConvAxes axes[3], Shape shape) {
 
 // `dynamic_conv` has its padding as a third operand.
 static bool require_conv_window(Infer *cx, int count, WindowLists *lists) {
-    Dims reversal;
+    DimList reversal;
     if (has_input(cx, 2))
         lists->padding = require_padding_operand(cx, 2, count);
     else

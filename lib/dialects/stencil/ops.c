@@ -60,13 +60,13 @@ static void infer_apply(Infer *cx) {
     const Region *body = cx->op->regions;
     if (!body || body->inputs.count > input_count(cx))
         return;
-    Infos arguments = input_infos(cx, 0, body->inputs.count);
+    ValueInfos arguments = input_infos(cx, 0, body->inputs.count);
     for (int i = 0; i < arguments.count; i++) {
         const Type *written = body->inputs.items[i]->written;
         if (written && written != arguments.items[i].type)
-            arguments.items[i] = (Info){written, NULL, COND_TRUE};
+            arguments.items[i] = (ValueInfo){written, NULL, COND_TRUE};
     }
-    Infos returned = infer_region(cx, body, arguments, DIM_UNKNOWN);
+    ValueInfos returned = infer_region(cx, body, arguments, DIM_UNKNOWN);
     int rank = 0;
     for (int i = 0; i < output_count(cx) && i < returned.count; i++)
         if (!is_written(cx, i))

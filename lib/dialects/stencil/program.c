@@ -118,9 +118,9 @@ static bool read_box(const Checker *checker, int rank) {
 
 static bool read_offsets(const Checker *checker, const char *name, const Dim **out) {
     Infer *cx = checker->cx;
-    Dims offsets = attr_ints(cx, name);
+    DimList offsets = attr_ints(cx, name);
     int rank = input_grid(checker, 0)->rank;
-    if (!dims_are_ints(offsets))
+    if (!dim_list_is_numeric(offsets))
         return invalid_op(cx, "needs `{}`, a list of integers", name);
     *out = offsets.at;
     return offsets.count == rank || invalid_op(cx, "has `{}` {}, but `{}` has rank {}", name,
@@ -129,7 +129,7 @@ static bool read_offsets(const Checker *checker, const char *name, const Dim **o
 
 // How the operands divide into `count` lists. False if that is not written, or is wrong.
 static bool read_segments(Infer *cx, int *sizes, int count) {
-    Dims written = attr_ints(cx, "operandSegmentSizes");
+    DimList written = attr_ints(cx, "operandSegmentSizes");
     int left = input_count(cx);
     for (int i = 0; i < count && written.count == count; i++) {
         if (written.at[i] < 0 || written.at[i] > left)
@@ -249,7 +249,7 @@ static void check_return(const Checker *checker, Values targets) {
     if (body->last && str_is(body->last->kind->name, "stencil.return")) {
         pass_at_op(cx, body->last);
         returned = body->last->inputs;
-        Dims unroll = attr_ints(cx, "unroll");
+        DimList unroll = attr_ints(cx, "unroll");
         for (int axis = 0; axis < unroll.count; axis++)
             copies = dim_mul(cx->dims, copies, unroll.at[axis]);
     }
@@ -314,9 +314,9 @@ static bool check_mapping(const Checker *checker) {
                           input_name(cx, 0), rank, step->apply->rank);
     if (!read_offsets(checker, "offset_mapping", &step->mapping))
         return false;
-    Dims mapping = {rank, step->mapping};
+    DimList mapping = {rank, step->mapping};
     for (int i = 0; i < rank; i++)
-        if (mapping.at[i] <= dims_at(mapping, i - 1, -1) || mapping.at[i] >= step->apply->rank)
+        if (mapping.at[i] <= dim_list_at(mapping, i - 1, -1) || mapping.at[i] >= step->apply->rank)
             return invalid_op(cx, "maps to the axes {}, which must increase and stay below {}",
                               mapping, step->apply->rank);
     return true;

@@ -62,7 +62,7 @@ static bool check_list(Builder *builder, const char *name, const Attr *list) {
         return fail(builder, MESSAGE("lacks the list of integers {}", name));
     return list->count == builder->rank ||
            fail(builder, MESSAGE("has {} = {}, but needs {} there for its rank", name,
-                                 ((Dims){list->count, list->ints}),
+                                 ((DimList){list->count, list->ints}),
                                  format_text(builder->cx, "{} {}", builder->rank,
                                              builder->rank == 1 ? "number" : "numbers")));
 }
@@ -84,7 +84,7 @@ static bool read_order(Builder *builder, const char *name, PerAxis *order) {
         int64_t axis = list->ints[i];
         if (axis < 0 || axis >= builder->rank || seen >> axis & 1)
             return fail(builder, MESSAGE("has {} = {}, which is no permutation of its axes", name,
-                                         ((Dims){list->count, list->ints})));
+                                         ((DimList){list->count, list->ints})));
         seen |= UINT64_C(1) << axis;
         order->at[i] = (int)axis;
     }

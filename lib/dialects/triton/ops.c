@@ -69,7 +69,7 @@ static void infer_dot(Infer *cx) {
 
 // Each result combines one operand's elements by the region.
 static void set_combined(Infer *cx, Shape shape) {
-    infer_region(cx, cx->op->regions, (Infos){0}, DIM_UNKNOWN);
+    infer_region(cx, cx->op->regions, (ValueInfos){0}, DIM_UNKNOWN);
     for (int i = 0; i < output_count(cx); i++)
         set_result(cx, i, i, shape);
 }

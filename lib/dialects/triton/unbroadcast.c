@@ -8,12 +8,12 @@
 #include "infer/pass.h"
 
 // What follows from one tensor type. Types that are laid out alike share one.
-typedef struct Laid {
+typedef struct TypeLayout {
     Layout layout;
     Str json, text;
     bool repeats_in_lanes;
     Blocked better; // `size_per_thread` is 0 if there is none
-} Laid;
+} TypeLayout;
 
 // A use that keeps a value in its layout.
 typedef struct Holder {
@@ -24,10 +24,10 @@ typedef struct Holder {
 typedef struct Optimizer {
     Infer *cx;
     const UseDef *use_def;
-    const Laid **laids; // by value id; NULL where there is no layout
-    bool *is_candidate; // by op id
-    Sets together;      // of value ids: the operands of a candidate are converted together
-    Holder *holders;    // by set of `together`: the first
+    const TypeLayout **layout_by_value; // by value id; NULL where there is no layout
+    bool *is_candidate;                 // by op id
+    Sets together;   // of value ids: the operands of a candidate are converted together
+    Holder *holders; // by set of `together`: the first
 } Optimizer;
 
 // Layouts
@@ -52,14 +52,15 @@ static Blocked better_layout(const Layout *layout) {
                      INT64_C(1) << warps->count};
 }
 
-typedef struct LaidCache {
+typedef struct LayoutCache {
     Map by_json, problems;
-} LaidCache;
+} LayoutCache;
 
-static const Laid *lay_out(Infer *cx, LaidCache *cache, const ValueSite *site, const Type *type) {
-    Laid laid = {0};
+static const TypeLayout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite *site,
+                                 const Type *type) {
+    TypeLayout type_layout = {0};
     Str problem;
-    if (!layout_of(cx, type, &laid.layout, &problem)) {
+    if (!layout_of(cx, type, &type_layout.layout, &problem)) {
         // One faulty alias is one mistake, however many types use it.
         void **seen = problem.size ? map_slot(cx->arena, &cache->problems, problem) : NULL;
         if (seen && !*seen) {
@@ -69,21 +70,22 @@ static const Laid *lay_out(Infer *cx, LaidCache *cache, const ValueSite *site, c
         return NULL;
     }
     Buffer json = {cx->arena}, text = {cx->arena};
-    put_layout_json(&json, &laid.layout);
-    laid.json = buffer_str(&json);
-    void **slot = map_slot(cx->arena, &cache->by_json, laid.json);
+    put_layout_json(&json, &type_layout.layout);
+    type_layout.json = buffer_str(&json);
+    void **slot = map_slot(cx->arena, &cache->by_json, type_layout.json);
     if (*slot)
         return *slot;
-    put_layout(&text, &laid.layout);
-    laid.text = buffer_str(&text);
-    laid.repeats_in_lanes = repeats_in_lanes(&laid.layout, type->size);
-    laid.better = laid.repeats_in_lanes ? better_layout(&laid.layout) : (Blocked){0};
-    return *slot = arena_copy(cx->arena, &laid, sizeof laid);
+    put_layout(&text, &type_layout.layout);
+    type_layout.text = buffer_str(&text);
+    type_layout.repeats_in_lanes = repeats_in_lanes(&type_layout.layout, type->size);
+    type_layout.better =
+        type_layout.repeats_in_lanes ? better_layout(&type_layout.layout) : (Blocked){0};
+    return *slot = arena_copy(cx->arena, &type_layout, sizeof type_layout);
 }
 
 static void attach_layouts(const Optimizer *optimizer) {
     Infer *cx = optimizer->cx;
-    LaidCache cache = {0};
+    LayoutCache cache = {0};
     const Value **first_of_type = arena_array(cx->arena, const Value *, cx->types->count);
     for (uint32_t id = 0; id < cx->graph->value_count; id++) {
         const ValueSite *site = &optimizer->use_def->value_sites[id];
@@ -91,11 +93,12 @@ static void attach_layouts(const Optimizer *optimizer) {
         if (!type || type->kind != TYPE_TENSOR)
             continue;
         const Value *first = first_of_type[type->id];
-        const Laid *laid = first ? optimizer->laids[first->id] : lay_out(cx, &cache, site, type);
+        const TypeLayout *type_layout =
+            first ? optimizer->layout_by_value[first->id] : lay_out(cx, &cache, site, type);
         first_of_type[type->id] = site->value;
-        optimizer->laids[id] = laid;
-        attach_to_value(cx, site->value, "layout", laid ? laid->json : str_of("null"),
-                        laid ? laid->text : (Str){0});
+        optimizer->layout_by_value[id] = type_layout;
+        attach_to_value(cx, site->value, "layout", type_layout ? type_layout->json : str_of("null"),
+                        type_layout ? type_layout->text : (Str){0});
     }
 }
 
@@ -123,13 +126,13 @@ static bool is_candidate_kind(const OpKind *kind) {
 // Only ops whose lanes repeat work matter: no other shares an operand with one that does.
 static bool is_candidate(const Optimizer *optimizer, const Op *op) {
     const Value *result = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
-    const Laid *laid = result ? optimizer->laids[result->id] : NULL;
-    if (!laid || !laid->repeats_in_lanes || op->regions || !op->inputs.count ||
+    const TypeLayout *type_layout = result ? optimizer->layout_by_value[result->id] : NULL;
+    if (!type_layout || !type_layout->repeats_in_lanes || op->regions || !op->inputs.count ||
         !is_candidate_kind(op->kind))
         return false;
     for (int i = 0; i < op->inputs.count; i++) {
         const Value *input = op->inputs.items[i];
-        if (!input || optimizer->laids[input->id] != laid ||
+        if (!input || optimizer->layout_by_value[input->id] != type_layout ||
             pass_declared_type(optimizer->cx, input)->dtype !=
                 pass_declared_type(optimizer->cx, result)->dtype)
             return false;
@@ -158,13 +161,13 @@ static void find_holders(Optimizer *optimizer) {
             sets_join(optimizer->together, (*op)->inputs.items[0]->id, (*op)->inputs.items[i]->id);
     }
     for (uint32_t id = 0; id < optimizer->cx->graph->value_count; id++) {
-        const Laid *laid = optimizer->laids[id];
-        if (!laid || !laid->better.size_per_thread)
+        const TypeLayout *type_layout = optimizer->layout_by_value[id];
+        if (!type_layout || !type_layout->better.size_per_thread)
             continue;
         const Value *value = optimizer->use_def->value_sites[id].value;
         Holder *holder = &optimizer->holders[sets_find(optimizer->together, id)];
         value_each_use (use, optimizer->use_def, value) {
-            if (!holder->value && !allows_conversion(optimizer, use, laid->better))
+            if (!holder->value && !allows_conversion(optimizer, use, type_layout->better))
                 *holder = (Holder){value, use};
         }
     }
@@ -199,7 +202,7 @@ static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
         return false;
     uint32_t operand = op->inputs.items[0]->id;
     const Holder *holder = &optimizer->holders[sets_find(optimizer->together, operand)];
-    if (optimizer->laids[operand]->better.size_per_thread && !holder->value)
+    if (optimizer->layout_by_value[operand]->better.size_per_thread && !holder->value)
         return true;
     attach_left_out(optimizer->cx, op, holder->value ? holder : NULL);
     return false;
@@ -210,9 +213,9 @@ static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
 static void attach_with_layout(const Optimizer *optimizer, const Group *group) {
     Infer *cx = optimizer->cx;
     const Value *result = group->ops.items[0]->outputs.items[0];
-    const Laid *laid = optimizer->laids[result->id];
-    Blocked better = laid->better;
-    int64_t before = INT64_C(1) << laid->layout.levels[LEVEL_REGISTER].count;
+    const TypeLayout *type_layout = optimizer->layout_by_value[result->id];
+    Blocked better = type_layout->better;
+    int64_t before = INT64_C(1) << type_layout->layout.levels[LEVEL_REGISTER].count;
     int64_t after = pass_declared_type(optimizer->cx, result)->size / better.threads_per_warp /
                     better.warps_per_cta;
     after = after > better.size_per_thread ? after : better.size_per_thread;
@@ -257,7 +260,7 @@ static void find_layouts(Infer *cx) {
     Optimizer optimizer = {
         .cx = cx,
         .use_def = use_def_of(graph),
-        .laids = arena_array(cx->arena, const Laid *, graph->value_count),
+        .layout_by_value = arena_array(cx->arena, const TypeLayout *, graph->value_count),
         .is_candidate = arena_array(cx->arena, bool, graph->op_count),
         .together = sets_new(cx->arena, graph->value_count),
         .holders = arena_array(cx->arena, Holder, graph->value_count),

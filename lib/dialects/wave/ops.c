@@ -221,13 +221,13 @@ static const MmaType *mma_type(Infer *cx) {
         if (str_is(name, mma_types[i].name))
             return &mma_types[i];
 
-    Buffer known = {cx->arena};
+    Buffer contents = {cx->arena};
     for (size_t i = 0; i < COUNT_OF(mma_types); i++) {
-        put_text(&known, i ? ", " : "");
-        put_text(&known, mma_types[i].name);
+        put_text(&contents, i ? ", " : "");
+        put_text(&contents, mma_types[i].name);
     }
     invalid_op(cx, "has the unknown MMA type `{}`", name);
-    report_detail(cx, MESSAGE("help: the types are {}", buffer_str(&known)));
+    report_detail(cx, MESSAGE("help: the types are {}", buffer_str(&contents)));
     return NULL;
 }
 
@@ -340,14 +340,14 @@ static void infer_iterate(Infer *cx) {
         return;
     }
     dim_attr(cx);
-    Infos carried = input_infos(cx, 0, count);
+    ValueInfos carried = input_infos(cx, 0, count);
     for (int i = 0; i < count; i++) {
         Shape names = input_names(cx, i);
-        carried.items[i].known = NULL;
+        carried.items[i].contents = NULL;
         if (names.rank != RANK_UNKNOWN)
             carried.items[i].type = type_named(cx, input_dtype(cx, i), names, input_shape(cx, i));
     }
-    Infos yielded = infer_region(cx, body, carried, DIM_UNKNOWN);
+    ValueInfos yielded = infer_region(cx, body, carried, DIM_UNKNOWN);
     for (int i = 0; i < count && i < yielded.count; i++) {
         Shape before = input_names(cx, i);
         Shape after = wave_names(body->outputs.items[i], yielded.items[i].type);

@@ -2,16 +2,16 @@
 // and the functions with which hooks add to the op.
 #include "formats/mlir/parser.h"
 
-typedef enum StepKind {
-    STEP_END,
-    STEP_CHAR,
-    STEP_TEXT,
-    STEP_ATTRIBUTE,
-    STEP_UNIT,
-    STEP_GROUP,
-    STEP_GROUP_END,
-    STEP_NAMED, // one of `directives`
-} StepKind;
+typedef enum FormatElementKind {
+    ELEMENT_END,
+    ELEMENT_CHAR,
+    ELEMENT_TEXT,
+    ELEMENT_ATTRIBUTE,
+    ELEMENT_UNIT,
+    ELEMENT_GROUP,
+    ELEMENT_GROUP_END,
+    ELEMENT_NAMED, // one of `directives`
+} FormatElementKind;
 
 typedef struct Directive {
     const char *name;
@@ -19,9 +19,9 @@ typedef struct Directive {
     char starts_with; // 0 for a type
 } Directive;
 
-struct Step {
-    StepKind kind;
-    int group_size; // steps up to the group's end
+struct FormatElement {
+    FormatElementKind kind;
+    int group_size; // elements up to the group's end
     Str text;       // the literal, the attribute's name, or what follows a directive's colon
     const Directive *directive;
 };
@@ -373,86 +373,89 @@ static const Directive directives[] = {
 };
 // clang-format on
 
-static Step compile_item(Str item) {
+static FormatElement compile_item(Str item) {
     if (str_is(item, "(?") || str_is(item, "?)"))
-        return (Step){item.data[0] == '(' ? STEP_GROUP : STEP_GROUP_END};
+        return (FormatElement){item.data[0] == '(' ? ELEMENT_GROUP : ELEMENT_GROUP_END};
     if (item.data[0] == '$') {
         bool is_unit = str_ends_with(item, "!");
-        return (Step){is_unit ? STEP_UNIT : STEP_ATTRIBUTE,
-                      .text = str_slice(item, 1, item.size - is_unit)};
+        return (FormatElement){is_unit ? ELEMENT_UNIT : ELEMENT_ATTRIBUTE,
+                               .text = str_slice(item, 1, item.size - is_unit)};
     }
     const char *colon = memchr(item.data, ':', item.size);
     Str name = str_slice(item, 0, colon ? (size_t)(colon - item.data) : item.size);
     for (size_t i = 0; i < COUNT_OF(directives); i++)
         if (item.data[0] == directives[i].name[0] && str_is(name, directives[i].name))
-            return (Step){STEP_NAMED, .text = str_slice(item, name.size + !!colon, item.size),
-                          .directive = &directives[i]};
-    return (Step){item.size == 1 && !char_is(item.data[0], CHAR_WORD) ? STEP_CHAR : STEP_TEXT,
-                  .text = item};
+            return (FormatElement){ELEMENT_NAMED,
+                                   .text = str_slice(item, name.size + !!colon, item.size),
+                                   .directive = &directives[i]};
+    return (FormatElement){item.size == 1 && !char_is(item.data[0], CHAR_WORD) ? ELEMENT_CHAR
+                                                                               : ELEMENT_TEXT,
+                           .text = item};
 }
 
-const Step *format_compile(MlirParser *parser, const char *format) {
+const FormatElement *format_compile(MlirParser *parser, const char *format) {
     void **slot = map_slot_copying(parser->arena, &parser->formats, KEY_OF(format));
     if (*slot)
         return *slot;
-    Array(Step) steps = {0};
+    Array(FormatElement) elements = {0};
     for (const char *at = format; *(at += strspn(at, " "));) {
         Str item = {at, strcspn(at, " ")};
-        array_push(parser->arena, &steps, compile_item(item));
+        array_push(parser->arena, &elements, compile_item(item));
         at += item.size;
-        if (steps.items[steps.count - 1].kind != STEP_GROUP_END)
+        if (elements.items[elements.count - 1].kind != ELEMENT_GROUP_END)
             continue;
-        size_t start = steps.count - 1;
-        while (steps.items[start].kind != STEP_GROUP || steps.items[start].group_size)
+        size_t start = elements.count - 1;
+        while (elements.items[start].kind != ELEMENT_GROUP || elements.items[start].group_size)
             start--;
-        steps.items[start].group_size = (int)(steps.count - 1 - start);
+        elements.items[start].group_size = (int)(elements.count - 1 - start);
     }
-    array_push(parser->arena, &steps, (Step){STEP_END});
-    return *slot = steps.items;
+    array_push(parser->arena, &elements, (FormatElement){ELEMENT_END});
+    return *slot = elements.items;
 }
 
-static bool starts_here(const MlirParser *parser, const Step *step) {
+static bool starts_here(const MlirParser *parser, const FormatElement *element) {
     char next = parser->cursor.next;
-    if (step->kind == STEP_ATTRIBUTE)
+    if (element->kind == ELEMENT_ATTRIBUTE)
         return char_is(next, CHAR_NAME) || (next && strchr("\"[#@", next));
-    if (step->kind != STEP_NAMED)
+    if (element->kind != ELEMENT_NAMED)
         return true;
-    if (step->directive->starts_with == '%')
+    if (element->directive->starts_with == '%')
         return is_at_value(parser);
-    if (step->directive->starts_with)
-        return next == step->directive->starts_with;
+    if (element->directive->starts_with)
+        return next == element->directive->starts_with;
     return char_is(next, CHAR_LETTER) || next == '!' || next == '(';
 }
 
-// Returns the step before the one to go on with.
-static const Step *enter_group(MlirParser *parser, const Step *group) {
+// Returns the element before the one to go on with.
+static const FormatElement *enter_group(MlirParser *parser, const FormatElement *group) {
     Cursor start = parser->cursor;
-    const Step *step = group + 1;
+    const FormatElement *element = group + 1;
     bool is_decided = false, is_taken = true;
-    for (; is_taken && (step->kind == STEP_CHAR || step->kind == STEP_TEXT); step++) {
-        is_taken = scan_accept_str(parser, step->text);
-        is_decided |= step->text.data[0] != ',';
+    for (; is_taken && (element->kind == ELEMENT_CHAR || element->kind == ELEMENT_TEXT);
+         element++) {
+        is_taken = scan_accept_str(parser, element->text);
+        is_decided |= element->text.data[0] != ',';
     }
-    if (is_taken && (is_decided || starts_here(parser, step)))
-        return step - 1;
+    if (is_taken && (is_decided || starts_here(parser, element)))
+        return element - 1;
     parser->cursor = start;
     return group + group->group_size;
 }
 
-void format_read(MlirParser *parser, const Step *steps) {
-    for (const Step *step = steps; step->kind != STEP_END; step++) {
-        if (step->kind == STEP_NAMED) {
-            step->directive->read(parser, step->text);
-        } else if (step->kind == STEP_CHAR) {
-            scan_expect(parser, step->text.data[0]);
-        } else if (step->kind == STEP_TEXT) {
-            if (!scan_accept_str(parser, step->text))
-                scan_fail_without(parser, step->text);
-        } else if (step->kind == STEP_GROUP) {
-            step = enter_group(parser, step);
-        } else if (step->kind != STEP_GROUP_END) {
-            set_attr(parser, step->text,
-                     step->kind == STEP_UNIT ? attr_of_int(1) : mlir_attribute(parser));
+void format_read(MlirParser *parser, const FormatElement *elements) {
+    for (const FormatElement *element = elements; element->kind != ELEMENT_END; element++) {
+        if (element->kind == ELEMENT_NAMED) {
+            element->directive->read(parser, element->text);
+        } else if (element->kind == ELEMENT_CHAR) {
+            scan_expect(parser, element->text.data[0]);
+        } else if (element->kind == ELEMENT_TEXT) {
+            if (!scan_accept_str(parser, element->text))
+                scan_fail_without(parser, element->text);
+        } else if (element->kind == ELEMENT_GROUP) {
+            element = enter_group(parser, element);
+        } else if (element->kind != ELEMENT_GROUP_END) {
+            set_attr(parser, element->text,
+                     element->kind == ELEMENT_UNIT ? attr_of_int(1) : mlir_attribute(parser));
         }
     }
 }

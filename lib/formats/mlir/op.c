@@ -59,7 +59,7 @@ static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialec
     }
     if (form.syntax) {
         form.flags = form.syntax->flags;
-        form.steps = format_compile(parser, form.syntax->format ? form.syntax->format : "");
+        form.elements = format_compile(parser, form.syntax->format ? form.syntax->format : "");
     }
     if (str_ends_with(form.name, ".return") || str_ends_with(form.name, ".yield"))
         form.flags |= SYNTAX_TERMINATOR;
@@ -167,7 +167,7 @@ static void read_pretty_form(MlirParser *parser) {
     } else if (!form->syntax) {
         read_unknown_form(parser);
     } else {
-        format_read(parser, form->steps);
+        format_read(parser, form->elements);
         if (form->syntax->parse)
             form->syntax->parse(parser);
     }

@@ -51,13 +51,13 @@ typedef struct Shadowed {
 } Shadowed;
 
 typedef Array(Binding *) NumberedBindings;
-typedef struct Step Step;
+typedef struct FormatElement FormatElement;
 
 // How ops of one name are read.
 typedef struct OpForm {
     const OpKind *kind;     // NULL for a function or a module
     const OpSyntax *syntax; // NULL if no table has it
-    const Step *steps;
+    const FormatElement *elements;
     const char *absent_op; // its dialect's
     Str name;
     unsigned flags;
@@ -374,8 +374,8 @@ void names_settle_early_uses(MlirParser *parser, size_t first);
 
 // format.c
 
-const Step *format_compile(MlirParser *parser, const char *format);
-void format_read(MlirParser *parser, const Step *steps);
+const FormatElement *format_compile(MlirParser *parser, const char *format);
+void format_read(MlirParser *parser, const FormatElement *elements);
 // As the op writes it, else as the value was defined. `use` may be NULL.
 Written written_of_use(const Use *use);
 // `(operand types) -> result types`.
