@@ -1,7 +1,7 @@
-// Formats messages, and decides whether a fault is the graph's or only one branch's.
-#include "infer/state.h"
+// Formats messages. The driver keeps them, in infer/diagnostics.c.
+#include "rules/message.h"
 
-enum { MOST_DIAGNOSTICS = 10000, MOST_ITEMS_SHOWN = 64 };
+enum { MOST_ITEMS_SHOWN = 64 };
 
 Argument argument_of_dim(Dim dim) {
     return (Argument){ARGUMENT_DIM, .dim = dim};
@@ -69,86 +69,4 @@ void put_message(Buffer *out, const Infer *cx, Message message) {
             put_char(out, format.data[0]);
         format = str_slice(format, is_hole ? 2 : 1, format.size);
     }
-}
-
-// Whether the fault is in what MLIR wrote, which is invalid wherever it stands.
-static bool is_invalid_as_written(const Infer *cx, const char *code) {
-    if (!current_dialect(cx) || !current_dialect(cx)->written_types_bind)
-        return false;
-    for (int i = 0; i < input_count(cx) && strcmp(code, "shape-mismatch") == 0; i++) {
-        const Value *value = cx->op->inputs.items[i];
-        if (value && !(value->written && value->written->is_static))
-            return false;
-    }
-    return true;
-}
-
-// An op that cannot run, in a branch that sizes decide, only rules out the sizes that lead there.
-static bool only_ends_branch(Infer *cx, const char *code) {
-    Position *position = &cx->driver->position;
-    if (position->guard == COND_TRUE || !dim_is_known(position->guard) ||
-        is_invalid_as_written(cx, code))
-        return false;
-    position->is_dead_end = true;
-    record_condition(cx, &cx->driver->analysis->requirements, COND_FALSE);
-    return true;
-}
-
-// A function that is analysed for several callers would repeat itself.
-static bool is_repeat(const Analysis *analysis, const Diagnostic *diagnostic) {
-    enum { LOOKED_AT = 256 };
-    size_t count = analysis->diagnostics.count;
-    for (size_t i = count > LOOKED_AT ? count - LOOKED_AT : 0; i < count; i++) {
-        const Diagnostic *earlier = &analysis->diagnostics.items[i];
-        if (earlier->op == diagnostic->op && earlier->severity == diagnostic->severity &&
-            ((diagnostic->op && diagnostic->severity == SEVERITY_ERROR &&
-              strcmp(earlier->code, diagnostic->code) == 0) ||
-             str_equal(earlier->message, diagnostic->message)))
-            return true;
-    }
-    return false;
-}
-
-bool report(Infer *cx, Severity severity, const char *code, Message message) {
-    Driver *driver = cx->driver;
-    Analysis *analysis = driver->analysis;
-    driver->was_reported = false;
-    if (severity == SEVERITY_ERROR && cx->op) {
-        if (cx->failed)
-            return false;
-        cx->failed = true;
-        never_safe(cx, "it has an error");
-        if (follows_from_an_error(cx) && strcmp(code, "shape-mismatch") == 0)
-            return false;
-        if (only_ends_branch(cx, code)) {
-            if (driver->position.guard == COND_FALSE)
-                return false;
-            severity = SEVERITY_WARNING;
-        }
-    }
-    if (analysis->diagnostics.count >= (severity == SEVERITY_ERROR ? 2 : 1) * MOST_DIAGNOSTICS)
-        return false;
-
-    Buffer text = {cx->arena};
-    if (cx->op)
-        put_message(&text, cx, MESSAGE("`{}` ({}) ", op_label(cx->op), cx->op->kind->name));
-    put_message(&text, cx, message);
-    Diagnostic diagnostic = {severity, code, cx->op, cx->op ? cx->op->span : (Span){0},
-                             buffer_str(&text)};
-    driver->was_reported = !is_repeat(analysis, &diagnostic);
-    if (driver->was_reported)
-        array_push(cx->arena, &analysis->diagnostics, diagnostic);
-    return false;
-}
-
-void report_detail(Infer *cx, Message message) {
-    Analysis *analysis = cx->driver->analysis;
-    if (!cx->driver->was_reported)
-        return;
-    Diagnostic *last = &analysis->diagnostics.items[analysis->diagnostics.count - 1];
-    Buffer detail = {cx->arena};
-    put_str(&detail, last->detail);
-    put_message(&detail, cx, message);
-    put_char(&detail, '\n');
-    last->detail = buffer_str(&detail);
 }

@@ -1,4 +1,5 @@
-// The error for two sizes that do not fit together.
+// The error for two sizes that do not fit together. It traces the sizes back through the graph,
+// so the driver implements it, in infer/mismatch.c.
 #pragma once
 
 #include "rules/require.h"

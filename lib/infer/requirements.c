@@ -1,0 +1,74 @@
+// The driver's half of rules/require.h: where a requirement goes, and what it does to the verdict.
+#include "infer/state.h"
+
+static void weaken(Infer *cx, Verdict by) {
+    Driver *driver = cx->driver;
+    bool is_late = driver->is_in_pass && !driver->trial_depth && cx->op;
+    weaken_verdict(cx, is_late ? &driver->analysis->ops[cx->op->id].verdict : &driver->verdict, by);
+}
+
+void never_safe(Infer *cx, const char *reason) {
+    weaken(cx, (Verdict){COND_FALSE, reason});
+}
+
+void not_checked(Infer *cx) {
+    never_safe(cx, "it depends on a size or a value that is not known");
+}
+
+void safe_if(Infer *cx, Cond condition, const char *reason) {
+    if (condition == COND_FALSE || !dim_is_known(condition))
+        never_safe(cx, reason);
+    else
+        weaken(cx, (Verdict){condition, NULL});
+}
+
+static void take_as_fact(Infer *cx, Requirements *list, Cond condition) {
+    weaken(cx, (Verdict){condition, NULL});
+    record_condition(cx, list, condition);
+    dims_set_facts(cx->dims, facts_union(cx->dims, dims_facts(cx->dims), condition));
+}
+
+bool require_open(Infer *cx, Cond condition) {
+    if (dim_is_int(condition))
+        return condition != COND_FALSE;
+    if (dim_is_known(condition))
+        take_as_fact(cx, &cx->driver->analysis->requirements, condition);
+    else
+        not_checked(cx);
+    return true;
+}
+
+// Whether it follows from the latest requirements, of whichever ops. Later ones would not do: they
+// may have been found by assuming it.
+static bool is_required_already(Infer *cx, Cond condition) {
+    enum { LOOKED_AT = 64 };
+    const Requirements *list = &cx->driver->analysis->requirements;
+    Cond all = COND_TRUE;
+    for (size_t i = list->count > LOOKED_AT ? list->count - LOOKED_AT : 0; i < list->count; i++)
+        all = facts_union(cx->dims, all, list->items[i].condition);
+    return simplify_supposing(cx->dims, all, condition) == COND_TRUE;
+}
+
+void assume_nonzero(Infer *cx, Dim size) {
+    Analysis *analysis = cx->driver->analysis;
+    Cond is_nonzero = cond_ne(cx->dims, size, 0);
+    if (dim_is_int(is_nonzero) || !dim_is_known(is_nonzero))
+        return;
+    bool is_required = is_required_already(cx, is_nonzero);
+    take_as_fact(cx, is_required ? &analysis->requirements : &analysis->assumptions, is_nonzero);
+}
+
+bool assert_that(Infer *cx, Cond condition) {
+    Driver *driver = cx->driver;
+    if (!driver->gathers_assertions || driver->position.scope ||
+        dim_has_origin(cx->dims, condition, ~(1U << ORIGIN_INPUT)))
+        return require_holds(cx, condition);
+    condition = dim_simplify(cx->dims, condition);
+    if (dim_is_int(condition) || !dim_is_known(condition))
+        return true;
+    // Printed now, while it still reads as the graph wrote it.
+    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
+    if (dims_assume(cx->dims, condition))
+        array_push(cx->arena, &driver->assertions, (Requirement){condition, cx->op});
+    return true;
+}
