@@ -1,5 +1,6 @@
 // The command table, and the help that is printed from it.
 #include "cli/commands.h"
+#include "methods/formats.h"
 
 #include <stdio.h>
 
@@ -46,8 +47,8 @@ static void print_commands(FILE *out) {
     Command command;
     for (size_t i = 0; command_at(i, &command); i++)
         fprintf(out, "  %-10s%s\n", command.name, command.help);
-    fputs("\nFILE is .json, .onnx, .mlir or .ttgir, or `-` for standard input.\n"
-          "`shaped COMMAND --help` lists a command's options.\n"
+    fprintf(out, "\nFILE is %s, or `-` for standard input.\n", format_list(FORMAT_ENDING).text);
+    fputs("`shaped COMMAND --help` lists a command's options.\n"
           "Exit status: 0 no error, 1 the graph has errors, 2 unreadable input or wrong usage.\n",
           out);
 }

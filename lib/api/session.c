@@ -1,6 +1,7 @@
 // A Shaped's life: reading, analysing and writing, each as one guarded call.
 #include "api/session.h"
 
+#include "api/formats.h"
 #include "api/registry.h"
 #include "dialects/custom/custom.h"
 #include "formats/json/print.h"
@@ -102,17 +103,7 @@ static void read_source(Shaped *shaped, void *argument) {
     Str bytes = {source->bytes.size ? source->bytes.data : "", source->bytes.size};
     shaped->budget.drop_pages = source->drop_pages;
     Graph *graph = graph_new(&shaped->arena, source->format, bytes);
-    switch (source->format) {
-    case SHAPED_FORMAT_JSON:
-        read_json(graph);
-        break;
-    case SHAPED_FORMAT_ONNX:
-        read_onnx(graph, source->folder);
-        break;
-    case SHAPED_FORMAT_MLIR:
-        read_mlir(graph, builtin_syntaxes);
-        break;
-    }
+    format_row(&shaped->budget, source->format)->read(graph, source);
     shaped->graph = graph;
 }
 

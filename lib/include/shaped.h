@@ -42,6 +42,16 @@ typedef enum ShapedFormat {
     SHAPED_FORMAT_MLIR,
 } ShapedFormat;
 
+typedef struct ShapedFormatInfo {
+    const char *name;           // such as "mlir"
+    const char *const *endings; // of file names, without the dot; NULL follows the last
+    const char *media_type;
+    bool is_binary;
+} ShapedFormatInfo;
+
+// Describes a ShapedFormat. They are numbered from 0, and this gives NULL past the last.
+const ShapedFormatInfo *shaped_format_info(size_t format);
+
 // Not NUL-terminated. Bytes that the library returns live until the next graph is read.
 typedef struct ShapedBytes {
     const char *data;

@@ -2,6 +2,7 @@
 #include "cli/files.h"
 
 #include "cli/arguments.h"
+#include "methods/formats.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,35 +21,17 @@ enum {
 // Protocol buffers end at 2 GiB, and a pipe that never ends must be stopped somewhere.
 #define MAX_STREAM_SIZE ((size_t)2 << 30)
 
-static bool format_named(const char *name, ShapedFormat *out) {
-    static const struct {
-        const char *name;
-        ShapedFormat format;
-    } formats[] = {
-        {"json", SHAPED_FORMAT_JSON},  {"onnx", SHAPED_FORMAT_ONNX}, {"mlir", SHAPED_FORMAT_MLIR},
-        {"ttgir", SHAPED_FORMAT_MLIR}, {"ttir", SHAPED_FORMAT_MLIR},
-    };
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (view_is_any_case(view_of(name), formats[i].name)) {
-            *out = formats[i].format;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool choose_format(const char *path, const char *name, ShapedFormat *out, Problem *problem) {
     if (name)
-        return format_named(name, out) ||
-               problem_set(problem, FAULT_USAGE, "`--from` is json, onnx or mlir, not `%s`", name);
-    const char *dot = strrchr(path, '.');
-    return format_named(strcmp(path, "-") == 0 ? "json"
-                        : dot                  ? dot + 1
-                                               : "",
-                        out) ||
+        return format_find(FORMAT_NAME, view_of(name), out) ||
+               format_find(FORMAT_ENDING, view_of(name), out) ||
+               problem_set(problem, FAULT_USAGE, "`--from` is %s, not `%s`",
+                           format_list(FORMAT_NAME).text, name);
+    const char *dot = strrchr(strcmp(path, "-") == 0 ? ".json" : path, '.');
+    return format_find(FORMAT_ENDING, view_of(dot ? dot + 1 : ""), out) ||
            problem_set(problem, FAULT_USAGE,
-                       "the name does not end in .json, .onnx, .mlir or .ttgir; "
-                       "give the format with --from json, onnx or mlir");
+                       "the name does not end in %s; give the format with --from %s",
+                       format_list(FORMAT_ENDING).text, format_list(FORMAT_NAME).text);
 }
 
 // These return 0 or an errno.

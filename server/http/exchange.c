@@ -2,6 +2,7 @@
 #include "http/exchange.h"
 
 #include "http/guard.h"
+#include "methods/formats.h"
 
 // What an idle connection may keep of each buffer.
 enum { KEPT_SIZE = 8 << 10 };
@@ -60,29 +61,19 @@ bool exchange_check_body_size(const Exchange *exchange, uint64_t size, Problem *
 }
 
 static bool read_format(Exchange *exchange, Problem *problem) {
-    static const struct {
-        const char *media_type;
-        ShapedFormat format;
-        bool is_guess;
-    } formats[] = {
-        {MEDIA_JSON, SHAPED_FORMAT_JSON},
-        {MEDIA_ONNX, SHAPED_FORMAT_ONNX},
-        {MEDIA_MLIR, SHAPED_FORMAT_MLIR},
-        // What clients send when they are told nothing.
-        {"", SHAPED_FORMAT_JSON, true},
-        {"application/x-www-form-urlencoded", SHAPED_FORMAT_JSON, true},
-        {"text/plain", SHAPED_FORMAT_JSON, true},
-    };
+    // What clients send when they are given no type.
+    static const char *const defaults[] = {"", "application/x-www-form-urlencoded", "text/plain"};
     ShapedBytes header = request_field(&exchange->request, FIELD_CONTENT_TYPE);
     ShapedBytes media_type = view_trim(view_cut(&header, ';'));
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        exchange->format = formats[i].format;
-        exchange->is_format_guessed = formats[i].is_guess;
-        if (view_is_any_case(media_type, formats[i].media_type))
+    exchange->is_format_guessed = !format_find(FORMAT_MEDIA_TYPE, media_type, &exchange->format);
+    if (!exchange->is_format_guessed)
+        return true;
+    exchange->format = SHAPED_FORMAT_JSON;
+    for (size_t i = 0; i < COUNT_OF(defaults); i++)
+        if (view_is_any_case(media_type, defaults[i]))
             return true;
-    }
-    return problem_set(problem, FAULT_MEDIA_TYPE, "`Content-Type` must be %s, %s or %s", MEDIA_JSON,
-                       MEDIA_ONNX, MEDIA_MLIR);
+    return problem_set(problem, FAULT_MEDIA_TYPE, "`Content-Type` must be %s",
+                       format_list(FORMAT_MEDIA_TYPE).text);
 }
 
 static bool read_encoding(Exchange *exchange, Problem *problem) {

@@ -100,7 +100,5 @@ bool write_to_bytes(void *sink, ShapedBytes bytes) {
 }
 
 const char *media_type_of(ShapedFormat format) {
-    return format == SHAPED_FORMAT_ONNX   ? MEDIA_ONNX
-           : format == SHAPED_FORMAT_MLIR ? MEDIA_MLIR
-                                          : MEDIA_JSON;
+    return shaped_format_info(format)->media_type;
 }

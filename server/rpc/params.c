@@ -1,6 +1,7 @@
 // Every argument becomes a string, as it would be on the command line.
 #include "rpc/params.h"
 
+#include "methods/formats.h"
 #include "rpc/base64.h"
 #include "rpc/json.h"
 
@@ -17,27 +18,28 @@ static char *add_text(Call *call, Bytes *strings, ShapedBytes value, bool as_wri
     return text;
 }
 
+// A format's key is its name, but a JSON graph's is `graph`.
 static bool format_of_key(ShapedBytes key, ShapedFormat *out) {
-    *out = view_is(key, "onnx")   ? SHAPED_FORMAT_ONNX
-           : view_is(key, "mlir") ? SHAPED_FORMAT_MLIR
-                                  : SHAPED_FORMAT_JSON;
-    return *out != SHAPED_FORMAT_JSON || view_is(key, "graph");
+    *out = SHAPED_FORMAT_JSON;
+    return view_is(key, "graph") ||
+           (format_find(FORMAT_NAME, key, out) && *out != SHAPED_FORMAT_JSON);
 }
 
 static bool read_source(Call *call, ShapedFormat format, ShapedBytes value, Bytes *strings) {
     if (call->source.bytes.data)
-        return call_fail(call, FAULT_USAGE, "give only one of `graph`, `onnx` and `mlir`");
+        return call_fail(call, FAULT_USAGE, "give only one graph");
+    const ShapedFormatInfo *info = shaped_format_info(format);
     call->source = (ShapedSource){value, format};
     if (!json_is(value, '"'))
         return format == SHAPED_FORMAT_JSON ||
-               call_fail(call, FAULT_USAGE, "`onnx` and `mlir` are strings");
+               call_fail(call, FAULT_USAGE, "`%s` is a string", info->name);
 
     char *text = add_text(call, strings, value, false);
     if (!text)
         return false;
     size_t size = strlen(text);
-    if (format == SHAPED_FORMAT_ONNX && !base64_decode(text, &size))
-        return call_fail(call, FAULT_USAGE, "`onnx` is not base64");
+    if (info->is_binary && !base64_decode(text, &size))
+        return call_fail(call, FAULT_USAGE, "`%s` is not base64", info->name);
     call->source.bytes = (ShapedBytes){text, size};
     return true;
 }

@@ -1,0 +1,35 @@
+#include "api/formats.h"
+
+#include "api/registry.h"
+
+static void read_json_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
+    read_json(graph);
+}
+
+static void read_onnx_source(Graph *graph, const ShapedSource *source) {
+    read_onnx(graph, source->folder);
+}
+
+static void read_mlir_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
+    read_mlir(graph, builtin_syntaxes);
+}
+
+#define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const Format formats[] = {
+    [SHAPED_FORMAT_JSON] = {{"json", ENDINGS("json"), "application/json"}, read_json_source},
+    [SHAPED_FORMAT_ONNX] = {{"onnx", ENDINGS("onnx"), "application/x-onnx", .is_binary = true},
+                            read_onnx_source},
+    [SHAPED_FORMAT_MLIR] = {{"mlir", ENDINGS("mlir", "ttgir", "ttir"), "text/x-mlir"},
+                            read_mlir_source},
+};
+
+const ShapedFormatInfo *shaped_format_info(size_t format) {
+    return format < COUNT_OF(formats) ? &formats[format].info : NULL;
+}
+
+const Format *format_row(Budget *budget, ShapedFormat format) {
+    if (!shaped_format_info(format))
+        give_up(budget, SHAPED_USAGE, "there is no format %d", (int)format);
+    return &formats[format];
+}
