@@ -1,8 +1,6 @@
-// Reads the contract's subset of Python. The text is read twice, first only to check it, so that
-// a mistake leaves no symbol behind.
+// Reads sizes and conditions, written in a subset of Python. The text is read twice, first only to
+// check it, so that a mistake leaves no symbol behind.
 #include "dim/table.h"
-
-enum { MOST_DEPTH = 100 };
 
 typedef struct Parser {
     DimTable *dims;
@@ -191,7 +189,7 @@ static Parsed parse_disjunction(Parser *parser) {
 }
 
 static Parsed parse_choice(Parser *parser) {
-    if (++parser->depth > MOST_DEPTH)
+    if (++parser->depth > MOST_TEXT_DEPTH)
         return fail(parser, "it is nested too deeply");
     Parsed result = parse_disjunction(parser);
     if (accept_word(parser, "if")) {

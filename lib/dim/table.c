@@ -42,6 +42,11 @@ static void grow(DimTable *dims) {
         grow_memo(dims, dims->slot_count);
 }
 
+// Each factor of a product may be taken out of a sum, and then opens a parenthesis.
+static int levels_of(DimKind kind, int count) {
+    return kind == DIM_PRODUCT ? count : 1;
+}
+
 static void summarise(const DimTable *dims, Node *node) {
     node->size = 1;
     node->is_linear = node->kind == DIM_SYMBOL || node->kind == DIM_SUM;
@@ -54,6 +59,7 @@ static void summarise(const DimTable *dims, Node *node) {
             continue;
         const Node *operand = node_of(dims, node->operands[i]);
         node->size += operand->size;
+        node->depth = operand->depth > node->depth ? operand->depth : node->depth;
         node->symbols |= operand->symbols;
         node->is_linear &= operand->is_linear;
         node->has_division |= operand->has_division;
@@ -61,6 +67,7 @@ static void summarise(const DimTable *dims, Node *node) {
         if (operand->newest_symbol > node->newest_symbol)
             node->newest_symbol = operand->newest_symbol;
     }
+    node->depth += levels_of(node->kind, node->count);
 }
 
 static bool is_same(const Node *node, DimKind kind, const Dim *operands, int count) {
@@ -99,12 +106,19 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
 
 Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count) {
     uint32_t size = 1;
+    int depth = 0;
     for (int i = 0; i < count; i++) {
+        if (dim_is_int(operands[i]))
+            continue;
         if (!dim_is_known(operands[i]))
             return DIM_UNKNOWN;
-        size += dim_is_int(operands[i]) ? 0 : node_of(dims, operands[i])->size;
+        const Node *operand = node_of(dims, operands[i]);
+        size += operand->size;
+        depth = operand->depth > depth ? operand->depth : depth;
     }
-    return size > MOST_SIZE ? DIM_UNKNOWN : intern_any_size(dims, kind, operands, count);
+    if (size > MOST_SIZE || depth + levels_of(kind, count) > MOST_DEPTH)
+        return DIM_UNKNOWN;
+    return intern_any_size(dims, kind, operands, count);
 }
 
 Dim intern_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {

@@ -7,6 +7,9 @@
 
 // The size budget, in nodes of the expression written out as a tree.
 enum { MOST_SIZE = 600, MOST_TERMS = 256, MOST_FACTORS = 64 };
+// How deep an expression may nest, and how deep a text that is read. Whatever is printed can be
+// read again, here and by Python, which takes 200 parentheses.
+enum { MOST_DEPTH = 90, MOST_TEXT_DEPTH = 100 };
 
 typedef struct CachedRange {
     Range range;
@@ -20,6 +23,7 @@ typedef struct Node {
     bool has_division;      // by something that is no number
     bool has_cases;         // a min, max, bcast or choice
     bool is_linear;         // a symbol, or a sum of multiples of symbols
+    uint8_t depth;          // its text nests no deeper
     int count;              // of operands
     int newest_symbol;      // the highest index named, or -1
     uint32_t size;          //

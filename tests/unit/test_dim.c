@@ -129,6 +129,19 @@ TEST(names_become_distinct_identifiers) {
     }
 }
 
+TEST(the_deepest_formula_can_be_read_back) {
+    DimTable *dims = dims_new(&arena);
+    int steps = 0;
+    for (Dim size = dim_symbol(dims, str_of("h")); dim_is_known(size); steps++) {
+        Buffer out = {&arena};
+        put_dim(&out, dims, size);
+        const char *error = NULL;
+        assert_int_equal(dim_parse(dims, buffer_str(&out), &error), size);
+        size = dim_add(dims, dim_mul(dims, 2, dim_floor_div(dims, size, 3)), 1);
+    }
+    assert_in_range(steps, 30, 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(polynomials_have_one_form),
@@ -140,6 +153,7 @@ int main(void) {
         cmocka_unit_test(a_division_keeps_its_guard),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(names_become_distinct_identifiers),
+        cmocka_unit_test(the_deepest_formula_can_be_read_back),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
