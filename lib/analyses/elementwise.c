@@ -7,7 +7,7 @@
 // search finds another path between its ends; levels bound that search.
 #include "analyses/elementwise.h"
 
-#include "infer/pass.h"
+#include "infer/groups.h"
 
 // Searches share an allowance of steps, which keeps the whole linear. One that runs out leaves its
 // groups apart.
@@ -174,25 +174,23 @@ static bool merge_links(Grouper *grouper, bool searches) {
     return merged;
 }
 
-static void attach_with_shape(const Grouper *grouper, const Group *group) {
-    Infer *cx = grouper->cx;
-    const ValueResult *result = result_of(grouper, group->ops.items[0]);
-    Shape shape = result->next ? shape_unknown() : result->type->shape;
-    if (shape.rank == RANK_UNKNOWN) {
-        attach_group(cx, "elementwise", group, str_of("\"shape\":null"), str_of("over [*]"));
-        return;
-    }
-    Buffer json = {cx->arena};
-    put_text(&json, "\"shape\":[");
-    for (int axis = 0; axis < shape.rank; axis++) {
-        put_text(&json, axis ? "," : "");
-        put_dim_json(&json, cx->dims, shape.dims[axis]);
-    }
-    put_char(&json, ']');
-    attach_group(cx, "elementwise", group, buffer_str(&json), format_text(cx, "over {}", shape));
+// The shape that all of a group's results have.
+static Shape group_shape(const Group *group) {
+    const ValueResult *result = group->details;
+    return result->next ? shape_unknown() : result->type->shape;
 }
 
-static void find_groups(Infer *cx) {
+static void record_group(Record *out, const Group *group) {
+    record_shape(out, "shape", group_shape(group));
+}
+
+static void remark_on_group(Buffer *out, const Infer *cx, const Group *group) {
+    put_message(out, cx, MESSAGE("over {}", group_shape(group)));
+}
+
+static const GroupKind elementwise_group = {"elementwise", record_group, remark_on_group};
+
+static const void *find_groups(Infer *cx) {
     uint32_t count = cx->graph->op_count;
     Grouper grouper = {
         .cx = cx,
@@ -218,10 +216,12 @@ static void find_groups(Infer *cx) {
     for (int round = 0; round < MAX_ROUNDS && merge_links(&grouper, true);)
         round++;
 
-    Groups groups = collect_groups(cx, grouper.use_def, grouper.sets, grouper.is_elementwise);
+    Groups groups =
+        add_groups(cx, &elementwise_group, grouper.use_def, grouper.sets, grouper.is_elementwise);
     array_each (group, &groups) {
-        attach_with_shape(&grouper, group);
+        (*group)->details = result_of(&grouper, (*group)->ops.items[0]);
     }
+    return arena_copy(cx->arena, &groups, sizeof groups);
 }
 
 const Pass elementwise_pass = {"elementwise", NULL, find_groups};

@@ -3,12 +3,23 @@
 // element 2 of operand 1. All ops share these symbols, so the algebra's memory serves them all.
 #include "analyses/reify.h"
 
-#include "infer/analysis.h"
+#include "infer/pass.h"
 #include "rules/contents.h"
+
+typedef struct ReifiedOp {
+    const Shape *shapes; // one for each result
+    bool is_static;
+} ReifiedOp;
+
+typedef struct Reified {
+    const Infer *cx;
+    ReifiedOp *ops; // by op id
+} Reified;
 
 typedef struct Reifier {
     Infer *cx;
     const Analysis *analysis;
+    ReifiedOp *ops;
     int graph_symbols; // how many there were before the pass
     Map symbols;       // a Dim by Slot
     Map stand_ins;     // for the current op: a symbol by the size that it stands for
@@ -154,23 +165,6 @@ static Shape reified_shape(const Reifier *reifier, const Type *inferred, const T
     return shape;
 }
 
-static Str shapes_text(Infer *cx, const Shape *shapes, int count, bool is_json) {
-    Buffer out = {cx->arena};
-    const char *comma = is_json ? "," : ", ";
-    put_text(&out, is_json ? "[" : "reify ");
-    for (int i = 0; i < count; i++) {
-        put_text(&out, i ? comma : "");
-        put_text(&out, shapes[i].rank >= 0 ? "[" : is_json ? "null" : "?");
-        for (int axis = 0; axis < shapes[i].rank; axis++) {
-            put_text(&out, axis ? comma : "");
-            (is_json ? put_dim_json : put_dim)(&out, cx->dims, shapes[i].dims[axis]);
-        }
-        put_text(&out, shapes[i].rank >= 0 ? "]" : "");
-    }
-    put_text(&out, is_json ? "]" : "");
-    return buffer_str(&out);
-}
-
 static void reify_op(void *argument, const Op *op) {
     Reifier *reifier = argument;
     Infer *cx = reifier->cx;
@@ -199,16 +193,38 @@ static void reify_op(void *argument, const Op *op) {
         const Type *tried = is_tried && value ? cx->infos[value->id].type : cx->nothing.type;
         shapes[i] = reified_shape(reifier, results[i].type, tried, first_tried_symbol);
     }
-    attach_to_op(cx, op, "reify", shapes_text(cx, shapes, op->outputs.count, true),
-                 is_static ? (Str){0} : shapes_text(cx, shapes, op->outputs.count, false));
+    reifier->ops[op->id] = (ReifiedOp){shapes, is_static};
 }
 
-static void run_reify(Infer *cx) {
-    Reifier reifier = {cx, pass_analysis(cx), dims_symbol_count(cx->dims)};
+static const void *run_reify(Infer *cx) {
+    Reified reified = {cx, arena_array(cx->arena, ReifiedOp, cx->graph->op_count)};
+    Reifier reifier = {cx, pass_analysis(cx), reified.ops, dims_symbol_count(cx->dims)};
     ValueInfo *infos = cx->infos;
     cx->infos = arena_copy(cx->arena, infos, cx->graph->value_count * sizeof *infos);
     graph_each_op(cx->graph, reify_op, &reifier);
     cx->infos = infos;
+    return arena_copy(cx->arena, &reified, sizeof reified);
 }
 
-const Pass reify_pass = {"reify", NULL, run_reify};
+static void record_op(Record *out, const void *result, const Op *op) {
+    const ReifiedOp *reified = &((const Reified *)result)->ops[op->id];
+    record_open_list(out, "reify");
+    for (int i = 0; i < op->outputs.count; i++)
+        record_shape(out, NULL, reified->shapes[i]);
+    record_close(out);
+}
+
+static void remark_on_op(Buffer *out, const void *result, const Op *op) {
+    const Reified *reified = result;
+    const Shape *shapes = reified->ops[op->id].shapes;
+    if (!shapes || reified->ops[op->id].is_static)
+        return;
+    for (int i = 0; i < op->outputs.count; i++) {
+        put_text(out, i ? ", " : "reify ");
+        put_message(out, reified->cx, shapes[i].rank < 0 ? MESSAGE("?") : MESSAGE("{}", shapes[i]));
+    }
+    put_char(out, '\n');
+}
+
+const Pass reify_pass = {"reify", .run = run_reify, .record_op = record_op,
+                         .remark_on_op = remark_on_op};

@@ -29,39 +29,8 @@ void pass_set_type(Infer *cx, const Value *value, const Type *type) {
     ValueResult *result = &cx->driver->analysis->values[value->id];
     if (!result->value)
         return;
-    *result =
-        (ValueResult){value, type, .scope = result->scope, .attachments = result->attachments};
+    *result = (ValueResult){value, type, .scope = result->scope};
     cx->infos[value->id] = (ValueInfo){type, NULL, COND_TRUE};
-}
-
-static void attach(Infer *cx, Attachment **list, Attachment attachment) {
-    while (*list && strcmp((*list)->key, attachment.key) != 0)
-        list = &(*list)->next;
-    attachment.next = *list ? (*list)->next : NULL;
-    *list = arena_copy(cx->arena, &attachment, sizeof attachment);
-}
-
-void attach_to_value(Infer *cx, const Value *value, const char *key, Str json, Str text) {
-    attach(cx, &pass_analysis(cx)->values[value->id].attachments, (Attachment){key, json, text});
-}
-
-void attach_to_op(Infer *cx, const Op *op, const char *key, Str json, Str text) {
-    attach(cx, &pass_analysis(cx)->ops[op->id].attachments, (Attachment){key, json, text});
-}
-
-AnswerList *answer_list(Infer *cx, const char *key) {
-    Analysis *analysis = pass_analysis(cx);
-    array_each (list, &analysis->lists) {
-        if (strcmp(list->key, key) == 0)
-            return list;
-    }
-    array_push(cx->arena, &analysis->lists, (AnswerList){key});
-    return &analysis->lists.items[analysis->lists.count - 1];
-}
-
-void attach_to_list(Infer *cx, const char *key, Str json, Str text) {
-    AnswerList *list = answer_list(cx, key);
-    array_push(cx->arena, &list->items, (Attachment){key, json, text});
 }
 
 void put_scope(Buffer *out, const Scope *scope) {

@@ -10,21 +10,12 @@ typedef struct Scope {
     Str name;     // of the region or function
 } Scope;
 
-// A further member of a value's or an op's entry in the answer.
-typedef struct Attachment {
-    const char *key;
-    Str json;
-    Str text; // for the table and the editor; empty to show nothing there
-    struct Attachment *next;
-} Attachment;
-
 typedef struct ValueResult {
     const Value *value; // NULL if nothing reached it
     const Type *type;
     Contents *contents;
     const Scope *scope;
     struct ValueResult *next; // another type that it has, for other callers
-    Attachment *attachments;
 } ValueResult;
 
 // COND_TRUE is `always`, COND_FALSE is `never`, and any other condition is `when`.
@@ -37,7 +28,6 @@ typedef struct OpResult {
     const Op *op; // NULL if nothing reached it
     const Scope *scope;
     Verdict verdict; // the weakest over all callers
-    Attachment *attachments;
 } OpResult;
 
 // The rule chosen for one OpKind.
@@ -55,11 +45,12 @@ typedef struct Requirement {
 
 typedef Array(Requirement) Requirements;
 
-// A further list at the top of the answer, such as `groups`.
-typedef struct AnswerList {
-    const char *key;
-    Array(Attachment) items;
-} AnswerList;
+typedef struct PassResult {
+    const Pass *pass;
+    const void *result;
+} PassResult;
+
+typedef struct Group Group;
 
 // For values that the answer shows as tensors, but a program writes with a type of their dialect's.
 typedef struct Respeller {
@@ -74,7 +65,10 @@ typedef struct Analysis {
     const KindRule *rules; // by kind id
     Requirements requirements, assumptions;
     Array(Diagnostic) diagnostics;
-    Array(AnswerList) lists;
+    Array(PassResult) finished_passes;
+    Array(PassResult) shown_passes; // those of them that the answer includes
+    Array(const Group *) groups;
+    bool has_groups;     // a pass looked for some
     Respeller respeller; // set by a pass that calls pass_set_type
     Infer *cx;           // for working on after inference
 } Analysis;
@@ -95,13 +89,6 @@ void pass_at_op(Infer *cx, const Op *op);
 bool pass_try_op(Infer *cx, const Op *op);
 // A value that nothing reached stays out of the answer.
 void pass_set_type(Infer *cx, const Value *value, const Type *type);
-
-// `json` and `text` must live in the arena.
-void attach_to_value(Infer *cx, const Value *value, const char *key, Str json, Str text);
-void attach_to_op(Infer *cx, const Op *op, const char *key, Str json, Str text);
-// Makes the list, even if it stays empty. Valid until the next list is made.
-AnswerList *answer_list(Infer *cx, const char *key);
-void attach_to_list(Infer *cx, const char *key, Str json, Str text);
 
 // `loop/body`, `%5/@helper`.
 void put_scope(Buffer *out, const Scope *scope);

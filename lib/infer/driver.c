@@ -1,4 +1,5 @@
 // One graph: its inputs, its entry function, its other functions, and then the passes.
+#include "infer/passes.h"
 #include "infer/state.h"
 
 // A proof may use the entry function's assertions wherever they stand, so they are run first.
@@ -22,56 +23,6 @@ static void gather_assertions(Infer *cx, const Region *body, ValueInfos argument
     driver->gathers_assertions = false;
     trial_discard(cx, &trial);
     refresh_arguments(cx, arguments);
-}
-
-static bool has_domain(const Graph *graph, const char *domain) {
-    array_each (kind, &graph->kinds) {
-        if (str_is((*kind)->domain, domain))
-            return true;
-    }
-    size_t size = strlen(domain);
-    for (size_t i = 0; i < graph->types->capacity; i++) {
-        Str name = graph->types->slots[i] ? graph->types->slots[i]->spelling : (Str){0};
-        if (name.size > size + 1 && name.data[size + 1] == '.' &&
-            str_is(str_slice(name, 1, size + 1), domain))
-            return true;
-    }
-    return false;
-}
-
-static bool is_asked_for(const Settings *settings, const char *pass) {
-    array_each (name, &settings->passes) {
-        if (str_is(*name, pass))
-            return true;
-    }
-    return false;
-}
-
-static void check_pass_names(Infer *cx, const Registry *registry) {
-    array_each (name, &cx->driver->settings->passes) {
-        Buffer known = {cx->arena};
-        bool is_found = str_is(*name, "shapes") || str_is(*name, "speculation");
-        for (const Pass *const *pass = registry->passes; *pass; pass++) {
-            is_found |= str_is(*name, (*pass)->name);
-            put_text(&known, known.size ? ", " : "");
-            put_text(&known, (*pass)->name);
-        }
-        if (!is_found)
-            give_up(cx->arena->budget, SHAPED_USAGE,
-                    "with: no analysis is named `%.*s`; there are %s", STR_ARGS(*name),
-                    buffer_str(&known).data);
-    }
-}
-
-static void run_passes(Infer *cx, const Registry *registry) {
-    for (const Pass *const *pass = registry->passes; *pass; pass++) {
-        cx->op = NULL;
-        cx->failed = false;
-        dims_set_facts(cx->dims, COND_TRUE);
-        if (is_asked_for(cx->driver->settings, (*pass)->name) ||
-            ((*pass)->default_domain && has_domain(cx->graph, (*pass)->default_domain)))
-            (*pass)->run(cx);
-    }
 }
 
 static Infer *start(const Graph *graph, const Settings *settings) {
@@ -127,8 +78,9 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
 
     driver->is_in_pass = true;
     warn_of_unknown_ops(cx, index);
-    run_passes(cx, index->registry);
+    run_passes(cx, index->registry, false);
     finish_conditions(cx);
     settle_shapes(cx);
+    run_passes(cx, index->registry, true);
     return driver->analysis;
 }

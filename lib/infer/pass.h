@@ -1,10 +1,38 @@
-// What passes over use-def chains share: naming places in messages, and the answer's `groups`.
+// A pass is an analysis that runs after inference. It returns a struct of its own, which other
+// passes may read, and says how to show that in the answer.
 #pragma once
 
 #include "infer/analysis.h"
+#include "infer/record.h"
 #include "ir/uses.h"
 #include "rules/message.h"
-#include "support/sets.h"
+
+// In the functions that show a result, `result` is what `run` returned. Any may be left out.
+struct Pass {
+    const char *name;           // for `--with`
+    const char *default_domain; // it also runs unasked if an op or a type is of this domain
+    const void *(*run)(Infer *cx);
+    // It runs once `requires` and every shape are final, and so may not add to them.
+    bool runs_last;
+
+    // For programs: members of a value's, an op's or a symbol's entry, and of the answer itself.
+    void (*record_value)(Record *out, const void *result, const Value *value);
+    void (*record_op)(Record *out, const void *result, const Op *op);
+    void (*record_symbol)(Record *out, const void *result, int symbol);
+    void (*record_answer)(Record *out, const void *result);
+
+    // For people: printable lines, each ended by a newline, beside a value or an op.
+    void (*remark_on_value)(Buffer *out, const void *result, const Value *value);
+    void (*remark_on_op)(Buffer *out, const void *result, const Op *op);
+    // Such lines for a section of the table, which is left out if there are none.
+    const char *heading;
+    void (*put_section)(Buffer *out, const void *result);
+    // What an editor shows after a value's name, in place of its shape. Without a newline.
+    void (*put_hint)(Buffer *out, const void *result, const Value *value);
+};
+
+// A pass's result. The pass runs on first use; that alone does not put it in the answer.
+const void *pass_result(Infer *cx, const Pass *pass);
 
 // The op's row, if it is one of this dialect's and the op has the operands that the row asks for.
 const OpRule *pass_rule(const Analysis *analysis, const Op *op, const Dialect *dialect);
@@ -22,18 +50,3 @@ Str op_mention(const Infer *cx, const Op *op);
 // An `invalid-op` error for a value's type, on its op or else at the place where it is declared.
 // `problem` follows "it".
 void report_invalid_type(Infer *cx, const ValueSite *site, Str problem);
-
-typedef Array(const Value *) ValueList;
-
-typedef struct Group {
-    Array(const Op *) ops; // in written order
-    ValueList inputs;      // operands made outside it, once each, by first use
-    ValueList outputs;     // results used outside it
-} Group;
-
-typedef Array(Group) Groups;
-
-// The sets of op ids whose ops are members, by first op. Makes the list `groups`.
-Groups collect_groups(Infer *cx, const UseDef *use_def, Sets sets, const bool *is_member);
-// Adds an entry to `groups`. `members` is more JSON for it, `"a":1`, and `remark` says the same.
-void attach_group(Infer *cx, const char *kind, const Group *group, Str members, Str remark);

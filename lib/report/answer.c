@@ -2,6 +2,8 @@
 // and then copied from its first place in the output.
 #include "report/answer.h"
 
+#include "report/passes.h"
+
 typedef struct Fragment {
     size_t begin, size;
 } Fragment;
@@ -13,6 +15,7 @@ typedef struct Writer {
     Fragment *types, *kinds; // by id
     const Scope *last_scope;
     Fragment scope;
+    JsonRecord passes;
 } Writer;
 
 const char *severity_name(Severity severity) {
@@ -104,15 +107,6 @@ ALWAYS_INLINE void write_place(Writer *writer, uint32_t line, const Scope *scope
         write_scope(writer, scope);
 }
 
-void write_attachments(Buffer *out, const Attachment *attachment) {
-    for (; attachment; attachment = attachment->next) {
-        put_text(out, ",\"");
-        put_text(out, attachment->key);
-        put_text(out, "\":");
-        put_str(out, attachment->json);
-    }
-}
-
 static void write_values(Writer *writer, const bool *selected) {
     Buffer *out = writer->out;
     put_text(out, ",\"values\":[");
@@ -125,7 +119,8 @@ static void write_values(Writer *writer, const bool *selected) {
             put_json_string(out, first->value->name);
             write_type(writer, result->type);
             write_place(writer, first->value->span.line, result->scope, first->next != NULL);
-            write_attachments(out, first->attachments);
+            if (writer->analysis->shown_passes.count)
+                write_value_members(&writer->passes, first->value);
             put_text(out, "},");
         }
     }
@@ -144,10 +139,21 @@ void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
     }
 }
 
+void write_by_types(Buffer *out, const Analysis *analysis, const Op *op) {
+    const KindRule *kind = &analysis->rules[op->kind->id];
+    if (!kind->dialect || !kind->dialect->verdict_by_types)
+        return;
+    const char *verdict = kind->dialect->verdict_by_types(analysis->graph, op, kind->rule);
+    if (verdict) {
+        put_text(out, ",\"by_types\":\"");
+        put_text(out, verdict);
+        put_char(out, '"');
+    }
+}
+
 static void write_op(Writer *writer, const OpResult *result) {
     Buffer *out = writer->out;
     const Op *op = result->op;
-    const KindRule *kind = &writer->analysis->rules[op->kind->id];
     put_text(out, "{\"name\":");
     put_json_string(out, op->name.size ? op->name : op_label(op));
     if (!repeat(out, &writer->kinds[op->kind->id])) {
@@ -157,16 +163,11 @@ static void write_op(Writer *writer, const OpResult *result) {
         end_fragment(out, &writer->kinds[op->kind->id]);
     }
     write_verdict(out, writer->graph->dims, result->verdict);
-    const char *field = kind->dialect && kind->dialect->speculation_field
-                            ? kind->dialect->speculation_field(writer->graph, op, kind->rule)
-                            : NULL;
-    if (field) {
-        put_char(out, ',');
-        put_text(out, field);
-    }
+    write_by_types(out, writer->analysis, op);
     put_char(out, '}');
     write_place(writer, op->span.line, result->scope, false);
-    write_attachments(out, result->attachments);
+    if (writer->analysis->shown_passes.count)
+        write_op_members(&writer->passes, op);
     put_text(out, "},");
 }
 
@@ -181,7 +182,9 @@ static void write_ops(Writer *writer, const bool *selected) {
     end_list(writer->out);
 }
 
-static void write_symbols(Buffer *out, DimTable *dims) {
+static void write_symbols(Writer *writer) {
+    Buffer *out = writer->out;
+    DimTable *dims = writer->graph->dims;
     put_text(out, ",\"symbols\":[");
     for (int i = 0; i < dims_symbol_count(dims); i++) {
         const Symbol *symbol = dims_symbol(dims, i);
@@ -197,6 +200,7 @@ static void write_symbols(Buffer *out, DimTable *dims) {
             put_text(out, ",\"max\":");
             put_dim_json(out, dims, dim_is_known(symbol->max) ? symbol->max : symbol->range.max);
         }
+        write_symbol_members(&writer->passes, i);
         put_text(out, "},");
     }
     end_list(out);
@@ -243,34 +247,22 @@ static void write_diagnostics(Writer *writer) {
     end_list(out);
 }
 
-static void write_lists(Buffer *out, const Analysis *analysis) {
-    array_each (list, &analysis->lists) {
-        put_text(out, ",\"");
-        put_text(out, list->key);
-        put_text(out, "\":[");
-        array_each (item, &list->items) {
-            put_str(out, item->json);
-            put_char(out, ',');
-        }
-        end_list(out);
-    }
-}
-
 void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
     enum { USUAL_VALUE = 112, USUAL_OP = 128 };
     const Graph *graph = analysis->graph;
     Writer writer = {out, analysis, graph, arena_array(out->arena, Fragment, graph->types->count),
                      arena_array(out->arena, Fragment, graph->kinds.count)};
+    json_record_start(&writer.passes, out, analysis);
     buffer_reserve(out, 1024 + (selected ? 0
                                          : USUAL_VALUE * (size_t)graph->value_count +
                                                USUAL_OP * (size_t)graph->op_count));
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? "{\"ok\":false" : "{\"ok\":true");
-    write_symbols(out, graph->dims);
+    write_symbols(&writer);
     write_conditions(&writer, ",\"requires\":[", &analysis->requirements);
     write_conditions(&writer, ",\"assumes\":[", &analysis->assumptions);
     write_values(&writer, selected);
     write_ops(&writer, selected);
-    write_lists(out, analysis);
+    write_answer_members(&writer.passes);
     write_diagnostics(&writer);
     put_text(out, "}\n");
 }

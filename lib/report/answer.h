@@ -23,9 +23,9 @@ const char *severity_name(Severity severity);
 
 // Parts of the answer, for what is written about one value or one op. Members start with a comma.
 void put_answer_type(Buffer *out, const TypeTable *types, const Type *type);
-void write_attachments(Buffer *out, const Attachment *attachment);
 // What follows `"verdict":"`.
 void write_verdict(Buffer *out, DimTable *dims, Verdict verdict);
+void write_by_types(Buffer *out, const Analysis *analysis, const Op *op);
 void put_condition(Buffer *out, DimTable *dims, Cond condition);
 // Each item is followed by a comma, and the last one's is taken back.
 void end_list(Buffer *out);

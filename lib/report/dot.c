@@ -2,6 +2,7 @@
 #include "report/dot.h"
 
 #include "report/answer.h"
+#include "report/passes.h"
 #include "report/subject.h"
 
 typedef struct Drawing {
@@ -32,10 +33,9 @@ static void put_node(Buffer *out, char letter, int64_t number) {
     put_int(out, number);
 }
 
-static void put_attachment_lines(Buffer *out, const Attachment *attachment) {
-    for (; attachment; attachment = attachment->next)
-        if (attachment->text.size)
-            put_line(out, attachment->text);
+static void put_lines(Buffer *out, Str lines) {
+    for (Str line; take_line(&lines, &line);)
+        put_line(out, line);
 }
 
 static void draw_edge(Drawing *drawing, const Value *value, char letter, int64_t to) {
@@ -53,7 +53,7 @@ static void draw_edge(Drawing *drawing, const Value *value, char letter, int64_t
         put_type(&type, drawing->analysis->graph->types, result->type);
         put_line(out, buffer_str(&type));
     }
-    put_attachment_lines(out, first->attachments);
+    put_lines(out, value_remarks(out->arena, drawing->analysis, value));
     put_text(out, "\"];\n");
 }
 
@@ -101,7 +101,7 @@ static void draw_box(Drawing *drawing, const Op *op, bool is_full) {
     }
     put_verdict_text(&verdict, drawing->analysis->graph->dims, result->verdict);
     put_line(out, error ? error->message : buffer_str(&verdict));
-    put_attachment_lines(out, result->attachments);
+    put_lines(out, op_remarks(out->arena, drawing->analysis, op));
     put_text(out, error                                ? "\", fillcolor=\"#fbd5d5\"];\n"
                   : result->verdict.when == COND_TRUE  ? "\", fillcolor=\"#dff3e4\"];\n"
                   : result->verdict.when == COND_FALSE ? "\", fillcolor=\"#e7e7ec\"];\n"

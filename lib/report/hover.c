@@ -1,6 +1,7 @@
 // What an editor shows: Markdown about a value or an op, and formulas to set into the text.
 #include "dim/node.h"
 #include "infer/origin.h"
+#include "report/passes.h"
 #include "report/subject.h"
 #include "rules/message.h"
 
@@ -39,16 +40,14 @@ void put_verdict_text(Buffer *out, DimTable *dims, Verdict verdict) {
     }
 }
 
-static void put_attachment_lines(Buffer *out, const Infer *cx, const Attachment *attachment) {
-    for (; attachment; attachment = attachment->next)
-        if (attachment->text.size)
-            put_message(out, cx, MESSAGE("  {}\n", attachment->text));
+static void put_remarks(Buffer *out, const Infer *cx, Str lines) {
+    for (Str line; take_line(&lines, &line);)
+        put_message(out, cx, MESSAGE("  {}\n", line));
 }
 
 static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *value) {
     const Infer *cx = analysis->cx;
     const ValueResult *first = &analysis->values[value->id];
-    const Attachment *attachments = first->attachments;
     Bindings unbound = bind_symbols(analysis, out->arena, NULL, 0);
     for (const ValueResult *result = first; result && result->value; result = result->next) {
         Buffer contents = {out->arena}, scope = {out->arena};
@@ -61,7 +60,7 @@ static void put_value_lines(Buffer *out, const Analysis *analysis, const Value *
         }
         put_char(out, '\n');
     }
-    put_attachment_lines(out, cx, attachments);
+    put_remarks(out, cx, value_remarks(out->arena, analysis, value));
 }
 
 // Users' text stands only in code blocks, and starts no line, so none of it is read as Markdown.
@@ -79,7 +78,7 @@ void write_hover(Buffer *out, const Analysis *analysis, Subject subject) {
         put_message(out, cx, MESSAGE("op {}\n  safe to speculate: ", op->op->kind->name));
         put_verdict_text(out, cx->dims, op->verdict);
         put_char(out, '\n');
-        put_attachment_lines(out, cx, op->attachments);
+        put_remarks(out, cx, op_remarks(out->arena, analysis, op->op));
     }
     put_text(out, "```");
 }
@@ -97,13 +96,11 @@ static bool tells_more(const Value *value, const Type *type) {
 }
 
 static void put_hint(Buffer *out, const Analysis *analysis, const ValueResult *first) {
-    const Attachment *attachment = first->attachments;
-    // A stencil's bounds are what its `?` stands for.
-    while (attachment && strcmp(attachment->key, "bounds") != 0)
-        attachment = attachment->next;
-    if (attachment) {
-        put_printable(out, attachment->text);
-        return;
+    array_each (shown, &analysis->shown_passes) {
+        if (shown->pass->put_hint)
+            shown->pass->put_hint(out, shown->result, first->value);
+        if (out->size)
+            return;
     }
     bool is_wanted = false;
     for (const ValueResult *result = first; result; result = result->next)

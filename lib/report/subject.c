@@ -2,6 +2,7 @@
 #include "report/subject.h"
 
 #include "report/answer.h"
+#include "report/passes.h"
 
 enum { MOST_USERS = 100 };
 
@@ -10,6 +11,7 @@ typedef struct Writer {
     const Bindings *bindings;
     const Analysis *analysis;
     const UseDef *uses;
+    JsonRecord *passes;
 } Writer;
 
 static void put_line(Buffer *out, Span span) {
@@ -97,7 +99,7 @@ static void put_value(const Writer *writer, const ValueResult *result, bool with
     const ValueResult *first = &writer->analysis->values[value->id];
     put_char(out, '{');
     put_result(writer, result);
-    write_attachments(out, first->attachments);
+    write_value_members(writer->passes, value);
     if (first->next) {
         put_text(out, ",\"others\":[");
         for (const ValueResult *other = first; other; other = other->next) {
@@ -136,19 +138,13 @@ static void put_values(const Writer *writer, Values values, const Scope *scope, 
 static void put_op(const Writer *writer, const Op *op, const Scope *scope) {
     Buffer *out = writer->out;
     const OpResult *result = &writer->analysis->ops[op->id];
-    const KindRule *kind = &writer->analysis->rules[op->kind->id];
     put_char(out, '{');
     put_op_identity(out, writer->analysis, op);
     put_text(out, ",\"speculation\":{\"verdict\":\"");
     write_verdict(out, writer->bindings->dims, bound_verdict(writer->bindings, result->verdict));
-    const char *field =
-        kind->dialect && kind->dialect->speculation_field
-            ? kind->dialect->speculation_field(writer->analysis->graph, op, kind->rule)
-            : NULL;
-    put_text(out, field ? "," : "");
-    put_text(out, field ? field : "");
+    write_by_types(out, writer->analysis, op);
     put_char(out, '}');
-    write_attachments(out, result->attachments);
+    write_op_members(writer->passes, op);
     put_text(out, ",\"inputs\":[");
     put_values(writer, op->inputs, scope, false);
     put_text(out, ",\"outputs\":[");
@@ -174,7 +170,9 @@ static void put_violated(Buffer *out, const Bindings *bindings) {
 }
 
 void write_subject(Buffer *out, const Bindings *bindings, const UseDef *uses, Subject subject) {
-    Writer writer = {out, bindings, bindings->analysis, uses};
+    JsonRecord passes;
+    json_record_start(&passes, out, bindings->analysis);
+    Writer writer = {out, bindings, bindings->analysis, uses, &passes};
     const OpResult *op = subject.op ? &bindings->analysis->ops[subject.op->id] : NULL;
     put_text(out, "{\"value\":");
     if (subject.value)

@@ -1,5 +1,6 @@
 // The answer for people: a line for each value, then conditions, diagnostics and a summary.
 #include "report/answer.h"
+#include "report/passes.h"
 
 // A longer name or type pushes its own line along, rather than every line.
 enum { WIDEST_NAME = 48, WIDEST_TYPE = 48, WIDEST_KIND = 32 };
@@ -89,10 +90,9 @@ static void put_verdict(const Table *table, Verdict verdict) {
     put_cell(table, YELLOW, buffer_str(&text), 0);
 }
 
-static void put_attachments(const Table *table, const Attachment *attachment) {
-    for (; attachment; attachment = attachment->next)
-        if (attachment->text.size)
-            put_cell(table, NULL, attachment->text, 0);
+static void put_remarks(const Table *table, Str lines) {
+    for (Str line; take_line(&lines, &line);)
+        put_cell(table, NULL, line, 0);
 }
 
 static void put_row(Table *table, const ValueResult *first, const ValueResult *result) {
@@ -102,10 +102,10 @@ static void put_row(Table *table, const ValueResult *first, const ValueResult *r
     put_cell(table, NULL, maker_of(result->value), table->kind_width);
     if (op)
         put_verdict(table, table->analysis->ops[op->id].verdict);
-    put_attachments(table, first->attachments);
-    // An op's own are about all its results, and are shown beside the first.
+    put_remarks(table, value_remarks(table->out->arena, table->analysis, first->value));
+    // Remarks on an op are about all its results, and are shown beside the first.
     if (op && op != table->last_op)
-        put_attachments(table, table->analysis->ops[op->id].attachments);
+        put_remarks(table, op_remarks(table->out->arena, table->analysis, op));
     table->last_op = op;
     end_line(table->out);
 }
@@ -162,16 +162,28 @@ static void put_data_symbols(const Table *table) {
     }
 }
 
-static void put_lists(const Table *table) {
-    array_each (list, &table->analysis->lists) {
-        if (list->items.count)
-            put_heading(table, list->key);
-        array_each (item, &list->items) {
-            put_text(table->out, "  ");
-            put_printable(table->out, item->text.size ? item->text : item->json);
-            put_char(table->out, '\n');
-        }
+static void put_indented(Buffer *out, Str lines) {
+    for (Str line; take_line(&lines, &line);) {
+        put_text(out, "  ");
+        put_printable(out, line);
+        put_char(out, '\n');
     }
+}
+
+static void put_section(const Table *table, const char *heading, Str lines) {
+    if (lines.size)
+        put_heading(table, heading);
+    put_indented(table->out, lines);
+}
+
+static void put_pass_sections(const Table *table) {
+    array_each (shown, &table->analysis->shown_passes) {
+        Buffer lines = {table->out->arena};
+        if (shown->pass->put_section)
+            shown->pass->put_section(&lines, shown->result);
+        put_section(table, shown->pass->heading, (Str){lines.data, lines.size});
+    }
+    put_section(table, "groups", group_lines(table->out->arena, table->analysis));
 }
 
 void write_diagnostic(Buffer *out, const Diagnostic *diagnostic, bool colour) {
@@ -185,14 +197,7 @@ void write_diagnostic(Buffer *out, const Diagnostic *diagnostic, bool colour) {
         put_str(out, arena_printf(out->arena, "line %u: ", diagnostic->span.line));
     put_styled(out, colour, BOLD, diagnostic->message);
     put_char(out, '\n');
-    for (Str rest = diagnostic->detail; rest.size;) {
-        const char *newline = memchr(rest.data, '\n', rest.size);
-        size_t size = newline ? (size_t)(newline - rest.data) : rest.size;
-        put_text(out, "  ");
-        put_printable(out, str_slice(rest, 0, size));
-        put_char(out, '\n');
-        rest = str_slice(rest, newline ? size + 1 : size, rest.size);
-    }
+    put_indented(out, diagnostic->detail);
 }
 
 static void put_count(Buffer *out, size_t count, const char *noun, const char *after) {
@@ -238,7 +243,7 @@ void write_table(Buffer *out, const Analysis *analysis, const bool *selected, bo
     put_data_symbols(&table);
     put_conditions(&table, "requires", &analysis->requirements);
     put_conditions(&table, "assumes", &analysis->assumptions);
-    put_lists(&table);
+    put_pass_sections(&table);
     array_each (diagnostic, &analysis->diagnostics) {
         put_char(out, '\n');
         write_diagnostic(out, diagnostic, colour);

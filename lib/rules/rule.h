@@ -49,12 +49,7 @@ typedef struct OpTable {
     const OpRule *rules;
 } OpTable;
 
-// An analysis that runs after inference, and attaches what it finds; see analysis.h.
-typedef struct Pass {
-    const char *name;           // for `--with`
-    const char *default_domain; // it also runs unasked if an op or a type is of this domain
-    void (*run)(Infer *cx);
-} Pass;
+typedef struct Pass Pass; // see infer/pass.h
 
 typedef struct Dialect {
     const OpTable *tables; // ends with one without a domain
@@ -65,9 +60,9 @@ typedef struct Dialect {
     bool written_types_bind;
     // Whether a result may be written with this element type, where the rule gave another.
     bool (*accepts_dtype)(Infer *cx, DType inferred, DType written);
-    // The member that this dialect adds to an op's `speculation`, as JSON, from the graph alone:
-    // `"by_types":"speculatable"`. NULL for none.
-    const char *(*speculation_field)(const Graph *graph, const Op *op, const OpRule *rule);
+    // The dialect's own verdict on an op from its written types, such as "speculatable", for the
+    // answer's `by_types`. NULL for none.
+    const char *(*verdict_by_types)(const Graph *graph, const Op *op, const OpRule *rule);
     // After a `func.call` whose last operand one of this dialect's ops made: improves the results
     // where the call finishes a pattern that those ops began. May be NULL.
     void (*refine_call)(Infer *cx);

@@ -222,13 +222,12 @@ BY_TYPES_TEST(exchange_passes) {
     return true;
 }
 
-const char *by_types_field(const Graph *graph, const Op *op, const OpRule *rule) {
+const char *verdict_by_types(const Graph *graph, const Op *op, const OpRule *rule) {
     const HloOp *row = rule ? rule->data : NULL;
     if (!row || !row->by_types)
         return NULL;
     if (!row->by_types(graph, op))
-        return "\"by_types\":\"not_speculatable\"";
+        return "not_speculatable";
     bool is_collective = row->infer == hlo_all_reduce || row->infer == hlo_reduce_scatter;
-    return op->regions && !is_collective ? "\"by_types\":\"recursively_speculatable\""
-                                         : "\"by_types\":\"speculatable\"";
+    return op->regions && !is_collective ? "recursively_speculatable" : "speculatable";
 }

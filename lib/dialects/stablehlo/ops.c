@@ -243,6 +243,6 @@ const Dialect stablehlo_dialect = {
     .tables = tables,
     .written_types_bind = true,
     .accepts_dtype = dtypes_agree,
-    .speculation_field = by_types_field,
+    .verdict_by_types = verdict_by_types,
     .refine_call = recognise_floor_division,
 };

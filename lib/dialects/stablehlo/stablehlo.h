@@ -26,8 +26,8 @@ typedef struct HloOp {
     ByTypesTest *by_types;
 } HloOp;
 
-// Dialect.speculation_field.
-const char *by_types_field(const Graph *graph, const Op *op, const OpRule *rule);
+// Dialect.verdict_by_types.
+const char *verdict_by_types(const Graph *graph, const Op *op, const OpRule *rule);
 
 // attributes.c. Unlike ONNX's, these axes are never negative.
 

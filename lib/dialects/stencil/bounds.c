@@ -18,9 +18,9 @@ typedef struct Box {
     Cond is_known; // symbolic where a combine's side is empty at some sizes
     bool has_reach;
     Extent *extents;
-    // Made on first use:
+    // Once it is solved:
     const Type *type;
-    Str json, text;
+    Interval *cells; // NULL if the box is not known
 } Box;
 
 typedef struct Solver {
@@ -169,16 +169,8 @@ static void make_demands(const Solver *solver, const Step *step) {
 
 // Fitting the fields
 
-// Room for bounds of a few digits, so that the text is seldom moved as it grows.
-static Buffer intervals_buffer(Infer *cx, const char *prefix, int rank) {
-    size_t capacity = strlen(prefix) + 18 * (size_t)rank + 2;
-    Buffer out = {cx->arena, arena_alloc(cx->arena, capacity), 0, capacity};
-    put_text(&out, prefix);
-    return out;
-}
-
-static Str intervals_text(Infer *cx, const char *prefix, const Interval *intervals, int rank) {
-    Buffer out = intervals_buffer(cx, prefix, rank);
+static Str intervals_text(Infer *cx, const Interval *intervals, int rank) {
+    Buffer out = {cx->arena};
     put_intervals(&out, cx->dims, intervals, rank);
     return buffer_str(&out);
 }
@@ -208,8 +200,8 @@ static void report_overrun(Infer *cx, const Box *box, int field, const Interval 
     Interval cells[MAX_RANK];
     box_cells(cx->dims, box, cells);
     report_error(cx, "out-of-bounds", "{} {}, but `{}` holds {}: {}", field ? "stores" : "loads",
-                 intervals_text(cx, "", cells, box->rank), input_name(cx, field),
-                 intervals_text(cx, "", held, box->rank), why);
+                 intervals_text(cx, cells, box->rank), input_name(cx, field),
+                 intervals_text(cx, held, box->rank), why);
 }
 
 // The box must lie in the field that is operand `field` of cx->op.
@@ -254,58 +246,31 @@ static void check_fields(const Solver *solver, const Step *step) {
     }
 }
 
-// The answer
+// Shapes
 
-static Str intervals_json(Infer *cx, const Interval *intervals, int rank) {
-    Buffer out = intervals_buffer(cx, "[", rank);
-    for (int axis = 0; axis < rank; axis++) {
-        put_text(&out, axis ? ",[" : "[");
-        put_dim_json(&out, cx->dims, intervals[axis].lo);
-        put_char(&out, ',');
-        put_dim_json(&out, cx->dims, intervals[axis].hi);
-        put_char(&out, ']');
-    }
-    put_char(&out, ']');
-    return buffer_str(&out);
-}
-
-static void describe_box(Infer *cx, Box *box, DType dtype) {
-    Dim sizes[MAX_RANK];
-    Shape shape = {box->rank, sizes};
-    for (int axis = 0; axis < box->rank; axis++)
-        sizes[axis] = DIM_UNKNOWN;
-    box->json = str_of("null");
-    box->text = str_of("bounds ?");
+static void finish_box(Infer *cx, Box *box, DType dtype) {
+    Shape shape = shape_new(cx, box->rank);
     if (box->is_known != COND_FALSE) {
-        Interval cells[MAX_RANK];
-        box_cells(cx->dims, box, cells);
+        box->cells = arena_raw_array(cx->arena, Interval, box->rank);
+        box_cells(cx->dims, box, box->cells);
         for (int axis = 0; axis < box->rank; axis++)
-            shape.dims[axis] = dim_sub(cx->dims, cells[axis].hi, cells[axis].lo);
-        box->json = intervals_json(cx, cells, box->rank);
-        box->text = intervals_text(cx, "bounds ", cells, box->rank);
+            shape.dims[axis] = dim_sub(cx->dims, box->cells[axis].hi, box->cells[axis].lo);
     }
     box->type = type_tensor(cx->types, dtype, shape);
 }
 
-static void attach_bounds(const Solver *solver, const Value *value) {
+static void set_shape_from_box(const Solver *solver, const Value *value) {
     Infer *cx = solver->cx;
     const Grid *grid = grid_of(solver->program, value);
-    if (grid->problem)
-        attach_to_value(cx, value, "bounds", str_of("null"), (Str){0});
     if (grid->kind == GRID_NONE)
         return;
     Box *box = box_of(solver, value);
     if (!box->type)
-        describe_box(cx, box, grid->dtype);
+        finish_box(cx, box, grid->dtype);
     pass_set_type(cx, value,
                   box->type->dtype == grid->dtype
                       ? box->type
                       : type_tensor(cx->types, grid->dtype, box->type->shape));
-    attach_to_value(cx, value, "bounds", box->json, box->text);
-    const Interval *halo = solver->halos[value->id];
-    if (halo)
-        attach_to_value(cx, value, "halo", intervals_json(cx, halo, grid->rank),
-                        intervals_text(cx, "halo ", halo, grid->rank));
 }
 
 // A temp's bounds are written only where they hold at every size.
@@ -327,7 +292,7 @@ static const Type *grid_to_write(const void *state, const Value *value) {
     return have_one_box(grid, &found) ? grid->type : temp_type(solver->cx->types, &found);
 }
 
-static void find_bounds(Infer *cx) {
+static const void *find_bounds(Infer *cx) {
     Program program = program_check(cx);
     uint32_t count = cx->graph->value_count;
     Solver solver = {cx, arena_copy(cx->arena, &program, sizeof program),
@@ -344,9 +309,63 @@ static void find_bounds(Infer *cx) {
     }
     pass_at_op(cx, NULL);
     for (uint32_t id = 0; id < count; id++)
-        attach_bounds(&solver, program.use_def->value_sites[id].value);
-    pass_analysis(cx)->respeller =
-        (Respeller){grid_to_write, arena_copy(cx->arena, &solver, sizeof solver)};
+        set_shape_from_box(&solver, program.use_def->value_sites[id].value);
+    const Solver *solved = arena_copy(cx->arena, &solver, sizeof solver);
+    pass_analysis(cx)->respeller = (Respeller){grid_to_write, solved};
+    return solved;
 }
 
-const Pass stencil_bounds_pass = {"bounds", "stencil", find_bounds};
+// The answer
+
+// NULL unless the value is a field or a temp.
+static const Box *solved_box(const Solver *solver, const Value *value) {
+    return grid_of(solver->program, value)->kind == GRID_NONE ? NULL : solver->boxes[value->id];
+}
+
+static void record_intervals(Record *out, const char *key, const Interval *intervals, int rank) {
+    record_open_list(out, key);
+    for (int axis = 0; axis < rank; axis++)
+        record_shape(out, NULL, SHAPE(intervals[axis].lo, intervals[axis].hi));
+    record_close(out);
+}
+
+static void record_value(Record *out, const void *result, const Value *value) {
+    const Solver *solver = result;
+    const Box *box = solved_box(solver, value);
+    if (box && box->cells)
+        record_intervals(out, "bounds", box->cells, box->rank);
+    else if (box || grid_of(solver->program, value)->problem)
+        record_null(out, "bounds");
+    if (box && solver->halos[value->id])
+        record_intervals(out, "halo", solver->halos[value->id], box->rank);
+}
+
+static void put_bounds(Buffer *out, const void *result, const Value *value) {
+    const Solver *solver = result;
+    const Box *box = solved_box(solver, value);
+    if (!box)
+        return;
+    put_text(out, box->cells ? "bounds " : "bounds ?");
+    if (box->cells)
+        put_intervals(out, solver->cx->dims, box->cells, box->rank);
+}
+
+static void remark_on_value(Buffer *out, const void *result, const Value *value) {
+    const Solver *solver = result;
+    const Box *box = solved_box(solver, value);
+    if (!box)
+        return;
+    put_bounds(out, result, value);
+    if (solver->halos[value->id]) {
+        put_text(out, "\nhalo ");
+        put_intervals(out, solver->cx->dims, solver->halos[value->id], box->rank);
+    }
+    put_char(out, '\n');
+}
+
+const Pass stencil_bounds_pass = {"bounds",
+                                  "stencil",
+                                  find_bounds,
+                                  .record_value = record_value,
+                                  .remark_on_value = remark_on_value,
+                                  .put_hint = put_bounds};

@@ -290,10 +290,10 @@ bool encoding_is_blocked(const Attr *encoding, Blocked blocked) {
 
 static const char *const level_names[] = {"register", "lane", "warp", "block"};
 
-static void put_bases(Buffer *out, const Bases *bases, int rank, char between) {
+static void put_bases(Buffer *out, const Bases *bases, int rank) {
     for (int i = 0; i < bases->count; i++) {
         if (i)
-            put_char(out, between);
+            put_char(out, ' ');
         put_char(out, '[');
         for (int axis = 0; axis < rank; axis++) {
             put_text(out, axis ? "," : "");
@@ -303,14 +303,19 @@ static void put_bases(Buffer *out, const Bases *bases, int rank, char between) {
     }
 }
 
-void put_layout_json(Buffer *out, const Layout *layout) {
+void record_layout(Record *out, const Layout *layout) {
     for (int level = 0; level < LEVEL_COUNT; level++) {
-        put_text(out, level ? "],\"" : "{\"");
-        put_text(out, level_names[level]);
-        put_text(out, "\":[");
-        put_bases(out, &layout->levels[level], layout->rank, ',');
+        const Bases *bases = &layout->levels[level];
+        record_open_list(out, level_names[level]);
+        for (int i = 0; i < bases->count; i++) {
+            record_open_list(out, NULL);
+            for (int axis = 0; axis < layout->rank; axis++)
+                record_int(out, NULL,
+                           axis == bases->at[i].axis ? INT64_C(1) << bases->at[i].bit : 0);
+            record_close(out);
+        }
+        record_close(out);
     }
-    put_text(out, "]}");
 }
 
 void put_layout(Buffer *out, const Layout *layout) {
@@ -321,7 +326,7 @@ void put_layout(Buffer *out, const Layout *layout) {
         put_text(out, between);
         put_text(out, level_names[level]);
         put_char(out, ' ');
-        put_bases(out, &layout->levels[level], layout->rank, ' ');
+        put_bases(out, &layout->levels[level], layout->rank);
         between = ", ";
     }
 }

@@ -4,6 +4,7 @@
 // of the bases of the bits that are set.
 #pragma once
 
+#include "infer/record.h"
 #include "rules/context.h"
 
 typedef enum Level { LEVEL_REGISTER, LEVEL_LANE, LEVEL_WARP, LEVEL_BLOCK, LEVEL_COUNT } Level;
@@ -36,6 +37,7 @@ typedef struct Blocked {
 
 bool encoding_is_blocked(const Attr *encoding, Blocked blocked);
 
-void put_layout_json(Buffer *out, const Layout *layout);
+// A member for each level.
+void record_layout(Record *out, const Layout *layout);
 // `register [1] [2], lane [0] [0]`.
 void put_layout(Buffer *out, const Layout *layout);

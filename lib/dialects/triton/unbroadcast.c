@@ -5,12 +5,12 @@
 // must also stay alive in the old layout.
 #include "dialects/triton/layout.h"
 #include "dialects/triton/triton.h"
-#include "infer/pass.h"
+#include "infer/groups.h"
 
 // What follows from one tensor type. Types that are laid out alike share one.
 typedef struct TypeLayout {
     Layout layout;
-    Str json, text;
+    Str text;
     bool repeats_in_lanes;
     Blocked better; // `size_per_thread` is 0 if there is none
 } TypeLayout;
@@ -21,13 +21,27 @@ typedef struct Holder {
     const Use *use;
 } Holder;
 
+// Why a candidate is in no group.
+typedef struct LeftOut {
+    Str reason;
+    const Value *value; // that must keep its layout, if that is the reason
+    const Op *user;     // that needs it so; NULL for a region's output
+} LeftOut;
+
+// What a group's conversion gains.
+typedef struct Saving {
+    Blocked blocked;
+    int64_t elements_before, elements_after; // that one thread holds
+} Saving;
+
 typedef struct Optimizer {
     Infer *cx;
     const UseDef *use_def;
     const TypeLayout **layout_by_value; // by value id; NULL where there is no layout
     bool *is_candidate;                 // by op id
-    Sets together;   // of value ids: the operands of a candidate are converted together
-    Holder *holders; // by set of `together`: the first
+    Sets together;            // of value ids: the operands of a candidate are converted together
+    Holder *holders;          // by set of `together`: the first
+    const LeftOut **left_out; // by op id
 } Optimizer;
 
 // Layouts
@@ -53,7 +67,7 @@ static Blocked better_layout(const Layout *layout) {
 }
 
 typedef struct LayoutCache {
-    Map by_json, problems;
+    Map by_text, problems;
 } LayoutCache;
 
 static const TypeLayout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite *site,
@@ -69,21 +83,20 @@ static const TypeLayout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite 
         }
         return NULL;
     }
-    Buffer json = {cx->arena}, text = {cx->arena};
-    put_layout_json(&json, &type_layout.layout);
-    type_layout.json = buffer_str(&json);
-    void **slot = map_slot(cx->arena, &cache->by_json, type_layout.json);
-    if (*slot)
-        return *slot;
+    Buffer text = {cx->arena};
     put_layout(&text, &type_layout.layout);
     type_layout.text = buffer_str(&text);
+    Str key = format_text(cx, "{} {}", type_layout.layout.rank, type_layout.text);
+    void **slot = map_slot(cx->arena, &cache->by_text, key);
+    if (*slot)
+        return *slot;
     type_layout.repeats_in_lanes = repeats_in_lanes(&type_layout.layout, type->size);
     type_layout.better =
         type_layout.repeats_in_lanes ? better_layout(&type_layout.layout) : (Blocked){0};
     return *slot = arena_copy(cx->arena, &type_layout, sizeof type_layout);
 }
 
-static void attach_layouts(const Optimizer *optimizer) {
+static void lay_out_values(const Optimizer *optimizer) {
     Infer *cx = optimizer->cx;
     LayoutCache cache = {0};
     const Value **first_of_type = arena_array(cx->arena, const Value *, cx->types->count);
@@ -97,8 +110,6 @@ static void attach_layouts(const Optimizer *optimizer) {
             first ? optimizer->layout_by_value[first->id] : lay_out(cx, &cache, site, type);
         first_of_type[type->id] = site->value;
         optimizer->layout_by_value[id] = type_layout;
-        attach_to_value(cx, site->value, "layout", type_layout ? type_layout->json : str_of("null"),
-                        type_layout ? type_layout->text : (Str){0});
     }
 }
 
@@ -173,28 +184,15 @@ static void find_holders(Optimizer *optimizer) {
     }
 }
 
-static void attach_left_out(Infer *cx, const Op *op, const Holder *holder) {
+static const LeftOut *left_out_for(Infer *cx, const Holder *holder) {
     const Op *user = holder && !holder->use->is_output ? holder->use->op : NULL;
     Str reason = str_of("its warps do not hold runs of elements that the lanes could share evenly");
     if (holder)
         reason = format_text(cx, "{} keeps `{}` in the old layout",
                              user ? op_mention(cx, user) : str_of("its region's output"),
                              holder->value->name);
-    Buffer json = {cx->arena};
-    put_text(&json, "{\"reason\":");
-    put_json_string(&json, reason);
-    if (holder) {
-        put_text(&json, ",\"value\":");
-        put_json_string(&json, holder->value->name);
-    }
-    if (user) {
-        put_text(&json, ",\"op\":");
-        put_json_string(&json, op_label(user));
-    }
-    if (user && user->span.line)
-        put_message(&json, cx, MESSAGE(",\"line\":{}", (size_t)user->span.line));
-    put_char(&json, '}');
-    attach_to_op(cx, op, "left_out", buffer_str(&json), format_text(cx, "left out: {}", reason));
+    return arena_copy(cx->arena, &(LeftOut){reason, holder ? holder->value : NULL, user},
+                      sizeof(LeftOut));
 }
 
 static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
@@ -204,13 +202,13 @@ static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
     const Holder *holder = &optimizer->holders[sets_find(optimizer->together, operand)];
     if (optimizer->layout_by_value[operand]->better.size_per_thread && !holder->value)
         return true;
-    attach_left_out(optimizer->cx, op, holder->value ? holder : NULL);
+    optimizer->left_out[op->id] = left_out_for(optimizer->cx, holder->value ? holder : NULL);
     return false;
 }
 
 // Groups
 
-static void attach_with_layout(const Optimizer *optimizer, const Group *group) {
+static const Saving *saving_of(const Optimizer *optimizer, const Group *group) {
     Infer *cx = optimizer->cx;
     const Value *result = group->ops.items[0]->outputs.items[0];
     const TypeLayout *type_layout = optimizer->layout_by_value[result->id];
@@ -219,21 +217,36 @@ static void attach_with_layout(const Optimizer *optimizer, const Group *group) {
     int64_t after = pass_declared_type(optimizer->cx, result)->size / better.threads_per_warp /
                     better.warps_per_cta;
     after = after > better.size_per_thread ? after : better.size_per_thread;
-    Str members = format_text(cx,
-                              "\"blocked\":{\"sizePerThread\":[{}],\"threadsPerWarp\":[{}],"
-                              "\"warpsPerCTA\":[{}],\"order\":[0]},"
-                              "\"elements_per_thread\":{\"before\":{},\"after\":{}}",
-                              better.size_per_thread, better.threads_per_warp, better.warps_per_cta,
-                              before, after);
-    Str remark = format_text(cx,
-                             "{} elements a thread become {} with sizePerThread = [{}], "
-                             "threadsPerWarp = [{}], warpsPerCTA = [{}]",
-                             before, after, better.size_per_thread, better.threads_per_warp,
-                             better.warps_per_cta);
-    attach_group(cx, "unbroadcast", group, members, remark);
+    return arena_copy(cx->arena, &(Saving){better, before, after}, sizeof(Saving));
 }
 
-static void attach_groups(const Optimizer *optimizer) {
+static void record_saving(Record *out, const Group *group) {
+    const Saving *saving = group->details;
+    record_open_object(out, "blocked");
+    record_shape(out, "sizePerThread", SHAPE(saving->blocked.size_per_thread));
+    record_shape(out, "threadsPerWarp", SHAPE(saving->blocked.threads_per_warp));
+    record_shape(out, "warpsPerCTA", SHAPE(saving->blocked.warps_per_cta));
+    record_shape(out, "order", SHAPE(0));
+    record_close(out);
+    record_open_object(out, "elements_per_thread");
+    record_int(out, "before", saving->elements_before);
+    record_int(out, "after", saving->elements_after);
+    record_close(out);
+}
+
+static void put_saving(Buffer *out, const Infer *cx, const Group *group) {
+    const Saving *saving = group->details;
+    put_message(out, cx,
+                MESSAGE("{} elements a thread become {} with sizePerThread = [{}], "
+                        "threadsPerWarp = [{}], warpsPerCTA = [{}]",
+                        saving->elements_before, saving->elements_after,
+                        saving->blocked.size_per_thread, saving->blocked.threads_per_warp,
+                        saving->blocked.warps_per_cta));
+}
+
+static const GroupKind unbroadcast_group = {"unbroadcast", record_saving, put_saving};
+
+static void find_groups(const Optimizer *optimizer) {
     Infer *cx = optimizer->cx;
     Sets linked = sets_new(cx->arena, cx->graph->op_count);
     bool *is_member = arena_array(cx->arena, bool, cx->graph->op_count);
@@ -249,13 +262,13 @@ static void attach_groups(const Optimizer *optimizer) {
             touched_by[value->id] = op;
         }
     }
-    Groups groups = collect_groups(cx, optimizer->use_def, linked, is_member);
+    Groups groups = add_groups(cx, &unbroadcast_group, optimizer->use_def, linked, is_member);
     array_each (group, &groups) {
-        attach_with_layout(optimizer, group);
+        (*group)->details = saving_of(optimizer, *group);
     }
 }
 
-static void find_layouts(Infer *cx) {
+static const void *find_layouts(Infer *cx) {
     const Graph *graph = cx->graph;
     Optimizer optimizer = {
         .cx = cx,
@@ -264,10 +277,62 @@ static void find_layouts(Infer *cx) {
         .is_candidate = arena_array(cx->arena, bool, graph->op_count),
         .together = sets_new(cx->arena, graph->value_count),
         .holders = arena_array(cx->arena, Holder, graph->value_count),
+        .left_out = arena_array(cx->arena, const LeftOut *, graph->op_count),
     };
-    attach_layouts(&optimizer);
+    lay_out_values(&optimizer);
     find_holders(&optimizer);
-    attach_groups(&optimizer);
+    find_groups(&optimizer);
+    return arena_copy(cx->arena, &optimizer, sizeof optimizer);
 }
 
-const Pass layouts_pass = {"layouts", NULL, find_layouts};
+// The answer
+
+static void record_value(Record *out, const void *result, const Value *value) {
+    const Optimizer *optimizer = result;
+    const TypeLayout *type_layout = optimizer->layout_by_value[value->id];
+    if (!type_layout) {
+        if (pass_declared_type(optimizer->cx, value)->kind == TYPE_TENSOR)
+            record_null(out, "layout");
+    } else if (record_open_shared(out, "layout", type_layout)) {
+        record_layout(out, &type_layout->layout);
+        record_close(out);
+    }
+}
+
+static void remark_on_value(Buffer *out, const void *result, const Value *value) {
+    const Optimizer *optimizer = result;
+    const TypeLayout *type_layout = optimizer->layout_by_value[value->id];
+    if (type_layout && type_layout->text.size)
+        put_message(out, optimizer->cx, MESSAGE("{}\n", type_layout->text));
+}
+
+static void record_op(Record *out, const void *result, const Op *op) {
+    const LeftOut *left_out = ((const Optimizer *)result)->left_out[op->id];
+    if (!left_out)
+        return;
+    record_open_object(out, "left_out");
+    record_text(out, "reason", left_out->reason);
+    if (left_out->value)
+        record_text(out, "value", left_out->value->name);
+    if (left_out->user)
+        record_text(out, "op", op_label(left_out->user));
+    if (left_out->user && left_out->user->span.line)
+        record_int(out, "line", left_out->user->span.line);
+    record_close(out);
+}
+
+static void remark_on_op(Buffer *out, const void *result, const Op *op) {
+    const Optimizer *optimizer = result;
+    if (optimizer->left_out[op->id])
+        put_message(out, optimizer->cx,
+                    MESSAGE("left out: {}\n", optimizer->left_out[op->id]->reason));
+}
+
+const Pass layouts_pass = {
+    "layouts",
+    .run = find_layouts,
+    .record_value = record_value,
+    .record_op = record_op,
+    .remark_on_value = remark_on_value,
+    .remark_on_op = remark_on_op,
+};

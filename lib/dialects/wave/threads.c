@@ -37,6 +37,14 @@ typedef struct Visit {
     const Pattern *pattern;
 } Visit;
 
+// An operand of a binary op that is repeated along one dimension.
+typedef struct Broadcast {
+    const Op *op;
+    int operand;
+    Dim along;
+    int64_t size;
+} Broadcast;
+
 typedef struct Kernel {
     Infer *cx;
     const Analysis *analysis;
@@ -45,7 +53,8 @@ typedef struct Kernel {
     Node **by_value, **by_op; // NULL for a memory, a loop, or what is not Wave's
     Array(Node *) order;      // of ops: as written, with loop bodies before the ops around them
     Array(Visit) queue;
-    bool has_mma;
+    Array(Broadcast) broadcasts;
+    bool has_mma, is_tiled;
     bool *is_refused; // by op id: it has had its error
 } Kernel;
 
@@ -292,19 +301,20 @@ static Sequence shown_along(const Node *node, Dim name) {
     return sequence_along(&node->shown->index, name);
 }
 
-// `{M: 1, N: 4}`, or the same as JSON.
-static Str thread_shape(Infer *cx, const Node *node, bool as_json) {
-    Buffer out = {cx->arena};
-    put_char(&out, '{');
+// `{M: 1, N: 4}`.
+static void put_thread_shape(Buffer *out, const Infer *cx, const Node *node) {
+    put_char(out, '{');
     for (int axis = 0; axis < node->index.names.rank; axis++) {
         Dim name = node->index.names.dims[axis];
-        put_text(&out, axis == 0 ? "" : as_json ? "," : ", ");
-        put_text(&out, as_json ? "\"" : "");
-        put_dim(&out, cx->dims, name);
-        put_text(&out, as_json ? "\":" : ": ");
-        put_int(&out, shown_along(node, name).size);
+        put_message(out, cx,
+                    MESSAGE("{}{}: {}", axis ? ", " : "", name, shown_along(node, name).size));
     }
-    put_char(&out, '}');
+    put_char(out, '}');
+}
+
+static Str thread_shape(const Infer *cx, const Node *node) {
+    Buffer out = {cx->arena};
+    put_thread_shape(&out, cx, node);
     return buffer_str(&out);
 }
 
@@ -332,20 +342,7 @@ static bool can_broadcast(Shape narrow, Shape wide, Dim name) {
            (lacked == 1 && name_index(narrow, name) < 0);
 }
 
-static void attach_broadcast(Infer *cx, int operand, Widest along) {
-    Buffer json = {cx->arena};
-    put_text(&json, "{\"op\":");
-    put_json_string(&json, op_label(cx->op));
-    put_message(
-        &json, cx,
-        MESSAGE(",\"operand\":{},\"dim\":\"{}\",\"size\":{}", operand, along.name, along.size));
-    put_char(&json, '}');
-    attach_to_list(cx, "broadcasts", buffer_str(&json),
-                   format_text(cx, "`{}` broadcasts `{}` to {} along {}", op_label(cx->op),
-                               input_name(cx, operand), along.size, along.name));
-}
-
-static void resolve_binary(const Kernel *kernel, Node *node) {
+static void resolve_binary(Kernel *kernel, Node *node) {
     Infer *cx = kernel->cx;
     const Node *operands[] = {node_of(kernel, node->op->inputs.items[0]),
                               node_of(kernel, node->op->inputs.items[1])};
@@ -363,8 +360,8 @@ static void resolve_binary(const Kernel *kernel, Node *node) {
     if (are_both_wide || !can_broadcast(names, operands[!narrow]->index.names, along.name)) {
         report_error(cx, "thread-shape-conflict",
                      "cannot combine `{}` and `{}`: their thread shapes are {} and {}",
-                     input_name(cx, 0), input_name(cx, 1), thread_shape(cx, operands[0], false),
-                     thread_shape(cx, operands[1], false));
+                     input_name(cx, 0), input_name(cx, 1), thread_shape(cx, operands[0]),
+                     thread_shape(cx, operands[1]));
         report_detail(cx,
                       are_both_wide
                           ? MESSAGE("note: only an operand with one element a thread is broadcast")
@@ -378,7 +375,8 @@ static void resolve_binary(const Kernel *kernel, Node *node) {
                        "broadcasts `{}` along {}, which it already has: one of its elements stands "
                        "for {}",
                        input_name(cx, narrow), along.name, along.size);
-    attach_broadcast(cx, narrow, along);
+    array_push(cx->arena, &kernel->broadcasts,
+               (Broadcast){node->op, narrow, along.name, along.size});
     int axis = name_index(node->index.names, along.name);
     if (axis >= 0)
         node->index.sequences[axis] = shown_along(operands[!narrow], along.name);
@@ -392,54 +390,11 @@ static void check_unary(const Kernel *kernel, const Node *node) {
         if (shown_along(node, name).size == shown_along(operand, name).size)
             continue;
         pass_at_op(cx, node->op);
-        report_warning(
-            cx, "thread-shape-change", "has the thread shape {}, but its operand `{}` has {}",
-            thread_shape(cx, node, false), input_name(cx, 0), thread_shape(cx, operand, false));
+        report_warning(cx, "thread-shape-change",
+                       "has the thread shape {}, but its operand `{}` has {}",
+                       thread_shape(cx, node), input_name(cx, 0), thread_shape(cx, operand));
         return;
     }
-}
-
-// The answer
-
-static Str index_json(const Kernel *kernel, const Node *node) {
-    Infer *cx = kernel->cx;
-    Buffer out = {cx->arena};
-    put_char(&out, '{');
-    for (int axis = 0; axis < node->index.names.rank; axis++) {
-        Dim name = node->index.names.dims[axis];
-        Sequence sequence = shown_along(node, name);
-        Str start = tiling_of(&kernel->tiling, name)->start;
-        put_text(&out, axis ? ",\"" : "\"");
-        put_dim(&out, cx->dims, name);
-        put_text(&out, "\":{\"offset\":");
-        if (start.size || sequence.offset.size) {
-            put_char(&out, '"');
-            put_str(&out, start);
-            put_text(&out, start.size && sequence.offset.size ? " + " : "");
-            put_str(&out, sequence.offset);
-            put_char(&out, '"');
-        } else {
-            put_char(&out, '0');
-        }
-        put_text(&out, ",\"size\":");
-        put_int(&out, sequence.size);
-        put_text(&out, ",\"stride\":");
-        put_dim_json(&out, cx->dims, sequence.stride);
-        put_char(&out, '}');
-    }
-    put_char(&out, '}');
-    return buffer_str(&out);
-}
-
-static void attach_node(const Kernel *kernel, const Node *node, bool is_tiled) {
-    Infer *cx = kernel->cx;
-    if (!is_tiled || !is_known(node) || !is_known(node->shown)) {
-        attach_to_value(cx, node->value, "thread_shape", str_of("null"), (Str){0});
-        return;
-    }
-    attach_to_value(cx, node->value, "thread_shape", thread_shape(cx, node, true),
-                    format_text(cx, "thread shape {}", thread_shape(cx, node, false)));
-    attach_to_value(cx, node->value, "index", index_json(kernel, node), (Str){0});
 }
 
 static void resolve(Kernel *kernel) {
@@ -454,7 +409,7 @@ static void resolve(Kernel *kernel) {
     }
 }
 
-static void find_thread_shapes(Infer *cx) {
+static const void *find_thread_shapes(Infer *cx) {
     const Graph *graph = cx->graph;
     Kernel kernel = {
         .cx = cx,
@@ -464,7 +419,6 @@ static void find_thread_shapes(Infer *cx) {
         .by_op = arena_array(cx->arena, Node *, graph->op_count),
         .is_refused = arena_array(cx->arena, bool, graph->op_count),
     };
-    answer_list(cx, "broadcasts");
     array_each (diagnostic, &kernel.analysis->diagnostics) {
         if (diagnostic->op && diagnostic->severity == SEVERITY_ERROR)
             kernel.is_refused[diagnostic->op->id] = true;
@@ -473,16 +427,102 @@ static void find_thread_shapes(Infer *cx) {
         add_region(&kernel, &(*function)->body);
         show_yielded_values(&kernel, &(*function)->body);
     }
-    if (!kernel.order.count)
-        return;
-
-    pass_at_op(cx, kernel.order.items[0]->op);
-    bool is_tiled = tiling_read(cx, &kernel.tiling);
-    if (is_tiled)
+    if (kernel.order.count) {
+        pass_at_op(cx, kernel.order.items[0]->op);
+        kernel.is_tiled = tiling_read(cx, &kernel.tiling);
+    }
+    if (kernel.is_tiled)
         resolve(&kernel);
-    for (uint32_t id = 0; id < graph->value_count; id++)
-        if (kernel.by_value[id])
-            attach_node(&kernel, kernel.by_value[id], is_tiled);
+    return arena_copy(cx->arena, &kernel, sizeof kernel);
 }
 
-const Pass thread_shapes_pass = {"thread_shapes", "wave", find_thread_shapes};
+// The answer
+
+static bool has_index(const Kernel *kernel, const Node *node) {
+    return kernel->is_tiled && is_known(node) && is_known(node->shown);
+}
+
+static const char *dimension_name(Record *out, const Kernel *kernel, Dim name) {
+    Buffer text = {out->arena};
+    put_dim(&text, kernel->cx->dims, name);
+    return buffer_str(&text).data;
+}
+
+static void record_sequence(Record *out, const Kernel *kernel, Dim name, Sequence sequence) {
+    Str start = tiling_of(&kernel->tiling, name)->start, offset = sequence.offset;
+    record_open_object(out, dimension_name(out, kernel, name));
+    if (start.size && offset.size)
+        record_text(out, "offset",
+                    arena_printf(out->arena, "%.*s + %.*s", STR_ARGS(start), STR_ARGS(offset)));
+    else if (start.size || offset.size)
+        record_text(out, "offset", start.size ? start : offset);
+    else
+        record_int(out, "offset", 0);
+    record_int(out, "size", sequence.size);
+    record_dim(out, "stride", sequence.stride);
+    record_close(out);
+}
+
+static void record_value(Record *out, const void *result, const Value *value) {
+    const Kernel *kernel = result;
+    const Node *node = node_of(kernel, value);
+    if (!has_index(kernel, node)) {
+        if (node && kernel->order.count)
+            record_null(out, "thread_shape");
+        return;
+    }
+    Shape names = node->index.names;
+    record_open_object(out, "thread_shape");
+    for (int axis = 0; axis < names.rank; axis++)
+        record_int(out, dimension_name(out, kernel, names.dims[axis]),
+                   shown_along(node, names.dims[axis]).size);
+    record_close(out);
+    record_open_object(out, "index");
+    for (int axis = 0; axis < names.rank; axis++)
+        record_sequence(out, kernel, names.dims[axis], shown_along(node, names.dims[axis]));
+    record_close(out);
+}
+
+static void remark_on_value(Buffer *out, const void *result, const Value *value) {
+    const Kernel *kernel = result;
+    if (!has_index(kernel, node_of(kernel, value)))
+        return;
+    put_text(out, "thread shape ");
+    put_thread_shape(out, kernel->cx, node_of(kernel, value));
+    put_char(out, '\n');
+}
+
+static void record_broadcasts(Record *out, const void *result) {
+    const Kernel *kernel = result;
+    record_open_list(out, "broadcasts");
+    array_each (broadcast, &kernel->broadcasts) {
+        record_open_object(out, NULL);
+        record_text(out, "op", op_label(broadcast->op));
+        record_int(out, "operand", broadcast->operand);
+        record_text(out, "dim", str_of(dimension_name(out, kernel, broadcast->along)));
+        record_int(out, "size", broadcast->size);
+        record_close(out);
+    }
+    record_close(out);
+}
+
+static void put_broadcasts(Buffer *out, const void *result) {
+    const Kernel *kernel = result;
+    array_each (broadcast, &kernel->broadcasts) {
+        put_message(out, kernel->cx,
+                    MESSAGE("`{}` broadcasts `{}` to {} along {}\n", op_label(broadcast->op),
+                            broadcast->op->inputs.items[broadcast->operand]->name, broadcast->size,
+                            broadcast->along));
+    }
+}
+
+const Pass thread_shapes_pass = {
+    "thread_shapes",
+    "wave",
+    find_thread_shapes,
+    .record_value = record_value,
+    .record_answer = record_broadcasts,
+    .remark_on_value = remark_on_value,
+    .heading = "broadcasts",
+    .put_section = put_broadcasts,
+};
