@@ -53,10 +53,11 @@ typedef enum SymbolOrigin {
 typedef struct Symbol {
     Str name; // a Python identifier, unique in the table
     SymbolOrigin origin;
-    Dim bare;    // the symbol itself
-    Dim value;   // what stands for it: `bare`, or what an assumption made it equal to
-    Range range; // 0 and up unless assumed otherwise
-    Dim max;     // a symbolic upper bound, or DIM_UNKNOWN
+    Dim bare;     // the symbol itself
+    Dim value;    // what stands for it: `bare`, or what an assumption made it equal to
+    Range range;  // 0 and up unless assumed otherwise
+    Dim max;      // a symbolic upper bound, or DIM_UNKNOWN
+    Str declared; // the unproved formula that the file calls it by, such as `past + 1`; or empty
 } Symbol;
 
 // The input symbol that users write as `name`, made on first use. A name that is no identifier,
@@ -67,6 +68,9 @@ Dim dim_symbol(DimTable *dims, Str name);
 Dim dim_fresh_symbol(DimTable *dims, Str name, SymbolOrigin origin, int64_t min, Dim max);
 // The index of the symbol with this name, as written or as printed, or -1.
 int dims_find_symbol(const DimTable *dims, Str name);
+// Symbol.declared of a bare symbol, and empty for any other size. Setting it copies the text.
+Str dims_declared(const DimTable *dims, Dim dim);
+void dims_set_declared(DimTable *dims, Dim symbol, Str formula);
 int dims_symbol_count(const DimTable *dims);
 const Symbol *dims_symbol(const DimTable *dims, int index);
 // Hides the symbols from index `first` on, when the work that made them is thrown away.

@@ -130,6 +130,16 @@ int dims_find_symbol(const DimTable *dims, Str name) {
     return is_there ? node_of(dims, symbol->bare)->newest_symbol : -1;
 }
 
+Str dims_declared(const DimTable *dims, Dim dim) {
+    bool is_symbol = dim_has_kind(dims, dim, DIM_SYMBOL);
+    return is_symbol ? dims->symbols.items[node_of(dims, dim)->operands[0]]->declared : (Str){0};
+}
+
+void dims_set_declared(DimTable *dims, Dim symbol, Str formula) {
+    dims->symbols.items[node_of(dims, symbol)->operands[0]]->declared =
+        arena_str(dims->arena, formula);
+}
+
 int dims_symbol_count(const DimTable *dims) {
     return (int)dims->symbols.count;
 }

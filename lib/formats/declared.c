@@ -1,6 +1,9 @@
 #include "formats/declared.h"
 
+#include "dim/node.h"
+
 typedef struct Declared {
+    Str text;
     Dim dim;
     const char *error;
 } Declared;
@@ -29,9 +32,14 @@ static bool is_hyphenated_name(Str text) {
     return has_hyphen;
 }
 
+static bool is_distrusted(const DeclaredDims *declared, Dim dim) {
+    return declared->distrusts_formulas && dim_is_known(dim) && !dim_is_int(dim) &&
+           !dim_has_kind(declared->dims, dim, DIM_SYMBOL);
+}
+
 static Declared parse(const DeclaredDims *declared, Str text) {
     DimTable *dims = declared->dims;
-    Declared parsed = {DIM_UNKNOWN, NULL};
+    Declared parsed = {text, DIM_UNKNOWN, NULL};
     if (is_placeholder(text))
         return parsed;
     int known_symbols = dims_symbol_count(dims);
@@ -42,7 +50,8 @@ static Declared parse(const DeclaredDims *declared, Str text) {
         parsed.dim = dim_symbol(dims, text);
     if (dim_is_int(parsed.dim) && parsed.dim < 0)
         parsed.dim = DIM_UNKNOWN;
-    if (!declared->makes_symbols && dims_symbol_count(dims) > known_symbols) {
+    if (!declared->makes_symbols &&
+        (dims_symbol_count(dims) > known_symbols || is_distrusted(declared, parsed.dim))) {
         dims_hide_symbols(dims, known_symbols);
         parsed.dim = DIM_UNKNOWN;
     }
@@ -52,11 +61,48 @@ static Declared parse(const DeclaredDims *declared, Str text) {
 Dim declared_dim(DeclaredDims *declared, Str text, const char **error) {
     text = str_trim(text);
     void **slot = map_slot(declared->arena, &declared->by_text, text);
-    const Declared *found = *slot;
+    Declared *found = *slot;
     if (!found || (declared->makes_symbols && !dim_is_known(found->dim))) {
         Declared parsed = parse(declared, text);
         found = *slot = arena_copy(declared->arena, &parsed, sizeof parsed);
+        if (is_distrusted(declared, found->dim))
+            *map_slot_copying(declared->arena, &declared->by_formula, KEY_OF(found->dim)) = found;
     }
     *error = found->error;
-    return found->dim;
+    return declared->makes_symbols || !is_distrusted(declared, found->dim) ? found->dim
+                                                                           : DIM_UNKNOWN;
+}
+
+typedef struct Naming {
+    DeclaredDims *declared;
+    Graph *graph;
+    const Value *input;
+    int axis;
+} Naming;
+
+static Dim symbol_for_formula(void *argument, Dim dim) {
+    Naming *naming = argument;
+    DeclaredDims *declared = naming->declared;
+    int axis = naming->axis++;
+    Declared *entry = map_get(&declared->by_formula, KEY_OF(dim));
+    if (entry && entry->dim == dim) {
+        Str name = arena_printf(declared->arena, "%.*s_%d", STR_ARGS(naming->input->name), axis);
+        entry->dim = dim_fresh_symbol(declared->dims, name, ORIGIN_INPUT, 0, DIM_UNKNOWN);
+        dims_set_declared(declared->dims, entry->dim, entry->text);
+        array_push(declared->arena, &naming->graph->symbol_ranges,
+                   (SymbolRange){entry->dim, {0, INT64_MAX}});
+    }
+    return entry ? entry->dim : dim;
+}
+
+void declared_close_inputs(DeclaredDims *declared, Graph *graph, Values inputs) {
+    for (int i = 0; i < inputs.count && declared->makes_symbols && declared->by_formula.count;
+         i++) {
+        Value *input = inputs.items[i];
+        Naming naming = {declared, graph, input};
+        if (input->written)
+            input->written =
+                type_map_dims(graph->types, input->written, symbol_for_formula, &naming);
+    }
+    declared->makes_symbols = false;
 }

@@ -1,8 +1,7 @@
 // Dimensions that ONNX and JSON graphs declare as text.
 #pragma once
 
-#include "dim/dim.h"
-#include "support/map.h"
+#include "ir/graph.h"
 
 // Only the graph's inputs introduce symbols. A name that nothing but an intermediate or output
 // type uses (`unk__12`) is no size that a caller knows, so such a dimension is unknown.
@@ -10,9 +9,16 @@ typedef struct DeclaredDims {
     Arena *arena;
     DimTable *dims;
     bool makes_symbols;
+    bool distrusts_formulas; // ONNX: `past + 1` is only a name, and often a false one
     Map by_text;
+    Map by_formula; // the entries of `by_text` that hold a distrusted formula of an input
 } DeclaredDims;
 
 // An expression, else a symbol with that name. Placeholders such as `?` and `-1` are unknown.
 // If the text was meant as an expression and is none, `*error` says why; else it is NULL.
 Dim declared_dim(DeclaredDims *declared, Str text, const char **error);
+
+// Call once the graph's inputs have been read. Each distrusted formula in their types becomes a
+// symbol named after the first axis that has it, `mask_1`. From then on the same text means that
+// symbol, and any other formula is unknown.
+void declared_close_inputs(DeclaredDims *declared, Graph *graph, Values inputs);

@@ -58,12 +58,19 @@ typedef struct Respeller {
     const void *state;
 } Respeller;
 
+// What the options did to one input of the entry function. The outcome is in its ValueResult.
+typedef struct GivenInput {
+    bool has_shape; // --input
+    bool has_value; // --value
+} GivenInput;
+
 typedef struct Analysis {
     const Graph *graph;
     ValueResult *values;   // by value id
     OpResult *ops;         // by op id
     const KindRule *rules; // by kind id
     Requirements requirements, assumptions;
+    const GivenInput *given_inputs; // by position among the entry function's inputs
     Array(Diagnostic) diagnostics;
     Array(PassResult) finished_passes;
     Array(PassResult) shown_passes; // those of them that the answer includes

@@ -26,8 +26,8 @@ static Str positional_name(Arena *arena, int position) {
     return buffer_str(&name);
 }
 
-// MLIR's printers name arguments anew, the generic one from the last function on. So `arg0` is
-// also the first of them, unless one has that name.
+// MLIR's printers rename arguments: the generic form numbers them across all functions. So `arg0`
+// also means the first argument, unless another one has that name.
 static void index_by_name(Inputs *inputs) {
     Arena *arena = inputs->cx->arena;
     Value **values = inputs->values.items;
@@ -38,7 +38,7 @@ static void index_by_name(Inputs *inputs) {
         *map_slot(arena, &inputs->by_name, without_sigil(values[i]->name)) = &values[i];
 }
 
-// A name may itself hold `=`, so each is tried as the one that ends it.
+// Splits NAME=TEXT. A name may itself hold `=`, so each `=` is tried in turn as the separator.
 static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) {
     for (size_t at = 0; at < text.size; at++) {
         if (text.data[at] != '=')
@@ -67,8 +67,9 @@ static Dim parse_size(Infer *cx, const char *option, Str text) {
     return dim;
 }
 
-Shape parse_shape_option(Infer *cx, const char *option, Str text) {
-    Array(Dim) dims = {0};
+// The items of `a, min(b, c)` or `[a, min(b, c)]`.
+static Strs split_list(Infer *cx, Str text) {
+    Strs items = {0};
     if (str_starts_with(text, "[") && str_ends_with(text, "]"))
         text = str_trim(str_slice(text, 1, text.size - 1));
     for (size_t at = 0, begin = 0, depth = 0; text.size && at <= text.size; at++) {
@@ -76,13 +77,19 @@ Shape parse_shape_option(Infer *cx, const char *option, Str text) {
         depth += (c == '(') - (c == ')');
         if (c != ',' || (depth && at < text.size))
             continue;
-        Str item = str_trim(str_slice(text, begin, at));
-        types_check_rank(cx->types, (int64_t)dims.count + 1);
-        array_push(cx->arena, &dims,
-                   str_is(item, "?") ? DIM_UNKNOWN : parse_size(cx, option, item));
+        array_push(cx->arena, &items, str_trim(str_slice(text, begin, at)));
         begin = at + 1;
     }
-    return (Shape){(int)dims.count, dims.items};
+    return items;
+}
+
+Shape parse_shape_option(Infer *cx, const char *option, Str text) {
+    Strs items = split_list(cx, text);
+    Shape shape = shape_new(cx, (int64_t)items.count);
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (!str_is(items.items[axis], "?"))
+            shape.dims[axis] = parse_size(cx, option, items.items[axis]);
+    return shape;
 }
 
 const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type,
@@ -114,7 +121,8 @@ static Dim gather(void *argument, Dim dim) {
     return dim;
 }
 
-// Symbols that only declared intermediate shapes or replaced inputs name are not the caller's.
+// Hides each symbol that no input has: one that occurs only in declared intermediate shapes, or in
+// a shape that --input replaces.
 static void hide_stray_symbols(const Inputs *inputs) {
     Infer *cx = inputs->cx;
     Gathered used = {cx->arena};
@@ -124,9 +132,53 @@ static void hide_stray_symbols(const Inputs *inputs) {
             type_map_dims(cx->types, written, gather, &used);
     }
     array_each (declared, &cx->graph->symbol_ranges) {
-        gather(&used, declared->symbol);
+        if (!dims_declared(cx->dims, declared->symbol).size)
+            gather(&used, declared->symbol);
     }
     dims_keep_symbols(cx->dims, used.dims.items, used.dims.count);
+}
+
+static void assume(Infer *cx, const char *option, Str text, Cond condition) {
+    // This caches the text before the assumption changes how it prints.
+    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
+    if (!dims_assume(cx->dims, condition))
+        refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
+}
+
+// A boolean is `true` or `false`, in JSON's or Python's spelling, or a size that is true unless it
+// is 0.
+static Dim parse_element(Infer *cx, DType dtype, Str text) {
+    bool is_true = str_is(text, "true") || str_is(text, "True");
+    if (is_true || str_is(text, "false") || str_is(text, "False"))
+        return is_true;
+    Dim element = parse_size(cx, "value", text);
+    return dtype == DTYPE_I1 ? cond_ne(cx->dims, element, 0) : element;
+}
+
+// A vector whose length is open takes it from the list.
+static ValueInfo given_contents(Infer *cx, const Value *value, const Type *type, Str text) {
+    if (!type_has_elements(type) || !dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
+        refuse(cx, "value", value->name, "it holds neither integers nor booleans");
+    Strs items = split_list(cx, text);
+    Dim count = (Dim)items.count;
+    if (type->shape.rank == 1 && !dim_is_int(type->shape.dims[0])) {
+        assume(cx, "value", value->name, cond_eq(cx->dims, type->shape.dims[0], count));
+        type = type_with_shape(cx->types, type, SHAPE(count));
+    }
+    if (!is_small(type))
+        refuse(cx, "value", value->name, "it is no small tensor of a fixed shape");
+    if (type->size != count)
+        refuse(cx, "value", value->name,
+               arena_printf(cx->arena, "it has %d element%s, and the option gives %d",
+                            (int)type->size, type->size == 1 ? "" : "s", (int)count)
+                   .data);
+    if (count == 1)
+        return info_of_fill(cx, type, parse_element(cx, type->dtype, items.items[0]));
+    ValueInfo info = {type, NULL, COND_TRUE};
+    Dim *elements = info_new_elements(cx, &info);
+    for (size_t i = 0; i < items.count; i++)
+        elements[i] = parse_element(cx, type->dtype, items.items[i]);
+    return info;
 }
 
 static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str shape,
@@ -138,20 +190,7 @@ static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str 
             type_tensor(cx->types, info.type->dtype, parse_shape_option(cx, "input", shape));
         info.type = type_with_symbols(cx, value, info.type, ORIGIN_INPUT);
     }
-    if (!content.data)
-        return info;
-    if (info.type->size != 1 || !dtype_is(cx->types, info.type->dtype, CLASS_INTEGER | CLASS_BOOL))
-        refuse(cx, "value", value->name, "it is not one integer");
-    Dim fill = parse_size(cx, "value", content);
-    return info_of_fill(cx, info.type,
-                        info.type->dtype == DTYPE_I1 ? cond_ne(cx->dims, fill, 0) : fill);
-}
-
-static void assume(Infer *cx, const char *option, Str text, Cond condition) {
-    // Printed now, while it still reads as the caller wrote it.
-    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
-    if (!dims_assume(cx->dims, condition))
-        refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
+    return content.data ? given_contents(cx, value, info.type, content) : info;
 }
 
 static void assume_declared_ranges(Infer *cx, ValueInfos arguments, Values values) {
@@ -235,6 +274,13 @@ static Dim simplified(void *dims, Dim dim) {
     return dim_simplify(dims, dim);
 }
 
+static void refresh_elements(Infer *cx, ValueInfo *info) {
+    const Dim *given = info->contents->elements;
+    Dim *elements = info_new_elements(cx, info);
+    for (int64_t i = 0; i < info->type->size; i++)
+        elements[i] = dim_simplify(cx->dims, given[i]);
+}
+
 void refresh_arguments(Infer *cx, ValueInfos arguments) {
     dims_set_facts(cx->dims, COND_TRUE);
     for (ValueInfo *info = arguments.items; info < arguments.items + arguments.count; info++) {
@@ -243,6 +289,8 @@ void refresh_arguments(Infer *cx, ValueInfos arguments) {
         if (info->contents && !dim_is_int(info->contents->fill) &&
             dim_is_known(info->contents->fill))
             *info = info_of_fill(cx, info->type, dim_simplify(cx->dims, info->contents->fill));
+        else if (info->contents && info->contents->elements && !info->contents->literal)
+            refresh_elements(cx, info);
     }
 }
 
@@ -254,9 +302,13 @@ ValueInfos entry_arguments(Infer *cx) {
     ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, values.count), values.count};
     for (int i = 0; i < values.count; i++)
         arguments.items[i] = declared_input(cx, values.items[i], inputs.shapes[i].data != NULL);
-    for (int i = 0; i < values.count; i++)
+    GivenInput *given = arena_raw_array(cx->arena, GivenInput, values.count);
+    for (int i = 0; i < values.count; i++) {
         arguments.items[i] = given_input(cx, values.items[i], arguments.items[i], inputs.shapes[i],
                                          inputs.contents[i]);
+        given[i] = (GivenInput){inputs.shapes[i].data != NULL, inputs.contents[i].data != NULL};
+    }
+    cx->driver->analysis->given_inputs = given;
 
     assume_declared_ranges(cx, arguments, values);
     array_each (text, &settings->binds) {

@@ -194,6 +194,10 @@ static void write_symbols(Writer *writer) {
         put_json_string(out, symbol->name);
         put_text(out,
                  symbol->origin == ORIGIN_DATA ? ",\"origin\":\"data\"" : ",\"origin\":\"input\"");
+        if (symbol->declared.size) {
+            put_text(out, ",\"declared\":");
+            put_json_string(out, symbol->declared);
+        }
         put_text(out, ",\"min\":");
         put_json_int(out, symbol->range.min);
         if (dim_is_known(symbol->max) || symbol->range.max != INT64_MAX) {

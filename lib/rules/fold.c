@@ -39,12 +39,14 @@ static Dim known_of(Dim preferred, Dim a, Dim b) {
     return dim_is_known(preferred) ? preferred : dim_is_known(a) ? a : b;
 }
 
-// `b` is one number or formula unless said otherwise. Extremes survive an op that keeps order.
-static Extremes fold_extremes(Infer *cx, Fold fold, Extremes a, Extremes b) {
+// Extremes survive an op that keeps order. The result attains them if every element of `a` meets
+// every element of `b`: one of them is a fill, or the op `is_outer`.
+static Extremes fold_extremes(Infer *cx, Fold fold, Extremes a, Extremes b, bool is_outer) {
     DimTable *dims = cx->dims;
     bool is_a_fill = a.min == a.max && dim_is_known(a.min),
          is_b_fill = b.min == b.max && dim_is_known(b.min);
-    bool attained = (is_b_fill && a.are_attained) || (is_a_fill && b.are_attained);
+    bool attained = (is_b_fill && a.are_attained) || (is_a_fill && b.are_attained) ||
+                    (is_outer && a.are_attained && b.are_attained);
     switch (fold) {
     case FOLD_ADD:
         return (Extremes){dim_add(dims, a.min, b.min), dim_add(dims, a.max, b.max), attained};
@@ -62,7 +64,7 @@ static Extremes fold_extremes(Infer *cx, Fold fold, Extremes a, Extremes b) {
                           attained && dim_is_known(a.min) && dim_is_known(b.min)};
     case FOLD_MUL:
         if (is_a_fill && !is_b_fill)
-            return fold_extremes(cx, fold, b, a);
+            return fold_extremes(cx, fold, b, a, is_outer);
         if (is_b_fill && is_proved(cx, 0, b.min))
             return (Extremes){dim_mul(dims, a.min, b.min), dim_mul(dims, a.max, b.min), attained};
         break;
@@ -115,6 +117,14 @@ static ValueInfo summarise_select(Infer *cx, const ValueInfo *operands, const Ty
     return info_of_extremes(cx, type, dim_is_int(condition) ? (condition ? a : b) : either);
 }
 
+// Whether broadcasting pairs each element of `a` with each of `b`, as in `rows[n, 1] + columns[m]`.
+static bool is_outer_product(Infer *cx, const Type *a, const Type *b, const Type *result) {
+    if (a->size == 1 || b->size == 1 || !result->is_complete)
+        return false;
+    Dim pairs = dim_mul(cx->dims, shape_size(cx, a->shape), shape_size(cx, b->shape));
+    return dim_is_known(pairs) && pairs == shape_size(cx, result->shape);
+}
+
 static ValueInfo summarise(Infer *cx, Fold fold, const ValueInfo *operands, int count,
                            const Type *type) {
     if (fold == FOLD_SELECT && holds_sizes(cx, type->dtype))
@@ -126,9 +136,10 @@ static ValueInfo summarise(Infer *cx, Fold fold, const ValueInfo *operands, int 
         return info_of_fill(cx, type,
                             compare_extremes(cx, fold, extremes, info_extremes(cx, &operands[1])));
     if (fold < FOLD_ADD && fold != FOLD_CAST)
-        extremes = fold_extremes(cx, fold, extremes, extremes);
+        extremes = fold_extremes(cx, fold, extremes, extremes, false);
+    bool is_outer = count == 2 && is_outer_product(cx, operands[0].type, operands[1].type, type);
     for (int i = 1; i < count && fold >= FOLD_ADD; i++)
-        extremes = fold_extremes(cx, fold, extremes, info_extremes(cx, &operands[i]));
+        extremes = fold_extremes(cx, fold, extremes, info_extremes(cx, &operands[i]), is_outer);
     return holds_sizes(cx, type->dtype) ? checked_extremes(cx, fold, type, extremes)
                                         : (ValueInfo){type, NULL, COND_TRUE};
 }

@@ -4,12 +4,21 @@
 #include "rules/contents.h"
 #include "rules/mismatch.h"
 
+// Of two equal sizes, the one to write. `past + seq` says more than the symbol of a mask's axis
+// that the file calls by a formula.
+static Dim preferred_size(const DimTable *dims, Dim a, Dim b) {
+    bool is_a_stand_in = dims_declared(dims, a).size, is_b_stand_in = dims_declared(dims, b).size;
+    if (is_a_stand_in != is_b_stand_in && dim_is_known(a) && dim_is_known(b))
+        return is_a_stand_in ? b : a;
+    return dim_simpler(dims, a, b);
+}
+
 Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
     if (a.size == b.size && dim_is_known(a.size))
         return a.size;
     if (!require_holds(cx, cond_eq(cx->dims, a.size, b.size)))
         return report_mismatch(cx, "combine", a, b, why);
-    return dim_simpler(cx->dims, a.size, b.size);
+    return preferred_size(cx->dims, a.size, b.size);
 }
 
 // A size that was itself broadcast fits another if each size that went into it does.
@@ -39,6 +48,10 @@ static bool went_into(const DimTable *dims, Dim part, Dim whole) {
                     : went_into(dims, part, parts[0]) || went_into(dims, part, parts[1]);
 }
 
+static Cond is_equal_or_one(DimTable *dims, Dim size, Dim other) {
+    return cond_or(dims, cond_eq(dims, size, other), cond_eq(dims, size, 1));
+}
+
 // Given that the two fit, their order does not matter, so one is chosen.
 static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
     if (dim_is_int(a) || dim_is_int(b))
@@ -46,7 +59,11 @@ static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
     if (went_into(dims, a, b) || went_into(dims, b, a))
         return went_into(dims, a, b) ? b : a;
     if (cond_eq(dims, a, b) == COND_TRUE)
-        return dim_simpler(dims, a, b);
+        return preferred_size(dims, a, b);
+    if (dims_declared(dims, a).size && is_equal_or_one(dims, a, b) == COND_TRUE)
+        return b;
+    if (dims_declared(dims, b).size && is_equal_or_one(dims, b, a) == COND_TRUE)
+        return a;
     Dim older = a < b ? a : b, newer = a < b ? b : a;
     Dim size = dim_bcast(dims, older, newer);
     if (!dim_has_kind(dims, size, DIM_BCAST) || size == older)
@@ -71,10 +88,10 @@ Dim require_broadcast_to(Infer *cx, Place from, Place to) {
     if (from.size == 1 || (from.size == to.size && dim_is_known(to.size)))
         return to.size;
     Cond is_one = cond_eq(dims, from.size, 1);
-    if (!require_holds(cx, cond_or(dims, cond_eq(dims, from.size, to.size), is_one)))
+    if (!require_holds(cx, is_equal_or_one(dims, from.size, to.size)))
         return report_mismatch(cx, "broadcast", from, to,
                                "the first must be equal to the second, or 1");
-    return is_one == COND_FALSE ? dim_simpler(dims, to.size, from.size) : to.size;
+    return is_one == COND_FALSE ? preferred_size(dims, to.size, from.size) : to.size;
 }
 
 Dim require_size(Infer *cx, Dim size, const char *what) {

@@ -250,6 +250,11 @@ static void put_symbols(Writer *writer) {
             put_text(out, ", \"max\": ");
             put_json_int(out, symbol->range.max);
         }
+        Str declared = dims_declared(writer->graph->dims, symbol->symbol);
+        if (declared.size) {
+            put_text(out, ", \"declared\": ");
+            put_bytes_string(out, declared);
+        }
         put_char(out, '}');
     }
     close_bracket(writer, ']');

@@ -176,17 +176,19 @@ static void read_opsets(JsonReader *reader, const cJSON *object) {
 }
 
 static void read_symbol(JsonReader *reader, const cJSON *object) {
-    const cJSON *name, *min, *max;
+    const cJSON *name, *min, *max, *declared;
     READ_MEMBERS(reader, object, {"name", cJSON_String, &name}, {"min", JSON_INTEGER, &min},
-                 {"max", JSON_INTEGER, &max});
+                 {"max", JSON_INTEGER, &max}, {"declared", cJSON_String, &declared});
     if (!name || is_omitted(name))
         json_refuse(&reader->document, object, "a symbol needs a `name`");
     Range range = {min ? json_read_int(reader, min) : 0,
                    max ? json_read_int(reader, max) : INT64_MAX};
     if (range.min < 0 || range.min > range.max)
         json_refuse(&reader->document, object, "a symbol's range needs 0 <= min <= max");
-    array_push(reader->arena, &reader->graph->symbol_ranges,
-               (SymbolRange){dim_symbol(reader->graph->dims, json_string(name)), range});
+    Dim symbol = dim_symbol(reader->graph->dims, json_string(name));
+    if (declared)
+        dims_set_declared(reader->graph->dims, symbol, json_string(declared));
+    array_push(reader->arena, &reader->graph->symbol_ranges, (SymbolRange){symbol, range});
 }
 
 void read_json(Graph *graph) {

@@ -231,7 +231,8 @@ static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *re
         region->inputs.items[i] = names_define(&names, name, NULL, NULL);
         region->inputs.items[i]->written = type;
     }
-    reader->declared.makes_symbols = false; // the main graph's inputs are the first to be read
+    // The main graph's inputs are the first to be read.
+    declared_close_inputs(&reader->declared, reader->graph, region->inputs);
     read_initializers(reader, &names, &body, region);
     read_nodes(reader, &names, &body, region);
     region->outputs = values_new(reader->arena, body.outputs.count);
@@ -295,13 +296,14 @@ static void read_function(OnnxReader *reader, Names *outer, Str message) {
 
 void read_onnx(Graph *graph, const char *folder) {
     Arena *arena = graph->arena;
-    OnnxReader reader = {{arena->budget, graph->source},
-                         arena,
-                         graph,
-                         folder,
-                         .ir_version = IR_WITH_DEFAULTS,
-                         .declared = {arena, graph->dims, .makes_symbols = true},
-                         .text = {arena}};
+    OnnxReader reader = {
+        {arena->budget, graph->source},
+        arena,
+        graph,
+        folder,
+        .ir_version = IR_WITH_DEFAULTS,
+        .declared = {arena, graph->dims, .makes_symbols = true, .distrusts_formulas = true},
+        .text = {arena}};
     if (str_starts_with(graph->source, "version https://git-lfs"))
         give_up(arena->budget, SHAPED_UNREADABLE,
                 "this is a Git LFS pointer, not the model; run `git lfs pull`");
