@@ -1,6 +1,8 @@
 // Rules for the length of one axis: ranges, slices, padding and sliding windows.
 #include "rules/shapes.h"
 
+#include "dim/node.h"
+
 // No tensor is this long, so a bound beyond it means "to the end".
 #define BEYOND_ANY_SIZE (INT64_C(1) << 53)
 
@@ -19,7 +21,7 @@ static bool is_before_start(Dim bound) {
     return dim_is_int(bound) && bound <= -BEYOND_ANY_SIZE;
 }
 
-// A bound as a position, at most `last`. It is not raised to the start: only a length must be.
+// A bound as a position, at most `last`. It may be negative, since the length is clamped later.
 static Dim position_of(DimTable *dims, Dim bound, Dim size, Dim last) {
     if (bound >= BEYOND_ANY_SIZE || is_before_start(bound))
         return bound > 0 ? last : -1;
@@ -47,13 +49,12 @@ static Slice forward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim ste
     return (Slice){dim_min(dims, first, size), steps_in(dims, distance, step)};
 }
 
-// ONNX Runtime reads the largest integer as "to the end" in this direction too.
 static Slice backward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim step) {
     Dim last = dim_sub(dims, size, 1);
     Dim first = position_of(dims, start, size, last);
     if (cond_ge(dims, start, 0) != COND_TRUE)
         first = dim_min(dims, dim_max(dims, first, 0), last);
-    Dim stop = end == INT64_MAX || end == INT32_MAX ? -1 : position_of(dims, end, size, last);
+    Dim stop = position_of(dims, end, size, last);
     Dim distance = dim_min(dims, dim_sub(dims, first, stop), dim_add(dims, first, 1));
     Dim stride = is_before_start(step) ? BEYOND_ANY_SIZE : dim_neg(dims, step);
     return (Slice){first, steps_in(dims, distance, stride)};
@@ -66,6 +67,9 @@ Slice clamped_slice(Infer *cx, Dim size, Dim start, Dim end, Dim step) {
     Cond is_forward = cond_ge(dims, step, 0);
     if (!dim_is_int(is_forward))
         return (Slice){DIM_UNKNOWN, DIM_UNKNOWN};
+    // ONNX Runtime reads the largest i32 and i64 as "to the end", in either direction.
+    if (end == INT64_MAX || end == INT32_MAX)
+        end = is_forward ? INT64_MAX : INT64_MIN;
     return is_forward ? forward_slice(dims, size, start, end,
                                       step > BEYOND_ANY_SIZE ? BEYOND_ANY_SIZE : step)
                       : backward_slice(dims, size, start, end, step);
@@ -110,12 +114,38 @@ static bool require_positive(Infer *cx, Dim value, const char *what) {
                                  "has the {} {}, which must be positive", what, value);
 }
 
-// "Same" padding is computed so that a window starts every `stride` elements, however long its
-// formula is.
-static bool fills_each_stride(DimTable *dims, Dim size, Dim beyond, Dim stride) {
+// Whether the count is provably ceil(size/stride). That is so where a graph computes "same" padding
+// itself, and is much shorter than the count in terms of that padding.
+static bool fills_each_stride(DimTable *dims, Dim size, Dim offset, Dim stride) {
     Dim covered = dim_mul(dims, dim_ceil_div(dims, size, stride), stride);
-    Dim spare = dim_sub(dims, dim_add(dims, size, beyond), covered);
+    Dim spare = dim_sub(dims, dim_add(dims, size, offset), covered);
     return cond_ge(dims, spare, 0) == COND_TRUE && cond_lt(dims, spare, stride) == COND_TRUE;
+}
+
+// (size + offset)//stride. A `max` with a number is moved outwards, where the next one merges with
+// it, so that a chain of pools gives `max(h//32, 1)`.
+static Dim strides_in(DimTable *dims, Dim size, Dim offset, Dim stride) {
+    if (stride != 1 && dim_is_int(stride) && dim_has_kind(dims, size, DIM_MAX)) {
+        const Dim *parts = dim_view(dims, size).operands;
+        if (dim_is_int(parts[1]) && dim_is_int(offset))
+            return dim_max(dims, strides_in(dims, parts[0], offset, stride),
+                           strides_in(dims, parts[1], offset, stride));
+    }
+    return dim_floor_div(dims, dim_add(dims, size, offset), stride);
+}
+
+// The count for WINDOW_MAY_OVERHANG: strides_in, but at least 1 if `size + offset` is positive.
+static Dim overhanging_count(DimTable *dims, Dim size, Dim offset, Dim stride) {
+    // Where an earlier pool may have left nothing, the two conditions become one.
+    Cond has_elements = COND_TRUE;
+    if (dim_has_kind(dims, size, DIM_CHOICE) && dim_is_int(offset) && offset <= 0 &&
+        dim_view(dims, size).operands[2] == 0) {
+        has_elements = dim_view(dims, size).operands[0];
+        size = dim_view(dims, size).operands[1];
+    }
+    Cond has_window = cond_and(dims, has_elements, cond_ge(dims, dim_add(dims, size, offset), 1));
+    return dim_choice(dims, has_window, dim_max(dims, strides_in(dims, size, offset, stride), 1),
+                      0);
 }
 
 Dim window_count(Infer *cx, Place input, Window window) {
@@ -127,19 +157,34 @@ Dim window_count(Infer *cx, Place input, Window window) {
         return DIM_UNKNOWN;
     Dim size = with_gaps(dims, input.size, dim_sub(dims, window.base_dilation, 1));
     Dim extent = window_extent(cx, window);
-    // How far past the input's end the last window may start, plus a stride.
-    Dim overhang = dim_add(dims, dim_sub(dims, window.high, extent), window.stride);
+    // The count is (size + offset)//stride, where offset = low + high - extent + stride.
+    Dim past_end = dim_add(dims, dim_sub(dims, window.high, extent), window.stride);
     if (window.rounds_up)
-        overhang = dim_add(dims, dim_min(dims, overhang, 0), dim_sub(dims, window.stride, 1));
-    Dim beyond = dim_merge_terms(dims, dim_add(dims, window.low, overhang));
-    Dim count = dim_floor_div(dims, dim_add(dims, size, beyond), window.stride);
-    if (!dim_is_int(beyond) && fills_each_stride(dims, size, beyond, window.stride))
-        count = dim_ceil_div(dims, size, window.stride);
-    if (window.fit == WINDOW_MAY_BE_NONE)
+        past_end = dim_add(dims, dim_min(dims, past_end, 0), dim_sub(dims, window.stride, 1));
+    Dim offset = dim_merge_terms(dims, dim_add(dims, window.low, past_end));
+    // With a larger offset, a whole window fits every input that is not empty.
+    if (window.fit == WINDOW_MAY_OVERHANG && !window.rounds_up && window.stride != 1 &&
+        cond_ge(dims, dim_add(dims, offset, 1), window.stride) != COND_TRUE)
+        return overhanging_count(dims, dim_settle_cases(dims, size), offset, window.stride);
+
+    Dim count = !dim_is_int(offset) && fills_each_stride(dims, size, offset, window.stride)
+                    ? dim_ceil_div(dims, size, window.stride)
+                    : strides_in(dims, size, offset, window.stride);
+    if (window.fit != WINDOW_MUST_FIT)
         return dim_max(dims, count, 0);
     bool fits = require(cx, cond_ge(dims, count, 1),
                         "has a window of {} on axis {} of `{}`, which is only {} with its padding",
                         extent, input.axis, input_name(cx, input.input),
                         dim_add(dims, size, dim_add(dims, window.low, window.high)));
-    return fits ? count : DIM_UNKNOWN;
+    return fits ? dim_settle_cases(dims, count) : DIM_UNKNOWN;
+}
+
+void require_convolution_channels(Infer *cx, Place channels, Place taken, Place filters,
+                                  Dim groups) {
+    if (groups != 1)
+        taken = named_size(dim_mul(cx->dims, taken.size, groups),
+                           "the kernel's channels times the group count");
+    require_equal(cx, channels, taken, "the kernel must take as many channels as the input has");
+    if (groups != 1)
+        require_divisible(cx, filters, groups, "the group count");
 }

@@ -243,11 +243,37 @@ Shape gather_shape(Infer *cx, Shape batch, Shape slice, uint64_t slice_axes) {
     return out;
 }
 
-Shape shape_with_axis(Infer *cx, Shape shape, int64_t axis, Dim size) {
-    if (shape.rank < 0 || axis < 0 || axis > shape.rank)
+Shape shape_splice(Infer *cx, Shape shape, int64_t axis, int removed, Shape added) {
+    if (axis < 0)
+        axis += shape.rank + 1 - removed;
+    if (shape.rank < 0 || added.rank < 0 || axis < 0 || axis > shape.rank - removed)
         return shape_unknown();
-    Shape wider = shape_new(cx, shape.rank + 1);
-    for (int i = 0; i < wider.rank; i++)
-        wider.dims[i] = i == axis ? size : shape.dims[i - (i > axis)];
-    return wider;
+    Shape out = shape_new(cx, shape.rank - removed + added.rank);
+    for (int i = 0; i < out.rank; i++) {
+        if (i < axis)
+            out.dims[i] = shape.dims[i];
+        else if (i < axis + added.rank)
+            out.dims[i] = added.dims[i - axis];
+        else
+            out.dims[i] = shape.dims[i - added.rank + removed];
+    }
+    return out;
+}
+
+Shape shape_with(Infer *cx, Shape shape, int64_t axis, Dim size) {
+    return shape_splice(cx, shape, axis, 1, SHAPE(size));
+}
+
+Shape shape_inserting(Infer *cx, Shape shape, int64_t axis, Dim size) {
+    return shape_splice(cx, shape, axis, 0, SHAPE(size));
+}
+
+Shape shape_without(Infer *cx, Shape shape, int64_t axis) {
+    return shape_splice(cx, shape, axis, 1, SCALAR_SHAPE);
+}
+
+Shape shape_part(Shape shape, int begin, int end) {
+    if (begin < 0 || begin > end || end > shape.rank)
+        return shape_unknown();
+    return begin == end ? SCALAR_SHAPE : (Shape){end - begin, shape.dims + begin};
 }

@@ -21,8 +21,17 @@ void transpose_result(Infer *cx, int output, int input, DimList permutation);
 // Without the set of axes, or with 1 in their places.
 Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes);
 
-// With one more axis, before `axis`. Unknown if that is out of range.
-Shape shape_with_axis(Infer *cx, Shape shape, int64_t axis, Dim size);
+// The shape with `removed` axes from `axis` on replaced by those of `added`. A negative axis counts
+// from the end. The result is unknown if a rank is, or if the axes are not there.
+Shape shape_splice(Infer *cx, Shape shape, int64_t axis, int removed, Shape added);
+// Splices of one axis: replace it, insert before it (-1 appends), or remove it.
+Shape shape_with(Infer *cx, Shape shape, int64_t axis, Dim size);
+Shape shape_inserting(Infer *cx, Shape shape, int64_t axis, Dim size);
+Shape shape_without(Infer *cx, Shape shape, int64_t axis);
+#define shape_with_axis shape_inserting
+// The axes from `begin` to before `end`, not copied.
+Shape shape_part(Shape shape, int begin, int end);
+
 // The operand's elements in `target`, which has no special values. If `free_axis` is not -1, that
 // size is whatever is left over.
 Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis);
@@ -42,9 +51,13 @@ Dim strict_slice(Infer *cx, Place size, Dim start, Dim limit, Dim step);
 // `low` and `high` may be negative; `interior` goes between elements. Requires a result >= 0.
 Dim padded_size(Infer *cx, Dim size, Dim low, Dim high, Dim interior);
 
+// What a window that is larger than the padded input gives.
 typedef enum WindowFit {
-    WINDOW_MUST_FIT,    // at least one window is required
-    WINDOW_MAY_BE_NONE, // a window larger than the padded input gives 0
+    WINDOW_MUST_FIT,    // an error
+    WINDOW_MAY_BE_NONE, // a count of 0
+    // As in ONNX Runtime's pools, which round the count towards zero: 1 if the window is too large
+    // by less than a stride, and otherwise 0.
+    WINDOW_MAY_OVERHANG,
 } WindowFit;
 
 // One axis of a convolution or pooling. Start from window_of, which has no stride or padding.
@@ -63,6 +76,10 @@ static inline Window window_of(Dim size) {
 Dim window_extent(Infer *cx, Window window);
 // The number of window positions. Requires positive sizes, strides and dilations.
 Dim window_count(Infer *cx, Place input, Window window);
+// A convolution in `groups` groups: its input has `channels`, each of its kernel's `filters` takes
+// `taken` of them, and each group has as many filters.
+void require_convolution_channels(Infer *cx, Place channels, Place taken, Place filters,
+                                  Dim groups);
 
 // Lists of axes, of equal length pairwise, that the caller has checked to be in range.
 typedef struct Contraction {

@@ -280,7 +280,7 @@ def transpose(g, x):
 def slice_(g, x):
     def bound():
         if g.chance(0.3):
-            return g.number(g.random.choice([INT64_MAX, -INT64_MAX, -INT64_MAX - 1, 0, -1, 100]))
+            return g.number(g.random.choice([INT64_MAX, -INT64_MAX, -INT64_MAX - 1, 2**31 - 1, 0, -1, 100]))
         return g.size(1)
 
     axis, step = g.axis(x), g.random.choice([1, 1, 1, 2, 3, -1, -2])
@@ -338,7 +338,7 @@ def broadcast(g, x):
         dims = g.dims_like(x.shape[g.axis(x) :])
         other = g.new_input([1 if g.chance(0.2) else dim for dim in dims])
     operands = g.random.sample([x.name, other.name], 2)
-    return Tensor(g.op(g.random.choice(["Add", "Mul", "Max"]), *operands), x.shape)
+    return Tensor(g.op(g.random.choice(["Add", "Mul", "Max", "PRelu"]), *operands), x.shape)
 
 
 def fill(g, _x):
@@ -446,8 +446,8 @@ def slide_window(g, x):
         attrs["auto_pad"] = g.random.choice(["SAME_UPPER", "SAME_LOWER"])
     else:
         pads = attrs["pads"] = [g.random.randrange(size) for size in kernel * 2]
-        if kind != "AveragePool" or g.opset >= 19:
-            dilations = attrs["dilations"] = [g.random.choice([1, 1, 2]) for _ in range(count)]
+    if kind != "AveragePool" or g.opset >= 19:
+        dilations = attrs["dilations"] = [g.random.choice([1, 1, 2]) for _ in range(count)]
     operands = [x.name]
     if "Pool" in kind:
         attrs |= {"kernel_shape": kernel, "ceil_mode": g.random.randint(0, 1)}

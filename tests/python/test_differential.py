@@ -77,10 +77,6 @@ def is_left_to_data(dim):
     return dim is None or not set(compiled(str(dim)).co_names) <= {*SYMBOLS, *FUNCTIONS}
 
 
-def attributes(node):
-    return {attr.name: onnx.helper.get_attribute_value(attr) for attr in node.attribute}
-
-
 def joins_unequal_empties(node, shapes, _results):
     axis = node.attribute[0].i % len(shapes[0])
     return len({shape[:axis] + shape[axis + 1 :] for shape in shapes}) > 1
@@ -99,32 +95,17 @@ def scans_no_trips(_node, _shapes, results):
     return results[-1][0] == 0
 
 
-def pools_without_a_window(node, shapes, _results):
-    """It then rounds the count towards zero, not down."""
-    attrs, sizes = attributes(node), shapes[0][2:]
-    if "auto_pad" in attrs:
-        return 0 in sizes
-    pads, dilations = attrs["pads"], attrs.get("dilations", [1] * len(sizes))
-    return not attrs["ceil_mode"] and any(
-        size + pads[i] + pads[len(sizes) + i] <= (attrs["kernel_shape"][i] - 1) * dilations[i]
-        for i, size in enumerate(sizes)
-    )
+def pools_an_empty_axis(_node, shapes, _results):
+    return 0 in shapes[0][2:]
 
 
-def reflects_past_the_edge(node, shapes, results):
-    """It then reads outside the tensor, and no two runs need agree."""
-    is_reflected = attributes(node).get("mode") == b"reflect"
-    return is_reflected and any(padded - size >= size > 0 for size, padded in zip(shapes[0], results[0]))
-
-
-# Where ONNX Runtime departs from the specification. Such a run proves nothing.
+# Where ONNX Runtime breaks the specification on empty tensors. Such a run proves nothing.
 DEPARTURES = {
     "Concat": joins_unequal_empties,
     "MatMul": multiplies_by_an_empty_batch,
-    "Pad": reflects_past_the_edge,
     "Loop": scans_no_trips,
     **dict.fromkeys(["ReduceSum", "ReduceMax", "ArgMax"], reduces_an_empty_tensor),
-    **dict.fromkeys(["MaxPool", "AveragePool"], pools_without_a_window),
+    **dict.fromkeys(["MaxPool", "AveragePool"], pools_an_empty_axis),
 }
 
 

@@ -1,4 +1,4 @@
-"""Compares single operators with ONNX Runtime, on good operands and on slightly wrong ones.
+"""Compares single operators with ONNX Runtime, as they are meant to be used and slightly changed.
 
 Where a run completes, shaped must give its shapes and require nothing false. Where a run fails,
 shaped must not have called the operator safe.
@@ -9,6 +9,7 @@ import json
 import multiprocessing
 import os
 import re
+import signal
 import subprocess
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 from operator_cases import CASES
+from operator_variants import variants
 
 SHAPED = os.environ.get("SHAPED", "build/shaped")
 DTYPES = {
@@ -24,6 +26,8 @@ DTYPES = {
     "i16": np.int16, "i32": np.int32, "i64": np.int64, "ui8": np.uint8, "ui16": np.uint16,
     "ui32": np.uint32, "string": np.object_,
 }  # fmt: skip
+CPU_SECONDS_FOR_A_RUN = 0.3
+NOT_LOADED = "not loaded: "
 SYMBOLS = "bchknpsw"
 SIZES = [
     dict(zip(SYMBOLS, sizes)) for sizes in [(2, 3, 5, 7, 6, 9, 4, 8), (3, 8, 4, 2, 5, 1, 7, 3)]
@@ -69,27 +73,18 @@ def parse_operand(text):
     return Operand(dtype or "f32", sizes, sign == "=", contents or default)
 
 
-def bound(operands, sizes):
-    return [operand and operand.at(sizes) for operand in operands]
+def parsed(case):
+    return case._replace(operands=[parse_operand(text) for text in case.operands])
+
+
+def bound(case, sizes):
+    return case._replace(operands=[operand and operand.at(sizes) for operand in parsed(case).operands])
 
 
 def edge_sizes(case):
     """Each symbol at 0 and at 1."""
     used = [name for name in SYMBOLS if re.search(rf"\b{name}\b", " ".join(case.operands))]
     return [{**SIZES[0], name: size} for name in used for size in (0, 1)]
-
-
-def mutants(operands):
-    """The operands with one size or one rank changed."""
-    for index, operand in enumerate(operands):
-        if not operand:
-            continue
-        dims = operand.dims
-        shapes = [[1, *dims], [2, *dims]] + ([dims[1:]] if dims else [])
-        for axis, dim in enumerate(dims):
-            shapes += [[*dims[:axis], size, *dims[axis + 1 :]] for size in {dim + 1, 1} - {dim}]
-        for shape in shapes:
-            yield [*operands[:index], operand._replace(dims=shape), *operands[index + 1 :]]
 
 
 def names(prefix, present):
@@ -103,14 +98,14 @@ def make_model(case, nodes, inputs, constants=()):
     return helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
 
 
-def make_node(case, operands, name):
-    inputs, outputs = names(f"{name}x", operands), names(f"{name}y", case.outputs)
+def make_node(case, name):
+    inputs, outputs = names(f"{name}x", case.operands), names(f"{name}y", case.outputs)
     return helper.make_node(case.op, inputs, outputs, name, domain=case.domain, **case.attrs)
 
 
-def run(case, operands):
-    node = make_node(case, operands, "")
-    given = {name: operand for name, operand in zip(node.input, operands) if operand}
+def run(case):
+    node = make_node(case, "")
+    given = {name: operand for name, operand in zip(node.input, case.operands) if operand}
     inputs = [
         helper.make_tensor_value_info(name, x.onnx_type(), x.dims) for name, x in given.items()
     ]
@@ -118,47 +113,49 @@ def run(case, operands):
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    session = None
     try:
         session = onnxruntime.InferenceSession(make_model(case, [node], inputs), options)
         results = session.run(None, {name: x.array() for name, x in given.items()})
     except (*ORT_FAILURES, RuntimeError) as failure:
-        return str(failure)
+        return str(failure) if session else NOT_LOADED + str(failure)
     if any(result is None for result in results):
         return "a result was not made"
     return [(result.dtype, list(result.shape)) for result in results]
 
 
-def run_in_child(case, trials, pipe):
+def run_in_child(trials, pipe):
     faulthandler.disable()
-    for operands in trials:
-        pipe.send(run(case, operands))
+    for trial in trials:
+        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_RUN)
+        pipe.send(run(trial))
 
 
-def run_all(case, trials):
+def run_all(trials):
     """For each trial, its results' types or why it failed. A kernel may crash on bad operands."""
     outcomes = []
     while len(outcomes) < len(trials):
         receiver, sender = multiprocessing.Pipe(duplex=False)
-        arguments = (case, trials[len(outcomes) :], sender)
+        arguments = (trials[len(outcomes) :], sender)
         child = multiprocessing.get_context("fork").Process(target=run_in_child, args=arguments)
         child.start()
         sender.close()
         try:
             while len(outcomes) < len(trials):
-                outcomes.append(receiver.recv() if receiver.poll(60) else "hung")
+                outcomes.append(receiver.recv())
         except EOFError:
-            outcomes.append("crashed")
+            outcomes.append("crashed or hung")
         child.kill()
         child.join()
     return outcomes
 
 
-def analyze(case, trials, folder):
+def analyze(trials, folder):
     """One graph with the operator once for each trial, named n0, n1, ..."""
     nodes, inputs, constants, options = [], [], [], []
-    for index, operands in enumerate(trials):
-        nodes.append(make_node(case, operands, f"n{index}"))
-        for name, operand in zip(nodes[-1].input, operands):
+    for index, trial in enumerate(trials):
+        nodes.append(make_node(trial, f"n{index}"))
+        for name, operand in zip(nodes[-1].input, trial.operands):
             if not operand:
                 continue
             is_formula = re.search("[a-z]", str(operand.contents))
@@ -168,7 +165,7 @@ def analyze(case, trials, folder):
             inputs.append(helper.make_tensor_value_info(name, operand.onnx_type(), operand.dims))
             options += ["--value", f"{name}={operand.contents}"] if operand.is_told else []
     path = folder / "case.onnx"
-    path.write_bytes(make_model(case, nodes, inputs, constants))
+    path.write_bytes(make_model(trials[0], nodes, inputs, constants))
     done = subprocess.run(
         [SHAPED, "analyze", path, "--json", *options], capture_output=True, check=False
     )
@@ -184,7 +181,7 @@ def faults(case, answer, name, outcome, sizes, must_be_exact):
             yield f"called safe, but {outcome[-200:]}"
         return
     for note in answer["diagnostics"]:
-        if note.get("op") == name and note["code"] != "unchecked-mismatch":
+        if note.get("op") == name and note["code"] not in ("unchecked-mismatch", "runtime-differs"):
             yield note["message"]
     for entry in answer["requires"]:
         if entry["op"] == name and not evaluate(entry["condition"], sizes):
@@ -206,11 +203,10 @@ each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.op)
 
 @each_case
 def test_formulas_hold_at_every_size(case, tmp_path):
-    operands = [parse_operand(text) for text in case.operands]
     settings = SIZES + edge_sizes(case)
-    outcomes = run_all(case, [bound(operands, sizes) for sizes in settings])
+    outcomes = run_all([bound(case, sizes) for sizes in settings])
     assert [outcome for outcome in outcomes[: len(SIZES)] if isinstance(outcome, str)] == []
-    answer = analyze(case, [operands], tmp_path)
+    answer = analyze([parsed(case)], tmp_path)
     found = [
         f"{fault} at {sizes}"
         for sizes, outcome in zip(settings, outcomes)
@@ -219,13 +215,38 @@ def test_formulas_hold_at_every_size(case, tmp_path):
     assert not found, "\n".join(found)
 
 
+def describe(trial):
+    operands = [x and (x.contents if x.is_told else x.dims) for x in trial.operands]
+    attrs = {name: value for name, value in trial.attrs.items() if isinstance(value, int | float | str | list)}
+    return f"{operands} {attrs} -> {trial.outputs}"
+
+
+def is_excused(case, trial, outcome, is_invalid):
+    """Whether a trial with other attributes, contents or optional parts proves nothing.
+
+    A model that does not load fails wherever the operator stands, so no verdict bears on it. And what
+    breaks the specification may be called invalid, although ONNX Runtime does not check for it.
+    """
+    is_reshaped = [x and x.dims for x in case.operands] != [x and x.dims for x in trial.operands]
+    if is_reshaped and trial.operands.count(None) == case.operands.count(None):
+        return False
+    return outcome.startswith(NOT_LOADED) if isinstance(outcome, str) else is_invalid
+
+
 @each_case
-def test_wrong_operands_are_judged_as_they_run(case, tmp_path):
-    trials = list(mutants(bound([parse_operand(text) for text in case.operands], SIZES[0])))
-    answer = analyze(case, trials, tmp_path)
+def test_variants_are_judged_as_they_run(case, tmp_path):
+    case = bound(case, SIZES[0])
+    trials = variants(case)
+    answer = analyze(trials, tmp_path)
+    invalid = {
+        note["op"]
+        for note in answer["diagnostics"]
+        if note["code"] == "invalid-op" or re.search("negative size|must be positive", note["message"])
+    }
     found = [
-        f"{fault} on {[operand and operand.dims for operand in trials[index]]}"
-        for index, outcome in enumerate(run_all(case, trials))
-        for fault in faults(case, answer, f"n{index}", outcome, {}, must_be_exact=False)
+        f"{fault} on {describe(trial)}"
+        for index, (trial, outcome) in enumerate(zip(trials, run_all(trials)))
+        if not is_excused(case, trial, outcome, f"n{index}" in invalid)
+        for fault in faults(trial, answer, f"n{index}", outcome, {}, must_be_exact=False)
     ]
     assert not found, "\n".join(found)

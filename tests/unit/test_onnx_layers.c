@@ -48,7 +48,7 @@ TEST(transposed_convolutions_cover_their_windows) {
 
 TEST(pools_round_either_way) {
 #define POOL(size, attrs) "x: f32[n, 4, " size "]; y = MaxPool(x) {'strides': [2], " attrs "}"
-    assert_y(POOL("h", "'kernel_shape': [2]"), "f32[n, 4, h//2]");
+    assert_y(POOL("h", "'kernel_shape': [2]"), "f32[n, 4, max(h//2, 1) if h >= 1 else 0]");
     assert_y(POOL("h", "'kernel_shape': [2], 'ceil_mode': 1"), "f32[n, 4, (h + 1)//2]");
     assert_y(POOL("2", "'kernel_shape': [1], 'ceil_mode': 1"), "f32[n, 4, 1]");
     assert_y(POOL("4", "'kernel_shape': [5], 'ceil_mode': 1"), "f32[n, 4, 1]");

@@ -72,6 +72,10 @@ static void infer_attention(Infer *cx) {
                   "[batch, kv_heads, past, v_head_size]");
     require_shape(cx, VALID_LENGTHS, SHAPE(h.batch), "[batch]");
     expect_indices(cx, VALID_LENGTHS, 0, total);
+    if (has_input(cx, PAST_KEY) && !(has_output(cx, 1) && has_output(cx, 2)))
+        never_safe(cx, "ONNX Runtime takes a past only if it also gives the present");
+    if (has_output(cx, 3))
+        expect(cx, attr_int(cx, "qk_matmul_output_mode", 0) >= 0);
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, total);
     expect_mask(cx, MASK, scores);
     for (int i = Q; i <= V; i++)
@@ -152,7 +156,7 @@ static void infer_rotary_embedding(Infer *cx) {
         size = dim_floor_div(dims, size, heads);
     }
     Dim rotated = attr_int(cx, "rotary_embedding_dim", 0);
-    rotated = rotated ? rotated : size;
+    rotated = rotated > 0 ? rotated : size;
     expect(cx, cond_and(dims, cond_divides(dims, 2, rotated), cond_le(dims, rotated, size)));
     Dim half = dim_floor_div(dims, rotated, 2), rows = input_dim(cx, COSINES, 0);
     bool is_table = has_input(cx, POSITIONS);
@@ -161,6 +165,8 @@ static void infer_rotary_embedding(Infer *cx) {
                       is_table ? "[positions, rotated/2]" : "[batch, length, rotated/2]");
     require_shape(cx, POSITIONS, SHAPE(batch, length), "[batch, length]");
     expect_indices(cx, POSITIONS, 0, dim_sub(dims, rows, 1));
+    if (is_table)
+        safe_if(cx, cond_le(dims, length, rows), "the sequence may be longer than the table");
 }
 
 static void infer_tensor_scatter(Infer *cx) {

@@ -1,6 +1,6 @@
 // Operators that work element by element. A row's `variant` is the Fold of its known values, and
 // its `data` the element types that it takes.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/operands.h"
 
 static const unsigned floats = CLASS_FLOAT, booleans = CLASS_BOOL, integers = CLASS_INTEGER,
                       numbers = CLASS_INTEGER | CLASS_FLOAT, anything = ~0U;
@@ -47,6 +47,13 @@ static bool require_uniform_dtypes(Infer *cx) {
 static void infer_broadcast(Infer *cx) {
     if (require_uniform_dtypes(cx))
         broadcast_and_fold(cx, (Fold)cx->rule->variant);
+}
+
+// These broadcast from opset 8 on.
+static void infer_variadic(Infer *cx) {
+    for (int i = 1; cx->opset < 8 && i < input_count(cx); i++)
+        expect(cx, has_shape(cx, i, input_shape(cx, 0)));
+    infer_broadcast(cx);
 }
 
 // The exponent may have another element type.
@@ -102,7 +109,10 @@ static void infer_div(Infer *cx) {
 }
 
 static void infer_mod(Infer *cx) {
-    divide(cx, attr_int(cx, "fmod", 0) ? FOLD_REM : FOLD_MOD);
+    bool is_fmod = attr_int(cx, "fmod", 0);
+    if (!is_fmod && !dtype_is(cx->types, input_dtype(cx, 0), CLASS_INTEGER))
+        never_safe(cx, "ONNX Runtime takes floats only with `fmod`");
+    divide(cx, is_fmod ? FOLD_REM : FOLD_MOD);
 }
 
 static void infer_where(Infer *cx) {
@@ -110,15 +120,26 @@ static void infer_where(Infer *cx) {
         broadcast_and_fold(cx, FOLD_SELECT);
 }
 
+// The specification broadcasts only the slope. ONNX Runtime broadcasts the input too.
 static void infer_prelu(Infer *cx) {
+    Shape input = input_shape(cx, 0);
     if (!require_uniform_dtypes(cx))
         return;
     // Before opset 7 the slope had one element, or one for each channel.
-    if (cx->opset < 7 || input_rank(cx, 0) < 0)
-        not_checked(cx);
-    else if (!require_broadcasts_to(cx, 1, input_shape(cx, 0)))
+    if (cx->opset < 7) {
+        infer_same_shape_unchecked(cx);
         return;
-    set_like_input(cx, 0, 0);
+    }
+    Shape shape = broadcast_inputs(cx, 0, 2);
+    set_shape(cx, 0, shape);
+    for (int axis = 0; shape.dims != input.dims && axis < shape.rank; axis++)
+        note_departure(cx, axis, shape.dims[axis], shape_dim(input, axis - shape.rank));
+}
+
+static void infer_gelu(Infer *cx) {
+    static const char *const approximations[] = {"none", "tanh", NULL};
+    if (attr_choice(cx, "approximate", approximations) >= 0)
+        infer_unary(cx);
 }
 
 static void infer_clip(Infer *cx) {
@@ -148,7 +169,7 @@ static void infer_clip(Infer *cx) {
 #define BINARY(name, since, types, fold)                                                           \
     ROW(name, since, 2, 2, infer_broadcast, LIKE_INPUT(0), 0, fold, types)
 #define VARIADIC(name, since, types, fold)                                                         \
-    ROW(name, since, 1, MANY, infer_broadcast, LIKE_INPUT(0), 0, fold, types)
+    ROW(name, since, 1, MANY, infer_variadic, LIKE_INPUT(0), 0, fold, types)
 #define COMPARISON(name, since, types, fold)                                                       \
     ROW(name, since, 2, 2, infer_broadcast, DTYPE_I1, 0, fold, types)
 
@@ -169,7 +190,6 @@ const OpRule onnx_elementwise_rules[] = {
     UNARY("Erf",             9,  numbers,  FOLD_NONE),
     UNARY("Exp",             1,  floats,   FOLD_NONE),
     UNARY("Floor",           1,  floats,   FOLD_FLOOR),
-    UNARY("Gelu",            20, floats,   FOLD_NONE),
     UNARY("HardSigmoid",     1,  floats,   FOLD_NONE),
     UNARY("HardSwish",       14, floats,   FOLD_NONE),
     UNARY("LeakyRelu",       1,  floats,   FOLD_NONE),
@@ -219,6 +239,7 @@ const OpRule onnx_elementwise_rules[] = {
     ROW("Clip",  1,  1, 1, infer_clip,  LIKE_INPUT(0), OP_TOTAL,    FOLD_NONE, numbers),
     ROW("Clip",  11, 1, 3, infer_clip,  LIKE_INPUT(0), OP_TOTAL,    FOLD_NONE, numbers),
     ROW("Div",   1,  2, 2, infer_div,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),
+    ROW("Gelu",  20, 1, 1, infer_gelu,  LIKE_INPUT(0), OP_TOTAL,    FOLD_NONE, floats),
     ROW("IsInf", 10, 1, 1, infer_unary, DTYPE_I1,      OP_TOTAL,    FOLD_NONE, floats),
     ROW("IsNaN", 9,  1, 1, infer_unary, DTYPE_I1,      OP_TOTAL,    FOLD_NONE, floats),
     ROW("Mod",   10, 2, 2, infer_mod,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),

@@ -49,8 +49,7 @@ static void infer_fused_matmul(Infer *cx) {
     Matrices b = matrices_of(cx, 1, is_inside_b, swaps_b);
     require_equal(cx, a.columns, b.rows, "the axes that are summed over must agree");
     Shape batch = broadcast_shapes(cx, a.batch, -1, b.batch, -1);
-    set_shape(cx, 0,
-              shape_inserting(cx, shape_inserting(cx, batch, -1, a.rows.size), -1, b.columns.size));
+    set_shape(cx, 0, shape_splice(cx, batch, -1, 0, SHAPE(a.rows.size, b.columns.size)));
 }
 
 static void infer_fused_gemm(Infer *cx) {
@@ -72,6 +71,7 @@ static void infer_fused_conv(Infer *cx) {
 
 static void infer_conv_transpose_with_pads(Infer *cx) {
     DimList pads = list_argument(cx, 2, NULL);
+    expect(cx, has_input(cx, 2));
     if (has_input(cx, 2) && pads.count != 2 * (input_rank(cx, 0) - 2)) {
         not_checked(cx);
         set_shape(cx, 0, shape_new(cx, input_rank(cx, 0)));

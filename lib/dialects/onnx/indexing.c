@@ -1,17 +1,6 @@
 // Operators that read or write elements at positions that a tensor gives, or find such positions.
 #include "dialects/onnx/operands.h"
 
-// The set of `count` axes from `first`.
-static uint64_t axis_run(int first, int count) {
-    return count > 0 && first < MAX_RANK ? UINT64_MAX >> (MAX_RANK - count) << first : 0;
-}
-
-// `outer` with the axes of `inner` put in before its axis `at`.
-static Shape insert_axes(Infer *cx, Shape outer, int at, Shape inner) {
-    types_check_rank(cx->types, outer.rank + inner.rank);
-    return gather_shape(cx, outer, inner, axis_run(at, inner.rank));
-}
-
 // Operand 1 holds positions along an axis of operand 0, from its end if negative.
 static bool require_positions(Infer *cx, int *axis) {
     if (!require_dtype_class(cx, 1, CLASS_INTEGER) ||
@@ -26,8 +15,7 @@ static void infer_gather(Infer *cx) {
     int axis;
     if (!require_positions(cx, &axis))
         return;
-    Shape others = reduce_shape(cx, input_shape(cx, 0), UINT64_C(1) << axis, false);
-    set_shape(cx, 0, insert_axes(cx, others, axis, input_shape(cx, 1)));
+    set_shape(cx, 0, shape_splice(cx, input_shape(cx, 0), axis, 1, input_shape(cx, 1)));
     take_elements(cx, 0, 0, 1, axis);
 }
 
@@ -82,11 +70,21 @@ static void scatter_elements(Infer *cx) {
     }
 }
 
+// ONNX Runtime has each reduction for integers, f32 and f64, and only some for other types.
+static void check_reduction(Infer *cx) {
+    DType dtype = input_dtype(cx, 0);
+    bool is_covered =
+        dtype == DTYPE_F32 || dtype == DTYPE_F64 || dtype_is(cx->types, dtype, CLASS_INTEGER);
+    if (!is_covered && !str_is(attr_string(cx, "reduction", "none"), "none"))
+        never_safe(cx, "ONNX Runtime may not have this reduction for the element type");
+}
+
 static void infer_scatter_elements(Infer *cx) {
     if (!require_same_dtype(cx, 0, 2) || !require_element_indices(cx))
         return;
     if (input_rank(cx, 1) >= 0 && input_rank(cx, 2) >= 0)
         same_shape_inputs(cx, 1, 2);
+    check_reduction(cx);
     set_like_input(cx, 0, 0);
     scatter_elements(cx);
 }
@@ -130,8 +128,8 @@ static Shape picked_slices(Infer *cx, Dim batch_axes) {
         safe_if(cx, cond_eq(cx->dims, data.dims[i], indices.dims[i]), "the batch axes may differ");
     if (length > 0)
         check_index_tuples(cx, (int)batch_axes, (int)length);
-    return insert_axes(cx, shape_part(indices, 0, indices.rank - 1), indices.rank - 1,
-                       shape_part(data, (int)(batch_axes + length), data.rank));
+    return shape_splice(cx, indices, -1, 1,
+                        shape_part(data, (int)(batch_axes + length), data.rank));
 }
 
 static void infer_gather_nd(Infer *cx) {
@@ -147,6 +145,7 @@ static void infer_scatter_nd(Infer *cx) {
     for (int i = 0; i < slices.rank; i++)
         require_equal(cx, input_axis(cx, 2, i), named_size(slices.dims[i], "what the indices pick"),
                       "there is one update for each element picked");
+    check_reduction(cx);
     set_like_input(cx, 0, 0);
     if (input_dim(cx, 1, -1) == 1)
         scatter_elements(cx);
@@ -241,7 +240,8 @@ static void infer_one_hot(Infer *cx) {
                 input_name(cx, 2), input_type(cx, 2)) &&
         require(cx, cond_ge(cx->dims, depth, 1), "needs a positive depth, not {}", depth) &&
         require_axis(cx, attr_int(cx, "axis", -1), indices.rank + 1, &axis)) {
-        set_shape(cx, 0, insert_axes(cx, indices, axis, SHAPE(depth)));
+        expect_nonempty(cx, 0);
+        set_shape(cx, 0, shape_inserting(cx, indices, axis, depth));
         one_hot_elements(cx, depth);
     }
 }

@@ -142,6 +142,7 @@ static void set_classified(Infer *cx, Dim scores) {
 static void infer_linear_classifier(Infer *cx) {
     int64_t classes = attr_length(cx, "intercepts");
     expect_per_feature(cx, "coefficients", classes);
+    expect(cx, label_count(cx) >= classes);
     set_classified(cx, classes == 0                           ? DIM_UNKNOWN
                        : classes == 1 && label_count(cx) == 2 ? 2
                                                               : classes);
@@ -161,6 +162,7 @@ static void infer_svm_classifier(Infer *cx) {
         vectors = dim_add(cx->dims, vectors, per_class.at[i]);
     expect_per_feature(cx, vectors ? "support_vectors" : "coefficients",
                        vectors ? vectors : scores);
+    expect(cx, !vectors || per_class.count == scores);
     if (vectors && attr_length(cx, "prob_a") == 0)
         scores = scores > 2 ? dim_floor_div(cx->dims, dim_mul(cx->dims, scores, scores - 1), 2) : 2;
     set_classified(cx, scores);
@@ -172,22 +174,16 @@ static void infer_svm_regressor(Infer *cx) {
     set_shape(cx, 0, SHAPE(row_count(cx), 1));
 }
 
-static void expect_tree_features(Infer *cx) {
-    DimList features = attr_ints(cx, "nodes_featureids");
-    int64_t last = 0;
-    for (int i = 0; i < features.count; i++)
-        last = features.at[i] > last ? features.at[i] : last;
-    expect(cx, features.count >= 0 && input_rank(cx, 0) == 2);
-    expect(cx, cond_gt(cx->dims, feature_count(cx), last));
-}
+// ONNX Runtime follows the indices in a tree's attributes on trust.
+static const char unchecked_trees[] = "an index in its trees may be out of range";
 
 static void infer_tree_classifier(Infer *cx) {
-    expect_tree_features(cx);
+    never_safe(cx, unchecked_trees);
     set_classified(cx, label_count(cx));
 }
 
 static void infer_tree_regressor(Infer *cx) {
-    expect_tree_features(cx);
+    never_safe(cx, unchecked_trees);
     set_shape(cx, 0, SHAPE(row_count(cx), attr_positive(cx, "n_targets", 0)));
 }
 

@@ -11,9 +11,11 @@ static void infer_batch_norm(Infer *cx) {
         return;
     Shape x = input_shape(cx, 0);
     Dim channels = x.rank == 1 ? 1 : shape_dim(x, 1);
-    bool is_spatial = cx->opset >= 9 || attr_int(cx, "spatial", 1);
+    bool is_spatial = cx->opset >= 9 || attr_is_one(cx, "spatial", true);
     Shape statistics = is_spatial ? SHAPE(channels) : shape_part(x, 1, x.rank);
     require_per_channel(cx, 1, 4, statistics);
+    if (output_count(cx) > 1 && !attr_is_one(cx, "training_mode", false))
+        never_safe(cx, "ONNX Runtime gives the statistics only in training mode");
     infer_same_shape(cx);
     for (int i = 1; i < output_count(cx); i++)
         set_tensor(cx, i, input_dtype(cx, 3), statistics);

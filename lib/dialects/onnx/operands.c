@@ -111,6 +111,13 @@ void expect_indices(Infer *cx, int input, Dim min, Dim max) {
     safe_if(cx, in_range, "an index may be out of range");
 }
 
+void note_departure(Infer *cx, int axis, Dim size, Dim by_specification) {
+    if (size != by_specification && cond_ne(cx->dims, size, by_specification) == COND_TRUE)
+        report(cx, SEVERITY_NOTE, "runtime-differs",
+               MESSAGE("gives axis {} the size {} in ONNX Runtime, but {} by the specification",
+                       axis, size, by_specification));
+}
+
 Dim attr_positive(Infer *cx, const char *name, int64_t absent) {
     Dim value = attr_int(cx, name, absent);
     if (dim_is_int(value) && value >= 1)
@@ -137,42 +144,6 @@ int64_t attr_length(Infer *cx, const char *name) {
 
 ChannelOrder channel_order(Infer *cx) {
     return attr_int(cx, "channels_last", cx->rule->variant) ? CHANNELS_LAST : CHANNELS_FIRST;
-}
-
-// The shape with `removed` axes at `axis` replaced by those of `added`.
-static Shape splice(Infer *cx, Shape shape, int axis, int removed, Shape added) {
-    if (axis < 0)
-        axis += shape.rank + 1 - removed;
-    if (shape.rank < 0 || axis < 0 || axis + removed > shape.rank)
-        return shape_unknown();
-    Shape out = shape_new(cx, shape.rank - removed + added.rank);
-    for (int i = 0; i < out.rank; i++) {
-        if (i < axis)
-            out.dims[i] = shape.dims[i];
-        else if (i < axis + added.rank)
-            out.dims[i] = added.dims[i - axis];
-        else
-            out.dims[i] = shape.dims[i - added.rank + removed];
-    }
-    return out;
-}
-
-Shape shape_with(Infer *cx, Shape shape, int axis, Dim size) {
-    return splice(cx, shape, axis, 1, SHAPE(size));
-}
-
-Shape shape_inserting(Infer *cx, Shape shape, int axis, Dim size) {
-    return splice(cx, shape, axis, 0, SHAPE(size));
-}
-
-Shape shape_without(Infer *cx, Shape shape, int axis) {
-    return splice(cx, shape, axis, 1, SCALAR_SHAPE);
-}
-
-Shape shape_part(Shape shape, int begin, int end) {
-    if (begin < 0 || begin > end || end > shape.rank)
-        return shape_unknown();
-    return begin == end ? SCALAR_SHAPE : (Shape){end - begin, shape.dims + begin};
 }
 
 void infer_same_shape(Infer *cx) {

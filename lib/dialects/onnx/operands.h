@@ -37,6 +37,12 @@ void expect_nonempty(Infer *cx, int input);
 // Every element of the operand is in [min, max], or the kernel reads out of bounds.
 void expect_indices(Infer *cx, int input, Dim min, Dim max);
 
+// ONNX Runtime gives the result's axis this size. Adds a note if the specification provably gives
+// another.
+void note_departure(Infer *cx, int axis, Dim size, Dim by_specification);
+
+// For flags that ONNX Runtime takes as set only if they are exactly 1, such as `keepdims`.
+#define attr_is_one(cx, name, absent) (attr_int(cx, name, absent) == 1)
 // An integer attribute that must be at least 1; DIM_UNKNOWN after an error. If `absent` is 0 it
 // must be there.
 Dim attr_positive(Infer *cx, const char *name, int64_t absent);
@@ -44,14 +50,6 @@ Dim attr_positive(Infer *cx, const char *name, int64_t absent);
 int64_t attr_length(Infer *cx, const char *name);
 // The `channels_last` attribute, or else the row's variant.
 ChannelOrder channel_order(Infer *cx);
-
-// Negative axes count from the end. A shape of unknown rank, or without the axis, gives an unknown
-// one.
-Shape shape_with(Infer *cx, Shape shape, int axis, Dim size);
-Shape shape_inserting(Infer *cx, Shape shape, int axis, Dim size);
-Shape shape_without(Infer *cx, Shape shape, int axis);
-// The axes from `begin` to before `end`, not copied.
-Shape shape_part(Shape shape, int begin, int end);
 
 // The first result has the first operand's shape.
 void infer_same_shape(Infer *cx);

@@ -56,6 +56,8 @@ static void infer_dequantize(Infer *cx) {
     DType dtype = input_dtype(cx, SCALE);
     if (attr_int(cx, "output_dtype", 0))
         dtype = attr_dtype(cx, "output_dtype", dtype);
+    if (dtype != input_dtype(cx, SCALE))
+        never_safe(cx, "ONNX Runtime gives only the element type of the scale");
     if (has_input(cx, ZERO_POINT) && input_dtype(cx, DATA) == DTYPE_I32)
         safe_if(cx, cond_eq(cx->dims, input_int(cx, ZERO_POINT), 0),
                 "the zero point of an i32 tensor may not be 0");
@@ -185,11 +187,7 @@ static void infer_gather_block_quantized(Infer *cx) {
                   "one for each block, packed as the table is");
     Dim rows = table.dims[gathered];
     require_indices(cx, INDICES, dim_neg(cx->dims, rows), dim_sub(cx->dims, rows, 1));
-
-    Shape out = shape_without(cx, table, gathered);
-    for (int i = 0; i < input_rank(cx, INDICES); i++)
-        out = shape_inserting(cx, out, gathered + i, input_dim(cx, INDICES, i));
-    set_shape(cx, 0, out);
+    set_shape(cx, 0, shape_splice(cx, table, gathered, 1, input_shape(cx, INDICES)));
 }
 
 // clang-format off

@@ -1,7 +1,7 @@
 // Operators that combine the elements along an axis.
 #include "dialects/onnx/operands.h"
 
-// Data picks the axes, so only a kept rank, or one axis fewer, is certain.
+// Where data picks the axes, the rank is known only if it is kept or one axis is listed.
 static Shape reduced_by_unknown_axes(Infer *cx, DimList axes, bool keeps_axes) {
     Shape input = input_shape(cx, 0);
     not_checked(cx);
@@ -16,9 +16,9 @@ static Shape reduced_by_unknown_axes(Infer *cx, DimList axes, bool keeps_axes) {
 
 static void infer_reduce(Infer *cx) {
     Shape input = input_shape(cx, 0);
-    bool keeps_axes = attr_int(cx, "keepdims", 1);
+    bool keeps_axes = attr_is_one(cx, "keepdims", true);
     DimList axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (DimList){0, NULL};
-    bool reduces_all = axes.count == 0 && !attr_int(cx, "noop_with_empty_axes", 0);
+    bool reduces_all = axes.count == 0 && !attr_is_one(cx, "noop_with_empty_axes", false);
     if (input.rank < 0) {
         set_shape(cx, 0, reduces_all && !keeps_axes ? SCALAR_SHAPE : input);
         return;
@@ -35,6 +35,8 @@ static void infer_reduce(Infer *cx) {
             return;
         set |= UINT64_C(1) << axis;
     }
+    if (input_dtype(cx, 0) == DTYPE_I1)
+        expect_nonempty(cx, 0);
     set_shape(cx, 0, reduce_shape(cx, input, set, keeps_axes));
     if (cx->rule->variant != FOLD_NONE)
         reduce_elements(cx, (Fold)cx->rule->variant, 0, set, NULL);
@@ -51,7 +53,7 @@ static void infer_arg_extreme(Infer *cx) {
     if (!require_axis(cx, attr_int(cx, "axis", 0), input.rank, &axis))
         return;
     expect_nonzero(cx, input.dims[axis]);
-    Shape shape = reduce_shape(cx, input, UINT64_C(1) << axis, attr_int(cx, "keepdims", 1));
+    Shape shape = reduce_shape(cx, input, UINT64_C(1) << axis, attr_is_one(cx, "keepdims", true));
     set_positions(cx, 0, shape, input.dims[axis]);
 }
 
@@ -92,7 +94,8 @@ static void accumulate_elements(Infer *cx, Fold fold) {
 static void infer_cumulative(Infer *cx) {
     int axis;
     set_like_input(cx, 0, 0);
-    if (require_rank_between(cx, 1, 0, 1) && require_one_element(cx, 1) &&
+    expect_form(cx, 1, has_size(cx, 1, 1), "a single axis");
+    if (require_rank_between(cx, 1, 0, 1) &&
         require_axis(cx, input_int(cx, 1), input_rank(cx, 0), &axis))
         accumulate_elements(cx, (Fold)cx->rule->variant);
     else

@@ -1,5 +1,5 @@
 // Operators that give the same elements another shape, or repeat them.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/operands.h"
 
 static void set_reshaped(Infer *cx, Shape shape) {
     set_shape(cx, 0, shape);
@@ -89,7 +89,7 @@ static void infer_reshape(Infer *cx) {
         return;
     DimList written = list_argument(cx, 1, "shape");
     Shape target = shape_copy(cx, shape_of_list(cx, written));
-    bool copies_zero = !attr_int(cx, "allowzero", 0);
+    bool copies_zero = !attr_is_one(cx, "allowzero", false);
     int free_axis = -1;
     if (target.rank < 0 || !decode_target(cx, target, copies_zero, &free_axis))
         return;
@@ -130,6 +130,8 @@ static bool find_unit_axes(Infer *cx, Shape shape, uint64_t *set) {
 
 static void infer_squeeze(Infer *cx) {
     Shape input = input_shape(cx, 0);
+    if (input_count(cx) == 2 && !has_input(cx, 1))
+        never_safe(cx, "ONNX Runtime does not take an empty name for the axes");
     DimList axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (DimList){0, NULL};
     if (!dim_list_is_numeric(axes)) {
         not_checked(cx);

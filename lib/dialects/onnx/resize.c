@@ -1,5 +1,5 @@
 // Resize and Upsample. Sizes are scaled in f32, as ONNX Runtime does it.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/operands.h"
 #include "rules/real.h"
 
 #include <math.h>
@@ -31,7 +31,43 @@ static const int *resized_axes(Infer *cx, int count) {
         set_shape(cx, 0, shape_new(cx, rank));
         return NULL;
     }
+    for (int i = 0; i < written.count; i++)
+        if (written.at[i] < 0)
+            never_safe(cx, "ONNX Runtime does not resize by negative axes");
     return listed_axes(cx, -1, count, rank);
+}
+
+// How an axis changes, as conditions.
+typedef struct Change {
+    Cond is_kept, is_not_shrunk;
+} Change;
+
+// Only `nearest` resizes any axes. ONNX Runtime interpolates all the axes of a small rank, and
+// otherwise the spatial axes of an image with its channels first or last.
+static void check_interpolation(Infer *cx, const int *axes, const Change *changes, int count) {
+    DimTable *dims = cx->dims;
+    Str mode = attr_string(cx, "mode", "nearest");
+    bool is_cubic = str_is(mode, "cubic");
+    int rank = input_rank(cx, 0);
+    if (str_is(mode, "nearest"))
+        return;
+    if (is_cubic && input_dtype(cx, 0) != DTYPE_F32)
+        never_safe(cx, "ONNX Runtime interpolates cubically only in f32");
+    if (rank == 2 || (rank == 3 && !is_cubic))
+        return;
+
+    Cond channels_first = rank == 4 || (rank == 5 && !is_cubic), channels_last = rank == 4;
+    bool must_grow = is_cubic && !attr_int(cx, "antialias", 0);
+    for (int i = 0; i < count; i++) {
+        if (axes[i] <= 1)
+            channels_first = cond_and(dims, channels_first, changes[i].is_kept);
+        if (axes[i] == 0 || axes[i] == 3)
+            channels_last = cond_and(dims, channels_last, changes[i].is_kept);
+        else if (must_grow)
+            channels_last = cond_and(dims, channels_last, changes[i].is_not_shrunk);
+    }
+    safe_if(cx, cond_or(dims, channels_first, channels_last),
+            "ONNX Runtime does not interpolate along these axes");
 }
 
 static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
@@ -53,12 +89,18 @@ static void resize_by_scales(Infer *cx, int input) {
     if (!axes)
         return;
     Shape shape = shape_copy(cx, input_shape(cx, 0));
-    for (int i = 0; i < scales.count; i++)
+    Change changes[MAX_RANK];
+    for (int i = 0; i < scales.count; i++) {
         shape.dims[axes[i]] = scaled_size(cx, shape.dims[axes[i]], scales.at[i]);
+        changes[i] =
+            (Change){scales.at[i] == 1, real_fold(cx, FOLD_GE, DTYPE_F32, scales.at[i], 1)};
+    }
+    check_interpolation(cx, axes, changes, scales.count);
     set_shape(cx, 0, shape);
 }
 
-// One scale serves every listed axis. How its products round has no formula, so it takes numbers.
+// One scale serves every listed axis. Its rounded products have no formula, so the result is known
+// only where all the sizes are numbers.
 static void keep_aspect_ratio(Shape shape, Shape sizes, const int *axes, AspectPolicy policy) {
     float scale = policy == ASPECT_NOT_LARGER ? INFINITY : 0;
     bool are_numbers = true;
@@ -88,14 +130,19 @@ static void resize_to_sizes(Infer *cx, int input) {
         return;
 
     Shape shape = shape_copy(cx, input_shape(cx, 0));
+    Change changes[MAX_RANK];
     for (int i = 0; i < sizes.rank; i++) {
         Dim from = shape.dims[axes[i]], to = sizes.dims[i];
+        changes[i] = policy == ASPECT_STRETCH
+                         ? (Change){cond_eq(dims, from, to), cond_le(dims, from, to)}
+                         : (Change){COND_FALSE, COND_FALSE};
         if (from != to || policy != ASPECT_STRETCH)
             safe_if(cx, cond_and(dims, cond_ge(dims, from, 1), cond_ge(dims, to, 1)),
                     "an axis may be resized from or to nothing");
         if (policy == ASPECT_STRETCH)
             shape.dims[axes[i]] = to;
     }
+    check_interpolation(cx, axes, changes, sizes.rank);
     if (policy != ASPECT_STRETCH)
         keep_aspect_ratio(shape, sizes, axes, (AspectPolicy)policy);
     set_shape(cx, 0, shape);

@@ -38,6 +38,8 @@ static void infer_dft(Infer *cx) {
     // ONNX Runtime has no inverse of one side.
     expect(cx, parts == 2);
     expect(cx, has_size(cx, AXIS, 1));
+    if (input_count(cx) > AXIS && !has_input(cx, AXIS))
+        never_safe(cx, "ONNX Runtime does not take an empty name for the axis");
     expect_nonempty(cx, 0);
 
     Dim written =
@@ -45,7 +47,9 @@ static void infer_dft(Infer *cx) {
     int axis;
     if (!require_axis(cx, written, signal.rank, &axis) || axis == signal.rank - 1) {
         not_checked(cx);
-        set_shape(cx, 0, shape_with(cx, shape_new(cx, signal.rank), -1, parts));
+        // A transform along the last axis, which the specification forbids, changes that too.
+        Dim last = dim_is_int(written) ? DIM_UNKNOWN : parts;
+        set_shape(cx, 0, shape_with(cx, shape_new(cx, signal.rank), -1, last));
         return;
     }
     Dim length = parts == 1 ? both_sides(cx, signal.dims[axis]) : signal.dims[axis];

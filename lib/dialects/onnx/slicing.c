@@ -1,6 +1,8 @@
 // Operators that join, cut or pad tensors along their axes.
 #include "dialects/onnx/onnx.h"
 
+#include <stdlib.h>
+
 static void infer_concat(Infer *cx) {
     const Attr *written = required_attr(cx, "axis");
     if (!written)
@@ -126,7 +128,15 @@ static DimList slice_bounds(Infer *cx, int input, const char *name) {
         return as_ints(cx, required_attr(cx, name));
     if (!require_rank(cx, input, 1) || !require_dtype_class(cx, input, CLASS_INTEGER))
         return (DimList){-1, NULL};
-    return input_ints(cx, input);
+    DimList bounds = input_ints(cx, input);
+    if (input_dtype(cx, input) != DTYPE_I32 || bounds.count <= 0)
+        return bounds;
+    // Where a graph computes sizes in i32, the ends of that type lie beyond any of them.
+    Dim *widened = arena_copy(cx->arena, bounds.at, bounds.count * sizeof(Dim));
+    for (int i = 0; i < bounds.count; i++)
+        if (dim_is_int(widened[i]) && llabs(widened[i]) >= INT32_MAX)
+            widened[i] = widened[i] > 0 ? INT64_MAX : INT64_MIN;
+    return (DimList){bounds.count, widened};
 }
 
 static void infer_slice(Infer *cx) {

@@ -47,7 +47,8 @@ static void infer_tf_idf(Infer *cx) {
 }
 
 static void infer_murmur_hash(Infer *cx) {
-    set_tensor(cx, 0, attr_int(cx, "positive", 1) ? DTYPE_UI32 : DTYPE_I32, input_shape(cx, 0));
+    set_tensor(cx, 0, attr_is_one(cx, "positive", true) ? DTYPE_UI32 : DTYPE_I32,
+               input_shape(cx, 0));
 }
 
 static void infer_word_conv_embedding(Infer *cx) {

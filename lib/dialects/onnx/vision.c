@@ -60,6 +60,8 @@ static void infer_grid_sample(Infer *cx) {
     require_equal(cx, input_axis(cx, 1, -1), named_size(rank - 2, "the number of spatial axes"),
                   "a grid has a coordinate for each spatial axis");
     expect(cx, rank == 4 || rank == 5);
+    if (rank != 4 && str_ends_with(attr_string(cx, "mode", ""), "cubic"))
+        never_safe(cx, "ONNX Runtime samples cubically only in two axes");
     for (int i = 2; i < rank; i++)
         expect_nonzero(cx, input_dim(cx, 0, i));
     Shape out = shape_new(cx, rank);
@@ -108,8 +110,7 @@ static void infer_col2im(Infer *cx) {
                          cond_eq(cx->dims, input_dim(cx, 0, 2), positions)),
                 "[batch, channels*block, positions]");
     Dim channels = dim_floor_div(cx->dims, input_dim(cx, 0, 1), block_size);
-    set_shape(cx, 0,
-              shape_inserting(cx, shape_inserting(cx, image, 0, channels), 0, input_dim(cx, 0, 0)));
+    set_shape(cx, 0, shape_splice(cx, image, 0, 0, SHAPE(input_dim(cx, 0, 0), channels)));
 }
 
 static void infer_center_crop_pad(Infer *cx) {

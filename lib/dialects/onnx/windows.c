@@ -57,13 +57,6 @@ static Window window_at(const Windows *windows, int index, Dim size) {
     return window;
 }
 
-static Dim same_padded_count(Infer *cx, Dim size, Window window) {
-    if (window.dilation != 1)
-        never_safe(cx, "ONNX Runtime does not pad a dilated window to the same size");
-    expect_nonzero(cx, size);
-    return dim_ceil_div(cx->dims, size, window.stride);
-}
-
 // Convolutions
 
 // The rank that the input and the weights share, or RANK_UNKNOWN.
@@ -94,6 +87,13 @@ static void expect_bias(Infer *cx, int bias, Dim channels) {
     expect_shape(cx, bias, SHAPE(channels), "[result channels]");
 }
 
+static Dim same_padded_count(Infer *cx, Dim size, Window window) {
+    if (window.dilation != 1)
+        never_safe(cx, "ONNX Runtime does not pad a dilated window to the same size");
+    expect_nonzero(cx, size);
+    return dim_ceil_div(cx->dims, size, window.stride);
+}
+
 Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order) {
     int rank = convolution_rank(cx, input, weights);
     Dim group = decode_group(cx);
@@ -101,14 +101,9 @@ Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order
     if (rank < 0 || !decode_windows(cx, rank, &windows))
         return shape_unknown();
 
-    Place taken = input_axis(cx, weights, 1);
-    if (group != 1) {
-        taken = named_size(dim_mul(cx->dims, taken.size, group),
-                           "the kernel's channels times the group count");
-        require_divisible(cx, input_axis(cx, weights, 0), group, "the group count");
-    }
-    require_equal(cx, input_axis(cx, input, channel_axis(rank, order)), taken,
-                  "the kernel must take as many channels as the input has");
+    require_convolution_channels(cx, input_axis(cx, input, channel_axis(rank, order)),
+                                 input_axis(cx, weights, 1), input_axis(cx, weights, 0), group);
+    expect_nonzero(cx, input_dim(cx, weights, 1));
     expect_bias(cx, bias, input_dim(cx, weights, 0));
 
     Shape shape = shape_new(cx, rank);
@@ -150,7 +145,7 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList 
         return shape_unknown();
     if (pads.count >= 0 && pads.count != 2 * windows.count)
         invalid_op(cx, "has the pads {}, but needs {} of them", pads, 2 * windows.count);
-    if (pads.count >= 0 && windows.auto_pad == PADS_LISTED)
+    if (pads.count >= 0 && !pads_to_same(&windows))
         windows.pads = pads;
     DimList extras = window_list(cx, "output_padding", windows.count, 0);
     // `output_shape` may include the batch and the channels.
@@ -194,6 +189,8 @@ static void infer_conv_transpose(Infer *cx) {
 
 // The input's shape, for the caller to change. A pool takes no empty axis but the batch.
 static Shape pooled_input(Infer *cx, int input, int rank) {
+    if (rank > 5)
+        never_safe(cx, "ONNX Runtime pools at most three axes");
     Shape shape = shape_new(cx, rank);
     for (int i = 0; i < rank; i++) {
         shape.dims[i] = input_dim(cx, input, i);
@@ -212,11 +209,9 @@ static bool decode_pool(Infer *cx, int input, Windows *windows) {
            decode_windows(cx, kernel.count + 2, windows);
 }
 
-// A window that does not fit gives an empty result, until the count would be negative.
+// ONNX Runtime fails where its count would be negative, from a shortfall of two strides on.
 static Dim pooled_size(Infer *cx, Place size, Window window) {
     DimTable *dims = cx->dims;
-    if (window.low >= window.size || window.high >= window.size)
-        never_safe(cx, "ONNX Runtime takes no padding as large as the window");
     Dim padded = dim_add(dims, size.size, dim_add(dims, window.low, window.high));
     Dim extent = window_extent(cx, window);
     Dim shortfall = dim_sub(dims, extent, padded);
@@ -224,8 +219,34 @@ static Dim pooled_size(Infer *cx, Place size, Window window) {
                  "has a window of {}, but axis {} of `{}` is {} with its padding", extent,
                  size.axis, input_name(cx, size.input), padded))
         return DIM_UNKNOWN;
-    window.fit = WINDOW_MAY_BE_NONE;
+    window.fit = WINDOW_MAY_OVERHANG;
     return window_count(cx, size, window);
+}
+
+static Dim listed_pooled_size(Infer *cx, Place size, Window window) {
+    if (window.low >= window.size || window.high >= window.size)
+        never_safe(cx, "ONNX Runtime takes no padding as large as the window");
+    Dim count = pooled_size(cx, size, window);
+    if (count == 1) {
+        window.fit = WINDOW_MAY_BE_NONE;
+        note_departure(cx, size.axis, count, window_count(cx, size, window));
+    }
+    return count;
+}
+
+// ONNX Runtime pads as if there were no dilation, so a dilated window has fewer positions.
+static Dim same_pooled_size(Infer *cx, Place size, Window window) {
+    DimTable *dims = cx->dims;
+    Dim undilated = dim_ceil_div(dims, size.size, window.stride);
+    if (window_extent(cx, window) == window.size)
+        return undilated;
+    Place strides = size;
+    strides.size = dim_mul(dims, undilated, window.stride);
+    window.high = dim_sub(dims, window.size, window.stride);
+    Dim count = pooled_size(cx, strides, window);
+    note_departure(cx, size.axis, simplify_supposing(dims, cond_ge(dims, count, 1), count),
+                   undilated);
+    return count;
 }
 
 Shape pool_shape(Infer *cx, int input, ChannelOrder order) {
@@ -233,14 +254,14 @@ Shape pool_shape(Infer *cx, int input, ChannelOrder order) {
     if (!decode_pool(cx, input, &windows))
         return shape_unknown();
     Shape shape = pooled_input(cx, input, windows.count + 2);
-    bool rounds_up = attr_int(cx, "ceil_mode", 0);
+    bool rounds_up = attr_is_one(cx, "ceil_mode", false);
     for (int i = 0; i < windows.count; i++) {
         Place size = input_axis(cx, input, spatial_axis(i, order));
         Window window = window_at(&windows, i, dim_list_at(windows.kernel, i, 1));
         window.rounds_up = rounds_up;
         shape.dims[spatial_axis(i, order)] = pads_to_same(&windows)
-                                                 ? same_padded_count(cx, size.size, window)
-                                                 : pooled_size(cx, size, window);
+                                                 ? same_pooled_size(cx, size, window)
+                                                 : listed_pooled_size(cx, size, window);
     }
     return shape;
 }

@@ -82,6 +82,6 @@ void chlo_scan(Infer *cx) {
     for (int i = 0; segments.at[1] >= 0 && i < output_count(cx) - segments.at[1]; i++) {
         const Type *slice = declared_type(cx, body->outputs.items[i]);
         set_tensor(cx, i, slice->dtype,
-                   shape_with_axis(cx, slice->shape, attr_int(cx, "dimension", 0), length));
+                   shape_inserting(cx, slice->shape, attr_int(cx, "dimension", 0), length));
     }
 }

@@ -143,7 +143,7 @@ void hlo_bitcast_convert(Infer *cx) {
                       "the last axis holds the pieces of one result element");
         shape.rank--;
     } else if (from_bits > to_bits) {
-        shape = shape_with_axis(cx, shape, shape.rank, from_bits / to_bits);
+        shape = shape_inserting(cx, shape, shape.rank, from_bits / to_bits);
     }
     set_tensor(cx, 0, to, shape);
 }

@@ -117,13 +117,10 @@ static bool require_groups(Infer *cx, const ConvAxes axes[3], Shape shape) {
                           "has `batch_group_count` {} and `feature_group_count` {}, but both must "
                           "be positive and one must be 1",
                           batches, features);
-    Dim grouped = dim_mul(cx->dims, input_dim(cx, 1, axes[KERNEL].feature), features);
-    require_equal(cx, input_axis(cx, 0, axes[INPUT].feature),
-                  features == 1 ? input_axis(cx, 1, axes[KERNEL].feature)
-                                : named_size(grouped, "the kernel's features times the groups"),
-                  "the kernel takes each input feature of a group");
     Place outputs = input_axis(cx, 1, axes[KERNEL].batch);
-    require_divisible(cx, outputs, batches > 1 ? batches : features, "the group count");
+    require_convolution_channels(cx, input_axis(cx, 0, axes[INPUT].feature),
+                                 input_axis(cx, 1, axes[KERNEL].feature), outputs, features);
+    require_divisible(cx, outputs, batches, "the group count");
     shape.dims[axes[OUTPUT].feature] = outputs.size;
     shape.dims[axes[OUTPUT].batch] =
         require_divisible(cx, input_axis(cx, 0, axes[INPUT].batch), batches, "`batch_group_count`");
