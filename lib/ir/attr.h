@@ -1,19 +1,21 @@
 // Attributes of ops, functions and graphs, in one form for all input formats.
 #pragma once
 
+#include "ir/affine.h"
 #include "ir/tensor.h"
 
 typedef enum AttrKind {
-    ATTR_INT,    // also a boolean, and MLIR's unit attribute, as 1
-    ATTR_FLOAT,  //
-    ATTR_STRING, // also an enum's case, a symbol's name without `@`, and text kept as written
-    ATTR_INTS,   // any list of integers only, or an empty list
-    ATTR_FLOATS, //
-    ATTR_LIST,   // `items`, without names
-    ATTR_DICT,   // `items`, with names; MLIR's `#a.b<x = 1>` also has the item `#` = "a.b"
-    ATTR_TENSOR, //
-    ATTR_TYPE,   //
-    ATTR_REF,    // in a function: stands for the caller's attribute named `string`
+    ATTR_INT,        // also a boolean, and MLIR's unit attribute, as 1
+    ATTR_FLOAT,      //
+    ATTR_STRING,     // also an enum's case, a symbol's name without `@`, and text kept as written
+    ATTR_INTS,       // any list of integers only, or an empty list
+    ATTR_FLOATS,     //
+    ATTR_LIST,       // `items`, without names
+    ATTR_DICT,       // `items`, with names; MLIR's `#a.b<x = 1>` also has the item `#` = "a.b"
+    ATTR_TENSOR,     //
+    ATTR_TYPE,       //
+    ATTR_REF,        // in a function: stands for the caller's attribute named `string`
+    ATTR_AFFINE_MAP, // also an integer set
 } AttrKind;
 
 struct Attr {
@@ -29,6 +31,7 @@ struct Attr {
         const Attr *items;
         const Tensor *tensor;
         const Type *type;
+        const AffineMap *map;
     };
 };
 

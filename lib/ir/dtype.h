@@ -59,6 +59,8 @@ typedef struct DTypeInfo {
     Str name;
     DTypeClass class; // 0 for DTYPE_UNKNOWN
     int bits;         // 0 where there is no fixed width
+    // What a dialect's type, such as a quantized one, is outside a tensor; NULL for any other.
+    const struct Type *type;
 } DTypeInfo;
 
 extern const DTypeInfo builtin_dtypes[DTYPE_BUILTIN_COUNT];

@@ -187,9 +187,17 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
     return type_intern(types, &model);
 }
 
-static bool has_bounds(const Type *type) {
+static bool has_encoding(const Type *type, const char *name) {
     const Attr *kind = attr_item(type->encoding, "#");
-    return kind && kind->kind == ATTR_STRING && str_is(kind->string, "stablehlo.bounds");
+    return kind && kind->kind == ATTR_STRING && str_is(kind->string, name);
+}
+
+bool type_is_memref(const Type *type) {
+    return has_encoding(type, "memref");
+}
+
+static bool has_bounds(const Type *type) {
+    return has_encoding(type, "stablehlo.bounds");
 }
 
 Dim type_bound(const Type *type, int axis) {
@@ -226,6 +234,35 @@ DType dtype_named(TypeTable *types, Str name) {
     return *(const DType *)*slot;
 }
 
+DType dtype_of_element(TypeTable *types, const Type *element) {
+    if (element->kind != TYPE_OPAQUE)
+        return element->kind == TYPE_SCALAR ? element->dtype : DTYPE_UNKNOWN;
+    DType dtype = dtype_named(types, element->spelling);
+    if (dtype >= DTYPE_BUILTIN_COUNT)
+        types->other_dtypes.items[dtype - DTYPE_BUILTIN_COUNT].type = element;
+    return dtype;
+}
+
+const Type *type_of_element(TypeTable *types, DType dtype) {
+    const Type *opaque = dtype_info(types, dtype)->type;
+    if (opaque || dtype == DTYPE_UNKNOWN)
+        return opaque ? opaque : types->unknown;
+    return type_intern(types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
+}
+
+DType dtype_real_part(TypeTable *types, DType dtype) {
+    Str name = dtype_info(types, dtype)->name;
+    if (!dtype_is(types, dtype, CLASS_COMPLEX) || !str_ends_with(name, ">"))
+        return dtype;
+    DType part = dtype_named(types, str_trim(str_slice(name, strlen("complex<"), name.size - 1)));
+    return dtype_is_valid(types, part) ? part : DTYPE_UNKNOWN;
+}
+
+bool dtype_is_valid(const TypeTable *types, DType dtype) {
+    const DTypeInfo *info = dtype_info(types, dtype);
+    return info->class != CLASS_OTHER || strpbrk(info->name.data, "!<");
+}
+
 static void put_shape(Buffer *out, DimTable *dims, Shape shape) {
     put_text(out, shape.rank < 0 ? "[*" : "[");
     for (int i = 0; i < shape.rank; i++) {
@@ -247,6 +284,7 @@ void put_type(Buffer *out, const TypeTable *types, const Type *type) {
         return;
     }
     if (type_has_elements(type)) {
+        put_text(out, type_is_memref(type) ? "memref " : "");
         put_str(out, dtype);
         if (type->kind == TYPE_TENSOR)
             put_shape(out, types->dims, type->shape);

@@ -16,7 +16,7 @@ typedef struct Shape {
 } Shape;
 
 typedef enum TypeKind {
-    TYPE_TENSOR,
+    TYPE_TENSOR,   // also a memref; see type_is_memref
     TYPE_SCALAR,   // MLIR's `index` or `f32` outside a tensor: a dtype, and rank 0
     TYPE_SEQUENCE, // shape: [length]. parts: what all items share, then each item if all are known
     TYPE_OPTIONAL, // parts: the content
@@ -35,7 +35,8 @@ struct Type {
     int part_count;
     const Type *const *parts;
     Str spelling;
-    const Attr *encoding; // MLIR's bounds or layout; told apart by address
+    const Attr *encoding;   // MLIR's bounds or layout; told apart by address
+    const Attr *parameters; // an opaque type's, as its spelling gives them; see parameters.h
     // Set by interning:
     uint32_t id;      // from 0, below TypeTable.count
     bool is_complete; // the rank and every dimension are known, in every part
@@ -53,6 +54,7 @@ typedef struct TypeTable {
     size_t count, capacity;
     Array(DTypeInfo) other_dtypes;
     Map dtypes_by_name;
+    Map by_spelling; // those that were read from a string, such as a JSON graph's
 } TypeTable;
 
 TypeTable *types_new(Arena *arena, DimTable *dims);
@@ -70,6 +72,10 @@ const Type *type_opaque(TypeTable *types, Str spelling);
 const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void *, Dim),
                           void *argument);
 
+// A memref is written as a tensor whose encoding is a dictionary: `#` is "memref", and `layout` and
+// `memory_space` are there if they are written. Inferred types need not keep their encodings.
+bool type_is_memref(const Type *type);
+
 // The most that StableHLO's bounds allow on this axis of a written type, or DIM_UNKNOWN.
 Dim type_bound(const Type *type, int axis);
 // Why a written type's bounds do not suit its shape, or NULL.
@@ -80,6 +86,15 @@ void types_check_rank(const TypeTable *types, int64_t rank);
 
 // Any spelling is a type; `si32` is `i32`. The name is copied.
 DType dtype_named(TypeTable *types, Str name);
+
+// The element type of a tensor of this scalar or opaque type; DTYPE_UNKNOWN for any other.
+DType dtype_of_element(TypeTable *types, const Type *element);
+// The type of one element outside a tensor; the unknown type for DTYPE_UNKNOWN.
+const Type *type_of_element(TypeTable *types, DType dtype);
+// The type of a complex number's parts. Any other type is its own.
+DType dtype_real_part(TypeTable *types, DType dtype);
+// False for a bare word that names no type, such as `real`.
+bool dtype_is_valid(const TypeTable *types, DType dtype);
 
 static inline const DTypeInfo *dtype_info(const TypeTable *types, DType dtype) {
     return dtype < DTYPE_BUILTIN_COUNT ? &builtin_dtypes[dtype]

@@ -128,7 +128,7 @@ TEST(types) {
     assert_same(written("index"), "index");
     assert_same(written("tuple<tensor<i1>, tuple<>, !stablehlo.token>"), "tuple<i1[], tuple<>, !stablehlo.token>");
     assert_same(written("tensor<2x!quant.uniform<i8<-7:7>:f32, 0.5:3>>"), "!quant.uniform<i8<-7:7>:f32, 0.5:3>[2]");
-    assert_same(written("memref<4xf32, affine_map<(d0) -> (d0)>>"), "memref<4xf32, affine_map<(d0) -> (d0)>>");
+    assert_same(written("memref<4xf32, affine_map<(d0) -> (d0)>>"), "memref f32[4]");
     assert_same(written("!p\n!p = !tt.ptr<!t>\n!t = tensor<2xf32>"), "!tt.ptr<tensor<2xf32>>");
 }
 

@@ -1,7 +1,7 @@
 // Ops that involve other processes or the host. None is safe to speculate: a process that ran one
 // alone would wait for the others.
 #include "dialects/stablehlo/stablehlo.h"
-#include "ir/spelling.h"
+#include "ir/parameters.h"
 
 #include <stdlib.h>
 
@@ -207,10 +207,10 @@ void hlo_receive(Infer *cx) {
 
 // The T of `!stablehlo.future<T>`, where that is one plain tensor type; else the unknown type.
 static const Type *future_content(Infer *cx, const Type *future) {
-    Str content;
-    return spelling_unwrap(future->spelling, "!stablehlo.future<", &content) &&
-                   str_starts_with(content, "tensor<")
-               ? type_spelled(cx->types, content)
+    const Type *content = type_held(future, "element");
+    return type_is_named(future, "stablehlo.future") && content && content->kind == TYPE_TENSOR &&
+                   !content->encoding && !type_unnamed_parameter(future, 0)
+               ? content
                : cx->nothing.type;
 }
 

@@ -142,7 +142,7 @@ static bool require_layout(Infer *cx, const Attr *layout, const Type *type) {
     uint64_t set = 0;
     DimList axes = list_of(cx, layout);
     int rank = type->kind == TYPE_TENSOR ? type->shape.rank : 0;
-    if (rank < 0 || str_starts_with(type->spelling, "memref"))
+    if (rank < 0 || type_is_memref(type))
         return true;
     return type->kind != TYPE_TUPLE && axes.count == rank
                ? require_new_axes(cx, axes, "a layout", rank, &set)

@@ -1,6 +1,5 @@
 // Element types: when they agree, and the parts of complex ones.
 #include "dialects/stablehlo/stablehlo.h"
-#include "ir/spelling.h"
 
 bool require_agreeing_dtypes(Infer *cx, int first, int end) {
     for (int i = first + 1; i < end; i++)
@@ -22,10 +21,7 @@ bool agrees_but_for_precision(Infer *cx, DType a, DType b) {
 }
 
 DType real_dtype(Infer *cx, DType dtype) {
-    Str part;
-    return spelling_unwrap(dtype_info(cx->types, dtype)->name, "complex<", &part)
-               ? dtype_spelled(cx->types, part)
-               : dtype;
+    return dtype_real_part(cx->types, dtype);
 }
 
 DType require_complex_of_input(Infer *cx) {

@@ -1,4 +1,4 @@
-// Quantized element types, read from their spelling, and what ops require of them:
+// What ops require of quantized element types:
 //
 //     !quant.uniform<i8:f32, 0.5:3>            one scale and zero point for the tensor
 //     !quant.uniform<i8:f32:1, {0.5:3, 0.25}>  one for each position on axis 1
@@ -7,95 +7,64 @@
 // checked here, afterwards, and only in graphs that have such types.
 #include "dialects/stablehlo/stablehlo.h"
 
-#include "ir/spelling.h"
-
-#include <stdlib.h>
+#include "ir/parameters.h"
 
 typedef struct Quantized {
     bool is_quantized, is_per_axis;
-    Str storage; // without its range
-    Str expressed;
+    DType storage, expressed;
     int64_t axis;
-    const char *parameters; // NUL-terminated
+    int count; // of scales, and of zero points
+    const double *scales;
+    const int64_t *zero_points;
 } Quantized;
 
-typedef struct Parameter {
-    double scale;
-    int64_t zero_point;
-} Parameter;
-
-// Takes the text up to the next `:` or `,`, less any range in angle brackets.
-static Str take_field(const char **text) {
-    Str field = {*text, strcspn(*text, "<:,>")};
-    *text += field.size;
-    if (**text == '<')
-        *text += strcspn(*text, ">");
-    *text += strcspn(*text, ":,");
-    *text += **text == ':';
-    return str_trim(field);
-}
-
 static Quantized quantized_of(const Infer *cx, DType dtype) {
-    Quantized type = {.is_quantized = is_quantized(cx, dtype), .parameters = ""};
-    const char *rest =
-        type.is_quantized ? strchr(dtype_info(cx->types, dtype)->name.data, '<') : NULL;
-    if (!rest)
-        return type;
-    rest++;
-    type.storage = take_field(&rest);
-    type.expressed = take_field(&rest);
-    Str axis = take_field(&rest);
-    type.is_per_axis = axis.size > 0;
-    type.axis = type.is_per_axis ? strtoll(axis.data, NULL, 10) : 0;
-    type.parameters = rest;
-    return type;
-}
-
-static bool take_parameter(const char **text, Parameter *out) {
-    char *end;
-    *text += strspn(*text, ", {\t\r\n");
-    *out = (Parameter){strtod(*text, &end), 0};
-    if (end == *text)
-        return false;
-    end += strcspn(end, ":,}>");
-    if (*end == ':')
-        out->zero_point = strtoll(end + 1, &end, 10);
-    *text = end;
-    return true;
-}
-
-// With `repeats`, the one parameter of `a` stands for all of those of `b`.
-static bool have_same_parameters(Quantized a, Quantized b, bool repeats) {
-    Parameter x, y;
-    for (const char *first = a.parameters; take_parameter(&b.parameters, &y);) {
-        a.parameters = repeats ? first : a.parameters;
-        if (!take_parameter(&a.parameters, &x) || x.scale != y.scale ||
-            x.zero_point != y.zero_point)
-            return false;
+    if (!is_quantized(cx, dtype))
+        return (Quantized){0};
+    const Type *type = dtype_info(cx->types, dtype)->type;
+    const Type *storage = type_held(type, "storage"), *expressed = type_held(type, "expressed");
+    if (!storage)
+        return (Quantized){.is_quantized = true};
+    const Attr *axis = type_parameter(type, "axis"), *scales = type_parameter(type, "scales");
+    const Attr *zero_points = type_parameter(type, "zero_points");
+    Quantized quantized = {true, false, storage->dtype,
+                           expressed ? expressed->dtype : DTYPE_UNKNOWN};
+    if (axis && axis->kind == ATTR_INT) {
+        quantized.is_per_axis = true;
+        quantized.axis = axis->integer;
     }
-    return !take_parameter(&a.parameters, &x);
+    if (scales && zero_points && scales->kind == ATTR_FLOATS && zero_points->kind == ATTR_INTS &&
+        scales->count == zero_points->count) {
+        quantized.count = scales->count;
+        quantized.scales = scales->floats;
+        quantized.zero_points = zero_points->ints;
+    }
+    return quantized;
+}
+
+// With `repeats`, the first scale and zero point of `a` stand for all of those of `b`.
+static bool have_same_parameters(Quantized a, Quantized b, bool repeats) {
+    bool are_same = a.count == (repeats ? 1 : b.count);
+    for (int i = 0; are_same && i < b.count; i++)
+        are_same = a.scales[repeats ? 0 : i] == b.scales[i] &&
+                   a.zero_points[repeats ? 0 : i] == b.zero_points[i];
+    return are_same;
 }
 
 bool dtypes_agree(Infer *cx, DType a, DType b) {
     if (a == b || a == DTYPE_UNKNOWN || b == DTYPE_UNKNOWN)
         return true;
     Quantized x = quantized_of(cx, a), y = quantized_of(cx, b);
-    return x.is_quantized && y.is_quantized && str_equal(x.storage, y.storage) &&
-           str_equal(x.expressed, y.expressed);
+    return x.is_quantized && y.is_quantized && x.storage == y.storage && x.expressed == y.expressed;
 }
 
 DType expressed_dtype(Infer *cx, DType dtype) {
-    return is_quantized(cx, dtype) ? dtype_spelled(cx->types, quantized_of(cx, dtype).expressed)
-                                   : dtype;
+    return is_quantized(cx, dtype) ? quantized_of(cx, dtype).expressed : dtype;
 }
 
 int dtype_width(Infer *cx, DType dtype) {
-    if (!is_quantized(cx, dtype))
-        return dtype_info(cx->types, dtype)->bits;
-    Str storage = quantized_of(cx, dtype).storage;
-    if (str_starts_with(storage, "u") && !str_starts_with(storage, "ui"))
-        storage = arena_printf(cx->arena, "ui%.*s", STR_ARGS(str_slice(storage, 1, storage.size)));
-    return dtype_info(cx->types, dtype_named(cx->types, storage))->bits;
+    DType stored = is_quantized(cx, dtype) ? quantized_of(cx, dtype).storage : dtype;
+    return dtype_info(cx->types, stored)->bits;
 }
 
 #define quantization_error(cx, ...) report_error(cx, "type-mismatch", __VA_ARGS__)
@@ -106,12 +75,9 @@ static bool require_scale_count(Infer *cx, const Type *type, Quantized quantized
         return true;
     if (quantized.axis < 0 || quantized.axis >= type->shape.rank)
         return quantization_error(cx, "has the type {}, which lacks its quantized axis", type);
-    int64_t count = 0;
-    for (Parameter parameter; take_parameter(&quantized.parameters, &parameter);)
-        count++;
-    budget_spend(cx->arena->budget, (size_t)count);
-    return require(cx, cond_eq(cx->dims, type->shape.dims[quantized.axis], count),
-                   "has the type {}, which has {} scales", type, count);
+    budget_spend(cx->arena->budget, (size_t)quantized.count);
+    return require(cx, cond_eq(cx->dims, type->shape.dims[quantized.axis], quantized.count),
+                   "has the type {}, which has {} scales", type, quantized.count);
 }
 
 // The two operands and the result, as far as the op has them.
@@ -174,9 +140,8 @@ static bool check_product(Infer *cx, const Signature *types) {
 }
 
 static bool check_dot_general(Infer *cx, const Signature *types) {
-    const char *parameters = types->right.parameters;
-    for (Parameter parameter; take_parameter(&parameters, &parameter);)
-        if (parameter.zero_point != 0)
+    for (int i = 0; i < types->right.count; i++)
+        if (types->right.zero_points[i] != 0)
             return quantization_error(cx, "needs `{}` to have zero points of 0", input_name(cx, 1));
     const Attr *numbers = find_attr(cx, "dot_dimension_numbers");
     DimList summed = list_of(cx, attr_item(numbers, "rhs_contracting_dimensions"));

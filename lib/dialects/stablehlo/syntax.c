@@ -1,8 +1,6 @@
 // The pretty forms of StableHLO and CHLO. Ops that are not here have the generic form only.
 #include "dialects/stablehlo/syntax.h"
 
-#include "ir/spelling.h"
-
 #define SAME_TYPES " ATTRS : SAME"
 #define ALL_TYPES " ATTRS : SIGNATURE"
 
@@ -28,9 +26,8 @@ static void parse_complex_types(MlirParser *parser) {
         return;
     if (!dtype_is(types, result->dtype, CLASS_COMPLEX))
         mlir_reject(parser, "the result's type must be complex");
-    Str name = dtype_info(types, result->dtype)->name;
     Type part = *result;
-    part.dtype = dtype_spelled(types, str_slice(name, strlen("complex<"), name.size - 1));
+    part.dtype = dtype_real_part(types, result->dtype);
     mlir_imply_operand_type(parser, 0, type_intern(types, &part));
     mlir_imply_operand_type(parser, 1, type_intern(types, &part));
 }

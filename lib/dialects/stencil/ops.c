@@ -9,7 +9,7 @@ static bool is_written(const Infer *cx, int output) {
 }
 
 static void set_unbounded_temp(Infer *cx, int output, int rank, Str element) {
-    set_type(cx, output, temp_type(cx->types, &(Grid){.rank = rank, .element = element}));
+    set_type(cx, output, temp_type(cx->types, &(Grid){.rank = rank, .element_spelling = element}));
 }
 
 // Results are temps like the last operands.
@@ -20,7 +20,7 @@ static void infer_temps(Infer *cx) {
             continue;
         Grid grid = grid_parse(cx->types, input_type(cx, input_count(cx) - output_count(cx) + i));
         if (grid.kind != GRID_NONE)
-            set_unbounded_temp(cx, i, grid.rank, grid.element);
+            set_unbounded_temp(cx, i, grid.rank, grid.element_spelling);
     }
 }
 
@@ -30,11 +30,11 @@ static void infer_same_type(Infer *cx) {
 
 static void infer_access(Infer *cx) {
     infer_effect(cx);
-    if (!str_starts_with(input_type(cx, 0)->spelling, "!stencil.temp<"))
+    if (!type_is_named(input_type(cx, 0), "stencil.temp"))
         never_safe(cx, "it reads memory");
-    Str element = is_written(cx, 0) ? (Str){0} : grid_element(input_type(cx, 0));
-    if (element.size)
-        set_type(cx, 0, type_spelled(cx->types, element));
+    const Type *element = grid_element(input_type(cx, 0));
+    if (element && !is_written(cx, 0))
+        set_type(cx, 0, element);
 }
 
 static void infer_index(Infer *cx) {

@@ -52,7 +52,7 @@ static bool check_output(const Checker *checker, int output, GridKind kind) {
 
 static bool check_alike(const Checker *checker, const Value *a, const Value *b) {
     const Grid *from = grid_of(checker->program, a), *to = grid_of(checker->program, b);
-    if (from->rank == to->rank && have_one_element(checker->cx->types, from, to))
+    if (from->rank == to->rank && have_one_element(from, to))
         return true;
     return invalid_op(checker->cx, "cannot change the {}: `{}` is {}, but `{}` is {}",
                       from->rank == to->rank ? "element type" : "rank", a->name,
@@ -261,9 +261,9 @@ static void check_return(const Checker *checker, Values targets) {
     for (int i = 0; i < returned.count && !cx->failed; i++) {
         const Grid *grid = grid_of(checker->program, targets.items[i / copies]);
         const Type *type = pass_declared_type(checker->cx, returned.items[i]);
-        if (!is_element_of(cx->types, type, grid))
+        if (!is_element_of(type, grid))
             invalid_op(cx, "returns {} for `{}`, whose elements are {}", type,
-                       targets.items[i / copies]->name, grid->element);
+                       targets.items[i / copies]->name, grid->element_spelling);
     }
 }
 
@@ -331,9 +331,9 @@ static bool check_access(const Checker *checker) {
         !read_offsets(checker, is_dynamic ? "ub" : "offset", &step->high) ||
         !check_mapping(checker))
         return false;
-    if (!is_element_of(cx->types, output_declared(checker, 0), input_grid(checker, 0)))
+    if (!is_element_of(output_declared(checker, 0), input_grid(checker, 0)))
         invalid_op(cx, "gives {}, but the elements of `{}` are {}", output_declared(checker, 0),
-                   input_name(cx, 0), input_grid(checker, 0)->element);
+                   input_name(cx, 0), input_grid(checker, 0)->element_spelling);
     return true;
 }
 

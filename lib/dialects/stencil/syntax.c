@@ -65,9 +65,7 @@ static void parse_stripped(MlirParser *parser, const char *name, Attr (*parse)(M
 // The result is an element of the type that is written.
 static void parse_element_result(MlirParser *parser) {
     mlir_format(parser, MORE_ATTRS " : OPERAND");
-    TypeTable *types = mlir_graph(parser)->types;
-    Str element = grid_element(mlir_operand_type(parser, 0));
-    mlir_add_result(parser, element.size ? type_spelled(types, element) : NULL);
+    mlir_add_result(parser, grid_element(mlir_operand_type(parser, 0)));
 }
 
 static void parse_access(MlirParser *parser) {

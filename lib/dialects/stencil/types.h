@@ -1,7 +1,7 @@
-// Stencil types, read from their spelling: `!stencil.temp<[-1,65]x[0,n]xf64>`.
+// The fields and temps of the stencil dialect: `!stencil.temp<[-1,65]x[0,n]xf64>`.
 #pragma once
 
-#include "ir/spelling.h"
+#include "ir/parameters.h"
 
 // Half-open.
 typedef struct Interval {
@@ -16,7 +16,8 @@ typedef struct Grid {
     int rank;
     const Type *type;       // that it was read from
     const Interval *bounds; // NULL for `?` on every axis
-    Str element;
+    const Type *element;
+    Str element_spelling;
     DType dtype;
     const char *problem; // why it is malformed, to follow "which"; else NULL
 } Grid;
@@ -25,13 +26,13 @@ typedef struct Grid {
 Grid grid_parse(TypeTable *types, const Type *type);
 // The type of a temp of this rank, bounds and element.
 const Type *temp_type(TypeTable *types, const Grid *grid);
-// The spelling of a field's or a temp's elements; empty for any other type, or NULL.
-Str grid_element(const Type *type);
+// The type of a field's or a temp's elements; NULL for any other type, or NULL.
+const Type *grid_element(const Type *type);
 // Whether a value of this type, or the `!stencil.result` of one, may be the grid's element. The
 // sizes of a tensor element are not compared. What is unknown passes.
-bool is_element_of(TypeTable *types, const Type *type, const Grid *grid);
+bool is_element_of(const Type *type, const Grid *grid);
 // Likewise for two grids' elements.
-bool have_one_element(TypeTable *types, const Grid *a, const Grid *b);
+bool have_one_element(const Grid *a, const Grid *b);
 // The same rank and bounds.
 bool have_one_box(const Grid *a, const Grid *b);
 

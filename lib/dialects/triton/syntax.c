@@ -3,23 +3,12 @@
 #include "formats/mlir/syntax.h"
 
 #include "dialects/triton/triton.h"
-#include "ir/spelling.h"
+#include "ir/parameters.h"
 
 // `cacheModifier = ca` and `evictionPolicy = evict_last`, in either order.
 #define CACHING                                                                                    \
     "(? cacheModifier = $cache ?) (? evictionPolicy = $evict ?) (? cacheModifier = $cache ?) "     \
     "ATTRS"
-
-// The element type behind `!tt.ptr<f16>` or `!tt.ptr<f16, 1>`; empty for any other type.
-static Str pointee(Str pointer) {
-    size_t begin = strlen("!tt.ptr<");
-    if (!str_starts_with(pointer, "!tt.ptr<"))
-        return (Str){0};
-    size_t end = pointer.size - 1;
-    for (size_t i = end; i > begin && pointer.data[i - 1] != '>'; i--)
-        end = pointer.data[i - 1] == ',' ? i - 1 : end;
-    return str_trim(str_slice(pointer, begin, end));
-}
 
 // The result is what the written type points to.
 static void parse_load(MlirParser *parser) {
@@ -31,10 +20,10 @@ static void parse_load(MlirParser *parser) {
     mlir_format(parser, "OPERAND");
     const Type *pointers = mlir_operand_type(parser, 0);
     Type loaded = *pointers;
-    Str element = pointee(dtype_info(types, pointers->dtype)->name);
-    if (element.size)
-        loaded.dtype = dtype_spelled(types, element);
-    mlir_add_result(parser, element.size ? type_intern(types, &loaded) : NULL);
+    const Type *pointer = dtype_info(types, pointers->dtype)->type;
+    const Type *element = type_held(pointer, "element");
+    loaded.dtype = element ? dtype_of_element(types, element) : DTYPE_UNKNOWN;
+    mlir_add_result(parser, type_is_named(pointer, "tt.ptr") ? type_intern(types, &loaded) : NULL);
 }
 
 static void parse_split(MlirParser *parser) {

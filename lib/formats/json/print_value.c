@@ -51,9 +51,11 @@ static void put_float(Buffer *out, double real, bool is_single) {
         if (is_single && fabs(back) <= FLT_MAX ? (float)back == real : back == real)
             break;
     }
-    for (const char *c = text; *c; c++)
-        put_char(out, (char)(*c == ',' ? '.' : *c)); // the host program may have set a locale
-    put_text(out, strpbrk(text, ".,e") ? "" : ".0");
+    // The host program's locale decides how the point is printed, and in how many bytes.
+    size_t whole = strspn(text, "-0123456789"), point = strcspn(text + whole, "0123456789e");
+    put_str(out, (Str){text, whole});
+    put_text(out, point ? "." : text[whole] ? "" : ".0");
+    put_text(out, text + whole + point);
 }
 
 void put_type_members(Buffer *out, const TypeTable *types, const Type *type) {
@@ -163,7 +165,9 @@ static const char *tag_of(const Attr *attr) {
     case ATTR_FLOAT:
         return isfinite(attr->real) ? NULL : "$float";
     case ATTR_STRING:
-        return json_spells_big_integer(attr->string) ? "$string" : NULL;
+        return json_spells_big_integer(attr->string) || affine_is_spelled_by(attr->string)
+                   ? "$string"
+                   : NULL;
     case ATTR_DICT:
         return attr->count && str_starts_with(attr->items[0].name, "$") ? "$dict" : NULL;
     case ATTR_TENSOR:
@@ -204,6 +208,8 @@ static void put_attr(Buffer *out, const TypeTable *types, const Attr *attr) {
         put_float(out, attr->real, false);
     else if (attr->kind == ATTR_STRING || attr->kind == ATTR_REF)
         put_bytes_string(out, attr->string);
+    else if (attr->kind == ATTR_AFFINE_MAP)
+        put_bytes_string(out, attr->map->text);
     else if (attr->kind == ATTR_DICT)
         put_attrs_object(out, types, (Attrs){attr->items, attr->count});
     else if (attr->kind == ATTR_TENSOR)

@@ -1,6 +1,6 @@
 // The types and constant tensors of a JSON graph.
 #include "formats/json/reader.h"
-#include "ir/spelling.h"
+#include "formats/mlir/fragment.h"
 
 #include <math.h>
 
@@ -13,6 +13,8 @@ static DType read_dtype(JsonReader *reader, const cJSON *node) {
         json_refuse(&reader->document, node,
                     "`%s` is not an element type; they are spelled f32, bf16, i64, ui8, i1, string",
                     node->valuestring);
+    if (dtype_is(types, dtype, CLASS_QUANTIZED | CLASS_OTHER))
+        dtype_of_element(types, mlir_type_spelled(reader->graph->types, json_string(node)));
     return dtype;
 }
 
@@ -113,9 +115,14 @@ Declaration json_read_declaration(JsonReader *reader, const cJSON *object) {
         type.shape = (Shape){1, &items};
     else if (type.kind == TYPE_SCALAR)
         type.shape = SCALAR_SHAPE;
-    else if (type.kind == TYPE_OPAQUE)
-        type.spelling = json_string(kind);
     type.encoding = encoding ? read_encoding(reader, encoding) : NULL;
+    if (type.kind == TYPE_OPAQUE) {
+        const Type *spelled = mlir_type_spelled(reader->graph->types, json_string(kind));
+        type.spelling = json_string(kind);
+        type.parameters = spelled->parameters;
+        if (type_is_memref(spelled))
+            type = *spelled;
+    }
     declaration.type = type_intern(reader->graph->types, &type);
     return declaration;
 }

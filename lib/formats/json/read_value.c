@@ -1,5 +1,6 @@
 // The plain values of a JSON graph: objects' members, numbers, and attributes.
 #include "formats/json/reader.h"
+#include "formats/mlir/fragment.h"
 
 #include <math.h>
 
@@ -145,6 +146,15 @@ static Attr read_number_attr(const JsonReader *reader, const cJSON *node) {
     return (Attr){.kind = ATTR_FLOAT, .real = json_read_float(reader, node)};
 }
 
+static Attr read_string_attr(const JsonReader *reader, const cJSON *node) {
+    Str text = json_string(node);
+    if (json_spells_big_integer(text))
+        return int_attr(json_read_int(reader, node));
+    const AffineMap *map = mlir_affine_map_spelled(reader->graph->types, text);
+    return map ? (Attr){.kind = ATTR_AFFINE_MAP, .map = map}
+               : (Attr){.kind = ATTR_STRING, .string = text};
+}
+
 // A list of numbers alone becomes an array of them.
 static Attr read_list_attr(JsonReader *reader, const cJSON *list) {
     int count = cJSON_GetArraySize(list), ints = 0, floats = 0;
@@ -173,7 +183,7 @@ static Attr read_dict_attr(JsonReader *reader, const cJSON *object) {
     return (Attr){.kind = ATTR_DICT, .count = attrs.count, .items = attrs.items};
 }
 
-// MLIR also has elements of a vector or a memref, and of a type that could not be read.
+// MLIR also has elements of a vector, and of a type that could not be read.
 static const Tensor *read_tensor_attr(JsonReader *reader, const cJSON *object) {
     Declaration declaration = json_read_declaration(reader, object);
     const Type *type = declaration.type;
@@ -210,9 +220,7 @@ Attr json_read_attr(JsonReader *reader, const cJSON *node) {
     if (node->type == cJSON_Number)
         return read_number_attr(reader, node);
     if (node->type == cJSON_String)
-        return json_spells_big_integer(json_string(node))
-                   ? int_attr(json_read_int(reader, node))
-                   : (Attr){.kind = ATTR_STRING, .string = json_string(node)};
+        return read_string_attr(reader, node);
     budget_check_nesting(reader->arena->budget, ++reader->depth, "attributes");
     const cJSON *first = node->child;
     Attr attr = node->type == cJSON_Array                          ? read_list_attr(reader, node)

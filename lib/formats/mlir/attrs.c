@@ -8,12 +8,11 @@ static Attr attr_of_float(double real) {
     return (Attr){.kind = ATTR_FLOAT, .real = real};
 }
 
-static void push(MlirParser *parser, Attr attr) {
+void attrs_push(MlirParser *parser, Attr attr) {
     array_push(parser->arena, &parser->attrs, attr);
 }
 
-// Takes the items from `first` on off the stack.
-static Attr pop_items(MlirParser *parser, AttrKind kind, size_t first) {
+Attr attrs_pop(MlirParser *parser, AttrKind kind, size_t first) {
     size_t count = parser->attrs.count - first;
     parser->attrs.count = first;
     Attr attr = {.kind = kind, .count = (int)count};
@@ -22,7 +21,7 @@ static Attr pop_items(MlirParser *parser, AttrKind kind, size_t first) {
     return attr;
 }
 
-static Attr pop_list(MlirParser *parser, size_t first) {
+Attr attrs_pop_list(MlirParser *parser, size_t first) {
     size_t count = parser->attrs.count - first;
     if (count == 0)
         return mlir_ints(parser, NULL, 0);
@@ -30,7 +29,7 @@ static Attr pop_list(MlirParser *parser, size_t first) {
     AttrKind kind = items[0].kind;
     for (size_t i = 0; i < count; i++)
         if (items[i].kind != kind || (kind != ATTR_INT && kind != ATTR_FLOAT))
-            return pop_items(parser, ATTR_LIST, first);
+            return attrs_pop(parser, ATTR_LIST, first);
     parser->attrs.count = first;
     if (kind == ATTR_FLOAT) {
         double *floats = arena_raw_array(parser->arena, double, count);
@@ -53,10 +52,10 @@ Attr mlir_ints(MlirParser *parser, const int64_t *ints, size_t count) {
 
 Attr mlir_dict(MlirParser *parser, const char *kind, const Attr *items, size_t count) {
     size_t first = parser->attrs.count;
-    push(parser, attr_named("#", attr_of_string(str_of(kind))));
+    attrs_push(parser, attr_named("#", attr_of_string(str_of(kind))));
     for (size_t i = 0; i < count; i++)
-        push(parser, items[i]);
-    return pop_items(parser, ATTR_DICT, first);
+        attrs_push(parser, items[i]);
+    return attrs_pop(parser, ATTR_DICT, first);
 }
 
 // `type` is NULL if none is written. A number that no Attr holds stays text.
@@ -87,10 +86,10 @@ static Attr read_items(MlirParser *parser, char closer) {
     size_t first = parser->attrs.count;
     if (parser->cursor.next != closer) {
         do {
-            push(parser, read_any(parser, true));
+            attrs_push(parser, read_any(parser, true));
         } while (scan_accept(parser, ','));
     }
-    return pop_list(parser, first);
+    return attrs_pop_list(parser, first);
 }
 
 // After `array`: `<i64: 1, 2>`.
@@ -101,12 +100,12 @@ static Attr read_array(MlirParser *parser) {
     if (scan_accept(parser, ':')) {
         do {
             bool is_word = char_is(parser->cursor.next, CHAR_LETTER);
-            push(parser, is_word ? read_any(parser, false)
-                                 : number_attr(parser, scan_number(parser), type));
+            attrs_push(parser, is_word ? read_any(parser, false)
+                                       : number_attr(parser, scan_number(parser), type));
         } while (scan_accept(parser, ','));
     }
     scan_expect(parser, '>');
-    return pop_list(parser, first);
+    return attrs_pop_list(parser, first);
 }
 
 // `a = 1, b`, up to, and not past, `closer`.
@@ -121,7 +120,7 @@ static void read_entries(MlirParser *parser, char closer) {
             attr = read_any(parser, true);
         }
         attr.name = name;
-        push(parser, attr);
+        attrs_push(parser, attr);
         if (!scan_accept(parser, ','))
             break;
     }
@@ -136,16 +135,16 @@ void read_attr_entries(MlirParser *parser) {
 static Attr read_fields(MlirParser *parser, Str kind) {
     size_t first = parser->attrs.count;
     char next = parser->cursor.next;
-    push(parser, attr_named("#", attr_of_string(kind)));
+    attrs_push(parser, attr_named("#", attr_of_string(kind)));
     if (next == '{')
         read_attr_entries(parser);
     else if (next == '[')
-        push(parser, attr_named("values", read_any(parser, false)));
+        attrs_push(parser, attr_named("values", read_any(parser, false)));
     else if (next == '?' || next == '-' || char_is(next, CHAR_DIGIT))
-        push(parser, attr_named("values", read_items(parser, '>')));
+        attrs_push(parser, attr_named("values", read_items(parser, '>')));
     else
         read_entries(parser, '>');
-    return pop_items(parser, ATTR_DICT, first);
+    return attrs_pop(parser, ATTR_DICT, first);
 }
 
 Attr mlir_fields(MlirParser *parser, const char *kind) {
@@ -263,6 +262,10 @@ static Attr read_word_attr(MlirParser *parser, bool is_in_dictionary) {
         return read_array(parser);
     if (str_is(word, "dense_resource") || str_is(word, "sparse") || str_is(word, "opaque"))
         return read_elements(parser, false);
+    if ((str_is(word, "affine_map") || str_is(word, "affine_set")) && parser->cursor.next == '<') {
+        parser->cursor = start;
+        return read_affine_map(parser);
+    }
     if (is_type_word(word)) {
         parser->cursor = start;
         return read_type_attr(parser);
@@ -285,7 +288,7 @@ static Attr read_nested(MlirParser *parser, bool is_in_dictionary) {
         return attr;
     case '{':
         read_attr_entries(parser);
-        return pop_items(parser, ATTR_DICT, first);
+        return attrs_pop(parser, ATTR_DICT, first);
     case '"':
     case '#':
         attr = parser->cursor.next == '#' ? read_dialect_attr(parser)

@@ -343,8 +343,23 @@ static inline Written read_written_type(MlirParser *parser) {
 // `<...>` alone is the dialect type `name<...>`, unless `name` is empty.
 Written read_stripped_type(MlirParser *parser, Str name);
 
-// attrs.c, dense.c
+// A number, or `?` as DIM_UNKNOWN.
+Dim read_size(MlirParser *parser);
 
+// parameters.c
+
+// The parameters of the type `name`, from the `<` at `opener`, which may be NULL. The cursor stays.
+const Attr *read_type_parameters(MlirParser *parser, Str name, const char *opener);
+
+// attrs.c, dense.c, affine.c
+
+void attrs_push(MlirParser *parser, Attr attr);
+// Takes the items from `first` on off parser->attrs, as a list or a dictionary.
+Attr attrs_pop(MlirParser *parser, AttrKind kind, size_t first);
+// The same as a list, which is ATTR_INTS or ATTR_FLOATS where it can be.
+Attr attrs_pop_list(MlirParser *parser, size_t first);
+// At `affine_map` or `affine_set`.
+Attr read_affine_map(MlirParser *parser);
 // As it stands in a dictionary, where a number may have a type.
 Attr read_attr(MlirParser *parser);
 // Pushes the entries of `{...}` on parser->attrs.

@@ -53,10 +53,12 @@
 //     #d.x<a = 1>, #d.x<{a = 1}>        ATTR_DICT, with the item `#` = "d.x"
 //     #d.x<1, ?>, #d.x<[1, 2]>          ATTR_DICT of `#` and `values`; `?` is DIM_UNKNOWN
 //     dense<...> : type                 ATTR_TENSOR; dense_resource and sparse have no elements
+//     affine_map<...>, affine_set<...>  ATTR_AFFINE_MAP
 //     a type                            ATTR_TYPE; a function type is ATTR_STRING
 //     anything else                     ATTR_STRING of its text, such as "#d.x<[0, 4]x[0, 8]>"
 //
-// Another dialect's type, or a `memref` or `vector`, is TYPE_OPAQUE with its text as the spelling.
+// Another dialect's type, or a `vector`, is TYPE_OPAQUE with its text as the spelling, and with the
+// parameters that ir/parameters.h describes. A `memref` is a tensor with an encoding of its own.
 #pragma once
 
 #include "formats/read.h"

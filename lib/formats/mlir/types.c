@@ -44,16 +44,23 @@ static Str spelling_key(Arena *arena, Str text) {
     return buffer_str(&key);
 }
 
-static const Type *opaque_type_spelled(MlirParser *parser, Str spelling) {
-    void **slot =
-        map_slot(parser->arena, &parser->opaque_types, spelling_key(parser->arena, spelling));
-    if (!*slot)
-        *slot = (void *)type_opaque(parser->graph->types, spelling);
-    return *slot;
+// `name` is empty for a type that has none. `opener` is where its `<` is, or NULL.
+static const Type *opaque_type_spelled(MlirParser *parser, Str spelling, Str name,
+                                       const char *opener) {
+    Str key = spelling_key(parser->arena, spelling);
+    const Type *type = map_get(&parser->opaque_types, key);
+    if (type)
+        return type;
+    Type model = {TYPE_OPAQUE, .shape = shape_unknown(), .spelling = spelling};
+    model.parameters = name.size ? read_type_parameters(parser, name, opener) : NULL;
+    type = type_intern(parser->graph->types, &model);
+    return *map_slot(parser->arena, &parser->opaque_types, key) = (void *)type;
 }
 
-static const Type *opaque_type_from(MlirParser *parser, const char *begin) {
-    return opaque_type_spelled(parser, aliases_expanded(parser, scan_text_from(parser, begin)));
+static const Type *opaque_type_from(MlirParser *parser, const char *begin, Str name,
+                                    const char *opener) {
+    return opaque_type_spelled(parser, aliases_expanded(parser, scan_text_from(parser, begin)),
+                               name, opener);
 }
 
 Written read_stripped_type(MlirParser *parser, Str name) {
@@ -64,7 +71,8 @@ Written read_stripped_type(MlirParser *parser, Str name) {
     Buffer spelling = {parser->arena};
     put_str(&spelling, name);
     put_str(&spelling, aliases_expanded(parser, scan_text_from(parser, begin)));
-    return (Written){opaque_type_spelled(parser, buffer_str(&spelling))};
+    return (Written){
+        opaque_type_spelled(parser, buffer_str(&spelling), str_slice(name, 1, name.size), begin)};
 }
 
 static const Attr *canonical_attr(MlirParser *parser, const Attr *attr);
@@ -73,8 +81,9 @@ static const Attr *canonical_attr(MlirParser *parser, const Attr *attr);
 static Str attr_key(MlirParser *parser, const Attr *attr) {
     Buffer key = {parser->arena};
     put_char(&key, (char)attr->kind);
-    if (attr->kind == ATTR_STRING) {
-        put_str(&key, spelling_key(parser->arena, attr->string));
+    if (attr->kind == ATTR_STRING || attr->kind == ATTR_AFFINE_MAP) {
+        Str text = attr->kind == ATTR_STRING ? attr->string : attr->map->text;
+        put_str(&key, spelling_key(parser->arena, text));
     } else if (attr->kind == ATTR_INTS || attr->kind == ATTR_FLOATS) {
         put_str(&key, (Str){(const char *)attr->ints, attr->count * sizeof *attr->ints});
     } else if (attr->kind == ATTR_LIST || attr->kind == ATTR_DICT) {
@@ -108,7 +117,9 @@ static const Attr *canonical_attr(MlirParser *parser, const Attr *attr) {
 }
 
 // Not scan_number, to which `0xf32` is one number.
-static Dim read_size(MlirParser *parser) {
+Dim read_size(MlirParser *parser) {
+    if (scan_accept(parser, '?'))
+        return DIM_UNKNOWN;
     const char *at = parser->cursor.at, *end = scan_run(parser, at, CHAR_DIGIT);
     int64_t size = 0;
     for (; at < end; at++)
@@ -127,21 +138,22 @@ static Shape read_shape(MlirParser *parser, Dim *dims) {
     int rank = 0;
     while (parser->cursor.next == '?' || char_is(parser->cursor.next, CHAR_DIGIT)) {
         types_check_rank(parser->graph->types, rank + 1);
-        dims[rank++] = scan_accept(parser, '?') ? DIM_UNKNOWN : read_size(parser);
+        dims[rank++] = read_size(parser);
         scan_expect(parser, 'x');
     }
     return (Shape){rank, dims};
 }
 
-static DType read_element_type(MlirParser *parser) {
+static DType read_element_type(MlirParser *parser, bool may_be_shaped) {
     TypeTable *types = parser->graph->types;
     Cursor start = parser->cursor;
     if (start.next == '!' || char_is(start.next, CHAR_LETTER)) {
         const Type *element = mlir_type(parser);
-        if (element->kind == TYPE_OPAQUE)
-            return dtype_named(types, element->spelling);
-        if (element->kind == TYPE_SCALAR || element == types->unknown)
-            return element->dtype;
+        if (element->kind == TYPE_OPAQUE || element->kind == TYPE_SCALAR ||
+            element == types->unknown)
+            return dtype_of_element(types, element);
+        if (may_be_shaped) // a memref of memrefs
+            return dtype_named(types, aliases_expanded(parser, scan_text_from(parser, start.at)));
     }
     parser->cursor = start;
     mlir_fail(parser, "a size or an element type");
@@ -152,7 +164,7 @@ static const Type *read_tensor(MlirParser *parser) {
     Type type = {TYPE_TENSOR};
     scan_expect(parser, '<');
     type.shape = read_shape(parser, dims);
-    type.dtype = read_element_type(parser);
+    type.dtype = read_element_type(parser, false);
     if (scan_accept(parser, ',')) {
         const char *begin = parser->cursor.at;
         type.encoding = canonical_attr(parser, (Attr[]){read_attr(parser)});
@@ -164,10 +176,39 @@ static const Type *read_tensor(MlirParser *parser) {
     return type_intern(parser->graph->types, &type);
 }
 
+static bool is_identity(const AffineMap *map) {
+    bool is_same = map->result_count == map->dim_count;
+    for (int i = 0; is_same && i < map->result_count; i++)
+        is_same = affine_plain_dim(map, i) == i;
+    return is_same;
+}
+
+// An identity layout and a memory space of 0 are the defaults, and so no part of the type.
+static const Type *read_memref(MlirParser *parser) {
+    Dim dims[MAX_RANK];
+    Type type = {TYPE_TENSOR};
+    scan_expect(parser, '<');
+    type.shape = read_shape(parser, dims);
+    type.dtype = read_element_type(parser, true);
+    size_t first = parser->attrs.count;
+    attrs_push(parser, attr_named("#", attr_of_string(str_of("memref"))));
+    while (scan_accept(parser, ',')) {
+        Attr attr = read_attr(parser);
+        bool is_map = attr.kind == ATTR_AFFINE_MAP;
+        bool is_layout = is_map || parser->cursor.next == ',' ||
+                         (attr.kind == ATTR_STRING && str_starts_with(attr.string, "strided"));
+        if (is_map ? !is_identity(attr.map) : attr.kind != ATTR_INT || attr.integer != 0)
+            attrs_push(parser, attr_named(is_layout ? "layout" : "memory_space", attr));
+    }
+    scan_expect(parser, '>');
+    type.encoding = canonical_attr(parser, (Attr[]){attrs_pop(parser, ATTR_DICT, first)});
+    return type_intern(parser->graph->types, &type);
+}
+
 static const Type *read_complex(MlirParser *parser) {
     TypeTable *types = parser->graph->types;
     scan_expect(parser, '<');
-    Str part = dtype_info(types, read_element_type(parser))->name;
+    Str part = dtype_info(types, read_element_type(parser, false))->name;
     scan_expect(parser, '>');
     Str name = arena_printf(parser->arena, "complex<%.*s>", STR_ARGS(part));
     return scalar_type(parser, dtype_named(types, name));
@@ -194,7 +235,7 @@ static const Type *read_function_type(MlirParser *parser) {
         read_members(parser, '(', ')');
     else
         mlir_type(parser);
-    return opaque_type_from(parser, begin);
+    return opaque_type_from(parser, begin, (Str){0}, NULL);
 }
 
 static const TypeSyntax *find_type_syntax(const MlirParser *parser, Str name) {
@@ -218,11 +259,12 @@ static const Type *read_dialect_type(MlirParser *parser) {
     const TypeSyntax *syntax = find_type_syntax(parser, str_slice(name, 1, name.size));
     if (syntax)
         return syntax->parse(parser);
-    if (scan_char_at(parser, end) == '<')
+    const char *opener = scan_char_at(parser, end) == '<' ? end : NULL;
+    if (opener)
         scan_brackets(parser);
     else if (!memchr(name.data, '.', name.size))
         return alias_named(parser, name)->value.type;
-    return opaque_type_from(parser, begin);
+    return opaque_type_from(parser, begin, str_slice(name, 1, name.size), opener);
 }
 
 static const Type *read_builtin_type(MlirParser *parser) {
@@ -242,13 +284,17 @@ static const Type *read_builtin_type(MlirParser *parser) {
         *map_slot(parser->arena, &parser->scalar_types, word) = (void *)type;
         return type;
     }
-    if ((str_is(word, "memref") || str_is(word, "vector")) && parser->cursor.next == '<') {
+    if (str_is(word, "memref"))
+        return read_memref(parser);
+    const char *opener = NULL;
+    if (str_is(word, "vector") && parser->cursor.next == '<') {
+        opener = parser->cursor.at;
         scan_brackets(parser);
     } else if (!str_is(word, "none")) {
         parser->cursor = start;
         mlir_fail(parser, "a type");
     }
-    return opaque_type_from(parser, start.at);
+    return opaque_type_from(parser, start.at, word, opener);
 }
 
 __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, CachedType *slot) {
