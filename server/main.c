@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "methods/formats.h"
 
+#include <cjson/cJSON.h>
 #include <stdio.h>
 
 static int print_version(const Arguments *arguments);
@@ -99,6 +100,7 @@ static int run_command(const char *name, char **words, int count) {
 }
 
 int main(int count, char **words) {
+    cJSON_InitHooks(&(cJSON_Hooks){shaped_json_malloc, shaped_json_free});
     if (count < 2) {
         print_commands(stderr);
         return EXIT_USAGE;

@@ -14,10 +14,8 @@ set_target_properties(shared_library PROPERTIES
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(shared_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(shared_library PRIVATE libshaped)
-# It is never unloaded, because cJSON keeps pointers to its allocator.
 target_link_options(shared_library PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined
-  LINKER:-z,nodelete)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
 
 set_target_properties(shaped PROPERTIES EXPORT_NAME program)
 install(TARGETS shaped shared_library EXPORT shaped-targets)

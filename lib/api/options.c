@@ -68,6 +68,7 @@ static void decode_option(Arena *arena, Options *options, const ShapedOption *op
     if (row == rows + COUNT_OF(rows))
         give_up(arena->budget, SHAPED_USAGE, "there is no option `%s`", option->name);
     Str value = arena_str(arena, str_of(option->value ? option->value : ""));
+    array_push(arena, &options->values, value);
     void *field = (char *)options + row->offset;
     switch (row->kind) {
     case OPTION_SWITCH:

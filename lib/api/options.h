@@ -6,7 +6,8 @@
 typedef struct Options {
     Settings settings;
     Selection selection;
-    Strs rules; // documents that declare custom ops
+    Strs rules;  // documents that declare custom ops
+    Strs values; // of all options, in the order given
 } Options;
 
 // Copies the values. Gives up with SHAPED_USAGE on a name that is no option's.

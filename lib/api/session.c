@@ -4,6 +4,7 @@
 #include "api/formats.h"
 #include "api/registry.h"
 #include "dialects/custom/custom.h"
+#include "formats/foreign.h"
 #include "formats/json/print.h"
 #include "report/dot.h"
 #include "report/op_list.h"
@@ -26,6 +27,7 @@ ShapedStatus session_run(Shaped *shaped, SessionNeeds needs, void (*work)(Shaped
                          void *argument) {
     Budget *budget = &shaped->budget;
     budget->message[0] = '\0';
+    budget->error_place = budget->missing_option = (ShapedBytes){0};
     budget->work = budget->next_check = 0;
     if (setjmp(budget->escape))
         return budget->status;
@@ -72,10 +74,6 @@ void shaped_set_cancel(Shaped *shaped, bool (*is_cancelled)(void *), void *argum
     shaped->budget.cancel_argument = argument;
 }
 
-const char *shaped_error(const Shaped *shaped) {
-    return shaped->budget.message;
-}
-
 size_t shaped_memory_used(const Shaped *shaped) {
     return shaped->arena.reserved + shaped->scratch.reserved;
 }
@@ -102,6 +100,8 @@ static void read_source(Shaped *shaped, void *argument) {
     shaped->options = decode_options(&shaped->arena, ((const Request *)argument)->options);
     Str bytes = {source->bytes.size ? source->bytes.data : "", source->bytes.size};
     shaped->budget.drop_pages = source->drop_pages;
+    shaped->source = bytes;
+    refuse_foreign_file(&shaped->budget, bytes);
     Graph *graph = graph_new(&shaped->arena, source->format, bytes);
     format_row(&shaped->budget, source->format)->read(graph, source);
     shaped->graph = graph;

@@ -11,6 +11,7 @@ struct Shaped {
     Arena lasting; // holds `rules`, which outlives any one graph
     Arena scratch; // holds what the last query made
     const RuleIndex *rules;
+    Str source;         // also where it could not be read
     Graph *graph;       // NULL until one has been read
     Analysis *analysis; // NULL until it has been analysed
     Options options;

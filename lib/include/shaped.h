@@ -10,9 +10,6 @@
 //
 // A Shaped holds one graph and its analysis at a time, and reuses its memory for the next. Use one
 // from one thread at a time; different ones share nothing.
-//
-// The library sets cJSON's allocation hooks, which are global, when it is loaded. A program may
-// use cJSON as usual, with malloc and free, but must not call cJSON_InitHooks.
 #ifndef SHAPED_H
 #define SHAPED_H
 
@@ -110,6 +107,28 @@ void shaped_free(Shaped *shaped);
 void shaped_set_cancel(Shaped *shaped, bool (*is_cancelled)(void *), void *argument);
 // Why the last call failed, with the place in the input where there is one.
 const char *shaped_error(const Shaped *shaped);
+
+typedef struct ShapedPlace {
+    size_t line, column; // from 1, in characters
+    size_t begin, end;   // byte offsets into the source
+} ShapedPlace;
+
+// The same place as data. False if the last call did not fail at a place in a text source.
+bool shaped_error_place(const Shaped *shaped, ShapedPlace *out);
+
+typedef struct ShapedMissing {
+    size_t option;   // its index in ShapedOptions
+    bool is_partial; // it is an assumption, and the graph has some of its symbols
+} ShapedMissing;
+
+// True if shaped_analyze failed because an option names an input or a symbol that the graph lacks.
+bool shaped_error_missing(const Shaped *shaped, ShapedMissing *out);
+
+// The library uses cJSON, and works with whatever allocation hooks a program gives that. It reads
+// JSON faster if they are these two, which are malloc and free to the rest of the program.
+void *shaped_json_malloc(size_t size);
+void shaped_json_free(void *memory);
+
 // Bytes held for the current graph.
 size_t shaped_memory_used(const Shaped *shaped);
 // Those of them that stand empty, such as room that an earlier, larger graph needed.
@@ -167,6 +186,10 @@ ShapedStatus shaped_annotate(Shaped *shaped, ShapedPieces *out);
 // After shaped_read: SHAPED_USAGE if the model, read from `folder` and saved as `path`, would no
 // longer find the external data that it finds now.
 ShapedStatus shaped_check_external_data(Shaped *shaped, const char *folder, const char *path);
+// The files that a source keeps weights in, named as it names them. It opens none, and the current
+// graph stays. The list lives until the next query. If the source is damaged, it has those before
+// the damage.
+ShapedStatus shaped_external_files(Shaped *shaped, const ShapedSource *source, ShapedPieces *out);
 
 typedef enum ShapedEmit { SHAPED_EMIT_MLIR, SHAPED_EMIT_ONNX, SHAPED_EMIT_C } ShapedEmit;
 

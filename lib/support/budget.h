@@ -19,6 +19,10 @@ typedef struct Budget {
     jmp_buf escape;
     ShapedStatus status;
     char message[512];
+    // Details that may be set just before giving up.
+    ShapedBytes error_place;    // the part of a text that is at fault
+    ShapedBytes missing_option; // an option's value, if the graph lacks what it names
+    bool is_partly_missing;
 } Budget;
 
 _Noreturn void give_up(Budget *budget, ShapedStatus status, const char *format, ...)

@@ -46,3 +46,13 @@ size_t str_width(Str text) {
         width += (text.data[i] & 0xC0) != 0x80;
     return width;
 }
+
+TextPosition str_position(Str text, size_t offset) {
+    TextPosition position = {1, 1};
+    for (size_t i = str_starts_with(text, "\xEF\xBB\xBF") ? 3 : 0; i < offset; i++) {
+        char c = text.data[i];
+        position.line += c == '\n';
+        position.column = c == '\n' ? 1 : position.column + ((c & 0xC0) != 0x80);
+    }
+    return position;
+}

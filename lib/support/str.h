@@ -65,3 +65,10 @@ Str str_trim(Str text);
 size_t str_width(Str text);
 // Decodes the UTF-8 character that `text` starts with. Returns its length, or 0 if malformed.
 size_t str_decode_utf8(Str text, unsigned *code_point);
+
+// From 1. Columns count characters, and a byte order mark takes none.
+typedef struct TextPosition {
+    size_t line, column;
+} TextPosition;
+
+TextPosition str_position(Str text, size_t offset);

@@ -14,10 +14,6 @@ static ShapedBytes member_named(ShapedBytes object, ShapedBytes name) {
     return (ShapedBytes){0};
 }
 
-ShapedBytes json_member(ShapedBytes object, const char *key) {
-    return member_named(object, view_of(key));
-}
-
 static ShapedBytes item_at(ShapedBytes array, size_t index) {
     if (!json_is(array, '['))
         return (ShapedBytes){0};

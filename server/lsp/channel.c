@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "documents/edits.h"
+#include "json_syntax.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -37,22 +38,11 @@ void channel_free(Channel *channel) {
     bytes_free(&channel->input);
 }
 
-static long escaped_unit(const char *at, const char *end) {
-    if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
-        return -1;
-    return strtol((char[]){at[2], at[3], at[4], at[5], '\0'}, NULL, 16);
-}
-
 // cJSON ends a string at NUL, and refuses half a surrogate pair. Editors hold both, and U+FFFD in
 // their place keeps every position right.
 static void replace_odd_escapes(char *at, const char *end) {
-    for (; at < end && (at = memchr(at, '\\', (size_t)(end - at))); at += end - at > 1 ? 2 : 1) {
-        long unit = escaped_unit(at, end);
-        if (unit >> 10 == 0x36 && escaped_unit(at + 6, end) >> 10 == 0x37)
-            at += 6;
-        else if (unit == 0 || unit >> 11 == 0x1B)
-            memcpy(at + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
-    }
+    while ((at = (char *)json_find_odd_escape((ShapedBytes){at, (size_t)(end - at)})))
+        memcpy(at + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
 }
 
 static void cancel_request(Channel *channel, const cJSON *id) {

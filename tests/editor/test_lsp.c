@@ -168,7 +168,7 @@ TEST(json_graphs_get_diagnostics_on_the_right_op) {
                "'range':" RANGE(2, 1, 53) ",'severity':1,'code':'shape-mismatch'");
     assert_has(json_diagnostics(text("%s{'op':'onnx.Abs','inputs':['c']}]}", inputs)),
                "'range':" RANGE(1, 27, 30) ",'severity':1,'code':'unreadable'");
-    assert_has(json_diagnostics(text("%s{'op' 1", inputs)), "'range':" RANGE(1, 7, 7));
+    assert_has(json_diagnostics(text("%s{'op' 1", inputs)), "'range':" RANGE(1, 6, 6));
     assert_has(json_diagnostics("{'name':'a package'}"), "'diagnostics':[]");
 }
 

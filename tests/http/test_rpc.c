@@ -42,7 +42,7 @@ TEST(a_graph_comes_in_any_format) {
                "'result':   {");
     assert_has(analyze("'onnx':'a*b='"), "not base64");
     assert_has(analyze("'mlir':'a\\u0000b'"), "NUL");
-    assert_has(analyze("'mlir':7"), "strings");
+    assert_has(analyze("'mlir':7"), "is a string");
     assert_has(analyze(""), "needs `graph`");
     assert_has(with_options("'mlir':''"), "only one");
     assert_has(analyze("'graph':{'ops':3}"), "'code':-32001");

@@ -51,10 +51,10 @@ TEST(syntax_errors_have_a_line_and_a_column) {
     assert_unreadable("{'ops': [],}", "column 11: nothing follows this comma");
     assert_unreadable("{'ops': [1, ]}", "column 11: nothing follows this comma");
     assert_unreadable("{'ops': [", "ends before its brackets are closed");
-    assert_unreadable("{'ops' []}", "column 8: a value, a quoted key, a colon");
+    assert_unreadable("{'ops' []}", "column 8: a colon is missing");
     assert_unreadable("{'ops': [NaN]}", "column 10: JSON has no NaN");
     assert_unreadable("{// why\n}", "JSON has no comments");
-    assert_unreadable("\xFF\xFE{", "not JSON text in UTF-8");
+    assert_unreadable("{\xFF", "not JSON text in UTF-8");
 }
 
 TEST(strings_that_cjson_would_corrupt_are_refused) {

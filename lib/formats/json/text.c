@@ -1,229 +1,152 @@
 #include "formats/json/text.h"
 
+#include "formats/json/syntax.h"
 #include "support/array.h"
 
-#include <float.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// The hooks take no context, so this is the one piece of state outside a Shaped.
-static _Thread_local Arena *parsing_into; // NOLINT
+// A tree's memory. It is taken from the arena before cJSON runs, because a longjmp out of cJSON
+// would leak what that had allocated.
+typedef struct Block {
+    char *next, *end;
+    char *last; // the latest allocation
+} Block;
 
-__attribute__((noinline)) static void *allocate_slowly(size_t size) {
-    Arena *arena = parsing_into;
-    if (!arena)
-        return malloc(size);
-    parsing_into = NULL; // the arena may give up, and then does not come back here
-    void *memory = arena_alloc(arena, size);
-    parsing_into = arena;
-    return memory;
+// Some versions of cJSON hold a copy of one number while they parse it.
+enum { ROOM_FOR_A_NUMBER = 72 };
+
+static inline void *block_take(Block *block, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size > (size_t)(block->end - block->next))
+        return NULL;
+    block->last = block->next;
+    block->next += size;
+    return block->last;
 }
 
-static void *allocate(size_t size) {
-    Arena *arena = parsing_into;
-    return arena && arena_has_room(arena, size) ? arena_alloc(arena, size) : allocate_slowly(size);
+// cJSON's hooks take no context, so this is the one piece of state outside a Shaped.
+static _Thread_local Block *parsing_into; // NOLINT
+
+void *shaped_json_malloc(size_t size) {
+    return parsing_into ? block_take(parsing_into, size) : malloc(size);
 }
 
-static void release(void *memory) {
+void shaped_json_free(void *memory) {
     if (!parsing_into)
         free(memory);
+    else if (memory == parsing_into->last)
+        parsing_into->next = memory;
 }
 
-__attribute__((constructor)) static void install_hooks(void) {
-    cJSON_InitHooks(&(cJSON_Hooks){allocate, release});
+static char *move_string(Block *block, char *string) {
+    if (!string)
+        return NULL;
+    size_t size = strlen(string) + 1;
+    char *copy = block->next;
+    block_take(block, size);
+    memcpy(copy, string, size);
+    cJSON_free(string);
+    return copy;
+}
+
+// Moves a node and its later siblings from the host's heap into the block.
+static cJSON *move_nodes(Block *block, cJSON *node) {
+    cJSON *first = NULL, **link = &first;
+    for (cJSON *next; node; node = next) {
+        cJSON *copy = *link = (cJSON *)block->next;
+        block_take(block, sizeof *copy);
+        *copy = (cJSON){.type = node->type, .valuedouble = node->valuedouble};
+        copy->string = move_string(block, node->string);
+        copy->valuestring = move_string(block, node->valuestring);
+        copy->child = node->child ? move_nodes(block, node->child) : NULL;
+        link = &copy->next;
+        next = node->next;
+        cJSON_free(node);
+    }
+    return first;
+}
+
+static cJSON *build_tree(Arena *arena, ShapedBytes text, const JsonCensus *census) {
+    size_t size = census->values * sizeof(cJSON) + census->string_bytes + ROOM_FOR_A_NUMBER;
+    char *memory = arena_alloc(arena, size);
+    Block block = {memory, memory + size};
+    parsing_into = &block;
+    cJSON *root = cJSON_ParseWithLength(text.data, text.size);
+    parsing_into = NULL;
+    if (!root)
+        give_up(arena->budget, SHAPED_NO_MEMORY, "out of memory");
+    // It is in the block already if the host gave cJSON the two functions above.
+    return (char *)root == memory ? root : move_nodes(&block, root);
 }
 
 // A number of which cJSON's double loses something: digits, or that it was no integer.
 typedef struct Literal {
     size_t ordinal; // among all numbers
-    Str text;
+    ShapedBytes text;
 } Literal;
 
-// One pass over the text finds what cJSON would let through, and where the literals are.
-typedef struct Scanner {
+typedef struct Literals {
     Arena *arena;
-    Str text;
-    Array(Literal) literals;
-    size_t numbers, visited, attached;
-} Scanner;
+    Array(Literal) all;
+    size_t visited, attached;
+} Literals;
 
-static _Noreturn void refuse_at(const Scanner *scanner, size_t offset, const char *why) {
-    size_t line = 1, column = 1;
-    for (size_t i = 0; i < offset; i++) {
-        char c = scanner->text.data[i];
-        line += c == '\n';
-        column = c == '\n' ? 1 : column + ((c & 0xC0) != 0x80);
-    }
-    give_up(scanner->arena->budget, SHAPED_UNREADABLE, "invalid JSON at line %zu, column %zu: %s",
-            line, column, why);
+static void note_literal(void *argument, size_t ordinal, ShapedBytes text) {
+    Literals *literals = argument;
+    array_push(literals->arena, &literals->all, (Literal){ordinal, text});
 }
 
-static bool is_in(Str text, size_t at, const char *set) {
-    return at < text.size && text.data[at] && strchr(set, text.data[at]);
-}
-
-static size_t scan_escape(const Scanner *scanner, size_t at) {
-    Str text = scanner->text;
-    if (is_in(text, at + 1, "\"\\/bfnrt"))
-        return at + 2;
-    for (size_t i = 1; i < 6; i++)
-        if (!is_in(text, at + i, i == 1 ? "u" : "0123456789abcdefABCDEF"))
-            refuse_at(scanner, at, "this is not an escape that JSON has");
-    if (memcmp(text.data + at + 2, "0000", 4) == 0)
-        refuse_at(scanner, at, "a string cannot hold \\u0000");
-    return at + 6;
-}
-
-// Steps over printable ASCII up to a quote or a backslash, but not into the last block.
-static inline size_t skip_plain(Str text, size_t at) {
-    typedef signed char Block __attribute__((vector_size(16)));
-    for (Block block; at + sizeof block < text.size; at += sizeof block) {
-        memcpy(&block, text.data + at, sizeof block);
-        block = (block < ' ') | (block == '"') | (block == '\\');
-        uint64_t stops[2];
-        memcpy(stops, &block, sizeof block);
-        if (stops[0] | stops[1])
-            return at + (size_t)(stops[0] ? __builtin_ctzll(stops[0]) / 8
-                                          : __builtin_ctzll(stops[1]) / 8 + 8);
-    }
-    return at;
-}
-
-static size_t scan_string(const Scanner *scanner, size_t quote) {
-    Str text = scanner->text;
-    for (size_t at = quote + 1; (at = skip_plain(text, at)) < text.size;) {
-        unsigned code = (unsigned char)text.data[at];
-        if (code == '"')
-            return at + 1;
-        if (code < 0x20)
-            refuse_at(scanner, at, "a string holds a line break or a control character");
-        if (code == '\\') {
-            at = scan_escape(scanner, at);
-            continue;
-        }
-        size_t size = code < 0x80 ? 1 : str_decode_utf8(str_slice(text, at, text.size), &code);
-        if (size == 0)
-            refuse_at(scanner, at, "the text is not UTF-8");
-        at += size;
-    }
-    refuse_at(scanner, quote, "this string is never closed");
-}
-
-static size_t scan_digits(const Scanner *scanner, size_t first) {
-    size_t at = first;
-    while (at < scanner->text.size && (unsigned)(scanner->text.data[at] - '0') < 10)
-        at++;
-    if (at == first)
-        refuse_at(scanner, at, "a number lacks a digit here");
-    return at;
-}
-
-static size_t scan_number(Scanner *scanner, size_t first) {
-    Str text = scanner->text;
-    size_t digits = first + (text.data[first] == '-'), at = scan_digits(scanner, digits);
-    if (text.data[digits] == '0' && at > digits + 1)
-        refuse_at(scanner, digits, "a number cannot start with 0");
-    size_t whole_end = at;
-    if (is_in(text, at, "."))
-        at = scan_digits(scanner, at + 1);
-    if (is_in(text, at, "eE"))
-        at = scan_digits(scanner, at + 1 + is_in(text, at + 1, "+-"));
-    if (at > whole_end || at - digits > DBL_DIG || (digits > first && text.data[digits] == '0'))
-        array_push(scanner->arena, &scanner->literals,
-                   (Literal){scanner->numbers, str_slice(text, first, at)});
-    scanner->numbers++;
-    return at;
-}
-
-// What people write that JSON does not have. cJSON finds all other mistakes.
-static void check_character(const Scanner *scanner, size_t at) {
-    char c = scanner->text.data[at];
-    if (c == '/' || c == '#')
-        refuse_at(scanner, at, "JSON has no comments");
-    if ((c == 'N' || c == 'I') && is_in(scanner->text, at + 1, "an"))
-        refuse_at(scanner, at, "JSON has no NaN or Infinity; write {\"$float\": \"inf\"}");
-    if (c == '\'')
-        refuse_at(scanner, at, "strings take double quotes");
-    if ((signed char)c < 0x20)
-        refuse_at(scanner, at, "this is not JSON text in UTF-8");
-}
-
-static void scan(Scanner *scanner) {
-    static const bool separates[256] = {
-        [' '] = 1, [','] = 1, [':'] = 1, ['\n'] = 1, ['\r'] = 1, ['\t'] = 1};
-    Str text = scanner->text;
-    size_t depth = 0;
-    for (size_t at = 0; at < text.size;) {
-        unsigned char c = (unsigned char)text.data[at];
-        if (separates[c]) {
-            at++;
-        } else if (c == '"') {
-            at = scan_string(scanner, at);
-        } else if (c == '[' || c == '{') {
-            if (++depth >= CJSON_NESTING_LIMIT)
-                give_up(scanner->arena->budget, SHAPED_LIMIT, "the JSON is nested %d levels deep",
-                        CJSON_NESTING_LIMIT);
-            at++;
-        } else if (c == ']' || c == '}') {
-            depth -= depth > 0;
-            at++;
-        } else if (c == '-' || (c >= '0' && c <= '9')) {
-            at = scan_number(scanner, at);
-        } else {
-            check_character(scanner, at++);
-        }
-    }
-    if (depth)
-        refuse_at(scanner, text.size, "the text ends before its brackets are closed");
-}
-
-// A number's node has no other use for these two members.
-static void attach_literals(Scanner *scanner, cJSON *node) {
-    for (; node && scanner->attached < scanner->literals.count; node = node->next) {
+// Stores each literal's text in `valuestring` and `valueint`, which a number's node does not need.
+static void attach_literals(Literals *literals, cJSON *node) {
+    for (; node && literals->attached < literals->all.count; node = node->next) {
         __builtin_prefetch((const char *)node + 2048); // nodes lie in the order of the text
-        const Literal *next = &scanner->literals.items[scanner->attached];
+        const Literal *next = &literals->all.items[literals->attached];
         if (node->child) {
-            attach_literals(scanner, node->child);
-        } else if (node->type == cJSON_Number && scanner->visited++ == next->ordinal) {
+            attach_literals(literals, node->child);
+        } else if (node->type == cJSON_Number && literals->visited++ == next->ordinal) {
             node->valuestring = (char *)next->text.data;
             node->valueint = (int)next->text.size;
-            scanner->attached++;
+            literals->attached++;
         }
     }
 }
 
-// cJSON stops at a syntax error, or one character after it.
-static _Noreturn void refuse_syntax(const Scanner *scanner, size_t stop) {
-    Str text = scanner->text;
-    for (size_t end = stop + 1; end + 1 > stop && end > 0; end--) {
-        Str before = str_trim(str_slice(text, 0, end - 1));
-        if (is_in(text, end - 1, "]}") && str_ends_with(before, ","))
-            refuse_at(scanner, (size_t)(before.data - text.data) + before.size - 1,
-                      "nothing follows this comma");
-    }
-    refuse_at(scanner, stop, "a value, a quoted key, a colon or a comma is missing or misspelled");
+static _Noreturn void refuse_text(Budget *budget, Str text, JsonMistake mistake) {
+    budget->error_place = (ShapedBytes){text.data + mistake.offset, 0};
+    if (mistake.is_too_deep)
+        give_up(budget, SHAPED_LIMIT, "the JSON is nested deeper than the limit of %d",
+                CJSON_NESTING_LIMIT);
+    TextPosition position = str_position(text, mistake.offset);
+    give_up(budget, SHAPED_UNREADABLE, "invalid JSON at line %zu, column %zu: %s", position.line,
+            position.column, mistake.why);
 }
 
 JsonDocument json_parse(Arena *arena, Str text) {
-    if (str_starts_with(text, "\xEF\xBB\xBF"))
-        text = str_slice(text, 3, text.size);
-    Scanner scanner = {arena, text};
-    if (str_trim(text).size == 0)
-        refuse_at(&scanner, 0, "the text is empty");
-    scan(&scanner);
-    const char *end = text.data;
-    parsing_into = arena;
-    cJSON *root = cJSON_ParseWithLengthOpts(text.data, text.size, &end, false);
-    parsing_into = NULL;
-    size_t stop = (size_t)(end - text.data);
-    if (!root)
-        refuse_syntax(&scanner, stop);
-    Str rest = str_trim(str_slice(text, stop, text.size));
-    if (rest.size)
-        refuse_at(&scanner, (size_t)(rest.data - text.data), "more text follows the document");
-    attach_literals(&scanner, root);
-    return (JsonDocument){arena, root};
+    Literals literals = {arena};
+    JsonCensus census = {note_literal, &literals};
+    ShapedBytes value;
+    JsonMistake mistake;
+    if (!json_take_census((ShapedBytes){text.data, text.size}, &census, &value, &mistake))
+        refuse_text(arena->budget, text, mistake);
+    cJSON *root = build_tree(arena, value, &census);
+    attach_literals(&literals, root);
+    return (JsonDocument){arena, root, value};
+}
+
+// Nodes lie in memory in the order of the text, so the last child that is not after `node` holds
+// it.
+ShapedBytes json_node_text(const JsonDocument *document, const cJSON *node) {
+    ShapedBytes text = document->text, key;
+    for (const cJSON *parent = document->root; parent != node && parent->child;) {
+        ShapedBytes rest = text, *wants_key = cJSON_IsObject(parent) ? &key : NULL;
+        for (const cJSON *child = parent->child; child && child <= node; child = child->next) {
+            json_next(&rest, wants_key, &text);
+            parent = child;
+        }
+    }
+    return text;
 }
 
 static bool put_path(Buffer *out, const cJSON *from, const cJSON *node) {
@@ -257,6 +180,9 @@ void json_refuse(const JsonDocument *document, const cJSON *node, const char *fo
     vsnprintf(why, sizeof why, format, arguments);
     va_end(arguments);
     Str path = json_path(document, node);
+    budget->error_place = json_node_text(document, node);
+    if (node == document->root)
+        budget->error_place.size = 0; // marking the whole text would point at nothing
     give_up(budget, SHAPED_UNREADABLE, "%.*s: %s", STR_ARGS(path), why);
 }
 

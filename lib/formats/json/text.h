@@ -1,9 +1,10 @@
 // JSON text to a cJSON tree in the arena, held to the standard where cJSON is lax.
 //
-// cJSON's allocation hooks are global. This library sets them when it is loaded, to ones that use
-// malloc and free except during json_parse, so the rest of a program uses cJSON as usual.
+// cJSON's allocation hooks are global and belong to the host. Whatever they are, nothing that they
+// allocate outlives json_parse.
 #pragma once
 
+#include "json_syntax.h"
 #include "support/buffer.h"
 
 #include <cjson/cJSON.h>
@@ -11,6 +12,7 @@
 typedef struct JsonDocument {
     Arena *arena;
     const cJSON *root;
+    ShapedBytes text; // of the root; json_next walks it in step with the tree
 } JsonDocument;
 
 // Gives up on malformed text, with its line and column. The tree points into `text`.
@@ -26,8 +28,10 @@ static inline Str json_number_text(const cJSON *number) {
     return (Str){number->valuestring, (size_t)number->valueint};
 }
 
-// Where a node is: `ops[3].inputs[1]`. It searches the document, so it is for messages only.
+// Where a node is, as a path such as `ops[3].inputs[1]` and as a part of the text. Both search the
+// document, so they are for messages only.
 Str json_path(const JsonDocument *document, const cJSON *node);
+ShapedBytes json_node_text(const JsonDocument *document, const cJSON *node);
 _Noreturn void json_refuse(const JsonDocument *document, const cJSON *node, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

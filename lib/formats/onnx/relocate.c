@@ -1,12 +1,15 @@
 // A model names its external data relative to its own folder, so saving it elsewhere can part it
 // from its weights, or join it to another model's.
+#include "formats/onnx/relocate.h"
+
 #include "formats/onnx/external.h"
-#include "transforms/annotate.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 
-typedef enum Message { MODEL, GRAPH, FUNCTION, NODE, ATTRIBUTE, SPARSE, TENSOR } Message;
+enum { MODEL_TRAINING = BYTES(20), TRAINING_START = BYTES(1), TRAINING_STEP = BYTES(2) };
+
+typedef enum Message { MODEL, TRAINING, GRAPH, FUNCTION, NODE, ATTRIBUTE, SPARSE, TENSOR } Message;
 
 // Every way from a model to a tensor.
 static const struct {
@@ -16,6 +19,9 @@ static const struct {
 } ways[] = {
     {MODEL, MODEL_GRAPH, GRAPH},
     {MODEL, MODEL_FUNCTION, FUNCTION},
+    {MODEL, MODEL_TRAINING, TRAINING},
+    {TRAINING, TRAINING_START, GRAPH},
+    {TRAINING, TRAINING_STEP, GRAPH},
     {GRAPH, GRAPH_NODE, NODE},
     {GRAPH, GRAPH_INITIALIZER, TENSOR},
     {GRAPH, GRAPH_SPARSE_INITIALIZER, SPARSE},
@@ -32,12 +38,37 @@ static const struct {
     {SPARSE, SPARSE_INDICES, TENSOR},
 };
 
-typedef struct Move {
+typedef struct Listing {
     Arena *arena;
     Wire wire;
-    const char *old_folder, *new_folder, *new_path;
-    Map checked; // by location
-} Move;
+    Map seen;
+    Locations *locations;
+} Listing;
+
+static void add_location(Listing *listing, Str location) {
+    void **seen = location.size ? map_slot(listing->arena, &listing->seen, location) : NULL;
+    if (!seen || *seen)
+        return;
+    *seen = listing;
+    array_push(listing->arena, listing->locations, (ShapedBytes){location.data, location.size});
+}
+
+static void list_message(Listing *listing, Message kind, Str message, size_t graph_depth) {
+    if (kind == TENSOR) {
+        add_location(listing, external_data_of(&listing->wire, message).location);
+        return;
+    }
+    budget_check_nesting(listing->wire.budget, graph_depth, "regions");
+    for (Field field; wire_next(&listing->wire, &message, &field);)
+        for (size_t i = 0; i < COUNT_OF(ways); i++)
+            if (ways[i].outer == kind && ways[i].tag == field.tag)
+                list_message(listing, ways[i].inner, field.bytes,
+                             graph_depth + (kind == ATTRIBUTE && ways[i].inner == GRAPH));
+}
+
+void list_external_files(Arena *arena, Str model, Locations *out) {
+    list_message(&(Listing){arena, {arena->budget, model}, .locations = out}, MODEL, model, 0);
+}
 
 static bool is_same_file(const char *a, const char *b) {
     struct stat first, second;
@@ -66,46 +97,37 @@ static bool is_copy(const char *a, const char *b) {
     return is_equal;
 }
 
-static void check_location(Move *move, Str location) {
-    void **checked = map_slot(move->arena, &move->checked, location);
-    if (*checked)
-        return;
-    *checked = move;
+typedef struct Move {
+    Arena *arena;
+    const char *old_folder, *new_folder, *new_path;
+} Move;
+
+static void check_location(const Move *move, Str location) {
+    Budget *budget = move->arena->budget;
     const char *before, *after;
-    ExternalPlace place = external_data_resolve(move->arena, move->old_folder, location, &before);
+    external_data_resolve(move->arena, move->old_folder, location, &before);
     if (!before)
         return; // what is missing already cannot be lost
     if (is_same_file(before, move->new_path))
-        give_up(move->wire.budget, SHAPED_USAGE,
-                "the output would overwrite the model's external data `%.*s`", STR_ARGS(location));
+        give_up(budget, SHAPED_USAGE, "the output would overwrite the model's external data `%.*s`",
+                STR_ARGS(location));
     external_data_resolve(move->arena, move->new_folder, location, &after);
-    if (after &&
-        (is_same_file(before, after) || (place == EXTERNAL_INSIDE && is_copy(before, after))))
+    if (after && (is_same_file(before, after) || is_copy(before, after)))
         return;
-    give_up(move->wire.budget, SHAPED_USAGE,
+    give_up(budget, SHAPED_USAGE,
             "the model's external data `%.*s` %s in `%s`; write the output beside the input, or "
             "copy that file there first",
             STR_ARGS(location), after ? "is a different file" : "is not", move->new_folder);
-}
-
-static void check_message(Move *move, Message kind, Str message, size_t graph_depth) {
-    if (kind == TENSOR) {
-        check_location(move, external_data_of(&move->wire, message).location);
-        return;
-    }
-    budget_check_nesting(move->wire.budget, graph_depth, "regions");
-    for (Field field; wire_next(&move->wire, &message, &field);)
-        for (size_t i = 0; i < COUNT_OF(ways); i++)
-            if (ways[i].outer == kind && ways[i].tag == field.tag)
-                check_message(move, ways[i].inner, field.bytes,
-                              graph_depth + (kind == ATTRIBUTE && ways[i].inner == GRAPH));
 }
 
 void check_external_data(const Graph *graph, const char *folder, const char *path) {
     Arena *arena = graph->arena;
     const char *slash = strrchr(path, '/');
     Str new_folder = slash ? (Str){path, (size_t)(slash - path) + (slash == path)} : str_of(".");
-    Move move = {
-        arena, {arena->budget, graph->source}, folder, arena_str(arena, new_folder).data, path};
-    check_message(&move, MODEL, graph->source, 0);
+    Move move = {arena, folder, arena_str(arena, new_folder).data, path};
+    Locations locations = {0};
+    list_external_files(arena, graph->source, &locations);
+    array_each (location, &locations) {
+        check_location(&move, (Str){location->data, location->size});
+    }
 }
