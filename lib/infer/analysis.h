@@ -24,10 +24,23 @@ typedef struct Verdict {
     const char *reason; // for `never`
 } Verdict;
 
+// Of an op that runs one of its regions, such as If, over all callers. Each is a set of
+// branch_bit(region index). If `may_start` has one bit, that branch is always taken. A branch that
+// may start but not finish fails whenever it is taken. Both are 0 if nothing is known.
+typedef struct Branches {
+    uint32_t may_start, may_finish;
+} Branches;
+
+// Regions from 31 on share the last bit.
+static inline uint32_t branch_bit(int region) {
+    return UINT32_C(1) << (region < 31 ? region : 31);
+}
+
 typedef struct OpResult {
     const Op *op; // NULL if nothing reached it
     const Scope *scope;
     Verdict verdict; // the weakest over all callers
+    Branches branches;
 } OpResult;
 
 // The rule chosen for one OpKind.

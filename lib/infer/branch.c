@@ -1,4 +1,5 @@
 // Regions, and the joining of what alternative ones give.
+#include "infer/cases.h"
 #include "infer/control.h"
 #include "infer/state.h"
 #include "rules/fold.h"
@@ -16,6 +17,19 @@ static Str region_name(Infer *cx, const Region *region) {
     return buffer_str(&name);
 }
 
+void enter_condition(Infer *cx, Cond condition) {
+    Position *position = &cx->driver->position;
+    position->is_dead_end = false;
+    if (condition == COND_TRUE)
+        return;
+    Cond facts = dims_facts(cx->dims);
+    dims_set_facts(cx->dims, COND_TRUE);
+    position->guard = cond_and(cx->dims, position->guard, condition);
+    dims_set_facts(cx->dims, facts);
+    if (position->first_local > dims_symbol_count(cx->dims))
+        position->first_local = dims_symbol_count(cx->dims);
+}
+
 static ValueInfos run_guarded(Infer *cx, const Region *region, ValueInfos arguments, Cond runs,
                               bool *is_dead_end) {
     Driver *driver = cx->driver;
@@ -25,14 +39,7 @@ static ValueInfos run_guarded(Infer *cx, const Region *region, ValueInfos argume
     inner->scope = arena_copy(cx->arena, &(Scope){outer.scope, cx->op, region_name(cx, region)},
                               sizeof(Scope));
     inner->depth++;
-    inner->is_dead_end = false;
-    if (runs != COND_TRUE) {
-        Cond facts = dims_facts(cx->dims);
-        dims_set_facts(cx->dims, COND_TRUE);
-        inner->guard = cond_and(cx->dims, outer.guard, runs);
-        dims_set_facts(cx->dims, facts);
-        inner->first_local = outer.first_local < first_symbol ? outer.first_local : first_symbol;
-    }
+    enter_condition(cx, runs);
     Verdict verdict = {COND_TRUE, NULL};
     ValueInfos outputs = run_region(cx, region, arguments, &verdict);
     *is_dead_end = inner->is_dead_end;
@@ -48,11 +55,21 @@ ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, C
     return region ? run_guarded(cx, region, arguments, runs, &is_dead_end) : (ValueInfos){0};
 }
 
+// One size may serve for both: `1 if n == 1 else n` is `n`.
+static Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b) {
+    Cond are_equal = cond_eq(dims, a, b);
+    if (are_equal == COND_TRUE)
+        return dim_simpler(dims, a, b);
+    if (simplify_supposing(dims, condition, are_equal) == COND_TRUE)
+        return b;
+    if (simplify_supposing(dims, cond_not(dims, condition), are_equal) == COND_TRUE)
+        return a;
+    return dim_choice(dims, condition, a, b);
+}
+
 static Dim join_sizes(Infer *cx, Cond condition, Dim a, Dim b) {
-    if (cond_eq(cx->dims, a, b) == COND_TRUE)
-        return dim_simpler(cx->dims, a, b);
+    Dim chosen = choose_size(cx->dims, condition, a, b);
     // A data symbol made inside one branch has no value when the other runs.
-    Dim chosen = dim_choice(cx->dims, condition, a, b);
     return dim_has_symbol_from(cx->dims, chosen, cx->driver->first_branch_symbol) ? DIM_UNKNOWN
                                                                                   : chosen;
 }
@@ -93,34 +110,77 @@ ValueInfo info_join(Infer *cx, Cond condition, ValueInfo a, ValueInfo b) {
     return fold_infos(cx, FOLD_SELECT, (ValueInfo[]){choice, a, b}, 3, type);
 }
 
-void infer_branches(Infer *cx, const Cond *taken) {
-    int count = op_region_count(cx->op), live = 0, first_symbol = dims_symbol_count(cx->dims);
-    ValueInfos *outputs = arena_raw_array(cx->arena, ValueInfos, count);
-    Cond *conditions = arena_raw_array(cx->arena, Cond, count);
-    for (const Region *region = cx->op->regions; region; region = region->next, taken++) {
+typedef struct Branch {
+    Cond taken;
+    ValueInfos outputs;
+} Branch;
+
+// Analyses every branch, and lists in `live` those that may run to their end. Returns how many.
+static int run_branches(Infer *cx, const Cond *taken, Branch *live) {
+    Position *position = &cx->driver->position;
+    bool was_in_branch = position->is_in_branch;
+    Branches found = {0};
+    int count = 0, index = 0;
+    for (const Region *region = cx->op->regions; region; region = region->next, index++) {
         bool is_dead_end;
-        outputs[live] = run_guarded(cx, region, (ValueInfos){0}, *taken, &is_dead_end);
-        conditions[live] = *taken;
-        if (!region->next_block && outputs[live].count != output_count(cx))
+        position->is_in_branch = was_in_branch || taken[index] != COND_TRUE;
+        ValueInfos outputs = run_guarded(cx, region, (ValueInfos){0}, taken[index], &is_dead_end);
+        position->is_in_branch = was_in_branch;
+        if (!region->next_block && outputs.count != output_count(cx))
             invalid_op(cx, "has {} results, but one of its branches gives {}", output_count(cx),
-                       outputs[live].count);
-        live += *taken != COND_FALSE && !is_dead_end;
+                       outputs.count);
+        if (taken[index] == COND_FALSE)
+            continue;
+        found.may_start |= branch_bit(index);
+        if (!is_dead_end) {
+            found.may_finish |= branch_bit(index);
+            live[count++] = (Branch){taken[index], outputs};
+        }
     }
-    if (live == 0) {
+    record_finding(cx, &(Finding){.op = cx->op,
+                                  .scope = position->scope,
+                                  .verdict = {COND_TRUE, NULL},
+                                  .branches = found});
+    return count;
+}
+
+// Where a written type is part of the op, as in MLIR, it gives the rank, and no cases are kept.
+static ValueInfo join_branches(Infer *cx, const Branch *live, int count, int output) {
+    if (!current_dialect(cx)->written_types_bind) {
+        Case *cases = arena_raw_array(cx->arena, Case, count);
+        for (int i = 0; i < count; i++)
+            cases[i] = (Case){live[i].taken, live[i].outputs.items[output]};
+        return info_of_cases(cx, cases, count);
+    }
+    ValueInfo joined = live[count - 1].outputs.items[output];
+    for (int i = count - 2; i >= 0; i--)
+        joined = info_join(cx, live[i].taken, live[i].outputs.items[output], joined);
+    return joined;
+}
+
+void infer_branches(Infer *cx, const Cond *taken) {
+    int first_symbol = dims_symbol_count(cx->dims);
+    bool was_dead_end = cx->driver->position.is_dead_end;
+    Branch *live = arena_raw_array(cx->arena, Branch, op_region_count(cx->op));
+    int count = run_branches(cx, taken, live);
+    if (count == 0) {
+        // If the one branch that is taken fails, its own diagnostic says all there is to say.
+        cx->failed |= cx->driver->position.is_dead_end && !was_dead_end;
         report_error(cx, "shape-mismatch", "has no branch that can run");
         return;
     }
-    for (int i = 0; i < live; i++)
-        if (outputs[i].count != output_count(cx))
+    for (int i = 0; i < count; i++)
+        if (live[i].outputs.count != output_count(cx))
             return;
     cx->driver->first_branch_symbol = first_symbol;
-    for (int output = 0; output < output_count(cx); output++) {
-        ValueInfo joined = outputs[live - 1].items[output];
-        for (int i = live - 2; i >= 0; i--)
-            joined = info_join(cx, conditions[i], outputs[i].items[output], joined);
-        set_info(cx, output, joined);
-        if (live == 1)
-            dims_set_facts(cx->dims, facts_union(cx->dims, dims_facts(cx->dims), joined.facts));
-    }
+    for (int output = 0; output < output_count(cx); output++)
+        set_info(cx, output, join_branches(cx, live, count, output));
     cx->driver->first_branch_symbol = INT32_MAX;
+    if (count > 1)
+        return;
+    // The results exist only if the one live branch was taken, and met its requirements.
+    Cond facts = facts_union(cx->dims, dims_facts(cx->dims), live->taken);
+    for (int output = 0; output < output_count(cx); output++)
+        facts = facts_union(cx->dims, facts, live->outputs.items[output].facts);
+    dims_set_facts(cx->dims, facts);
 }

@@ -1,12 +1,13 @@
-// Calls. A function is analysed once for each distinct thing that is known of its arguments.
+// Calls. A function is analysed once for each distinct list of argument types, values and facts.
 #include "infer/control.h"
 #include "infer/state.h"
+#include "ir/escapes.h"
 
 typedef struct Call {
     ValueInfos results;
     Verdict verdict;
     bool is_dead_end;
-    // What a discarded trial found is in no answer, so a call made in one holds only until then.
+    // Made inside a trial. Discarding any trial may drop its findings, so it is then redone.
     bool is_tentative;
     uint64_t rollbacks;
 } Call;
@@ -17,6 +18,10 @@ static void put_word(Buffer *key, int64_t word) {
 
 static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
     const Contents *contents = info->contents;
+    if (contents && contents->cases) {
+        put_word(key, (intptr_t)contents->cases);
+        return;
+    }
     if (!contents || (contents->literal && info->type->size > MOST_KNOWN)) {
         put_word(key, contents ? (intptr_t)contents->literal : 0);
         return;
@@ -39,6 +44,7 @@ static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, c
     put_word(&key, function->id);
     put_word(&key, cx->driver->position.guard);
     put_word(&key, cx->driver->position.first_local);
+    put_word(&key, 2 * cx->driver->position.is_in_case + cx->driver->position.is_in_branch);
     put_word(&key, attrs ? (intptr_t)attrs->items : 0);
     for (const ValueInfo *info = arguments.items; info < arguments.items + arguments.count;
          info++) {
@@ -49,7 +55,8 @@ static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, c
     return buffer_str(&key);
 }
 
-// The calling op's attributes, then the function's defaults. NULL where references cannot occur.
+// What the body's ATTR_REFs stand for: the calling op's attributes, then the function's defaults.
+// NULL if there are none, or the call is not ONNX's.
 static const Attrs *passed_attrs(Infer *cx, const Function *function) {
     Attrs own = cx->op->attrs;
     if (cx->rule || own.count + function->attrs.count == 0)
@@ -137,7 +144,8 @@ ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments)
     }
     const Attrs *attrs = passed_attrs(cx, function);
     Str key = call_key(cx, function, arguments, attrs);
-    const Call *earlier = map_get(&driver->calls, key);
+    CallSite *outer_site = driver->call_site, *site = cx->rule ? NULL : call_site_of(cx, function);
+    const Call *earlier = site ? NULL : map_get(&driver->calls, key);
     if (earlier && (!earlier->is_tentative || earlier->rollbacks == driver->rollbacks))
         return apply_call(cx, earlier);
     if (state->is_active || driver->ops_run > driver->most_ops_run ||
@@ -154,8 +162,12 @@ ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments)
     inside.is_dead_end = false;
     int first_symbol = dims_symbol_count(cx->dims);
     state->was_called = true;
+    driver->call_site = site;
     Call call = run_function(cx, function, arguments, inside, attrs);
-    if (is_repeatable(cx, &call, first_symbol))
+    driver->call_site = outer_site;
+    for (size_t i = 0; site && i < site->regions_used.count; i++)
+        array_push(cx->arena, &driver->regions_run, site->regions_used.items[i]);
+    if (!site && is_repeatable(cx, &call, first_symbol))
         *map_slot(cx->arena, &driver->calls, key) = arena_copy(cx->arena, &call, sizeof call);
     return apply_call(cx, &call);
 }
@@ -166,12 +178,13 @@ static bool has_written_inputs(const Graph *graph, const Function *function) {
            (inputs.count ? inputs.items[0]->written != NULL : function->attrs.count == 0);
 }
 
-// An ONNX function has no types of its own: it is run only to say that its values are unknown.
-static void run_as_written(Infer *cx, const Function *function) {
+// For a function that gets arguments other than those of the calls analysed. An ONNX function has
+// no written types, so it is analysed only if a call was cut short, to make its values unknown.
+static void run_as_written(Infer *cx, const Function *function, bool escapes) {
     FunctionState *state = &cx->driver->functions[function->id];
     bool is_typed = has_written_inputs(cx->graph, function);
-    if (!function->has_body || state->is_done_as_written ||
-        (!state->was_cut_short && (state->was_called || !is_typed)))
+    bool is_needed = state->was_cut_short || (is_typed && (escapes || !state->was_called));
+    if (!function->has_body || state->is_done_as_written || !is_needed)
         return;
     state->is_done_as_written = true;
     Values inputs = function->body.inputs;
@@ -194,7 +207,7 @@ typedef struct Mentions {
 
 static void note_callee(void *argument, const Op *op) {
     Mentions *mentions = argument;
-    const Attr *callee = attrs_find(op->attrs, "callee");
+    const Attr *callee = direct_callee(op);
     const Function *function = callee && callee->kind == ATTR_STRING
                                    ? graph_find_function(mentions->graph, callee->string)
                                    : NULL;
@@ -202,11 +215,12 @@ static void note_callee(void *argument, const Op *op) {
         mentions->is_mentioned[function->id] = true;
 }
 
-// Those that nothing calls go first, since they may call the others.
+// Functions that no op calls go first: they may call the others, which then need no second look.
 void analyze_uncalled_functions(Infer *cx) {
     const Graph *graph = cx->graph;
     const FunctionState *states = cx->driver->functions;
     Mentions mentions = {graph, arena_array(cx->arena, bool, graph->functions.count)};
+    const bool *escapes = escaping_functions(graph);
     size_t uncalled = 0;
     for (size_t i = 0; i < graph->functions.count; i++)
         uncalled += !states[i].was_called;
@@ -214,11 +228,11 @@ void analyze_uncalled_functions(Infer *cx) {
         graph_each_op(graph, note_callee, &mentions);
     for (size_t i = 0; i < graph->functions.count; i++)
         if (!mentions.is_mentioned[i])
-            run_as_written(cx, graph->functions.items[i]);
+            run_as_written(cx, graph->functions.items[i], escapes[i]);
     for (size_t ops_run = SIZE_MAX; ops_run != cx->driver->ops_run;) {
         ops_run = cx->driver->ops_run;
         budget_spend(cx->arena->budget, graph->functions.count);
         for (size_t i = 0; i < graph->functions.count; i++)
-            run_as_written(cx, graph->functions.items[i]);
+            run_as_written(cx, graph->functions.items[i], escapes[i]);
     }
 }

@@ -43,3 +43,6 @@ const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 // Analyses the function for these arguments, and returns its results; its ATTR_REFs are cx->op's
 // attributes. Recursion, or a call past the budget, gives unknown results.
 ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments);
+// Whether one of the op's regions is a caller's attribute that is not at hand, such as a default.
+// The op is then marked as not checked, and its rule should stop.
+bool lacks_passed_region(Infer *cx);

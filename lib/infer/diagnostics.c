@@ -16,11 +16,12 @@ static bool is_invalid_as_written(const Infer *cx, const char *code) {
     return true;
 }
 
-// An op that cannot run, in a branch that sizes decide, only rules out the sizes that lead there.
+// An op that cannot run, in a branch that a run may avoid, only rules out that branch.
 static bool only_ends_branch(Infer *cx, const char *code) {
     Position *position = &cx->driver->position;
-    if (position->guard == COND_TRUE || !dim_is_known(position->guard) ||
-        is_invalid_as_written(cx, code))
+    bool is_avoidable =
+        dim_is_known(position->guard) ? position->guard != COND_TRUE : position->is_in_branch;
+    if (!is_avoidable || is_invalid_as_written(cx, code))
         return false;
     position->is_dead_end = true;
     record_condition(cx, &cx->driver->analysis->requirements, COND_FALSE);

@@ -1,4 +1,5 @@
 // One op: checks what every rule takes for granted, calls the rule, and completes its results.
+#include "infer/cases.h"
 #include "infer/control.h"
 #include "infer/state.h"
 
@@ -7,6 +8,7 @@ typedef struct Operands {
     Cond facts;
     bool has_unranked, has_lost_size;
     int missing, non_tensor; // the first such operand, or -1
+    bool has_cases;
 } Operands;
 
 static Operands survey_operands(Infer *cx, const Op *op) {
@@ -25,8 +27,10 @@ static Operands survey_operands(Infer *cx, const Op *op) {
                               : facts_union(cx->dims, found.facts, info->facts);
         if (!type_has_elements(info->type)) {
             found.non_tensor = i;
+            found.has_cases |= info_cases(info) != NULL;
         } else if (!info->type->is_complete) {
             found.has_lost_size = true;
+            found.has_cases |= info_cases(info) != NULL;
             found.has_unranked |= info->type->shape.rank < 0;
         }
     }
@@ -104,14 +108,15 @@ static Dim named_if_unknown(void *cx, Dim dim) {
 
 // A size that the rule could not tell from known operands is one that data decides.
 static void name_unknown_sizes(Infer *cx, ValueInfo *info) {
-    if (info->type->kind == TYPE_TENSOR && info->type->shape.rank >= 0)
+    if (info->type->kind == TYPE_TENSOR && info->type->shape.rank >= 0 && !info_cases(info))
         info->type = type_map_dims(cx->types, info->type, named_if_unknown, cx);
 }
 
 static void complete_results(Infer *cx, const Operands *operands, bool was_inferred) {
     const Values *outputs = &cx->op->outputs;
     for (int i = 0; i < outputs->count && was_inferred; i++)
-        if (outputs->items[i] && outputs->items[i]->written)
+        if (outputs->items[i] && outputs->items[i]->written &&
+            (!cx->driver->position.is_in_case || current_dialect(cx)->written_types_bind))
             meet_written_type(cx, i);
     Cond facts = cx->failed ? operands->facts : dims_facts(cx->dims);
     for (int i = 0; i < outputs->count; i++) {
@@ -146,6 +151,8 @@ Verdict infer_op(Infer *cx, const Op *op) {
     Operands operands = survey_operands(cx, op);
     if (operands.facts != dims_facts(cx->dims))
         dims_set_facts(cx->dims, operands.facts);
+    if (operands.has_cases && kind->rule)
+        return infer_op_by_cases(cx, op);
     size_t first_run = driver->regions_run.count;
     int first_symbol = driver->has_overridable_inputs ? dims_symbol_count(cx->dims) : 0;
     clear_results(cx);

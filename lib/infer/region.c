@@ -67,7 +67,7 @@ static void enter_block(Infer *cx, const Region *block, ValueInfos arguments) {
 void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *last, Verdict *all) {
     enter_block(cx, block, arguments);
     region_each_op (op, block) {
-        Verdict verdict = infer_op(cx, op);
+        Verdict verdict = infer_op(cx, cx->driver->call_site ? op_as_called(cx, op) : op);
         record_op(cx, op, verdict);
         if (all && verdict.when != COND_TRUE)
             weaken_verdict(cx, all, verdict);

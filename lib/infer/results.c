@@ -28,10 +28,14 @@ static void keep_finding(Infer *cx, const Finding *finding) {
         return;
     }
     OpResult *result = &cx->driver->analysis->ops[finding->op->id];
-    if (result->op)
+    if (result->op) {
+        result->op = finding->op; // the op as written comes last, after any copy made for a call
         weaken_verdict(cx, &result->verdict, finding->verdict);
-    else
+    } else {
         *result = (OpResult){finding->op, finding->scope, finding->verdict};
+    }
+    result->branches.may_start |= finding->branches.may_start;
+    result->branches.may_finish |= finding->branches.may_finish;
 }
 
 void record_finding(Infer *cx, const Finding *finding) {
@@ -141,6 +145,8 @@ static bool has_any_long_cases(const DimTable *dims) {
 
 // No verdict is affected, so the requirements of all ops may be used.
 void settle_shapes(Infer *cx) {
+    if (cx->driver->has_cases)
+        settle_cases(cx);
     if (!has_any_long_cases(cx->dims))
         return;
     const Analysis *analysis = cx->driver->analysis;

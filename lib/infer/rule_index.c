@@ -44,11 +44,8 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
         return (KindRule){.rule = custom, .dialect = &users_dialect};
     const Graph *graph = cx->graph;
     const Row *row = map_get(&index->rows_by_name, kind->name);
-    KindRule chosen = {.function = graph_find_function(graph, kind->name)};
-    if (!row || chosen.function)
-        return chosen;
-    chosen.opset = graph_opset(graph, kind->domain);
-    if (chosen.opset <= 0)
+    KindRule chosen = {.opset = graph_opset(graph, kind->domain)};
+    if (row && chosen.opset <= 0)
         chosen.opset = latest_opset(row->dialect, kind->domain);
     for (; row; row = row->next) {
         if (row->rule->since <= chosen.opset &&
@@ -57,6 +54,9 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
             chosen.dialect = row->dialect;
         }
     }
+    // ONNX Runtime prefers its own kernel to a local function of the same name.
+    if (!chosen.rule)
+        chosen.function = graph_find_function(graph, kind->name);
     return chosen;
 }
 
@@ -68,7 +68,7 @@ const KindRule *choose_rules(Infer *cx, const RuleIndex *index) {
     return rules;
 }
 
-// An opset that is imported and not used changes nothing.
+// Only opsets that some op uses are checked.
 static void warn_of_newer_opset(Infer *cx) {
     const Graph *graph = cx->graph;
     array_each (kind, &graph->kinds) {

@@ -12,7 +12,9 @@ typedef struct Position {
     Cond guard;      // the condition under which this place is reached; may be DIM_UNKNOWN
     int first_local; // symbols from this index on mean nothing outside a branch or loop around
     size_t depth;
-    bool is_dead_end; // an op here was refuted, so a run that completes does not come this way
+    bool is_dead_end;  // an op here was refuted, so a run that completes does not come this way
+    bool is_in_branch; // one that a run may avoid, even if the guard is not known
+    bool is_in_case;   // an operand is taken to have one of its several ranks; see cases.h
 } Position;
 
 // A value's type or an op's verdict, held back until the work that found it is accepted.
@@ -22,7 +24,15 @@ typedef struct Finding {
     const Scope *scope;
     ValueInfo info;
     Verdict verdict;
+    Branches branches;
 } Finding;
+
+// An ONNX call that leaves out inputs or passes graphs.
+typedef struct CallSite {
+    const Op *op;
+    Map absent; // the function's inputs that it leaves out, by value id
+    Array(const Region *) regions_used;
+} CallSite;
 
 typedef struct FunctionState {
     bool is_active, was_called, was_cut_short, is_done_as_written;
@@ -43,6 +53,9 @@ struct Driver {
     size_t ops_run, most_ops_run; // past the most, calls and loops are no longer followed
     FunctionState *functions;
     Map calls;
+    CallSite *call_site;               // of the function being analysed; NULL for a plain call
+    bool has_cases;                    // some value has been given cases
+    int nested_splits;                 // operands that are being split into their cases
     Array(const Region *) regions_run; // by the ops under way
 
     bool gathers_assertions;
@@ -121,6 +134,26 @@ const Type *usable_written_type(Infer *cx, const Value *value);
 void meet_written_type(Infer *cx, int output);
 // If a result lacks a rank, or has a symbol from this index on, names the defaults that decide it.
 void note_overridable_inputs(Infer *cx, int first_symbol);
+
+// branch.c
+// Moves the position to a place that is reached only under the condition.
+void enter_condition(Infer *cx, Cond condition);
+
+// cases.c
+// infer_op for cx->op, some of whose operands have cases. The operands' facts are in force.
+Verdict infer_op_by_cases(Infer *cx, const Op *op);
+// Drops from each value the cases that the graph's requirements rule out.
+void settle_cases(Infer *cx);
+
+// flags.c
+// Gives a symbol to each input of the entry function whose value chooses a branch.
+void name_flags(Infer *cx, ValueInfos arguments);
+
+// call_site.c
+// For cx->op, which calls the function; NULL if it is a plain call.
+CallSite *call_site_of(Infer *cx, const Function *function);
+// A copy of an op of the function, with the same id, as driver->call_site makes it.
+const Op *op_as_called(Infer *cx, const Op *written);
 
 // call.c
 void analyze_uncalled_functions(Infer *cx);

@@ -127,6 +127,8 @@ Cond input_cond(Infer *cx, int input) {
 bool infos_agree(Infer *cx, const ValueInfo *a, const ValueInfo *b) {
     if (a->contents == b->contents || !a->contents || !b->contents)
         return a->contents == b->contents;
+    if (a->contents->cases || b->contents->cases)
+        return false;
     DimList left = info_elements(cx, a), right = info_elements(cx, b);
     if (left.count != right.count ||
         (left.count > 0 && memcmp(left.at, right.at, left.count * sizeof(Dim)) != 0))

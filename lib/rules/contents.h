@@ -20,12 +20,15 @@ typedef struct Progression {
     Dim first, step;
 } Progression;
 
+typedef struct Cases Cases;
+
 struct Contents {
     const Dim *elements;   // type->size of them, row-major; or NULL
     const Tensor *literal; // decoded into `elements` when they are first asked for
     Dim fill;              // the value of every element, or DIM_UNKNOWN
     Extremes extremes;
     Progression progression; // of whole numbers, however many
+    const Cases *cases;      // in place of all the above, for the driver; see infer/cases.h
 };
 
 static inline bool is_small(const Type *type) {

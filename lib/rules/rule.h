@@ -21,6 +21,8 @@ typedef enum OpFlag {
     // It stops the run unless its requirement holds. In the entry function's top level, what it
     // requires of the input symbols is assumed everywhere; see assert_that.
     OP_MAY_ASSERT = 16,
+    // Its first operand chooses among its regions. A graph input that decides it gets a symbol.
+    OP_BRANCHES = 256,
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 

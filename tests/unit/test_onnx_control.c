@@ -42,7 +42,7 @@ TEST(branches_agree_or_become_a_choice) {
     assert_type(IF("flag", KEEP, OP("Abs", "'x'", "b")), "y", "f32[n, m]");
     assert_type(IF("yes", KEEP, DOUBLE), "y", "f32[n, m]");
     assert_type(IF("few", KEEP, DOUBLE), "y", "f32[2*n if n >= 2 else n, m]");
-    assert_type(IF("flag", KEEP, DOUBLE), "y", "f32[if_0, m]");
+    assert_type(IF("flag", KEEP, DOUBLE), "y", "f32[n if flag >= 1 else 2*n, m]");
     assert_type(IF("few", KEEP, OP("Gather", "'x', 'count'", "b")), "y", "f32[*]");
 }
 

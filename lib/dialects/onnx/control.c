@@ -9,6 +9,8 @@ static bool require_condition(Infer *cx, int input) {
 }
 
 static void infer_if(Infer *cx) {
+    if (lacks_passed_region(cx))
+        return;
     if (op_region_count(cx->op) != 2) {
         invalid_op(cx, "needs two branches, but has {}", op_region_count(cx->op));
         return;
@@ -119,7 +121,7 @@ static bool require_loop_form(Infer *cx, int carried) {
 static void infer_onnx_loop(Infer *cx) {
     DimTable *dims = cx->dims;
     int carried = input_count(cx) > LOOP_CARRIED ? input_count(cx) - LOOP_CARRIED : 0;
-    if (!require_loop_form(cx, carried))
+    if (lacks_passed_region(cx) || !require_loop_form(cx, carried))
         return;
     OnnxLoop state = {
         .limit =
@@ -152,7 +154,7 @@ static void infer_nothing(Infer *cx) {
 
 // clang-format off
 const OpRule onnx_control_rules[] = {
-    {"If",         1, {1, 1},    infer_if,        .flags = OP_ANY_RANK},
+    {"If",         1, {1, 1},    infer_if,        .flags = OP_ANY_RANK | OP_BRANCHES},
     {"Loop",       1, {0, MANY}, infer_onnx_loop, .flags = OP_ANY},
     // onnx-mlir's own operators.
     {"EntryPoint", 1, {0, 0},    infer_nothing},

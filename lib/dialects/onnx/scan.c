@@ -22,6 +22,8 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
 
 static bool require_body(Infer *cx, int inputs, int carried) {
     const Region *body = cx->op->regions;
+    if (lacks_passed_region(cx))
+        return false;
     if (op_region_count(cx->op) != 1)
         return invalid_op(cx, "needs one body, but has {}", op_region_count(cx->op));
     if (body->inputs.count != inputs || body->outputs.count < output_count(cx) ||

@@ -1,0 +1,80 @@
+#include "ir/escapes.h"
+
+typedef struct Search {
+    const Graph *graph;
+    bool *is_named; // by function id
+} Search;
+
+const Attr *direct_callee(const Op *op) {
+    if (op->is_broken)
+        return NULL;
+    if (str_is(op->kind->name, "func.call"))
+        return attrs_find(op->attrs, "callee");
+    return str_ends_with(op->kind->name, ".composite") ? attrs_find(op->attrs, "decomposition")
+                                                       : NULL;
+}
+
+static void note_name(Search *search, Str name) {
+    const Function *function = name.size ? graph_find_function(search->graph, name) : NULL;
+    if (function)
+        search->is_named[function->id] = true;
+}
+
+// `module::@name` refers to `name`.
+static Str innermost_name(Str reference) {
+    size_t begin = reference.size;
+    while (begin > 0 && reference.data[begin - 1] != '@')
+        begin--;
+    Str name = str_slice(reference, begin, reference.size);
+    bool is_quoted = name.size > 1 && str_starts_with(name, "\"") && str_ends_with(name, "\"");
+    return is_quoted ? str_slice(name, 1, name.size - 1) : name;
+}
+
+// A symbol reference is read as a string, so any string that spells a function's name counts.
+static void note_attrs(Search *search, Attrs attrs, const Attr *skipped) {
+    for (const Attr *attr = attrs.items; attr && attr < attrs.items + attrs.count; attr++) {
+        bool is_string = attr->kind == ATTR_STRING;
+        budget_spend(search->graph->arena->budget, 1 + (is_string ? attr->string.size / 16 : 0));
+        if (attr->kind == ATTR_LIST || attr->kind == ATTR_DICT) {
+            note_attrs(search, (Attrs){attr->items, attr->count}, NULL);
+        } else if (is_string && attr != skipped && !str_is(attr->name, "sym_name")) {
+            note_name(search, attr->string);
+            if (memchr(attr->string.data, '@', attr->string.size))
+                note_name(search, innermost_name(attr->string));
+        }
+    }
+}
+
+static void note_op(void *search, const Op *op) {
+    if (op->attrs.count)
+        note_attrs(search, op->attrs, direct_callee(op));
+}
+
+// A later module's `@f` is read as `f#2`, and a reference to `f` may mean either.
+static bool is_namesake_named(const Search *search, const Function *function) {
+    size_t end = function->name.size;
+    while (end > 0 && function->name.data[end - 1] != '#')
+        end--;
+    const Function *first =
+        end ? graph_find_function(search->graph, str_slice(function->name, 0, end - 1)) : NULL;
+    return first && search->is_named[first->id];
+}
+
+const bool *escaping_functions(const Graph *graph) {
+    size_t count = graph->functions.count;
+    bool *escapes = arena_array(graph->arena, bool, count);
+    if (graph->format == SHAPED_FORMAT_ONNX || (count == 1 && graph->entry))
+        return escapes;
+    Search search = {graph, arena_array(graph->arena, bool, count)};
+    note_attrs(&search, graph->attrs, NULL);
+    graph_each_op(graph, note_op, &search);
+    array_each (function, &graph->functions) {
+        note_attrs(&search, (*function)->attrs, NULL);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Function *function = graph->functions.items[i];
+        escapes[i] = search.is_named[i] || is_namesake_named(&search, function) ||
+                     (function->is_public && function != graph->entry);
+    }
+    return escapes;
+}
