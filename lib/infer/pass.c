@@ -32,6 +32,15 @@ const Type *pass_declared_type(Infer *cx, const Value *value) {
     return type ? type : cx->types->unknown;
 }
 
+bool *refused_ops(Infer *cx) {
+    bool *is_refused = arena_array(cx->arena, bool, cx->graph->op_count);
+    array_each (diagnostic, &pass_analysis(cx)->diagnostics) {
+        if (diagnostic->op && diagnostic->severity == SEVERITY_ERROR)
+            is_refused[diagnostic->op->id] = true;
+    }
+    return is_refused;
+}
+
 Str message_str(const Infer *cx, Message message) {
     Buffer out = {cx->arena};
     put_message(&out, cx, message);

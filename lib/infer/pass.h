@@ -40,6 +40,9 @@ const OpRule *pass_rule(const Analysis *analysis, const Op *op, const Dialect *d
 // As written, else as inferred, else the unknown type. `value` may be NULL.
 const Type *pass_declared_type(Infer *cx, const Value *value);
 
+// By op id: whether the op has had an error so far.
+bool *refused_ops(Infer *cx);
+
 // A message as text in the arena.
 Str message_str(const Infer *cx, Message message);
 #define format_text(cx, ...) message_str(cx, MESSAGE(__VA_ARGS__))

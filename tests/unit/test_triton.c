@@ -59,9 +59,8 @@ TEST(blocks_have_two_spellings) {
 }
 
 TEST(other_encodings_have_no_layout) {
-    assert_layout("8", SLICE(0, "#ttg.nvidia_mma<{versionMajor = 2}>"), "null");
-    assert_diagnostics(analyze_mlir(CONSTANT("7", "#ttg.nvidia_mma<{versionMajor = 2}>"), WITH),
-                       "");
+    assert_layout("8", SLICE(0, "#acme.tiled<{width = 2}>"), "null");
+    assert_diagnostics(analyze_mlir(CONSTANT("7", "#acme.tiled<{width = 2}>"), WITH), "");
 }
 
 TEST(a_malformed_encoding_is_an_error_on_the_op) {

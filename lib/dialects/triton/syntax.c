@@ -10,6 +10,9 @@
     "(? cacheModifier = $cache ?) (? evictionPolicy = $evict ?) (? cacheModifier = $cache ?) "     \
     "ATTRS"
 
+#define MEMDESC "TYPE:!ttg.memdesc"
+#define TOKEN "IS:!ttg.async.token"
+
 // The result is what the written type points to.
 static void parse_load(MlirParser *parser) {
     TypeTable *types = mlir_graph(parser)->types;
@@ -26,6 +29,11 @@ static void parse_load(MlirParser *parser) {
     mlir_add_result(parser, type_is_named(pointer, "tt.ptr") ? type_intern(types, &loaded) : NULL);
 }
 
+// A pointer outside a tensor may be written without its name.
+static void parse_store(MlirParser *parser) {
+    mlir_format(parser, mlir_peek(parser) == 't' ? "OPERAND" : "TYPE:!tt.ptr");
+}
+
 static void parse_split(MlirParser *parser) {
     mlir_add_result(parser, mlir_result_type(parser, 0));
 }
@@ -35,18 +43,76 @@ static void parse_token(MlirParser *parser) {
     mlir_add_result(parser, NULL);
 }
 
-// A dependence in brackets gives the op a token, after its first result.
-static void parse_tmem_load(MlirParser *parser) {
+// Each factor may be followed by its scale. The generic form has the scales last.
+static void parse_dot_scaled(MlirParser *parser) {
+    int64_t counts[] = {1, 1, 1, 0, 0};
+    for (int factor = 0; factor < 2; factor++) {
+        mlir_format(parser, "%");
+        counts[3 + factor] = mlir_accept(parser, "scale");
+        mlir_format(parser, counts[3 + factor] ? "% ," : ",");
+    }
+    mlir_format(parser, "%");
+    for (int factor = 0; factor < 2; factor++)
+        if (counts[3 + factor])
+            mlir_move_operand_last(parser, 1 + factor);
+    mlir_set_attr(parser, "operandSegmentSizes", mlir_ints(parser, counts, COUNT_OF(counts)));
+    mlir_format(parser, "lhs = $a_elem_type rhs = $b_elem_type ATTRS "
+                        ": OPERAND:0 (? , TYPE ?) * OPERAND:1 (? , TYPE ?) -> RESULT");
+}
+
+// After the default region: `partition0(%a: type) num_warps(4) {...} partition1(...`. They become
+// the op's further regions, which the generic form wraps in an op of their own.
+static void parse_partitions(MlirParser *parser) {
+    Array(int64_t) warps = {0};
+    while (mlir_peek(parser) == 'p') {
+        mlir_word(parser);
+        mlir_format(parser, "( ARGUMENTS ) num_warps (");
+        array_push(mlir_graph(parser)->arena, &warps, mlir_integer(parser));
+        mlir_format(parser, ") REGION");
+    }
+    mlir_set_attr(parser, "partitionNumWarps", mlir_ints(parser, warps.items, warps.count));
+    mlir_format(parser, ": SIGNATURE");
+}
+
+// `[%dependence]` or `[]` after a memdesc of tensor memory gives the op a token as a result.
+static bool accept_dependence(MlirParser *parser) {
     bool has_token = mlir_accept(parser, "[");
-    mlir_format(parser, has_token ? "%* ] ATTRS : TYPE -> RESULT IS:!ttg.async.token"
-                                  : "ATTRS : TYPE -> RESULT");
-    mlir_format(parser, "(? , RESULT ?)");
+    mlir_format(parser, has_token ? "%* ]" : "");
+    return has_token;
+}
+
+static void parse_tmem_load(MlirParser *parser) {
+    bool has_token = accept_dependence(parser);
+    mlir_format(parser, "ATTRS : " MEMDESC " -> RESULT");
+    mlir_format(parser, has_token ? TOKEN " (? , RESULT ?)" : "(? , RESULT ?)");
 }
 
 static void parse_tmem_store(MlirParser *parser) {
-    mlir_format(parser, mlir_accept(parser, "[")
-                            ? "%* ] , % ATTRS : OPERAND -> TYPE IS:!ttg.async.token"
-                            : ", % ATTRS : OPERAND -> TYPE");
+    bool has_token = accept_dependence(parser);
+    mlir_format(parser, ", % ATTRS : OPERAND -> " MEMDESC);
+    mlir_format(parser, has_token ? TOKEN : "");
+}
+
+// The types of operands, where no rule needs them and no result follows from them.
+static void skip_types(MlirParser *parser) {
+    do {
+        mlir_format(parser, MEMDESC);
+    } while (mlir_accept(parser, ",") || mlir_accept(parser, "->"));
+}
+
+static void skip_types_to_token(MlirParser *parser) {
+    skip_types(parser);
+    mlir_format(parser, TOKEN);
+}
+
+// After the accumulator: further operands, and then barriers, each with a predicate in brackets.
+static void parse_tc_gen5_mma(MlirParser *parser) {
+    bool has_token = accept_dependence(parser);
+    mlir_format(parser, ", %* (? lhs = $a_type rhs = $b_type ?) (? , % ?)");
+    while (mlir_accept(parser, "["))
+        mlir_format(parser, "% ] (? , % ?)");
+    mlir_format(parser, "ATTRS :");
+    (has_token ? skip_types_to_token : skip_types)(parser);
 }
 
 static void parse_barrier(MlirParser *parser) {
@@ -73,12 +139,13 @@ static const OpSyntax tt_ops[] = {
     {"mulhiui precise_divf precise_sqrt", "%* ATTRS : SAME"},
     {"addptr",                 "% , % ATTRS : OPERAND LIKE:0 , OPERAND"},
     {"load",                   "%* (? , ?) " CACHING " :", parse_load},
-    {"store",                  "%* " CACHING " : TYPE:!tt.ptr"},
+    {"store",                  "%* " CACHING " :", parse_store},
     {"atomic_rmw",             "$atomic_rmw_op , $sem , $scope , %* ATTRS : SIGNATURE"},
     {"atomic_cas",             "$sem , $scope , %* ATTRS : SIGNATURE"},
     {"get_num_programs get_program_id", "(? $axis ?) ATTRS : RESULT"},
     {"dot",                    "%* (? , inputPrecision = $inputPrecision ?) ATTRS "
                                ": OPERAND * OPERAND -> RESULT"},
+    {"dot_scaled",             NULL, parse_dot_scaled},
     {"extern_elementwise",     "%* ATTRS : SIGNATURE"},
     {"gather",                 "% [ % ] ATTRS : SIGNATURE"},
     {"make_range",             "ATTRS : RESULT"},
@@ -91,13 +158,17 @@ static const OpSyntax tt_ops[] = {
 };
 
 static const OpSyntax ttg_ops[] = {
-    {"convert_layout",           "% ATTRS : OPERAND -> RESULT"},
+    {"convert_layout fp4_to_fp", "% ATTRS : OPERAND -> RESULT"},
     {"local_alloc",              "%* ATTRS : SIGNATURE"},
-    {"local_load",               "% (? token % ?) ATTRS : TYPE -> RESULT"},
-    {"local_store",              "% , % ATTRS : OPERAND -> TYPE:!ttg.memdesc"},
-    {"async_copy_global_to_local", "% , % (? mask % ?) (? other % ?) " CACHING 
-                                 " : TYPE -> TYPE:!ttg.memdesc",
-                                 parse_token},
+    {"local_dealloc",            "% ATTRS : " MEMDESC},
+    {"local_load",               "% (? token % ?) ATTRS : " MEMDESC " -> RESULT"},
+    {"local_store",              "% , % ATTRS : OPERAND -> " MEMDESC},
+    {"memdesc_index",            "% [ % ] ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
+    {"memdesc_subslice",         "% $offsets ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
+    {"async_copy_global_to_local", "% , % (? mask % ?) (? other % ?) " CACHING
+                                 " : OPERAND -> " MEMDESC, parse_token},
+    {"async_commit_group async_wait", "(? tokens ?) %* ATTRS", parse_token},
+    {"warp_specialize",          "( %* ) (? attributes ATTRS ?) default REGION", parse_partitions},
     {"warp_yield",               "%* ATTRS (? : OPERANDS ?)", .flags = SYNTAX_TERMINATOR},
     {"warp_return",              "ATTRS", .flags = SYNTAX_TERMINATOR},
     {"warp_id",                  "ATTRS IS:i32"},
@@ -112,9 +183,33 @@ static const OpSyntax ttig_ops[] = {
 };
 
 static const OpSyntax ttng_ops[] = {
+    {"warp_group_dot",      "%* ATTRS : " MEMDESC " * " MEMDESC " -> RESULT"},
     {"warp_group_dot_wait", "%* ATTRS : PAIRS"},
     {"tmem_load",           "%", parse_tmem_load},
     {"tmem_store",          "% , %", parse_tmem_store},
+    {"tc_gen5_mma tc_gen5_mma_scaled", "% , % , %", parse_tc_gen5_mma},
+    {0},
+};
+
+// A buffer's mask, default and stride stay in their written order, which no rule depends on.
+#define BUFFER_OPTIONS "(? , %* ?) (? cacheModifier = $cache ?) (? stride = % ?) ATTRS"
+
+static const OpSyntax amdg_ops[] = {
+    {"buffer_load",          "% [ % ] " BUFFER_OPTIONS " : RESULT"},
+    {"buffer_store",         "% , % [ % ] " BUFFER_OPTIONS " : OPERAND"},
+    {"buffer_atomic_rmw",    "$atomic_rmw_op , $sem , $scope , %* [ % ] " BUFFER_OPTIONS " : RESULT"},
+    {"buffer_atomic_cas",    "$sem , $scope , %* [ % ] " BUFFER_OPTIONS " : RESULT"},
+    {"buffer_load_to_local", "% [ % ] (? mask = % ?) (? other = % ?) (? stride = % ?) "
+                             "(? cacheModifier = $cache ?) into % ATTRS "
+                             ": TYPE:!tt.ptr [ OPERAND:1 ] (? TYPE ?) ->", skip_types_to_token},
+    {"async_copy_local_to_global", "% , % (? mask % ?) " CACHING " :", skip_types_to_token},
+    {"async_tdm_copy_global_to_local async_tdm_fused_copy_global_to_local "
+     "async_tdm_copy_local_to_global async_tdm_gather async_tdm_scatter",
+                             "%* (? [ %* ] ?) (? into ?) (? from ?) (? to ?) %* "
+                             "(? , barrier = % ?) ATTRS :", skip_types_to_token},
+    {"async_wait async_tdm_wait async_tdm_intrinsic_wait", "%* ATTRS " TOKEN},
+    {"extract_slice",        "% $static_offsets ATTRS : OPERAND to RESULT"},
+    {"in_thread_transpose",  "% ATTRS : OPERAND -> RESULT"},
     {0},
 };
 
@@ -132,3 +227,4 @@ const MlirSyntax triton_intel_gpu_syntax = {"triton_intel_gpu", ttig_ops};
 const MlirSyntax ttng_syntax = {"ttng", ttng_ops};
 const MlirSyntax triton_nvidia_gpu_syntax = {"triton_nvidia_gpu", ttng_ops};
 const MlirSyntax gpu_syntax = {"gpu", gpu_ops};
+const MlirSyntax amdg_syntax = {"amdg", amdg_ops};

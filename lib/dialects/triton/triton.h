@@ -9,4 +9,4 @@ extern const Pass layouts_pass;
 
 // The GPU dialects each have an old name and a new one.
 extern const MlirSyntax tt_syntax, ttg_syntax, triton_gpu_syntax, ttig_syntax,
-    triton_intel_gpu_syntax, ttng_syntax, triton_nvidia_gpu_syntax, gpu_syntax;
+    triton_intel_gpu_syntax, ttng_syntax, triton_nvidia_gpu_syntax, amdg_syntax, gpu_syntax;

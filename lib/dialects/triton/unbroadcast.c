@@ -1,32 +1,16 @@
-// `--with layouts`: each tensor's layout, and the groups of elementwise ops worth converting.
+// The groups of elementwise ops that are worth converting to another layout.
 //
 // After a row reduction every lane holds the same elements, so each lane repeats the elementwise
 // work that follows. A blocked layout would spread it over the lanes. That pays only if no operand
 // must also stay alive in the old layout.
-#include "dialects/triton/layout.h"
-#include "dialects/triton/triton.h"
+#include "dialects/triton/pass.h"
 #include "infer/groups.h"
-
-// What follows from one tensor type. Types that are laid out alike share one.
-typedef struct TypeLayout {
-    Layout layout;
-    Str text;
-    bool repeats_in_lanes;
-    Blocked better; // `size_per_thread` is 0 if there is none
-} TypeLayout;
 
 // A use that keeps a value in its layout.
 typedef struct Holder {
     const Value *value;
     const Use *use;
 } Holder;
-
-// Why a candidate is in no group.
-typedef struct LeftOut {
-    Str reason;
-    const Value *value; // that must keep its layout, if that is the reason
-    const Op *user;     // that needs it so; NULL for a region's output
-} LeftOut;
 
 // What a group's conversion gains.
 typedef struct Saving {
@@ -37,80 +21,35 @@ typedef struct Saving {
 typedef struct Optimizer {
     Infer *cx;
     const UseDef *use_def;
-    const TypeLayout **layout_by_value; // by value id; NULL where there is no layout
-    bool *is_candidate;                 // by op id
+    const Layout **layout_by_value;
+    bool *is_candidate;       // by op id
     Sets together;            // of value ids: the operands of a candidate are converted together
     Holder *holders;          // by set of `together`: the first
     const LeftOut **left_out; // by op id
 } Optimizer;
 
-// Layouts
-
-static bool repeats_in_lanes(const Layout *layout, int64_t size) {
-    const Bases *lanes = &layout->levels[LEVEL_LANE];
+static bool repeats_in_lanes(const Layout *layout) {
+    if (!layout || layout->rank != 1 || !layout->bits.at[0] || layout->levels[LEVEL_BLOCK].count)
+        return false;
+    const LinearMap *lanes = &layout->levels[LEVEL_LANE];
     for (int i = 0; i < lanes->count; i++)
-        if (lanes->at[i].axis != ZERO_AXIS)
+        if (lanes->at[i])
             return false;
-    return layout->rank == 1 && size > 1 && layout->levels[LEVEL_BLOCK].count == 0;
+    return true;
 }
 
-// Each warp keeps the elements that it has, so the warp bases must be s, 2s, 4s, ...
+// The layout to convert to; its `size_per_thread` is 0 if there is none. Each warp keeps the
+// elements that it has, so the warp bases must be s, 2s, 4s, ...
 static Blocked better_layout(const Layout *layout) {
-    int lane_bits = layout->levels[LEVEL_LANE].count;
-    const Bases *warps = &layout->levels[LEVEL_WARP];
-    int first = warps->count ? warps->at[0].bit : lane_bits;
+    if (!repeats_in_lanes(layout))
+        return (Blocked){0};
+    const LinearMap *warps = &layout->levels[LEVEL_WARP];
+    uint64_t lanes = UINT64_C(1) << layout->levels[LEVEL_LANE].count;
+    uint64_t first = warps->count ? warps->at[0] : lanes;
     for (int i = 0; i < warps->count; i++)
-        if (warps->at[i].axis == ZERO_AXIS || warps->at[i].bit != first + i || first < lane_bits)
+        if (warps->at[i] != first << i || first < lanes)
             return (Blocked){0};
-    return (Blocked){INT64_C(1) << (first - lane_bits), INT64_C(1) << lane_bits,
-                     INT64_C(1) << warps->count};
-}
-
-typedef struct LayoutCache {
-    Map by_text, problems;
-} LayoutCache;
-
-static const TypeLayout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite *site,
-                                 const Type *type) {
-    TypeLayout type_layout = {0};
-    Str problem;
-    if (!layout_of(cx, type, &type_layout.layout, &problem)) {
-        // One faulty alias is one mistake, however many types use it.
-        void **seen = problem.size ? map_slot(cx->arena, &cache->problems, problem) : NULL;
-        if (seen && !*seen) {
-            *seen = cache;
-            report_invalid_type(cx, site, problem);
-        }
-        return NULL;
-    }
-    Buffer text = {cx->arena};
-    put_layout(&text, &type_layout.layout);
-    type_layout.text = buffer_str(&text);
-    Str key = format_text(cx, "{} {}", type_layout.layout.rank, type_layout.text);
-    void **slot = map_slot(cx->arena, &cache->by_text, key);
-    if (*slot)
-        return *slot;
-    type_layout.repeats_in_lanes = repeats_in_lanes(&type_layout.layout, type->size);
-    type_layout.better =
-        type_layout.repeats_in_lanes ? better_layout(&type_layout.layout) : (Blocked){0};
-    return *slot = arena_copy(cx->arena, &type_layout, sizeof type_layout);
-}
-
-static void lay_out_values(const Optimizer *optimizer) {
-    Infer *cx = optimizer->cx;
-    LayoutCache cache = {0};
-    const Value **first_of_type = arena_array(cx->arena, const Value *, cx->types->count);
-    for (uint32_t id = 0; id < cx->graph->value_count; id++) {
-        const ValueSite *site = &optimizer->use_def->value_sites[id];
-        const Type *type = site->value ? pass_declared_type(optimizer->cx, site->value) : NULL;
-        if (!type || type->kind != TYPE_TENSOR)
-            continue;
-        const Value *first = first_of_type[type->id];
-        const TypeLayout *type_layout =
-            first ? optimizer->layout_by_value[first->id] : lay_out(cx, &cache, site, type);
-        first_of_type[type->id] = site->value;
-        optimizer->layout_by_value[id] = type_layout;
-    }
+    return (Blocked){(int64_t)(first / lanes), (int64_t)lanes, INT64_C(1) << warps->count};
 }
 
 // Candidates
@@ -134,16 +73,16 @@ static bool is_candidate_kind(const OpKind *kind) {
     return str_is(kind->domain, "math");
 }
 
-// Only ops whose lanes repeat work matter: no other shares an operand with one that does.
+// An op whose lanes hold different elements is none: it cannot share an operand with a candidate.
 static bool is_candidate(const Optimizer *optimizer, const Op *op) {
     const Value *result = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
-    const TypeLayout *type_layout = result ? optimizer->layout_by_value[result->id] : NULL;
-    if (!type_layout || !type_layout->repeats_in_lanes || op->regions || !op->inputs.count ||
+    const Layout *layout = result ? optimizer->layout_by_value[result->id] : NULL;
+    if (!repeats_in_lanes(layout) || op->regions || !op->inputs.count ||
         !is_candidate_kind(op->kind))
         return false;
     for (int i = 0; i < op->inputs.count; i++) {
         const Value *input = op->inputs.items[i];
-        if (!input || optimizer->layout_by_value[input->id] != type_layout ||
+        if (!input || optimizer->layout_by_value[input->id] != layout ||
             pass_declared_type(optimizer->cx, input)->dtype !=
                 pass_declared_type(optimizer->cx, result)->dtype)
             return false;
@@ -151,16 +90,11 @@ static bool is_candidate(const Optimizer *optimizer, const Op *op) {
     return true;
 }
 
-static bool is_conversion(const Op *op) {
-    return values_at(op->outputs, 0) && (str_is(op->kind->name, "ttg.convert_layout") ||
-                                         str_is(op->kind->name, "triton_gpu.convert_layout"));
-}
-
 static bool allows_conversion(const Optimizer *optimizer, const Use *use, Blocked better) {
     if (use->is_output)
         return false;
     return optimizer->is_candidate[use->op->id] ||
-           (is_conversion(use->op) &&
+           (triton_op(optimizer->cx, use->op) == TRITON_CONVERT && values_at(use->op->outputs, 0) &&
             encoding_is_blocked(
                 pass_declared_type(optimizer->cx, use->op->outputs.items[0])->encoding, better));
 }
@@ -172,13 +106,13 @@ static void find_holders(Optimizer *optimizer) {
             sets_join(optimizer->together, (*op)->inputs.items[0]->id, (*op)->inputs.items[i]->id);
     }
     for (uint32_t id = 0; id < optimizer->cx->graph->value_count; id++) {
-        const TypeLayout *type_layout = optimizer->layout_by_value[id];
-        if (!type_layout || !type_layout->better.size_per_thread)
+        Blocked better = better_layout(optimizer->layout_by_value[id]);
+        if (!better.size_per_thread)
             continue;
         const Value *value = optimizer->use_def->value_sites[id].value;
         Holder *holder = &optimizer->holders[sets_find(optimizer->together, id)];
         value_each_use (use, optimizer->use_def, value) {
-            if (!holder->value && !allows_conversion(optimizer, use, type_layout->better))
+            if (!holder->value && !allows_conversion(optimizer, use, better))
                 *holder = (Holder){value, use};
         }
     }
@@ -200,7 +134,7 @@ static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
         return false;
     uint32_t operand = op->inputs.items[0]->id;
     const Holder *holder = &optimizer->holders[sets_find(optimizer->together, operand)];
-    if (optimizer->layout_by_value[operand]->better.size_per_thread && !holder->value)
+    if (better_layout(optimizer->layout_by_value[operand]).size_per_thread && !holder->value)
         return true;
     optimizer->left_out[op->id] = left_out_for(optimizer->cx, holder->value ? holder : NULL);
     return false;
@@ -211,9 +145,9 @@ static bool is_optimizable(const Optimizer *optimizer, const Op *op) {
 static const Saving *saving_of(const Optimizer *optimizer, const Group *group) {
     Infer *cx = optimizer->cx;
     const Value *result = group->ops.items[0]->outputs.items[0];
-    const TypeLayout *type_layout = optimizer->layout_by_value[result->id];
-    Blocked better = type_layout->better;
-    int64_t before = INT64_C(1) << type_layout->layout.levels[LEVEL_REGISTER].count;
+    const Layout *layout = optimizer->layout_by_value[result->id];
+    Blocked better = better_layout(layout);
+    int64_t before = INT64_C(1) << layout->levels[LEVEL_REGISTER].count;
     int64_t after = pass_declared_type(optimizer->cx, result)->size / better.threads_per_warp /
                     better.warps_per_cta;
     after = after > better.size_per_thread ? after : better.size_per_thread;
@@ -268,71 +202,18 @@ static void find_groups(const Optimizer *optimizer) {
     }
 }
 
-static const void *find_layouts(Infer *cx) {
+void find_unbroadcast_groups(Layouts *layouts) {
+    Infer *cx = layouts->cx;
     const Graph *graph = cx->graph;
     Optimizer optimizer = {
         .cx = cx,
-        .use_def = use_def_of(graph),
-        .layout_by_value = arena_array(cx->arena, const TypeLayout *, graph->value_count),
+        .use_def = layouts->use_def,
+        .layout_by_value = layouts->by_value,
         .is_candidate = arena_array(cx->arena, bool, graph->op_count),
         .together = sets_new(cx->arena, graph->value_count),
         .holders = arena_array(cx->arena, Holder, graph->value_count),
-        .left_out = arena_array(cx->arena, const LeftOut *, graph->op_count),
+        .left_out = layouts->left_out,
     };
-    lay_out_values(&optimizer);
     find_holders(&optimizer);
     find_groups(&optimizer);
-    return arena_copy(cx->arena, &optimizer, sizeof optimizer);
 }
-
-// The answer
-
-static void record_value(Record *out, const void *result, const Value *value) {
-    const Optimizer *optimizer = result;
-    const TypeLayout *type_layout = optimizer->layout_by_value[value->id];
-    if (!type_layout) {
-        if (pass_declared_type(optimizer->cx, value)->kind == TYPE_TENSOR)
-            record_null(out, "layout");
-    } else if (record_open_shared(out, "layout", type_layout)) {
-        record_layout(out, &type_layout->layout);
-        record_close(out);
-    }
-}
-
-static void remark_on_value(Buffer *out, const void *result, const Value *value) {
-    const Optimizer *optimizer = result;
-    const TypeLayout *type_layout = optimizer->layout_by_value[value->id];
-    if (type_layout && type_layout->text.size)
-        put_message(out, optimizer->cx, MESSAGE("{}\n", type_layout->text));
-}
-
-static void record_op(Record *out, const void *result, const Op *op) {
-    const LeftOut *left_out = ((const Optimizer *)result)->left_out[op->id];
-    if (!left_out)
-        return;
-    record_open_object(out, "left_out");
-    record_text(out, "reason", left_out->reason);
-    if (left_out->value)
-        record_text(out, "value", left_out->value->name);
-    if (left_out->user)
-        record_text(out, "op", op_label(left_out->user));
-    if (left_out->user && left_out->user->span.line)
-        record_int(out, "line", left_out->user->span.line);
-    record_close(out);
-}
-
-static void remark_on_op(Buffer *out, const void *result, const Op *op) {
-    const Optimizer *optimizer = result;
-    if (optimizer->left_out[op->id])
-        put_message(out, optimizer->cx,
-                    MESSAGE("left out: {}\n", optimizer->left_out[op->id]->reason));
-}
-
-const Pass layouts_pass = {
-    "layouts",
-    .run = find_layouts,
-    .record_value = record_value,
-    .record_op = record_op,
-    .remark_on_value = remark_on_value,
-    .remark_on_op = remark_on_op,
-};

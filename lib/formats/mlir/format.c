@@ -48,6 +48,14 @@ const Type *mlir_operand_type(const MlirParser *parser, int index) {
     return written_of_use(operand_at(parser, index)).type;
 }
 
+void mlir_move_operand_last(MlirParser *parser, int index) {
+    for (Use *next; (next = operand_at(parser, ++index));) {
+        Use moved = next[-1];
+        next[-1] = *next;
+        *next = moved;
+    }
+}
+
 // Whether a value is next, and is not the result of an op on the next line.
 static bool is_at_value(const MlirParser *parser) {
     return parser->cursor.next == '%' &&

@@ -140,6 +140,8 @@ const Attr *mlir_find_attr(const MlirParser *parser, const char *name);
 int mlir_operand_count(const MlirParser *parser);
 // As written in this op if it has been so far, else the value's. NULL if neither is known.
 const Type *mlir_operand_type(const MlirParser *parser, int index);
+// For a form that writes an operand earlier than the generic one does. No type may be read yet.
+void mlir_move_operand_last(MlirParser *parser, int index);
 // For an operand whose type follows from the first result's.
 void mlir_imply_operand_type(MlirParser *parser, int index, const Type *type);
 // NULL past the last so far.

@@ -1,0 +1,179 @@
+// Triton's ops on pointers, tensor descriptors and memdescs.
+#include "dialects/triton/rules.h"
+#include "ir/parameters.h"
+
+const Type *triton_tensor_of(TypeTable *types, const Type *type) {
+    if (type->kind == TYPE_TENSOR)
+        return type;
+    const Attr *shape = type_parameter(type, "shape");
+    const Type *element = type_held(type, "element");
+    if (!shape || shape->kind != ATTR_INTS || !element || shape->count > MAX_RANK)
+        return types->unknown;
+    if (shape->count == 0)
+        return element->kind == TYPE_TENSOR ? element : types->unknown;
+    return type_tensor(types, dtype_of_element(types, element),
+                       (Shape){shape->count, (Dim *)shape->ints});
+}
+
+ShapedValue shaped_input(Infer *cx, int input) {
+    return (ShapedValue){input_name(cx, input), triton_tensor_of(cx->types, input_type(cx, input))};
+}
+
+ShapedValue shaped_result(Infer *cx, int output) {
+    Str name = has_output(cx, output) ? cx->op->outputs.items[output]->name : (Str){0};
+    return (ShapedValue){name.size ? name : str_of("result"),
+                         triton_tensor_of(cx->types, written_type(cx, output))};
+}
+
+bool require_shape_of(Infer *cx, ShapedValue value, Shape expected) {
+    Shape shape = value.type->shape;
+    if (shape.rank == RANK_UNKNOWN || expected.rank == RANK_UNKNOWN)
+        return true;
+    Cond are_equal = shape.rank == expected.rank;
+    for (int axis = 0; axis < shape.rank && are_equal != COND_FALSE; axis++)
+        if (shape.dims[axis] != expected.dims[axis] && dim_is_known(shape.dims[axis]))
+            are_equal = cond_and(cx->dims, are_equal,
+                                 cond_eq(cx->dims, shape.dims[axis], expected.dims[axis]));
+    return require(cx, are_equal, "needs `{}` to have the shape {}, but it has {}", value.name,
+                   expected, shape);
+}
+
+// A tensor descriptor says whether its integers are unsigned, and a tensor does not.
+static bool require_elements(Infer *cx, ShapedValue value, DType expected) {
+    DType dtype = value.type->dtype;
+    const DTypeInfo *have = dtype_info(cx->types, dtype), *want = dtype_info(cx->types, expected);
+    if (dtype == expected || !dtype || !expected ||
+        (have->class & CLASS_INTEGER && want->class & CLASS_INTEGER && have->bits == want->bits))
+        return true;
+    return report_error(cx, "type-mismatch", "needs `{}` to hold {}, but it holds {}", value.name,
+                        want->name, have->name);
+}
+
+bool require_same_elements(Infer *cx, ShapedValue a, ShapedValue b) {
+    return require_elements(cx, b, a.type->dtype);
+}
+
+// Scalars and tokens aside, the operands and the first result have one shape.
+void triton_same_shape(Infer *cx) {
+    infer_effect(cx);
+    Shape shape = shape_unknown();
+    for (int i = 0; i <= input_count(cx); i++) {
+        ShapedValue value = i < input_count(cx) ? shaped_input(cx, i) : shaped_result(cx, 0);
+        if (!require_shape_of(cx, value, shape))
+            return;
+        shape = shape.rank == RANK_UNKNOWN ? value.type->shape : shape;
+    }
+}
+
+// Pointers
+
+// What operand 0, a tensor of pointers, points to; DTYPE_UNKNOWN for any other operand.
+static DType pointee(Infer *cx) {
+    const Type *pointer = dtype_info(cx->types, input_dtype(cx, 0))->type;
+    const Type *element = type_is_named(pointer, "tt.ptr") ? type_held(pointer, "element") : NULL;
+    return element ? dtype_of_element(cx->types, element) : DTYPE_UNKNOWN;
+}
+
+static void check_access(Infer *cx, int data, int mask) {
+    triton_same_shape(cx);
+    if (require_elements(cx, shaped_input(cx, mask), DTYPE_I1))
+        require_elements(cx, shaped_input(cx, data), pointee(cx));
+}
+
+void triton_load(Infer *cx) {
+    check_access(cx, 2, 1);
+}
+
+void triton_store(Infer *cx) {
+    check_access(cx, 1, 2);
+}
+
+// Shared and tensor memory
+
+static bool is_mutable(const Type *memdesc) {
+    const Attr *parameter;
+    for (int i = 0; (parameter = type_unnamed_parameter(memdesc, i)); i++)
+        if (parameter->kind == ATTR_STRING && str_is(parameter->string, "mutable"))
+            return true;
+    return !type_is_named(memdesc, "ttg.memdesc"); // older releases did not always say
+}
+
+// From operand 0 to the result.
+void triton_copy(Infer *cx) {
+    triton_same_shape(cx);
+    require_same_elements(cx, shaped_input(cx, 0), shaped_result(cx, 0));
+}
+
+void triton_alloc(Infer *cx) {
+    triton_copy(cx);
+    if (input_count(cx) == 0 && !is_mutable(written_type(cx, 0)))
+        invalid_op(cx, "has no initial value, so its memdesc must be `mutable`");
+}
+
+// From operand 0, or from what it points to, to operand 1.
+void triton_local_store(Infer *cx) {
+    triton_same_shape(cx);
+    require_elements(cx, shaped_input(cx, 1), pointee(cx) ? DTYPE_UNKNOWN : input_dtype(cx, 0));
+    if (!is_mutable(input_type(cx, 1)))
+        invalid_op(cx, "writes to `{}`, which is not `mutable`", input_name(cx, 1));
+}
+
+void triton_memdesc_index(Infer *cx) {
+    infer_effect(cx);
+    ShapedValue buffers = shaped_input(cx, 0), buffer = shaped_result(cx, 0);
+    Shape shape = buffers.type->shape;
+    // Triton 3.5 indexes a row of barriers as [n] to [1].
+    if (shape.rank > 1 && require_same_elements(cx, buffers, buffer))
+        require_shape_of(cx, buffer, (Shape){shape.rank - 1, shape.dims + 1});
+}
+
+void triton_subslice(Infer *cx) {
+    infer_effect(cx);
+    ShapedValue whole = shaped_input(cx, 0), part = shaped_result(cx, 0);
+    DimList offsets = attr_ints(cx, find_attr(cx, "offsets") ? "offsets" : "static_offsets");
+    Shape outer = whole.type->shape, inner = part.type->shape;
+    if (outer.rank < 0 || inner.rank < 0 || !require_same_elements(cx, whole, part))
+        return;
+    Cond fits = outer.rank == inner.rank && offsets.count == outer.rank;
+    for (int axis = 0; fits != COND_FALSE && axis < outer.rank; axis++) {
+        Dim end = dim_add(cx->dims, offsets.at[axis], inner.dims[axis]);
+        fits = cond_and(cx->dims, fits, cond_le(cx->dims, end, outer.dims[axis]));
+        fits = cond_and(cx->dims, fits, cond_ge(cx->dims, offsets.at[axis], 0));
+    }
+    require(cx, fits, "cannot take {} at {} from `{}`, which is {}", inner, offsets, whole.name,
+            outer);
+}
+
+// Tensor descriptors
+
+// What a load gives, or a store takes.
+static ShapedValue accessed_tensor(Infer *cx, int first_input) {
+    for (int i = input_count(cx) - 1; i >= first_input; i--)
+        if (input_type(cx, i)->kind == TYPE_TENSOR)
+            return shaped_input(cx, i);
+    return shaped_result(cx, 0);
+}
+
+// The tensor is the descriptor's block, which may have further axes of size 1.
+void triton_descriptor_access(Infer *cx) {
+    infer_effect(cx);
+    ShapedValue block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 1);
+    Shape shape = block.type->shape;
+    if (block.type->size < 0 || tensor.type->size < 0 || !require_same_elements(cx, block, tensor))
+        return;
+    if (shape.rank == tensor.type->shape.rank)
+        require_shape_of(cx, tensor, shape);
+    else
+        require(cx, block.type->size == tensor.type->size, "cannot move `{}` {} by a block of {}",
+                tensor.name, tensor.type->shape, shape);
+}
+
+// A gather or a scatter: one row of the block for each index in operand 1.
+void triton_descriptor_rows(Infer *cx) {
+    infer_effect(cx);
+    ShapedValue block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 2);
+    Dim columns = shape_dim(block.type->shape, -1);
+    if (dim_is_known(columns) && require_shape_of(cx, block, SHAPE(1, columns)) &&
+        require_rank(cx, 1, 1) && require_same_elements(cx, block, tensor))
+        require_shape_of(cx, tensor, SHAPE(input_dim(cx, 1, 0), columns));
+}

@@ -1,0 +1,52 @@
+// The rules that ops.c lists. Result types are always written in Triton, so a rule checks the
+// written shape against the operands', and states the op's effect, which is its row's `data`.
+#pragma once
+
+#include "dialects/mlir/mlir.h"
+
+// A value with the tensor that it is or stands for: a memdesc's contents, or the block of a tensor
+// descriptor or pointer. The type is unknown for a value that has none, such as a scalar.
+typedef struct ShapedValue {
+    Str name;
+    const Type *type;
+} ShapedValue;
+
+const Type *triton_tensor_of(TypeTable *types, const Type *type);
+ShapedValue shaped_input(Infer *cx, int input);
+ShapedValue shaped_result(Infer *cx, int output);
+// A shape of unknown rank passes.
+bool require_shape_of(Infer *cx, ShapedValue value, Shape expected);
+bool require_same_elements(Infer *cx, ShapedValue a, ShapedValue b);
+
+// tensors.c
+void triton_elementwise(Infer *cx);
+void triton_rearrangement(Infer *cx);
+void triton_bitcast(Infer *cx);
+void triton_broadcast(Infer *cx);
+void triton_expand_dims(Infer *cx);
+void triton_reshape(Infer *cx);
+void triton_trans(Infer *cx);
+void triton_splat(Infer *cx);
+void triton_unsplat(Infer *cx);
+void triton_make_range(Infer *cx);
+void triton_join(Infer *cx);
+void triton_split(Infer *cx);
+void triton_gather(Infer *cx);
+void triton_fp4_to_fp(Infer *cx);
+void triton_concat(Infer *cx);
+void triton_dot(Infer *cx);
+void triton_dot_scaled(Infer *cx);
+void triton_reduce(Infer *cx);
+void triton_scan(Infer *cx);
+
+// memory.c
+void triton_same_shape(Infer *cx);
+void triton_load(Infer *cx);
+void triton_store(Infer *cx);
+void triton_copy(Infer *cx);
+void triton_alloc(Infer *cx);
+void triton_local_store(Infer *cx);
+void triton_descriptor_access(Infer *cx);
+void triton_descriptor_rows(Infer *cx);
+void triton_memdesc_index(Infer *cx);
+void triton_subslice(Infer *cx);
