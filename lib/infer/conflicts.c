@@ -2,6 +2,13 @@
 // merely follow from an earlier one.
 #include "infer/state.h"
 
+Cond facts_of_requirements(DimTable *dims, Cond facts, const Requirements *list) {
+    array_each (requirement, list) {
+        facts = facts_union(dims, facts, requirement->condition);
+    }
+    return facts;
+}
+
 static bool is_lower_bound(const DimTable *dims, Cond condition) {
     return dim_has_kind(dims, condition, COND_GE) &&
            dim_has_kind(dims, dim_view(dims, condition).operands[0], DIM_SYMBOL);
@@ -26,7 +33,7 @@ static Str cond_text(Infer *cx, Cond condition) {
 }
 
 // The first requirement that the others refute, with those in `*others`; NULL if there is none.
-// That a size is large enough is seldom the mistake, so such bounds are taken first.
+// A lower bound on a symbol is seldom the mistake, so those are accepted first and never blamed.
 static const Requirement *find_refuted(Infer *cx, const Requirements *list, Cond *others) {
     for (int takes_bounds = 1; takes_bounds >= 0; takes_bounds--) {
         array_each (requirement, list) {
@@ -69,7 +76,8 @@ void report_conflicting_requirements(Infer *cx) {
     }
 }
 
-// Marks are brought up to the current op only when it has an error, so a sound graph pays nothing.
+// Marks each value that depends on a failed op. This runs only at an error, and catches up on the
+// ops since the last one, so a graph without errors pays nothing.
 bool follows_from_an_error(Infer *cx) {
     Driver *driver = cx->driver;
     if (driver->position.scope || driver->trial_depth || driver->is_in_pass ||

@@ -48,6 +48,13 @@ static Infer *start(const Graph *graph, const Settings *settings) {
     return cx;
 }
 
+Infer *start_scratch_analysis(const Infer *cx) {
+    Infer *scratch = start(cx->graph, cx->driver->settings);
+    scratch->driver->analysis->rules = cx->driver->analysis->rules;
+    scratch->driver->is_scratch = true;
+    return scratch;
+}
+
 static void finish_conditions(Infer *cx) {
     Driver *driver = cx->driver;
     Analysis *analysis = driver->analysis;
@@ -59,6 +66,8 @@ static void finish_conditions(Infer *cx) {
     }
     analysis->requirements = driver->assertions;
     report_conflicting_requirements(cx);
+    warn_of_pinned_axes(cx);
+    warn_of_stale_types(cx);
 }
 
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings) {

@@ -3,7 +3,7 @@
 #include "infer/origin.h"
 #include "infer/state.h"
 
-enum { LONGEST_TRACE = 1000, MOST_NOTES = 3 };
+enum { LONGEST_TRACE = 1000, MOST_STEPS = 32 };
 
 static void put_place(Buffer *out, Infer *cx, Place place) {
     if (place.input < 0)
@@ -35,24 +35,18 @@ static void show_operand(Infer *cx, Place place, size_t name_width, bool marks_a
     report_detail(cx, MESSAGE("{}", buffer_str(&mark)));
 }
 
-static void note_origin(Infer *cx, Place place) {
-    const Value *operand = cx->op->inputs.items[place.input];
-    if (!cx->driver->was_reported)
+static void note_operand_origin(Infer *cx, Place place) {
+    if (!cx->driver->was_reported || cx->driver->is_scratch)
         return;
-    OriginWalk walk = {cx, cx->arena, true, MOST_NOTES, LONGEST_TRACE};
-    OriginSteps steps = trace_origin(&walk, (SizePlace){operand, place.size, place.axis});
-    array_each (step, &steps) {
-        // The message has said as much.
-        if (step->place.value == operand && !operand->op)
-            continue;
-        Buffer text = {cx->arena};
-        put_origin(&text, cx, step);
-        report_detail(cx, MESSAGE("note: the {} {}", step->place.size, buffer_str(&text)));
-    }
+    OriginWalk walk = {cx, cx->arena, true, MOST_STEPS, LONGEST_TRACE};
+    OriginSteps steps =
+        trace_origin(&walk, (SizePlace){cx->op->inputs.items[place.input],
+                                        cx->driver->position.scope, place.size, place.axis});
+    note_origin(cx, &steps);
 }
 
-// A computed size that is not the one its users need is one mistake, however many users it has.
-// In MLIR each op is invalid on its own line.
+// A wrong computed size is one mistake, however many ops it fails, so their errors get one key.
+// Not in MLIR, where each op is invalid on its own line.
 static uint64_t cause_of(const Infer *cx, Place size, Dim needed) {
     const Value *value = has_input(cx, size.input) ? cx->op->inputs.items[size.input] : NULL;
     if (!value || !value->op || cx->graph->format == SHAPED_FORMAT_MLIR)
@@ -108,8 +102,8 @@ Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *w
     if (why)
         report_detail(cx, MESSAGE("note: {}", why));
     if (has_a)
-        note_origin(cx, a);
+        note_operand_origin(cx, a);
     if (has_b)
-        note_origin(cx, b);
+        note_operand_origin(cx, b);
     return DIM_UNKNOWN;
 }

@@ -3,156 +3,199 @@
 #include "infer/state.h"
 #include "ir/uses.h"
 
+// For one walk over a finished analysis, and for all walks during inference together.
+enum { MOST_PROBE_WORK = 200000 };
+
 typedef struct Tracer {
     OriginWalk walk;
+    size_t most_work;
     OriginSteps steps;
 } Tracer;
 
-DimList known_elements(Infer *cx, const ValueInfo *info) {
-    const Contents *contents = info->contents;
-    if (!contents)
-        return (DimList){0};
-    bool is_small = info->type->size >= 0 && info->type->size <= MOST_KNOWN;
-    if (contents->elements || (contents->literal && is_small))
-        return info_elements(cx, info);
-    return (DimList){dim_is_known(contents->fill), &contents->fill};
+// One step back from a place: to `from`, if the size was only passed on.
+typedef struct Link {
+    SizePlace from;
+    SizeSource kind;
+    SizePlaces sources;
+} Link;
+
+static const Link UNFOLLOWED = {.kind = FROM_UNFOLLOWED};
+
+// What is known of a value
+
+static bool is_within(const Scope *scope, const Scope *outer) {
+    while (scope && scope != outer)
+        scope = scope->parent;
+    return scope == outer;
 }
 
-static bool has_size(Shape shape, Dim size) {
-    for (int axis = 0; axis < shape.rank; axis++)
-        if (shape.dims[axis] == size)
-            return true;
-    return false;
-}
-
-// Of a value with several callers, the result that has the size.
-static const ValueResult *result_with(const Tracer *tracer, const Value *value, Dim size) {
-    const ValueResult *first = &tracer->walk.cx->driver->analysis->values[value->id];
+static ValueInfo info_in_scope(const OriginWalk *walk, const Value *value, const Scope *scope) {
+    Infer *cx = walk->cx;
+    if (!value)
+        return cx->nothing;
+    if (walk->is_underway && is_within(cx->driver->position.scope, scope))
+        return cx->infos[value->id];
+    const ValueResult *first = &cx->driver->analysis->values[value->id];
     for (const ValueResult *result = first; result && result->value; result = result->next)
-        if (has_size(result->type->shape, size))
-            return result;
+        if (!first->next || is_within(scope, result->scope))
+            return (ValueInfo){result->type, result->contents, COND_TRUE};
+    return cx->nothing;
+}
+
+Probe probe_in_scope(const OriginWalk *walk, const Op *op, const Scope *scope) {
+    budget_spend(walk->arena->budget, 1 + (size_t)op->inputs.count);
+    ValueInfo *operands = arena_raw_array(walk->arena, ValueInfo, op->inputs.count);
+    for (int i = 0; i < op->inputs.count; i++)
+        operands[i] = info_in_scope(walk, op->inputs.items[i], scope);
+    return (Probe){walk->cx, op, operands};
+}
+
+static Dim size_at(Infer *cx, const ValueInfo *info, SizePlace place) {
+    if (!place.is_element)
+        return shape_dim(info->type->shape, place.index);
+    DimList elements = known_elements(cx, info);
+    return dim_list_at(elements, elements.count == 1 ? 0 : place.index, DIM_UNKNOWN);
+}
+
+// The same axis or element of another value, if it holds the same size; else no place.
+static SizePlace same_place_in(const Tracer *tracer, const Value *value, const Scope *scope,
+                               SizePlace place) {
+    ValueInfo info = info_in_scope(&tracer->walk, value, scope);
+    place.value = value;
+    place.scope = scope;
+    bool is_same = place.index < 0 ? info.type->shape.rank < 0
+                                   : size_at(tracer->walk.cx, &info, place) == place.size;
+    return value && is_same ? place : (SizePlace){0};
+}
+
+static int position_in(Values values, const Value *value) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i] == value)
+            return i;
+    return -1;
+}
+
+// Calls and regions
+
+static const Function *callee_of(const Infer *cx, const Op *op) {
+    const Attr *name = op->regions ? NULL : attrs_find(op->attrs, "callee");
+    if (name && name->kind == ATTR_STRING)
+        return graph_find_function(cx->graph, name->string);
+    return cx->driver->analysis->rules[op->kind->id].function;
+}
+
+// The scope in which `op` ran a body that gave this value; NULL if the answer has none.
+static const Scope *inner_scope(const Infer *cx, const Op *op, const Scope *outer,
+                                const Value *value) {
+    const ValueResult *result = value ? &cx->driver->analysis->values[value->id] : NULL;
+    for (; result && result->value; result = result->next)
+        if (result->scope && result->scope->op == op && result->scope->parent == outer)
+            return result->scope;
+    return NULL;
+}
+
+// From a call's result to what the function returns, or from a branch's to what every side gives.
+static SizePlace into_body(const Tracer *tracer, const Op *op, SizePlace to) {
+    const Infer *cx = tracer->walk.cx;
+    const Function *callee = callee_of(cx, op);
+    int output = position_in(op->outputs, to.value);
+    SizePlace first = {0};
+    for (const Region *body = callee ? &callee->body : op->regions; body; body = body->next) {
+        if (body->outputs.count != op->outputs.count)
+            return (SizePlace){0};
+        const Value *given = values_at(body->outputs, output);
+        const Scope *scope = inner_scope(cx, op, to.scope, given);
+        SizePlace from = same_place_in(tracer, given, scope ? scope : to.scope, to);
+        if (!from.value || (callee && !scope))
+            return (SizePlace){0};
+        first = first.value ? first : from;
+    }
     return first;
 }
 
-static ValueInfo info_of(const Tracer *tracer, const Value *value, Dim size) {
-    Infer *cx = tracer->walk.cx;
-    const ValueResult *result = value ? result_with(tracer, value, size) : NULL;
-    ValueInfo info = !value                     ? cx->nothing
-                     : tracer->walk.is_underway ? cx->infos[value->id]
-                                                : (ValueInfo){result->type, result->contents};
-    return info.type ? info : cx->nothing;
-}
-
-// Broken text can define a value that stands in no block, and so has no place in the answer.
-static bool is_reached(const Tracer *tracer, const Value *value) {
-    const Analysis *analysis = tracer->walk.cx->driver->analysis;
-    return value && (tracer->walk.is_underway || analysis->values[value->id].value);
-}
-
-static DimList sizes_in(const Tracer *tracer, const ValueInfo *info, bool as_elements) {
-    if (!as_elements)
-        return (DimList){info->type->shape.rank, info->type->shape.dims};
-    bool is_integer = dtype_is(tracer->walk.cx->types, info->type->dtype, CLASS_INTEGER);
-    return is_integer ? known_elements(tracer->walk.cx, info) : (DimList){0};
-}
-
-// Passing a size on
-
-// An op that takes the last axis, or the channels, from its weights.
-static bool takes_from_weights(const Op *op, int axis, int rank) {
-    static const char *const products[] = {"MatMul", "MatMulInteger", ".Gemm", ".dot_general",
-                                           ".dot"};
-    for (size_t i = 0; i < COUNT_OF(products); i++)
-        if (str_ends_with(op->kind->name, products[i]))
-            return axis == rank - 1;
-    return axis == 1 && (str_ends_with(op->kind->name, "Conv") ||
-                         str_ends_with(op->kind->name, "ConvTranspose"));
-}
-
-static int permuted_axis(const Op *op, int axis) {
-    const Attr *order = attrs_find(op->attrs, "perm");
-    order = order ? order : attrs_find(op->attrs, "permutation");
-    bool is_listed = order && order->kind == ATTR_INTS && axis < order->count;
-    return is_listed && order->ints[axis] >= 0 && order->ints[axis] < MAX_RANK
-               ? (int)order->ints[axis]
-               : -1;
-}
-
-// Equal symbolic sizes are one size, but equal numbers may be chance, so where they stand counts.
-static int likelihood(const Op *op, SizePlace to, int rank, int input, SizePlace from, int count) {
-    if (to.is_element || from.is_element) {
-        bool is_shape_operand = !to.is_element && count == rank && from.index == to.index;
-        return is_shape_operand && dim_is_int(to.size) ? 9
-               : to.is_element && from.is_element      ? 2
-                                                       : 1;
+// The position of the operand that `op` passes as this argument of its function or body; or -1.
+static int operand_passed_as(const Infer *cx, const Op *op, const Value *argument) {
+    const Function *callee = callee_of(cx, op);
+    for (const Region *body = callee ? &callee->body : op->regions; body; body = body->next) {
+        int position = position_in(body->inputs, argument);
+        if (position >= 0 && (callee || body->inputs.count == op->inputs.count))
+            return position;
     }
-    if (!op)
-        return 2;
-    if (permuted_axis(op, to.index) == from.index)
-        return 9;
-    int lines_up = count - from.index == rank - to.index ? 2 : from.index == to.index;
-    return 2 + lines_up + (input == 1 && takes_from_weights(op, to.index, rank) ? 3 : 0);
+    return -1;
 }
 
-// The place among the operands that most likely gave `to` its size. `op` is NULL for a call.
-static SizePlace find_carrier(const Tracer *tracer, const Op *op, Values operands, SizePlace to) {
-    int rank = info_of(tracer, to.value, to.size).type->shape.rank, best_likelihood = 0;
-    SizePlace best = {0};
-    budget_spend(tracer->walk.arena->budget, 1 + (size_t)operands.count);
-    for (int input = 0; input < operands.count; input++) {
-        if (!is_reached(tracer, operands.items[input]))
-            continue;
-        ValueInfo info = info_of(tracer, operands.items[input], to.size);
-        if (!dim_is_known(to.size) && info.type->shape.rank < 0)
-            return (SizePlace){operands.items[input], to.size, -1};
-        if (to.index < 0) // an unknown rank comes from no single size
-            continue;
-        // The length of a shape operand gives a rank, and no size.
-        bool is_shape = rank > 1 && info.type->shape.rank == 1 && info.type->size == rank &&
-                        sizes_in(tracer, &info, true).count == rank;
-        for (int as_elements = is_shape; as_elements <= dim_is_known(to.size); as_elements++) {
-            DimList sizes = sizes_in(tracer, &info, as_elements);
-            for (int i = 0; i < sizes.count; i++) {
-                SizePlace from = {operands.items[input], sizes.at[i], i, as_elements};
-                int found =
-                    from.size == to.size ? likelihood(op, to, rank, input, from, sizes.count) : 0;
-                if (found > best_likelihood) {
-                    best = from;
-                    best_likelihood = found;
-                }
-            }
-        }
+static Link link_of_argument(const Tracer *tracer, SizePlace to) {
+    const Infer *cx = tracer->walk.cx;
+    if (to.value->literal)
+        return (Link){.kind = FROM_CONSTANT};
+    for (const Scope *scope = to.scope; scope && scope->op; scope = scope->parent) {
+        const Value *operand =
+            values_at(scope->op->inputs, operand_passed_as(cx, scope->op, to.value));
+        if (operand)
+            return (Link){same_place_in(tracer, operand, scope->parent, to), FROM_UNFOLLOWED};
     }
-    return best;
+    const Scope *home = cx->driver->analysis->values[to.value->id].scope;
+    bool is_outermost = tracer->walk.is_underway && cx->graph->entry && cx->driver->trial_depth
+                            ? position_in(cx->graph->entry->body.inputs, to.value) >= 0
+                            : !home || !home->op;
+    return (Link){.kind = is_outermost ? FROM_INPUT : FROM_UNFOLLOWED};
 }
 
-// The argument of a function or a body gets its sizes from the op that runs it.
-static SizePlace find_in_caller(const Tracer *tracer, SizePlace to) {
-    const ValueResult *result = result_with(tracer, to.value, to.size);
-    if (to.value->literal || !result->value || !result->scope || !result->scope->op ||
-        (tracer->walk.is_underway && result->next))
-        return (SizePlace){0};
-    return find_carrier(tracer, NULL, result->scope->op->inputs, to);
+// Asking an op
+
+// An op, and the size in its result that is asked about.
+typedef struct Question {
+    Probe probe;
+    SizePlace to;
+} Question;
+
+static SizePlace place_of(const Question *question, Slot slot) {
+    return (SizePlace){question->probe.op->inputs.items[slot.operand], question->to.scope,
+                       slot.size, slot.index, slot.is_element};
 }
 
-// An op with regions passes on what they give too.
-static SizePlace find_in_op(const Tracer *tracer, const Op *op, SizePlace to) {
-    SizePlace from = find_carrier(tracer, op, op->inputs, to);
-    for (const Region *region = op->regions; region && !from.value; region = region->next)
-        from = find_carrier(tracer, NULL, region->outputs, to);
-    return from;
+static Dim probed_size(const Question *question, const Outcome *outcome) {
+    return size_at(question->probe.cx, &outcome->infos[question->to.value->id], question->to);
 }
 
-// Making a size
+// Whether the rule, run again as it is, gives the size. A formula may come out longer, since the
+// facts that shortened it are gone.
+static bool reproduces(const Question *question) {
+    int first_symbol = dims_symbol_count(question->probe.cx->dims);
+    Outcome outcome = run_probe(&question->probe, NULL, 0);
+    Dim size = probed_size(question, &outcome);
+    return dim_is_int(question->to.size)
+               ? size == question->to.size
+               : dim_is_known(size) &&
+                     !dim_has_symbol_from(question->probe.cx->dims, size, first_symbol);
+}
 
-static bool names_symbol(const DimTable *dims, Dim dim, Dim symbol) {
-    if (dim == symbol || dim_is_int(dim) || !dim_is_known(dim))
-        return dim == symbol;
-    DimView view = dim_view(dims, dim);
-    for (int i = 0; i < view.count; i++)
-        if (names_symbol(dims, view.operands[i], symbol))
-            return true;
-    return false;
+// Which of the slots that hold the size the op passes on: its index, or else -1. `*is_sure` is
+// cleared if the rule lost track of one of them.
+static int find_carrier(const Question *question, const Slots *equal, bool *is_sure) {
+    DimTable *dims = question->probe.cx->dims;
+    for (int i = 0; i < equal->count; i++) {
+        Outcome outcome = run_probe(&question->probe, &equal->at[i], 1);
+        Dim size = probed_size(question, &outcome);
+        if (size == outcome.symbols[0])
+            return i;
+        // A list of sizes loses its elements with its length, which gives a rank and no size.
+        bool is_length =
+            !equal->at[i].is_element && question->probe.operands[equal->at[i].operand].contents;
+        *is_sure &=
+            is_length || size == question->to.size || names_symbol(dims, size, outcome.symbols[0]);
+    }
+    if (equal->count < 2)
+        return -1;
+    // Sizes that must agree, as in an Add, each stand in for the other when one alone is replaced.
+    Outcome outcome = run_probe(&question->probe, equal->at, equal->count);
+    Dim size = probed_size(question, &outcome);
+    Cond required = facts_of_requirements(dims, COND_TRUE, outcome.requirements);
+    for (int i = 0; i < equal->count && size != question->to.size; i++)
+        if (simplify_supposing(dims, required, cond_eq(dims, size, outcome.symbols[i])) ==
+            COND_TRUE)
+            return i;
+    return -1;
 }
 
 static bool names_only_symbols_of(const DimTable *dims, Dim part, Dim whole) {
@@ -165,158 +208,189 @@ static bool names_only_symbols_of(const DimTable *dims, Dim part, Dim whole) {
     return view.kind != DIM_SYMBOL || names_symbol(dims, whole, part);
 }
 
-static void add_source(OriginStep *step, SizePlace source) {
-    for (int i = 0; i < step->source_count; i++)
-        if (step->sources[i].size == source.size)
-            return;
-    if (step->source_count < MOST_SOURCES)
-        step->sources[step->source_count++] = source;
+// An element that is 0, negative or huge is a code: "copy", "the rest", "to the end".
+static bool is_source(const Question *question, Slot slot) {
+    const DimTable *dims = question->probe.cx->dims;
+    bool is_code = slot.is_element && dim_is_int(slot.size) && !question->to.is_element &&
+                   (slot.size <= 0 || slot.size >= INT32_MAX);
+    if (is_code || !names_only_symbols_of(dims, slot.size, question->to.size))
+        return false;
+    Outcome outcome = run_probe(&question->probe, &slot, 1);
+    return names_symbol(dims, probed_size(question, &outcome), outcome.symbols[0]);
 }
 
-// A formula is made from operands' sizes over its own symbols. Those that the result keeps on
-// other axes are less likely, and are taken only if there is no other.
-static void find_formula_sources(const Tracer *tracer, OriginStep *step, Values operands,
-                                 Shape kept) {
-    const DimTable *dims = tracer->walk.cx->dims;
-    for (int input = 0; input < operands.count; input++) {
-        ValueInfo info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
-        for (int as_elements = 0; as_elements <= 1; as_elements++) {
-            DimList sizes = sizes_in(tracer, &info, as_elements);
-            budget_spend(tracer->walk.arena->budget, 1);
-            for (int i = 0; i < sizes.count; i++)
-                if (!dim_is_int(sizes.at[i]) && !has_size(kept, sizes.at[i]) &&
-                    names_only_symbols_of(dims, sizes.at[i], step->place.size))
-                    add_source(step,
-                               (SizePlace){operands.items[input], sizes.at[i], i, as_elements});
+// Beside a reshape's -1, a size that is both an axis of the operand and in the target divides out.
+static bool divides_out(const Question *question, const Slots *found, Slot slot) {
+    Slot pair[2];
+    int counts[2] = {0, 0};
+    for (const Slot *other = found->at; other < found->at + found->count; other++) {
+        if (other->size == slot.size) {
+            pair[other->is_element] = *other;
+            counts[other->is_element]++;
         }
     }
+    if (slot.size == 1 || counts[0] != 1 || counts[1] != 1)
+        return false;
+    Probe probe = question->probe;
+    probe.shares_one_symbol = true;
+    Outcome outcome = run_probe(&probe, pair, 2);
+    return !names_symbol(probe.cx->dims, probed_size(question, &outcome), outcome.symbols[0]);
 }
 
-// A number is made from the numbers at the same place in operands of the same rank.
-static void find_number_sources(const Tracer *tracer, OriginStep *step, const ValueInfo *result) {
-    SizePlace place = step->place;
-    Values operands = place.value->op->inputs;
-    int count = sizes_in(tracer, result, place.is_element).count;
-    for (int input = 0; input < operands.count; input++) {
-        ValueInfo info = info_of(tracer, operands.items[input], DIM_UNKNOWN);
-        DimList sizes = sizes_in(tracer, &info, place.is_element);
-        if (sizes.count == count && place.index < count && dim_is_int(sizes.at[place.index]))
-            add_source(step, (SizePlace){operands.items[input], sizes.at[place.index], place.index,
-                                         place.is_element});
-    }
+// Formulas come first, then numbers that the op reads, then other axes. The shape of a weight, such
+// as a kernel's height, is named only if there is nothing else.
+static int rank_of_source(const Question *question, Slot slot) {
+    if (!dim_is_int(slot.size))
+        return 0;
+    return slot.is_element ? 1 : place_of(question, slot).value->literal ? 3 : 2;
 }
 
-// Failing those, from the numbers that the first operand loses, as by a reshape's -1.
-static void find_lost_numbers(const Tracer *tracer, OriginStep *step, Shape kept) {
-    const Value *operand = values_at(step->place.value->op->inputs, 0);
-    Shape shape = info_of(tracer, operand, DIM_UNKNOWN).type->shape;
-    int64_t size = step->place.size;
-    for (int axis = 0; axis < shape.rank && size > 1; axis++) {
-        Dim number = shape.dims[axis];
-        if (dim_is_int(number) && number > 1 && !has_size(kept, number) &&
-            (number % size == 0 || size % number == 0))
-            add_source(step, (SizePlace){operand, number, axis});
-    }
+static SizePlaces find_sources(const Question *question) {
+    Slots all = probe_slots(&question->probe, DIM_UNKNOWN), found = {0};
+    for (int i = 0; i < all.count; i++)
+        if (is_source(question, all.at[i]))
+            found.at[found.count++] = all.at[i];
+    SizePlaces sources = {0};
+    for (int rank = 0; rank < 3 || (rank == 3 && !sources.count); rank++)
+        for (int i = 0; i < found.count; i++)
+            if (rank_of_source(question, found.at[i]) == rank &&
+                !divides_out(question, &found, found.at[i]))
+                array_push(question->probe.cx->arena, &sources, place_of(question, found.at[i]));
+    return sources;
 }
 
-static void find_sources(const Tracer *tracer, OriginStep *step) {
-    DimTable *dims = tracer->walk.cx->dims;
-    Dim size = step->place.size;
-    ValueInfo result = info_of(tracer, step->place.value, size);
-    if (dim_is_int(size)) {
-        find_number_sources(tracer, step, &result);
-        if (!step->source_count && !step->place.is_element)
-            find_lost_numbers(tracer, step, result.type->shape);
-    } else if (dim_is_known(size)) {
-        Values operands = step->place.value->op->inputs;
-        const Function *entry = tracer->walk.cx->graph->entry;
-        find_formula_sources(tracer, step, operands, result.type->shape);
-        if (!step->source_count)
-            find_formula_sources(tracer, step, operands, shape_unknown());
-        if (!step->source_count && dim_has_origin(dims, size, 1U << ORIGIN_DATA))
-            step->kind = FROM_DATA;
-        else if (!step->source_count && entry) // it came by way of floats, or of a call
-            find_formula_sources(tracer, step, entry->body.inputs, SHAPE(size));
+// However it was computed, a formula is made from the input axes that it names.
+static SizePlaces axes_named_by(const Tracer *tracer, Dim formula) {
+    Infer *cx = tracer->walk.cx;
+    SizePlaces axes = {0};
+    Values inputs = cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0};
+    budget_spend(tracer->walk.arena->budget, (size_t)inputs.count);
+    for (int i = 0; i < inputs.count && axes.count < MOST_SLOTS; i++) {
+        Shape shape = info_in_scope(&tracer->walk, inputs.items[i], NULL).type->shape;
+        for (int axis = 0; axis < shape.rank; axis++)
+            if (dim_has_kind(cx->dims, shape.dims[axis], DIM_SYMBOL) &&
+                names_symbol(cx->dims, formula, shape.dims[axis]))
+                array_push(cx->arena, &axes,
+                           (SizePlace){inputs.items[i], NULL, shape.dims[axis], axis});
     }
+    return axes;
+}
+
+// An unknown size or rank was lost at the first op whose operands have none.
+static Link link_of_unknown(const Question *question) {
+    const Op *op = question->probe.op;
+    for (int i = 0; i < op->inputs.count; i++) {
+        const Value *value = op->inputs.items[i];
+        const Type *type = question->probe.operands[i].type;
+        if (!value || type->is_complete || !type_has_elements(type))
+            continue;
+        int axis = type->shape.rank - 1;
+        while (axis >= 0 && dim_is_known(type->shape.dims[axis]))
+            axis--;
+        // Broken text can define a value that stands in no block, and so is not in the answer.
+        if (question->probe.cx->driver->analysis->values[value->id].value &&
+            (type->shape.rank < 0 || (axis >= 0 && question->to.index >= 0)))
+            return (Link){{value, question->to.scope, DIM_UNKNOWN, axis < 0 ? -1 : axis}};
+    }
+    return (Link){.kind = FROM_OP};
+}
+
+static bool gives_answers(const Tracer *tracer, Question *question) {
+    if (!can_probe(&question->probe) || probe_work(tracer->walk.cx) > tracer->most_work)
+        return false;
+    if (reproduces(question))
+        return true;
+    question->probe.keeps_written_types = true;
+    return question->to.value->written && reproduces(question);
+}
+
+static Link link_of_result(const Tracer *tracer, SizePlace to) {
+    const Op *op = to.value->op;
+    Question question = {probe_in_scope(&tracer->walk, op, to.scope), to};
+    SizePlace inside = into_body(tracer, op, to);
+    if (inside.value)
+        return (Link){inside};
+    if (!dim_is_known(to.size))
+        return link_of_unknown(&question);
+
+    Slots equal = probe_slots(&question.probe, to.size);
+    bool answers = gives_answers(tracer, &question), is_sure = answers && !equal.is_cut_short;
+    int carrier = answers ? find_carrier(&question, &equal, &is_sure) : -1;
+    if (carrier < 0 && equal.count && !dim_is_int(to.size))
+        carrier = 0;
+    Link link = {.kind = FROM_OP};
+    if (carrier >= 0) {
+        SizePlace from = place_of(&question, equal.at[carrier]);
+        // A number that turns from an element into an axis is worth a step: a Reshape chose it.
+        if (!from.is_element || to.is_element || !dim_is_int(to.size))
+            return (Link){from};
+        array_push(tracer->walk.cx->arena, &link.sources, from);
+        return link;
+    }
+    if (!is_sure && (equal.count || (op->regions && !answers && dim_is_int(to.size))))
+        return UNFOLLOWED;
+    if (answers)
+        link.sources = find_sources(&question);
+    if (link.sources.count || dim_is_int(to.size))
+        return link;
+    if (dim_has_origin(tracer->walk.cx->dims, to.size, 1U << ORIGIN_DATA))
+        return (Link){.kind = FROM_DATA};
+    return (Link){.kind = FROM_OP, .sources = axes_named_by(tracer, to.size)};
+}
+
+// Probes take memory from the analysis, so a finished one is asked about each place only once.
+static Link link_of(const Tracer *tracer, SizePlace to) {
+    Infer *cx = tracer->walk.cx;
+    if (!to.value->op)
+        return link_of_argument(tracer, to);
+    if (tracer->walk.is_underway)
+        return link_of_result(tracer, to);
+    int64_t key[] = {to.value->id, (intptr_t)to.scope, to.size, to.index, to.is_element};
+    const Link *known = map_get(&cx->driver->origins, KEY_OF(key));
+    if (known)
+        return *known;
+    Link link = link_of_result(tracer, to);
+    *map_slot_copying(cx->arena, &cx->driver->origins, KEY_OF(key)) =
+        arena_copy(cx->arena, &link, sizeof link);
+    return link;
 }
 
 // The walk
 
 static OriginStep first_appearance(Tracer *tracer, SizePlace place) {
     for (int passed = 0;; passed++, tracer->walk.most_ops--) {
-        const Op *op = place.value->op;
-        if (tracer->walk.most_ops == 0)
-            return (OriginStep){FROM_UNFOLLOWED, place, passed};
-        SizePlace from = op ? find_in_op(tracer, op, place) : find_in_caller(tracer, place);
-        // A number that turns from an element into an axis is worth a step: a Reshape chose it.
-        if (op && from.value && from.is_element && !place.is_element && dim_is_int(place.size))
-            return (OriginStep){FROM_OP, place, passed, .source_count = 1, .sources = {from}};
-        if (!from.value) {
-            OriginStep step = {op                     ? FROM_OP
-                               : place.value->literal ? FROM_CONSTANT
-                                                      : FROM_INPUT,
-                               place, passed};
-            if (op)
-                find_sources(tracer, &step);
-            return step;
-        }
-        place = from;
+        Link link = tracer->walk.most_ops ? link_of(tracer, place) : UNFOLLOWED;
+        if (!link.from.value)
+            return (OriginStep){link.kind, place, link.sources, passed};
+        place = link.from;
     }
 }
 
-static bool is_explained(const Tracer *tracer, Dim size) {
+static bool is_explained(const Tracer *tracer, SizePlace place) {
     array_each (step, &tracer->steps) {
-        if (step->place.size == size)
-            return !dim_is_int(size);
+        SizePlace other = step->place;
+        if (other.size == place.size &&
+            (!dim_is_int(place.size) || (other.value == place.value && other.index == place.index &&
+                                         other.is_element == place.is_element)))
+            return true;
     }
     return false;
 }
 
 static void trace(Tracer *tracer, SizePlace place, int depth) {
     OriginStep step = first_appearance(tracer, place);
+    if (depth && is_explained(tracer, step.place))
+        return;
     step.depth = depth;
     array_push(tracer->walk.arena, &tracer->steps, step);
-    for (int i = 0; i < step.source_count && tracer->steps.count < tracer->walk.most_steps; i++)
-        if (step.sources[i].value && !is_explained(tracer, step.sources[i].size))
-            trace(tracer, step.sources[i], depth + 1);
+    array_each (source, &step.sources) {
+        if (tracer->steps.count < tracer->walk.most_steps && !is_explained(tracer, *source))
+            trace(tracer, *source, depth + 1);
+    }
 }
 
 OriginSteps trace_origin(const OriginWalk *walk, SizePlace place) {
-    Tracer tracer = {*walk};
+    Tracer tracer = {*walk, MOST_PROBE_WORK + (walk->is_underway ? 0 : probe_work(walk->cx))};
     trace(&tracer, place, 0);
     return tracer.steps;
-}
-
-static void put_sources(Buffer *out, const Infer *cx, const OriginStep *step) {
-    const SizePlace *sources = step->sources;
-    if (step->source_count == 1 && sources[0].size == step->place.size) {
-        put_message(out, cx, MESSAGE(", which reads it from `{}`", sources[0].value->name));
-        return;
-    }
-    for (int i = 0; i < step->source_count; i++) {
-        const char *joint = i == 0                        ? ", which makes it from "
-                            : i + 1 == step->source_count ? " and "
-                                                          : ", ";
-        put_message(out, cx, MESSAGE("{}{}", joint, sources[i].size));
-    }
-}
-
-void put_origin(Buffer *out, const Infer *cx, const OriginStep *step) {
-    static const char *const roles[] = {
-        [FROM_INPUT] = "the input ", [FROM_CONSTANT] = "the constant ", [FROM_UNFOLLOWED] = ""};
-    SizePlace place = step->place;
-    const Op *op = place.value->op;
-    if (step->kind == FROM_OP || step->kind == FROM_DATA) {
-        put_message(out, cx, MESSAGE("comes from `{}` ({})", op_label(op), op->kind->name));
-        put_text(out, step->kind == FROM_DATA ? ", where data decides it" : "");
-        put_sources(out, cx, step);
-    } else if (place.index < 0) {
-        put_message(out, cx,
-                    MESSAGE("comes from {}`{}`, whose rank is unknown", roles[step->kind],
-                            place.value->name));
-    } else {
-        put_message(out, cx,
-                    MESSAGE("is {} {} of {}`{}`", place.is_element ? "element" : "axis",
-                            place.index, roles[step->kind], place.value->name));
-    }
 }

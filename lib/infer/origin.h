@@ -1,16 +1,18 @@
 // Why a size is what it is: the ops that made it, back to the inputs.
 //
-// Inference records nothing for this. The walk reads it off the finished types: an op that has the
-// size in an operand only passes it on, and any other made it from sizes of its operands.
+// Inference records nothing for this. The walk asks each op on the way, with probe.h, whether it
+// passes the size on or makes it, and from what. Two equal numbers may be equal by chance, so where
+// an op gives no answer the walk stops. Two equal formulas are one size.
 #pragma once
 
-#include "infer/analysis.h"
+#include "infer/probe.h"
 
 // An axis of a value, or an element of one whose contents are known.
 typedef struct SizePlace {
     const Value *value;
+    const Scope *scope; // tells one call of a function from another
     Dim size;
-    int index;
+    int index; // -1 for the rank
     bool is_element;
 } SizePlace;
 
@@ -19,18 +21,17 @@ typedef enum SizeSource {
     FROM_CONSTANT,
     FROM_OP,
     FROM_DATA,       // the op's data decides it
-    FROM_UNFOLLOWED, // it comes from further back than the walk goes
+    FROM_UNFOLLOWED, // the walk could go no further
 } SizeSource;
 
-enum { MOST_SOURCES = 4 };
+typedef Array(SizePlace) SizePlaces;
 
 typedef struct OriginStep {
     SizeSource kind;
-    SizePlace place; // where the size first appears
-    int passed;      // ops that it then went through unchanged
-    int depth;       // the steps for its sources follow it, one deeper
-    int source_count;
-    SizePlace sources[MOST_SOURCES];
+    SizePlace place;    // where the size first appears
+    SizePlaces sources; // what the op there makes it from
+    int passed;         // ops that it then went through unchanged
+    int depth;          // the steps for its sources follow it, one deeper
 } OriginStep;
 
 typedef Array(OriginStep) OriginSteps;
@@ -44,8 +45,18 @@ typedef struct OriginWalk {
 
 // At least one step, and the first is about `place` itself.
 OriginSteps trace_origin(const OriginWalk *walk, SizePlace place);
+// What is known of the op's operands, as it ran in this scope. They live in the walk's arena.
+Probe probe_in_scope(const OriginWalk *walk, const Op *op, const Scope *scope);
+
+// Whether the file states the size: in a constant, or in an op without operands.
+static inline bool is_baked(const OriginStep *step) {
+    return step->kind == FROM_CONSTANT ||
+           (step->kind == FROM_OP && step->place.value->op->inputs.count == 0);
+}
+
+// origin_text.c
+
 // "comes from `join` (onnx.Concat), which makes it from past and seq".
 void put_origin(Buffer *out, const Infer *cx, const OriginStep *step);
-
-// The elements of a value that are known one by one, or its fill. Allocates nothing twice.
-DimList known_elements(Infer *cx, const ValueInfo *info);
+// Notes under the last diagnostic: the first step, and the constants and inputs that it leads to.
+void note_origin(Infer *cx, const OriginSteps *steps);

@@ -53,7 +53,7 @@ Trial trial_begin(Infer *cx) {
                    analysis->requirements.count,
                    analysis->assumptions.count,
                    analysis->diagnostics.count,
-                   driver->stale_count,
+                   driver->suspects.count,
                    dims_symbol_count(cx->dims),
                    driver->verdict,
                    cx->failed,
@@ -76,7 +76,7 @@ void trial_discard(Infer *cx, const Trial *trial) {
     driver->trial_depth--;
     driver->rollbacks++;
     driver->findings.count = trial->findings;
-    driver->stale_count = trial->stale_count;
+    driver->suspects.count = trial->suspects;
     driver->verdict = trial->verdict;
     driver->position.is_dead_end = trial->is_dead_end;
     analysis->requirements.count = trial->requirements;

@@ -38,6 +38,15 @@ typedef struct FunctionState {
     bool is_active, was_called, was_cut_short, is_done_as_written;
 } FunctionState;
 
+// A value whose declared type is not the inferred one, as far as is known where it is made.
+typedef struct StaleSuspect {
+    const Value *value;
+    const Type *inferred;
+    Cond facts; // that hold there
+} StaleSuspect;
+
+typedef struct Prober Prober;
+
 struct Driver {
     Analysis *analysis;
     const Settings *settings;
@@ -62,16 +71,24 @@ struct Driver {
     Requirements assertions;
     bool has_overridable_inputs;
     bool *is_traced; // by value id: searched already for an overridable input
-    size_t stale_count;
+    Array(StaleSuspect) suspects;
     bool *is_spoilt;       // by value id: it comes from an op with an error
     const Op *last_failed; // at the top level; `is_spoilt` is right up to it
     bool was_reported;     // the last diagnostic was kept, and takes details
+
+    Prober *prober;  // made on first use; see probe.h
+    Map origins;     // origin.c's steps so far, by place
+    bool is_scratch; // this analysis only serves another's probes
 };
 
 struct RuleIndex {
     const Registry *registry;
     Map rows_by_name;
 };
+
+// driver.c
+// An analysis of the same graph in which nothing has run, for trying single ops.
+Infer *start_scratch_analysis(const Infer *cx);
 
 // rule_index.c
 const KindRule *choose_rules(Infer *cx, const RuleIndex *index);
@@ -98,7 +115,7 @@ static inline const Dialect *current_dialect(const Infer *cx) {
 
 // Work that may be thrown away, such as one try at a loop's body.
 typedef struct Trial {
-    size_t findings, requirements, assumptions, diagnostics, stale_count;
+    size_t findings, requirements, assumptions, diagnostics, suspects;
     int symbols;
     Verdict verdict;
     bool failed, is_dead_end;
@@ -115,9 +132,14 @@ void tidy_conditions(Infer *cx, Requirements *list);
 void settle_shapes(Infer *cx);
 
 // conflicts.c
+// These facts, and all the conditions of the list.
+Cond facts_of_requirements(DimTable *dims, Cond facts, const Requirements *list);
 void report_conflicting_requirements(Infer *cx);
 // For an op that has just failed: whether an op that it depends on failed before it.
 bool follows_from_an_error(Infer *cx);
+
+// pinned.c
+void warn_of_pinned_axes(Infer *cx);
 
 // inputs.c
 // Applies the settings, and returns the entry function's arguments.
@@ -132,6 +154,8 @@ const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, S
 const Type *usable_written_type(Infer *cx, const Value *value);
 // Sets a result by its written type where that binds, and otherwise checks it.
 void meet_written_type(Infer *cx, int output);
+// Once `requires` is complete: reports the declared types that it does not make right.
+void warn_of_stale_types(Infer *cx);
 // If a result lacks a rank, or has a symbol from this index on, names the defaults that decide it.
 void note_overridable_inputs(Infer *cx, int first_symbol);
 

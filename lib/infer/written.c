@@ -91,51 +91,77 @@ static const Type *bind_type(Infer *cx, const Value *value, const Type *inferred
     return type_intern(cx->types, &model);
 }
 
-// A declared size may say less than the inferred one, or say it another way.
-static bool is_stale_size(Infer *cx, Dim inferred, Dim declared) {
-    Cond are_equal = cond_eq(cx->dims, inferred, declared);
+// A declared size is stale if it is never the inferred one, or is a number or a name that may not
+// be. A formula gets the benefit of the doubt, and so does any claim about a size that data
+// decides.
+static bool is_stale_size(Infer *cx, Dim inferred, Dim declared, Cond facts) {
+    Cond are_equal = simplify_supposing(cx->dims, facts, cond_eq(cx->dims, inferred, declared));
     if (dim_is_int(are_equal) || !dim_is_known(are_equal))
         return are_equal == COND_FALSE;
-    if (dim_has_origin(cx->dims, inferred, 1U << ORIGIN_DATA))
+    if (dim_has_origin(cx->dims, inferred, 1U << ORIGIN_DATA) ||
+        dims_declared(cx->dims, declared).size)
         return false;
     return dim_is_int(declared) || (dim_has_kind(cx->dims, declared, DIM_SYMBOL) &&
+                                    !dims_declared(cx->dims, inferred).size &&
                                     dim_has_kind(cx->dims, inferred, DIM_SYMBOL));
 }
 
-static bool is_stale(Infer *cx, const Type *inferred, const Type *declared) {
+static bool is_stale(Infer *cx, const Type *inferred, const Type *declared, Cond facts) {
     if (inferred == declared || inferred->kind != TYPE_TENSOR || declared->kind != TYPE_TENSOR)
         return false;
     if (inferred->dtype && declared->dtype && inferred->dtype != declared->dtype)
         return true;
-    // The declared sizes are for the declared inputs.
+    // After --input, the declared sizes are those of other inputs.
     if (inferred->shape.rank < 0 || declared->shape.rank < 0 || cx->driver->settings->inputs.count)
         return false;
     if (inferred->shape.rank != declared->shape.rank)
         return true;
     for (int axis = 0; axis < inferred->shape.rank; axis++) {
         Dim have = inferred->shape.dims[axis], claim = declared->shape.dims[axis];
-        if (have != claim && is_stale_size(cx, have, usable_size(cx, claim)))
+        if (have != claim && is_stale_size(cx, have, usable_size(cx, claim), facts))
             return true;
     }
     return false;
 }
 
-static void warn_of_stale_type(Infer *cx, const Value *value, const Type *inferred) {
-    size_t count = ++cx->driver->stale_count;
-    if (count > MOST_STALE_WARNINGS || cx->driver->position.guard == COND_FALSE)
+// Requirements that are found later may yet make the declaration right, so the warning waits.
+static void suspect_stale_type(Infer *cx, const Value *value, const Type *inferred) {
+    Driver *driver = cx->driver;
+    if (driver->position.guard != COND_FALSE)
+        array_push(
+            cx->arena, &driver->suspects,
+            (StaleSuspect){value, inferred,
+                           facts_union(cx->dims, dims_facts(cx->dims), driver->position.guard)});
+}
+
+void warn_of_stale_types(Infer *cx) {
+    const Driver *driver = cx->driver;
+    if (!driver->suspects.count)
         return;
-    report_warning(cx, "stale-shape", "gives `{}` the type {}, but it is declared as {}",
-                   value->name, inferred, value->written);
-    if (count == MOST_STALE_WARNINGS)
-        report_detail(cx, MESSAGE("note: further stale declarations are not reported"));
+    Cond required = facts_of_requirements(cx->dims, COND_TRUE, &driver->analysis->requirements);
+    required = facts_of_requirements(cx->dims, required, &driver->analysis->assumptions);
+    int count = 0;
+    array_each (suspect, &driver->suspects) {
+        const Value *value = suspect->value;
+        pass_at_op(cx, value->op);
+        if (!is_stale(cx, suspect->inferred, value->written,
+                      facts_union(cx->dims, required, suspect->facts)))
+            continue;
+        report_warning(cx, "stale-shape", "gives `{}` the type {}, but it is declared as {}",
+                       value->name, suspect->inferred, value->written);
+        if (driver->was_reported && ++count == MOST_STALE_WARNINGS) {
+            report_detail(cx, MESSAGE("note: further stale declarations are not reported"));
+            break;
+        }
+    }
 }
 
 void meet_written_type(Infer *cx, int output) {
     const Value *value = cx->op->outputs.items[output];
     ValueInfo *info = &cx->infos[value->id];
     if (!current_dialect(cx)->written_types_bind) {
-        if (is_stale(cx, info->type, value->written))
-            warn_of_stale_type(cx, value, info->type);
+        if (is_stale(cx, info->type, value->written, COND_TRUE))
+            suspect_stale_type(cx, value, info->type);
         return;
     }
     const Type *written = usable_written_type(cx, value);

@@ -10,7 +10,8 @@ static OriginSteps steps_of(Arena *arena, const Analysis *analysis, const ValueR
                             int axis) {
     size_t most_ops = MOST_STEPS * ((size_t)analysis->graph->value_count + 1);
     OriginWalk walk = {analysis->cx, arena, false, MOST_STEPS, most_ops};
-    return trace_origin(&walk, (SizePlace){result->value, shape_dim(result->type->shape, axis),
+    return trace_origin(&walk, (SizePlace){result->value, result->scope,
+                                           shape_dim(result->type->shape, axis),
                                            result->type->shape.rank < 0 ? -1 : axis});
 }
 

@@ -34,7 +34,7 @@ TEST(equal_numbers_are_told_apart) {
     assert_has(shaped("explain " EXAMPLES "attention.json flat_key 2"),
                "24 is axis 1 of the constant `w_key`");
     assert_has(shaped("explain " EXAMPLES "attention.json key 1"),
-               "2 comes from `split_key` (onnx.Reshape), which makes it from 24");
+               "2 comes from `split_key` (onnx.Reshape), which makes it from 12 and 24");
     const char *square = "{'inputs':[{'name':'x','dtype':'f32','shape':[8,8]}],"
                          "'constants':[{'name':'s','dtype':'i64','shape':[2],'value':[-1,32]}],"
                          "'ops':[{'op':'onnx.Transpose','inputs':['x'],'outputs':['t'],"

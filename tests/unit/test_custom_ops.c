@@ -25,7 +25,7 @@ TEST(names_take_the_operands_sizes) {
         analyze_ops("x: f32[n, 7, 8]; w: f32[m, b]; y = acme.Op(x, w)", rule(PROJECT));
     assert_type(answer, "y", "?[n, 7, 2*b]");
     assert_requires(answer, "m == 8");
-    assert_diagnostics(answer, "");
+    assert_diagnostics(answer, "warning[pinned-axis] y");
 }
 
 TEST(operands_that_break_the_rule_are_errors) {

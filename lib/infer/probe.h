@@ -1,0 +1,51 @@
+// Finds out what an op does with one of its operands' sizes, by running its rule again with a fresh
+// symbol in that size's place. The symbol then shows in whatever depends on the size.
+//
+// Probes run in an analysis of their own, so they may be made in the middle of another op.
+#pragma once
+
+#include "infer/analysis.h"
+
+// An axis of an operand, or an element of one whose contents are known.
+typedef struct Slot {
+    Dim size;
+    int operand, index;
+    bool is_element;
+} Slot;
+
+enum { MOST_SLOTS = 48 };
+
+typedef struct Slots {
+    int count;
+    bool is_cut_short; // the op has more
+    Slot at[MOST_SLOTS];
+} Slots;
+
+// An op, with what is known of its operands.
+typedef struct Probe {
+    Infer *cx;
+    const Op *op;
+    const ValueInfo *operands;
+    bool keeps_written_types; // of its results; in MLIR they would hide the symbols
+    bool shares_one_symbol;   // among all slots
+} Probe;
+
+// Valid until the next probe.
+typedef struct Outcome {
+    const ValueInfo *infos; // by value id; has the op's results
+    const Requirements *requirements;
+    Dim symbols[MOST_SLOTS]; // the one that stood in each slot
+} Outcome;
+
+// The elements of a value that are known one by one, or its fill. Allocates nothing twice.
+DimList known_elements(Infer *cx, const ValueInfo *info);
+
+// The slots that hold this size; with DIM_UNKNOWN, all slots. Computed operands come first.
+Slots probe_slots(const Probe *probe, Dim size);
+// False for an op without a rule, or one that takes attributes from a function's caller.
+bool can_probe(const Probe *probe);
+Outcome run_probe(const Probe *probe, const Slot *slots, int count);
+// The operands and ops that all probes of this analysis have gone through.
+size_t probe_work(const Infer *cx);
+
+bool names_symbol(const DimTable *dims, Dim dim, Dim symbol);
