@@ -2,12 +2,6 @@
 
 #include <stdlib.h>
 
-// One of the values, or of the ops, that have a name.
-typedef struct Named {
-    uint32_t id;
-    const struct Named *next;
-} Named;
-
 // A value's name where it is defined or used, or the whole text of an op.
 typedef struct Mark {
     Span span;
@@ -37,12 +31,6 @@ const UseDef *lookup_uses(Lookup *lookup) {
 
 // By name
 
-// MLIR's `%` may be left out, since a URL or a shell makes it awkward.
-static Str key_of(const Graph *graph, Str name) {
-    bool has_sigil = graph->format == SHAPED_FORMAT_MLIR && str_starts_with(name, "%");
-    return str_slice(name, has_sigil, name.size);
-}
-
 static Str name_at(const Analysis *analysis, uint32_t id, bool of_op) {
     if (of_op)
         return analysis->ops[id].op ? op_label(analysis->ops[id].op) : (Str){0};
@@ -59,11 +47,27 @@ static const Map *index_names(const Lookup *lookup, bool of_ops) {
         Str name = name_at(lookup->analysis, id, of_ops);
         if (!name.size)
             continue;
-        void **first = map_slot(arena, map, key_of(lookup->graph, name));
+        void **first = map_slot(arena, map, name);
         entries[id] = (Named){id, *first};
         *first = &entries[id];
     }
     return map;
+}
+
+static const Named *find_named(const Map *index, Str name) {
+    enum { LONGEST_MLIR_NAME = 1024 };
+    const Named *named = map_get(index, name);
+    if (named || name.size >= LONGEST_MLIR_NAME)
+        return named;
+    char with_sigil[LONGEST_MLIR_NAME] = "%";
+    memcpy(with_sigil + 1, name.data, name.size);
+    return map_get(index, (Str){with_sigil, name.size + 1});
+}
+
+const Named *lookup_values(Lookup *lookup, Str name) {
+    if (!lookup->values)
+        lookup->values = index_names(lookup, false);
+    return find_named(lookup->values, name);
 }
 
 static bool is_meant(const ShapedQuery *query, Span span, const Scope *scope, Arena *scratch) {
@@ -77,18 +81,25 @@ static bool is_meant(const ShapedQuery *query, Span span, const Scope *scope, Ar
 }
 
 // Of several that fit, one at the top level is meant, or else the first.
-static Subject value_named(Lookup *lookup, const ShapedQuery *query, Arena *scratch) {
-    if (!lookup->values)
-        lookup->values = index_names(lookup, false);
+static const ValueResult *meant_value(Lookup *lookup, Str name, const ShapedQuery *query,
+                                      Arena *scratch) {
     const ValueResult *found = NULL;
-    const Named *named = map_get(lookup->values, key_of(lookup->graph, str_of(query->value)));
-    for (; named; named = named->next) {
+    for (const Named *named = lookup_values(lookup, name); named; named = named->next) {
         const ValueResult *result = &lookup->analysis->values[named->id];
         for (; result; result = result->next)
             if ((!found || (found->scope && !result->scope)) &&
                 is_meant(query, result->value->span, result->scope, scratch))
                 found = result;
     }
+    return found;
+}
+
+const ValueResult *lookup_value(Lookup *lookup, Str name) {
+    return meant_value(lookup, name, &(ShapedQuery){0}, NULL);
+}
+
+static Subject value_named(Lookup *lookup, const ShapedQuery *query, Arena *scratch) {
+    const ValueResult *found = meant_value(lookup, str_of(query->value), query, scratch);
     return found ? (Subject){found, found->value->op, found->value->span} : (Subject){0};
 }
 
@@ -100,7 +111,7 @@ static Subject op_named(Lookup *lookup, const ShapedQuery *query, Arena *scratch
     if (!lookup->ops)
         lookup->ops = index_names(lookup, true);
     const OpResult *found = NULL;
-    const Named *named = map_get(lookup->ops, key_of(lookup->graph, str_of(query->op)));
+    const Named *named = find_named(lookup->ops, str_of(query->op));
     for (; named; named = named->next) {
         const OpResult *result = &lookup->analysis->ops[named->id];
         if ((!found || (found->scope && !result->scope)) &&

@@ -12,8 +12,19 @@ typedef struct Subject {
     Span span;                // the text that names it
 } Subject;
 
+// One of the values, or of the ops, that share a name, as those of different regions may.
+typedef struct Named {
+    uint32_t id;
+    const struct Named *next;
+} Named;
+
 // Each index is made in the graph's arena when it is first needed.
 Lookup *lookup_new(const Analysis *analysis);
 const UseDef *lookup_uses(Lookup *lookup);
+// All values of a name, or NULL. A leading `%` may be left out, since shells and URLs make it
+// awkward.
+const Named *lookup_values(Lookup *lookup, Str name);
+// The one of them that is meant: that at the top level, or else the first.
+const ValueResult *lookup_value(Lookup *lookup, Str name);
 // Gives up with SHAPED_NOT_FOUND if the query names nothing.
 Subject lookup_subject(Lookup *lookup, const ShapedQuery *query, Arena *scratch);

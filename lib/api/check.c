@@ -56,24 +56,6 @@ static void add(Shaped *shaped, Diagnostic diagnostic) {
 
 // Expected shapes
 
-static bool has_name(const Value *value, Str name) {
-    return str_equal(value->name, name) ||
-           (str_starts_with(value->name, "%") &&
-            str_equal(str_slice(value->name, 1, value->name.size), name));
-}
-
-// Names repeat in regions and functions, so one at the top level comes first.
-static const ValueResult *find_value(const Analysis *analysis, Str name) {
-    const ValueResult *found = NULL;
-    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
-        const ValueResult *result = &analysis->values[id];
-        if (result->value && has_name(result->value, name) &&
-            (!found || (found->scope && !result->scope)))
-            found = result;
-    }
-    return found;
-}
-
 static bool is_proved_shape(DimTable *dims, const Type *type, Shape expected) {
     if (!type_has_elements(type) || type->shape.rank != expected.rank)
         return false;
@@ -95,7 +77,7 @@ static void check_expectation(Shaped *shaped, void *argument) {
             continue;
         name = str_slice(text, 0, at);
         shape = str_trim(str_slice(text, at + 1, text.size));
-        result = find_value(shaped->analysis, name);
+        result = lookup_value(shaped->derived.lookup, name);
     }
     if (!name.size)
         give_up(&shaped->budget, SHAPED_USAGE, "expect `%.200s`: write it as NAME=D0,D1,...",

@@ -17,8 +17,6 @@ typedef struct Question {
 static void run_question(Shaped *shaped, void *argument) {
     Question *question = argument;
     arena_reset(&shaped->scratch);
-    if (!shaped->lookup)
-        shaped->lookup = lookup_new(shaped->analysis);
     question->text = (Buffer){&shaped->scratch};
     question->answer(shaped, question);
 }
@@ -31,7 +29,8 @@ static ShapedStatus ask(Shaped *shaped, Question *question, ShapedBytes *out) {
 }
 
 static Subject subject_of(Shaped *shaped, Question *question) {
-    return question->subject = lookup_subject(shaped->lookup, question->query, &shaped->scratch);
+    return question->subject =
+               lookup_subject(shaped->derived.lookup, question->query, &shaped->scratch);
 }
 
 static Bindings bindings_of(Shaped *shaped, const Question *question) {
@@ -42,7 +41,7 @@ static Bindings bindings_of(Shaped *shaped, const Question *question) {
 static void describe(Shaped *shaped, Question *question) {
     Subject subject = subject_of(shaped, question);
     Bindings bindings = bindings_of(shaped, question);
-    write_subject(&question->text, &bindings, lookup_uses(shaped->lookup), subject);
+    write_subject(&question->text, &bindings, lookup_uses(shaped->derived.lookup), subject);
 }
 
 ShapedStatus shaped_query(Shaped *shaped, const ShapedQuery *query, ShapedBytes *out) {

@@ -13,16 +13,14 @@ static Values choose_values(Shaped *shaped) {
     const Region *body = &shaped->graph->entry->body;
     if (names->count == 0)
         return body->outputs;
-    Map by_name = region_values_by_name(arena, body);
     Values chosen = {arena_raw_array(arena, Value *, names->count), (int)names->count};
     for (int i = 0; i < chosen.count; i++) {
         Str name = names->items[i];
-        Value *value = map_get(&by_name, name);
-        chosen.items[i] =
-            value ? value : map_get(&by_name, arena_printf(arena, "%%%.*s", STR_ARGS(name)));
-        if (!chosen.items[i])
+        const ValueResult *found = lookup_value(shaped->derived.lookup, name);
+        if (!found || found->scope)
             give_up(&shaped->budget, SHAPED_USAGE, "the graph's top level has no value `%.*s`",
                     STR_ARGS(name));
+        chosen.items[i] = (Value *)found->value;
     }
     return chosen;
 }

@@ -5,8 +5,6 @@
 #include "api/registry.h"
 #include "dialects/custom/custom.h"
 #include "formats/foreign.h"
-#include "formats/json/print.h"
-#include "report/dot.h"
 #include "report/op_list.h"
 
 #include <stdlib.h>
@@ -90,7 +88,7 @@ typedef struct Request {
 static void drop_graph(Shaped *shaped) {
     shaped->graph = NULL;
     shaped->analysis = NULL;
-    shaped->lookup = NULL;
+    shaped->derived = (Derived){0};
     arena_reset(&shaped->arena);
 }
 
@@ -124,7 +122,8 @@ static void analyze_source(Shaped *shaped, void *argument) {
     read_source(shaped, argument);
     read_rules(shaped->graph, &shaped->options);
     Analysis *analysis = analyze_graph(shaped->graph, shaped->rules, &shaped->options.settings);
-    shaped->selected = select_values(analysis, &shaped->options.selection);
+    shaped->derived.lookup = lookup_new(analysis);
+    shaped->selected = select_values(analysis, shaped->derived.lookup, &shaped->options.selection);
     shaped->analysis = analysis;
 }
 
@@ -140,52 +139,6 @@ ShapedSummary shaped_summary(const Shaped *shaped) {
     return (ShapedSummary){analysis->graph->op_count, analysis->graph->value_count,
                            analysis_count(analysis, SEVERITY_ERROR),
                            analysis_count(analysis, SEVERITY_WARNING)};
-}
-
-static void answer_as_json(Shaped *shaped, void *result) {
-    Buffer out = {&shaped->arena};
-    write_answer(&out, shaped->analysis, shaped->selected);
-    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
-}
-
-ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, answer_as_json, out);
-}
-
-typedef struct TableRequest {
-    bool colour;
-    ShapedBytes *result;
-} TableRequest;
-
-static void answer_as_table(Shaped *shaped, void *argument) {
-    const TableRequest *request = argument;
-    Buffer out = {&shaped->arena};
-    write_table(&out, shaped->analysis, shaped->selected, request->colour);
-    *request->result = bytes_of(buffer_str(&out));
-}
-
-ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, answer_as_table, &(TableRequest){colour, out});
-}
-
-static void answer_as_dot(Shaped *shaped, void *result) {
-    Buffer out = {&shaped->arena};
-    write_dot(&out, shaped->analysis, shaped->selected);
-    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
-}
-
-ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, answer_as_dot, out);
-}
-
-static void graph_as_json(Shaped *shaped, void *result) {
-    Buffer out = {&shaped->arena};
-    write_graph_json(&out, shaped->graph);
-    *(ShapedBytes *)result = bytes_of(buffer_str(&out));
-}
-
-ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out) {
-    return session_run(shaped, NEEDS_GRAPH, graph_as_json, out);
 }
 
 typedef struct OpsRequest {

@@ -1,9 +1,33 @@
 // What stands behind a Shaped, for the files that implement shaped.h.
 #pragma once
 
+#include "analyses/lookup.h"
 #include "api/options.h"
 #include "infer/analysis.h"
 #include "infer/driver.h"
+
+typedef enum TextKind {
+    TEXT_ANSWER,
+    TEXT_TABLE,
+    TEXT_COLOURED_TABLE,
+    TEXT_DOT,
+    TEXT_GRAPH,
+    TEXT_KIND_COUNT,
+} TextKind;
+
+typedef struct KeptText {
+    Str text;
+    size_t diagnostics; // how many there were; a check may add more
+} KeptText;
+
+typedef struct Listing Listing;
+
+// What has been made from the current graph, and is dropped with it.
+typedef struct Derived {
+    Lookup *lookup;
+    Listing *listing;
+    KeptText texts[TEXT_KIND_COUNT];
+} Derived;
 
 struct Shaped {
     Budget budget;
@@ -15,8 +39,8 @@ struct Shaped {
     Graph *graph;       // NULL until one has been read
     Analysis *analysis; // NULL until it has been analysed
     Options options;
-    const bool *selected;  // see select_values
-    struct Lookup *lookup; // made by the first query
+    const bool *selected; // see select_values
+    Derived derived;
 };
 
 typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } SessionNeeds;

@@ -249,6 +249,83 @@ ShapedStatus shaped_hints(Shaped *shaped, ShapedRange range, const ShapedHint **
 // shaped_write_answer as a query.
 ShapedStatus shaped_query_answer(Shaped *shaped, ShapedBytes *out);
 
+// Walking an analysis: the lists of the JSON answer, as structs. What they point to lives until the
+// next graph is read. An index past the end gives SHAPED_NOT_FOUND.
+
+typedef enum ShapedList {
+    SHAPED_INPUTS, // these three hold ShapedValues
+    SHAPED_OUTPUTS,
+    SHAPED_VALUES,
+    SHAPED_OPS,
+    SHAPED_SYMBOLS,
+    SHAPED_REQUIRES, // these two hold ShapedConditions
+    SHAPED_ASSUMES,
+} ShapedList;
+
+// A size or a condition in the graph's symbols; it may be unknown. `id` is not its value.
+typedef struct ShapedFormula {
+    int64_t id;
+} ShapedFormula;
+
+typedef struct ShapedValue {
+    ShapedBytes name;
+    ShapedBytes type; // for people: "f32[batch, 768]"
+    bool is_tensor;
+    ShapedBytes dtype;          // empty if it is unknown, or the value is no tensor
+    int rank;                   // -1 likewise
+    const ShapedFormula *shape; // one for each axis
+    ShapedBytes scope;          // the region or call that it is in; empty at the top level
+    size_t line;                // 0 if the format has no lines
+    size_t op_number;           // of the op that makes it; 0 for an input or a constant
+} ShapedValue;
+
+typedef enum ShapedVerdict { SHAPED_ALWAYS, SHAPED_WHEN, SHAPED_NEVER } ShapedVerdict;
+
+typedef struct ShapedOp {
+    ShapedBytes name;
+    ShapedBytes kind;      // "onnx.Add"
+    ShapedVerdict verdict; // on running it speculatively
+    ShapedFormula when;    // the condition under which that is safe
+    const char *reason;    // for SHAPED_NEVER; else NULL
+    ShapedBytes scope;
+    size_t line, op_number;
+} ShapedOp;
+
+typedef struct ShapedSymbol {
+    ShapedBytes name;
+    bool is_data; // only a run decides it
+    int64_t min;
+    ShapedFormula max; // unknown if there is no bound
+} ShapedSymbol;
+
+typedef struct ShapedCondition {
+    ShapedFormula condition;
+    ShapedBytes op; // that needs it
+    size_t op_number;
+} ShapedCondition;
+
+typedef struct ShapedSize {
+    const char *symbol;
+    int64_t size;
+} ShapedSize;
+
+// 0 if no graph has been analysed.
+size_t shaped_count(Shaped *shaped, ShapedList list);
+ShapedStatus shaped_value(Shaped *shaped, ShapedList list, size_t index, ShapedValue *out);
+ShapedStatus shaped_find_value(Shaped *shaped, const ShapedQuery *query, ShapedValue *out);
+ShapedStatus shaped_op(Shaped *shaped, size_t index, ShapedOp *out);
+ShapedStatus shaped_symbol(Shaped *shaped, size_t index, ShapedSymbol *out);
+ShapedStatus shaped_condition(Shaped *shaped, ShapedList list, size_t index, ShapedCondition *out);
+
+// As the answer writes it, or "?" if it is unknown.
+ShapedStatus shaped_formula_text(Shaped *shaped, ShapedFormula formula, ShapedBytes *out);
+// Numbers for symbols, in place of any given before. SHAPED_USAGE if the formulas are not promised
+// for them: a size is outside its symbol's range, or goes against an assumption.
+ShapedStatus shaped_set_sizes(Shaped *shaped, const ShapedSize *sizes, size_t count);
+// The value at those sizes; a condition is 1 or 0. False if the formula is unknown, or needs a
+// symbol that has no size. A dimension is right only at sizes that meet SHAPED_REQUIRES.
+bool shaped_formula_value(Shaped *shaped, ShapedFormula formula, int64_t *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,6 +1,7 @@
 // The answer to an analysis, for programs and for people.
 #pragma once
 
+#include "analyses/lookup.h"
 #include "infer/driver.h"
 
 // Which values an answer lists, and with them the ops that make them. All, if nothing is set.
@@ -10,7 +11,7 @@ typedef struct Selection {
 } Selection;
 
 // By value id; NULL if all are selected. Gives up if a name is no value's.
-const bool *select_values(const Analysis *analysis, const Selection *selection);
+const bool *select_values(const Analysis *analysis, Lookup *lookup, const Selection *selection);
 bool is_op_selected(const bool *selected, const Op *op);
 
 // As schemas/answer.schema.json describes it.

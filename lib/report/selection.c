@@ -1,6 +1,6 @@
 #include "report/answer.h"
 
-const bool *select_values(const Analysis *analysis, const Selection *selection) {
+const bool *select_values(const Analysis *analysis, Lookup *lookup, const Selection *selection) {
     const Graph *graph = analysis->graph;
     if (!selection->outputs_only && selection->names.count == 0)
         return NULL;
@@ -11,20 +11,13 @@ const bool *select_values(const Analysis *analysis, const Selection *selection) 
         if (outputs.items[i])
             selected[outputs.items[i]->id] = true;
 
-    Map is_found = {0};
     array_each (name, &selection->names) {
-        *map_slot(graph->arena, &is_found, *name) = arena_new(graph->arena, bool);
-    }
-    for (size_t id = 0; id < graph->value_count && is_found.count; id++) {
-        const Value *value = analysis->values[id].value;
-        bool *found = value ? map_get(&is_found, value->name) : NULL;
-        if (found)
-            selected[id] = *found = true;
-    }
-    array_each (name, &selection->names) {
-        if (!*(const bool *)map_get(&is_found, *name))
+        const Named *named = lookup_values(lookup, *name);
+        if (!named)
             give_up(graph->arena->budget, SHAPED_USAGE,
                     "select: the graph has no value named `%.*s`", STR_ARGS(*name));
+        for (; named; named = named->next)
+            selected[named->id] = true;
     }
     return selected;
 }

@@ -15,17 +15,18 @@ const Type *triton_tensor_of(TypeTable *types, const Type *type) {
                        (Shape){shape->count, (Dim *)shape->ints});
 }
 
-ShapedValue shaped_input(Infer *cx, int input) {
-    return (ShapedValue){input_name(cx, input), triton_tensor_of(cx->types, input_type(cx, input))};
+TensorOrMemory shaped_input(Infer *cx, int input) {
+    return (TensorOrMemory){input_name(cx, input),
+                            triton_tensor_of(cx->types, input_type(cx, input))};
 }
 
-ShapedValue shaped_result(Infer *cx, int output) {
+TensorOrMemory shaped_result(Infer *cx, int output) {
     Str name = has_output(cx, output) ? cx->op->outputs.items[output]->name : (Str){0};
-    return (ShapedValue){name.size ? name : str_of("result"),
-                         triton_tensor_of(cx->types, written_type(cx, output))};
+    return (TensorOrMemory){name.size ? name : str_of("result"),
+                            triton_tensor_of(cx->types, written_type(cx, output))};
 }
 
-bool require_shape_of(Infer *cx, ShapedValue value, Shape expected) {
+bool require_shape_of(Infer *cx, TensorOrMemory value, Shape expected) {
     Shape shape = value.type->shape;
     if (shape.rank == RANK_UNKNOWN || expected.rank == RANK_UNKNOWN)
         return true;
@@ -39,7 +40,7 @@ bool require_shape_of(Infer *cx, ShapedValue value, Shape expected) {
 }
 
 // A tensor descriptor says whether its integers are unsigned, and a tensor does not.
-static bool require_elements(Infer *cx, ShapedValue value, DType expected) {
+static bool require_elements(Infer *cx, TensorOrMemory value, DType expected) {
     DType dtype = value.type->dtype;
     const DTypeInfo *have = dtype_info(cx->types, dtype), *want = dtype_info(cx->types, expected);
     if (dtype == expected || !dtype || !expected ||
@@ -49,7 +50,7 @@ static bool require_elements(Infer *cx, ShapedValue value, DType expected) {
                         want->name, have->name);
 }
 
-bool require_same_elements(Infer *cx, ShapedValue a, ShapedValue b) {
+bool require_same_elements(Infer *cx, TensorOrMemory a, TensorOrMemory b) {
     return require_elements(cx, b, a.type->dtype);
 }
 
@@ -58,7 +59,7 @@ void triton_same_shape(Infer *cx) {
     infer_effect(cx);
     Shape shape = shape_unknown();
     for (int i = 0; i <= input_count(cx); i++) {
-        ShapedValue value = i < input_count(cx) ? shaped_input(cx, i) : shaped_result(cx, 0);
+        TensorOrMemory value = i < input_count(cx) ? shaped_input(cx, i) : shaped_result(cx, 0);
         if (!require_shape_of(cx, value, shape))
             return;
         shape = shape.rank == RANK_UNKNOWN ? value.type->shape : shape;
@@ -120,7 +121,7 @@ void triton_local_store(Infer *cx) {
 
 void triton_memdesc_index(Infer *cx) {
     infer_effect(cx);
-    ShapedValue buffers = shaped_input(cx, 0), buffer = shaped_result(cx, 0);
+    TensorOrMemory buffers = shaped_input(cx, 0), buffer = shaped_result(cx, 0);
     Shape shape = buffers.type->shape;
     // Triton 3.5 indexes a row of barriers as [n] to [1].
     if (shape.rank > 1 && require_same_elements(cx, buffers, buffer))
@@ -129,7 +130,7 @@ void triton_memdesc_index(Infer *cx) {
 
 void triton_subslice(Infer *cx) {
     infer_effect(cx);
-    ShapedValue whole = shaped_input(cx, 0), part = shaped_result(cx, 0);
+    TensorOrMemory whole = shaped_input(cx, 0), part = shaped_result(cx, 0);
     DimList offsets = attr_ints(cx, find_attr(cx, "offsets") ? "offsets" : "static_offsets");
     Shape outer = whole.type->shape, inner = part.type->shape;
     if (outer.rank < 0 || inner.rank < 0 || !require_same_elements(cx, whole, part))
@@ -147,7 +148,7 @@ void triton_subslice(Infer *cx) {
 // Tensor descriptors
 
 // What a load gives, or a store takes.
-static ShapedValue accessed_tensor(Infer *cx, int first_input) {
+static TensorOrMemory accessed_tensor(Infer *cx, int first_input) {
     for (int i = input_count(cx) - 1; i >= first_input; i--)
         if (input_type(cx, i)->kind == TYPE_TENSOR)
             return shaped_input(cx, i);
@@ -157,7 +158,7 @@ static ShapedValue accessed_tensor(Infer *cx, int first_input) {
 // The tensor is the descriptor's block, which may have further axes of size 1.
 void triton_descriptor_access(Infer *cx) {
     infer_effect(cx);
-    ShapedValue block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 1);
+    TensorOrMemory block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 1);
     Shape shape = block.type->shape;
     if (block.type->size < 0 || tensor.type->size < 0 || !require_same_elements(cx, block, tensor))
         return;
@@ -171,7 +172,7 @@ void triton_descriptor_access(Infer *cx) {
 // A gather or a scatter: one row of the block for each index in operand 1.
 void triton_descriptor_rows(Infer *cx) {
     infer_effect(cx);
-    ShapedValue block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 2);
+    TensorOrMemory block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 2);
     Dim columns = shape_dim(block.type->shape, -1);
     if (dim_is_known(columns) && require_shape_of(cx, block, SHAPE(1, columns)) &&
         require_rank(cx, 1, 1) && require_same_elements(cx, block, tensor))

@@ -6,17 +6,17 @@
 
 // A value with the tensor that it is or stands for: a memdesc's contents, or the block of a tensor
 // descriptor or pointer. The type is unknown for a value that has none, such as a scalar.
-typedef struct ShapedValue {
+typedef struct TensorOrMemory {
     Str name;
     const Type *type;
-} ShapedValue;
+} TensorOrMemory;
 
 const Type *triton_tensor_of(TypeTable *types, const Type *type);
-ShapedValue shaped_input(Infer *cx, int input);
-ShapedValue shaped_result(Infer *cx, int output);
+TensorOrMemory shaped_input(Infer *cx, int input);
+TensorOrMemory shaped_result(Infer *cx, int output);
 // A shape of unknown rank passes.
-bool require_shape_of(Infer *cx, ShapedValue value, Shape expected);
-bool require_same_elements(Infer *cx, ShapedValue a, ShapedValue b);
+bool require_shape_of(Infer *cx, TensorOrMemory value, Shape expected);
+bool require_same_elements(Infer *cx, TensorOrMemory a, TensorOrMemory b);
 
 // tensors.c
 void triton_elementwise(Infer *cx);

@@ -97,7 +97,8 @@ void triton_trans(Infer *cx) {
 void triton_splat(Infer *cx) {
     infer_effect(cx);
     if (input_type(cx, 0)->kind == TYPE_SCALAR)
-        require_same_elements(cx, (ShapedValue){.type = input_type(cx, 0)}, shaped_result(cx, 0));
+        require_same_elements(cx, (TensorOrMemory){.type = input_type(cx, 0)},
+                              shaped_result(cx, 0));
 }
 
 void triton_unsplat(Infer *cx) {
@@ -167,18 +168,18 @@ void triton_concat(Infer *cx) {
 // Products
 
 typedef struct Factor {
-    ShapedValue value;
+    TensorOrMemory value;
     Dim outer, k; // in elements, which may be packed two to a byte
 } Factor;
 
 static Factor factor_of(Infer *cx, int input, bool is_right) {
-    ShapedValue value = shaped_input(cx, input);
+    TensorOrMemory value = shaped_input(cx, input);
     Shape shape = value.type->shape;
     return (Factor){value, shape_dim(shape, is_right ? -1 : -2),
                     shape_dim(shape, is_right ? -2 : -1)};
 }
 
-static bool check_product(Infer *cx, Factor a, Factor b, ShapedValue sum) {
+static bool check_product(Infer *cx, Factor a, Factor b, TensorOrMemory sum) {
     Shape left = a.value.type->shape, right = b.value.type->shape;
     if (left.rank < 0 || right.rank < 0)
         return false;
