@@ -22,8 +22,8 @@ list(TRANSFORM web_files PREPEND ${PROJECT_SOURCE_DIR}/)
 add_custom_command(
   OUTPUT web_pages.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${web_list} -DOUTPUT=web_pages.c
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake
-  DEPENDS ${web_files} web/embed.cmake
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/http/embed.cmake
+  DEPENDS ${web_files} http/embed.cmake
   COMMENT "Embedding the page"
   VERBATIM)
 

@@ -1,6 +1,6 @@
 // The command table, and the help that is printed from it.
+#include "base/formats.h"
 #include "cli/commands.h"
-#include "methods/formats.h"
 
 #include <cjson/cJSON.h>
 #include <stdio.h>

@@ -5,8 +5,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -18,19 +16,6 @@ const ShapedOptionInfo limit_options[] = {
     {"max-rank", "N", "axes of one tensor, at most 64"},
     {0},
 };
-
-bool complain(const char *format, ...) {
-    char message[8192];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    Bytes line = {0};
-    bytes_add_printable(&line, view_of(message), "\\x", "");
-    fprintf(stderr, "shaped: %s\n", line.failed ? "out of memory" : bytes_string(&line));
-    bytes_free(&line);
-    return false;
-}
 
 static bool names_a_file(const ShapedOptionInfo *option) {
     return option->argument && strcmp(option->argument, "FILE") == 0;

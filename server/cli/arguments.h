@@ -1,6 +1,7 @@
 // A command line, checked against the options of its command.
 #pragma once
 
+#include "base/complain.h"
 #include "methods/methods.h"
 
 enum { EXIT_GRAPH_ERRORS = 1, EXIT_USAGE = 2 };
@@ -34,9 +35,6 @@ struct Arguments {
 
 // --max-memory and the other ShapedLimits.
 extern const ShapedOptionInfo limit_options[];
-
-// Prints "shaped: ..." to standard error, as one line of printable text. Returns false.
-bool complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 // `words` follow the command's name. Free the result even if this fails; all that fail here have
 // complained.

@@ -75,9 +75,8 @@ static void add_diagnostics(const Check *check, size_t index, Document *document
                             ShapedBytes text) {
     ShapedDiagnostic diagnostic;
     Fault fault = document->problem.fault;
-    bool needs_places =
-        document->format == SHAPED_FORMAT_JSON && text.size &&
-        (fault ? fault == FAULT_UNREADABLE : shaped_diagnostic(document->shaped, 0, &diagnostic));
+    bool needs_places = document->format == SHAPED_FORMAT_JSON && text.size && !fault &&
+                        shaped_diagnostic(document->shaped, 0, &diagnostic);
     if (needs_places)
         bytes_add_view(&document->text, text);
     bytes_string(&document->text);
@@ -98,10 +97,10 @@ static void check_file(const Check *check, Shaped *shaped, size_t index) {
     Problem problem = {0};
     if (input_open(&input, arguments->operands[index], arguments_text(arguments, "from"),
                    &problem)) {
-        ShapedStatus status = shaped ? analyze(arguments, shaped, &input.source) : SHAPED_NO_MEMORY;
-        if (status != SHAPED_OK)
-            problem_set(&problem, fault_of(status), "%s",
-                        shaped ? shaped_error(shaped) : "out of memory");
+        if (shaped)
+            problem_check(&problem, shaped, analyze(arguments, shaped, &input.source));
+        else
+            problem_no_memory(&problem);
     }
     check->reports[index].is_unreadable = problem.fault;
     Document document = {.format = input.source.format, .shaped = shaped, .problem = problem};

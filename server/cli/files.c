@@ -1,8 +1,8 @@
 // Input is mapped, so that weights are never read. Output is written beside its place and renamed.
 #include "cli/files.h"
 
+#include "base/formats.h"
 #include "cli/arguments.h"
-#include "methods/formats.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // The files that a command line names. The daemon's requests never come here.
 #pragma once
 
-#include "methods/fault.h"
+#include "base/fault.h"
 
 typedef struct InputFile {
     ShapedSource source;

@@ -62,7 +62,7 @@ static int run_method(const Arguments *arguments) {
         .shaped = shaped_new(&service.limits),
         .for_people = !arguments_switch(arguments, "json"),
         .colour = !output.path && wants_colour(STDOUT_FILENO),
-        .output_path = output_is_stdout(&output) ? NULL : output.path,
+        .output_paths = {output_is_stdout(&output) ? NULL : output.path},
         .write = output_write,
         .sink = &output,
     };

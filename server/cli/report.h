@@ -1,7 +1,7 @@
 // The forms in which `shaped check` prints diagnostics.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 typedef struct ReportFormat {
     const char *name;

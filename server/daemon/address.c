@@ -1,12 +1,13 @@
 // Socket addresses as people write them.
 #include "daemon/address.h"
 
-#include "cli/arguments.h"
+#include "base/complain.h"
 
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/time.h>
 #include <unistd.h>
 

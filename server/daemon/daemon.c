@@ -5,7 +5,7 @@
 // signal ends it at once.
 #include "daemon/daemon.h"
 
-#include "cli/arguments.h"
+#include "base/complain.h"
 
 #include <malloc.h>
 #include <sys/resource.h>

@@ -1,5 +1,5 @@
 // Opens a listening socket, and says where it is.
-#include "cli/arguments.h"
+#include "base/complain.h"
 #include "daemon/daemon.h"
 
 #include <errno.h>

@@ -1,8 +1,7 @@
 #include "documents/document.h"
 
+#include "base/json.h"
 #include "documents/json_places.h"
-
-#include <stdlib.h>
 
 static const char *add_copy(Bytes *texts, const char *text) {
     const char *copy = texts->data + texts->size;
@@ -51,8 +50,7 @@ void document_analyze(Document *document, const ShapedLimits *limits, bool (*is_
     shaped_set_cancel(document->shaped, is_cancelled, cancel_argument);
     ShapedStatus status = shaped_analyze(document->shaped, &source, &options);
     shaped_set_cancel(document->shaped, NULL, NULL);
-    if (status != SHAPED_OK)
-        problem_set(&document->problem, fault_of(status), "%s", shaped_error(document->shaped));
+    problem_check(&document->problem, document->shaped, status);
 }
 
 size_t document_memory(const Document *document) {
@@ -80,7 +78,9 @@ Lines *document_lines(Document *document) {
 static const ShapedBytes *json_ops(Document *document, size_t *count) {
     if (!document->has_ops) {
         bytes_clear(&document->ops, SIZE_MAX);
-        json_graph_ops(bytes_view(&document->text), &document->ops);
+        ShapedBytes graph;
+        if (json_check(bytes_view(&document->text), &graph, &(Problem){0}))
+            json_graph_ops(graph, &document->ops);
         document->has_ops = true;
     }
     *count = document->ops.size / sizeof(ShapedBytes);
@@ -105,45 +105,19 @@ bool document_aim(Document *document, Position position, ShapedQuery *query) {
     return !document->ops.failed;
 }
 
-static void place_at(const Document *document, ShapedBytes part, ShapedDiagnostic *out) {
-    out->begin = part.data ? (size_t)(part.data - document->text.data) : 0;
-    out->end = out->begin + part.size;
-}
-
-// The reader's messages give a line and a column, or start with a path.
-static void place_by_message(Document *document, ShapedDiagnostic *out) {
-    static const char opening[] = "invalid JSON at line ";
-    ShapedBytes message = out->message;
-    const Lines *lines = document_lines(document);
-    if (message.size < sizeof opening || memcmp(message.data, opening, sizeof opening - 1) != 0) {
-        ShapedBytes text = bytes_view(&document->text);
-        ShapedBytes part = json_at_path(text, view_cut(&message, ':'));
-        bool is_whole = part.data == json_at_path(text, view_of("")).data;
-        place_at(document, (ShapedBytes){part.data, is_whole ? 0 : part.size}, out);
-    } else if (lines) {
-        char *rest;
-        size_t line = strtoul(message.data + sizeof opening - 1, &rest, 10);
-        size_t column = strtoul(rest + strcspn(rest, "0123456789"), NULL, 10);
-        out->begin = out->end = lines_offset(lines, (Position){line - 1, column - 1});
-    }
-}
-
 bool document_diagnostic(Document *document, size_t index, ShapedDiagnostic *out) {
-    // Each path costs a walk of the text.
-    enum { MOST_PLACED_BY_PATH = 20 };
-    const Problem *problem = &document->problem;
-    if (problem->fault && index == 0)
-        *out = (ShapedDiagnostic){SHAPED_ERROR, fault_info(problem->fault)->code,
-                                  view_of(problem->detail)};
-    else if (problem->fault || !shaped_diagnostic(document->shaped, index, out))
+    if (document->problem.fault) {
+        *out = problem_diagnostic(&document->problem);
+        return index == 0;
+    }
+    if (!shaped_diagnostic(document->shaped, index, out))
         return false;
-    if (document->format != SHAPED_FORMAT_JSON)
-        return true;
     size_t count = 0;
-    const ShapedBytes *ops = out->op_number ? json_ops(document, &count) : NULL;
-    if (ops && out->op_number <= count)
-        place_at(document, ops[out->op_number - 1], out);
-    else if (index < MOST_PLACED_BY_PATH)
-        place_by_message(document, out);
+    bool needs_place = document->format == SHAPED_FORMAT_JSON && out->op_number && !out->end;
+    const ShapedBytes *ops = needs_place ? json_ops(document, &count) : NULL;
+    if (ops && out->op_number <= count) {
+        out->begin = (size_t)(ops[out->op_number - 1].data - document->text.data);
+        out->end = out->begin + ops[out->op_number - 1].size;
+    }
     return true;
 }

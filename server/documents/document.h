@@ -2,8 +2,8 @@
 // language server both keep these. One thread at a time may use one.
 #pragma once
 
+#include "base/fault.h"
 #include "documents/text.h"
-#include "methods/fault.h"
 
 typedef struct Document {
     Bytes text;

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "documents/document.h"
-#include "methods/call.h"
 
 // Applies a JSON array of edits in order, each to the text that the one before it left.
-bool apply_edits(Call *call, Document *document, ShapedBytes edits);
-// A whole number from 0 up, in decimal digits.
-bool read_count(ShapedBytes text, size_t *out);
+// `is_cancelled` may be NULL.
+bool apply_edits(Document *document, ShapedBytes edits, bool (*is_cancelled)(void *),
+                 void *cancel_argument, Problem *problem);

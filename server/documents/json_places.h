@@ -1,15 +1,16 @@
-// Where the parts of a JSON graph stand in its text. The library's reader keeps no places.
+// Where the ops of a JSON graph stand in its text.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
-// Appends each op's text to an array of ShapedBytes, in the order of ShapedQuery's `op_number`.
-// Appends nothing if the text is not JSON.
-void json_graph_ops(ShapedBytes text, Bytes *ops);
-// The part that a path such as `ops[3].inputs[1]` leads to, as far as it can be followed. Empty if
-// the text is not JSON.
-ShapedBytes json_at_path(ShapedBytes text, ShapedBytes path);
-// Of an object that json_check has passed. `data` is NULL if it has no such member.
-ShapedBytes json_member(ShapedBytes object, const char *key);
-// Whether answers call the op by this name, which is a JSON string.
-bool json_op_is_named(ShapedBytes op, ShapedBytes name);
+// These take values that json_check has passed, and append to an array of ShapedBytes.
+
+// Each op's text, in the order of ShapedQuery's `op_number`.
+void json_graph_ops(ShapedBytes graph, Bytes *ops);
+// The op, and then those in its regions.
+void json_op_and_nested(ShapedBytes op, Bytes *ops);
+// What answers call the op, as a JSON string: its name, else its first result's, else its kind.
+ShapedBytes json_op_name(ShapedBytes op);
+
+// Tells a graph, which may be half typed, from the other JSON files of a project.
+bool json_looks_like_graph(ShapedBytes text);

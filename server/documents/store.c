@@ -7,7 +7,7 @@
 #include <malloc.h>
 #endif
 
-enum { LARGE_SIZE = 1 << 20 };
+enum { LARGE_SIZE = 1 << 20, RETIRED_SLOTS = 1 << 14 };
 
 typedef struct Entry {
     char *id;
@@ -21,7 +21,14 @@ struct Store {
     TAILQ_HEAD(Entries, Entry) used; // the least recently first
     size_t memory, most_memory;
     Shaped *spare; // from the last revision that was replaced, for the next edit
+    // The highest version of any document that is gone, by a hash of its id. A new document starts
+    // above that, so an edit made for an earlier one of the same id never fits it.
+    uint64_t retired[RETIRED_SLOTS];
 };
+
+static uint64_t *retired_version(Store *store, const char *id) {
+    return &store->retired[view_hash(view_of(id)) % RETIRED_SLOTS];
+}
 
 static int compare_ids(const void *a, const void *b) {
     return strcmp(((const Entry *)a)->id, ((const Entry *)b)->id);
@@ -39,7 +46,7 @@ static bool report_absent(const char *id, Problem *problem) {
                        id);
 }
 
-// A handle keeps the memory of its largest graph. One odd edit must not cost that for good.
+// A handle keeps the memory of its largest graph, so one that is large or mostly idle is freed.
 static bool is_worth_keeping(const Store *store, const Shaped *shaped) {
     enum { SLACK = 64 << 10 };
     size_t memory = shaped ? shaped_memory_used(shaped) : SIZE_MAX;
@@ -70,6 +77,9 @@ static void drop_current(Store *store, Entry *entry) {
 }
 
 static void remove_entry(Store *store, Entry *entry) {
+    uint64_t *retired = retired_version(store, entry->id);
+    if (*retired < entry->current->version)
+        *retired = entry->current->version;
     tdelete(entry, &store->by_id, compare_ids);
     TAILQ_REMOVE(&store->used, entry, link);
     drop_current(store, entry);
@@ -168,17 +178,24 @@ static Entry *add_entry(Store *store, const char *id) {
     return NULL;
 }
 
+static bool check_base(const Entry *entry, const char *id, const Revision *base, Problem *problem) {
+    if (!entry)
+        return report_absent(id, problem);
+    return !base || entry->current == base ||
+           problem_set(problem, FAULT_CONFLICT, "`%s` was changed meanwhile, to version %llu", id,
+                       (unsigned long long)entry->current->version);
+}
+
 static bool put(Store *store, const char *id, Revision *revision, const Revision *base,
                 Problem *problem) {
     Entry *entry = find(store, id);
-    if (base && !entry)
-        return report_absent(id, problem);
-    if (base && entry->current != base)
-        return problem_set(problem, FAULT_CONFLICT, "`%s` was changed meanwhile, to version %llu",
-                           id, (unsigned long long)entry->current->version);
+    if (base && !check_base(entry, id, base, problem))
+        return false;
     if (!entry && !(entry = add_entry(store, id)))
         return problem_no_memory(problem);
-    revision->version = entry->current ? entry->current->version + 1 : 1;
+    revision->is_first = !entry->current;
+    revision->version =
+        1 + (entry->current ? entry->current->version : *retired_version(store, id));
     if (entry->current)
         drop_current(store, entry);
     entry->current = revision;
@@ -204,14 +221,14 @@ bool store_put(Store *store, const char *id, Revision *revision, const Revision 
     return ok;
 }
 
-bool store_remove(Store *store, const char *id, Problem *problem) {
+bool store_remove(Store *store, const char *id, const Revision *base, Problem *problem) {
     pthread_mutex_lock(&store->lock);
     Entry *entry = find(store, id);
-    bool was_open = entry != NULL;
-    if (was_open)
+    bool ok = check_base(entry, id, base, problem);
+    if (ok)
         remove_entry(store, entry);
     pthread_mutex_unlock(&store->lock);
-    return was_open || report_absent(id, problem);
+    return ok;
 }
 
 void store_list(Store *store, Bytes *out) {

@@ -18,6 +18,7 @@ typedef struct Revision {
     pthread_mutex_t lock;
     unsigned indexed; // the kinds of query that have made their index; also under `lock`
     uint64_t version;
+    bool is_first; // it replaced no other
     size_t users, memory;
     struct Entry *entry; // NULL unless it is the current one
 } Revision;
@@ -34,9 +35,10 @@ Revision *store_new_revision(Store *store, const Revision *like, Problem *proble
 Revision *store_get(Store *store, const char *id, Problem *problem);
 // Ends the use of a revision from either function above. `memory` is what it takes now, or 0.
 void store_release(Store *store, Revision *revision, size_t memory);
-// Makes `revision` current and gives it its version. Unless `base` is NULL, that must be current.
+// These two fail unless `base` is NULL or current. The first makes `revision` current, and gives it
+// a version that its id has never had.
 bool store_put(Store *store, const char *id, Revision *revision, const Revision *base,
                Problem *problem);
-bool store_remove(Store *store, const char *id, Problem *problem);
+bool store_remove(Store *store, const char *id, const Revision *base, Problem *problem);
 // As JSON, the most recently used last.
 void store_list(Store *store, Bytes *out);

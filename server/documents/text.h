@@ -2,7 +2,7 @@
 // A byte order mark takes no column. The text must be followed by a NUL.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 // From 0.
 typedef struct Position {

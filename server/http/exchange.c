@@ -1,8 +1,8 @@
 // Reads a request, and decides from its head whether to take it.
 #include "http/exchange.h"
 
+#include "base/formats.h"
 #include "http/guard.h"
-#include "methods/formats.h"
 
 // What an idle connection may keep of each buffer.
 enum { KEPT_SIZE = 8 << 10 };
@@ -20,7 +20,9 @@ void exchange_reset(Exchange *exchange) {
     bytes_clear(&exchange->body, KEPT_SIZE);
     exchange->route = (Route){0};
     exchange->is_format_guessed = exchange->is_gzip = false;
-    exchange->is_complete = exchange->changed_state = false;
+    exchange->is_complete = false;
+    exchange->slice_end = 0;
+    exchange->batch = (RpcProgress){0};
     exchange->problem.fault = exchange->refusal.fault = FAULT_NONE;
     exchange->status = 0;
     exchange->media_type = NULL;

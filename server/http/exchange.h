@@ -10,6 +10,7 @@
 
 #include "http/request.h"
 #include "http/routes.h"
+#include "rpc/rpc.h"
 
 typedef enum Step {
     STEP_READ,     // the input is used up
@@ -34,7 +35,7 @@ typedef struct Exchange {
 
     // Work stops at this time of uv_hrtime, to be done again without one. 0 is never.
     uint64_t slice_end;
-    bool changed_state;
+    RpcProgress batch;
 
     Problem problem;
     int status;

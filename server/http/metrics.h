@@ -1,7 +1,7 @@
 // Counts for Prometheus. Only the loop's thread touches them.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 enum { DURATION_BUCKETS = 11 };
 

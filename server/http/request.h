@@ -1,7 +1,7 @@
 // An HTTP/1.1 request, parsed from bytes however they are cut up.
 #pragma once
 
-#include "methods/fault.h"
+#include "base/fault.h"
 
 #include <llhttp.h>
 

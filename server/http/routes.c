@@ -1,7 +1,7 @@
 // The table of pages, and the matching and decoding of URLs.
 #include "http/routes.h"
 
-#include "web/web.h"
+#include "http/web.h"
 
 #include <ctype.h>
 #include <stdlib.h>

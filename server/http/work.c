@@ -1,8 +1,7 @@
 // The part of an exchange that runs on a worker: inflating the body and calling the method.
+#include "base/json.h"
 #include "http/exchange.h"
-#include "rpc/json.h"
 #include "rpc/params.h"
-#include "rpc/rpc.h"
 
 #include <uv.h>
 #define ZLIB_CONST
@@ -13,9 +12,7 @@ enum { INFLATE_STEP = 256 << 10, GZIP_WINDOW = 16 + MAX_WBITS };
 // Work with a time slice is short enough to finish even for a peer that has left.
 static bool is_cancelled(void *argument) {
     Exchange *exchange = argument;
-    if (exchange->slice_end && uv_hrtime() < exchange->slice_end)
-        return false;
-    return exchange->is_abandoned || (exchange->slice_end && !exchange->changed_state);
+    return exchange->slice_end ? uv_hrtime() >= exchange->slice_end : exchange->is_abandoned;
 }
 
 static bool inflate_step(Exchange *exchange, z_stream *stream, ShapedBytes *in, Bytes *out,
@@ -66,8 +63,8 @@ static bool inflate_body(Exchange *exchange) {
 static bool write_answer(void *sink, ShapedBytes bytes) {
     Exchange *exchange = sink;
     size_t answer_size = exchange->body.size + bytes.size;
-    bool is_exempt =
-        answer_size <= SMALL_SIZE || (exchange->changed_state && exchange->route.method);
+    const Method *method = exchange->route.method;
+    bool is_exempt = answer_size <= SMALL_SIZE || (method && method->flags & CHANGES_STATE);
     return (is_exempt || exchange_hold(exchange, exchange->request.body.size + answer_size,
                                        &exchange->problem)) &&
            write_to_bytes(&exchange->body, bytes);
@@ -79,7 +76,7 @@ static bool read_fields(Call *call, ShapedBytes body, Bytes *strings) {
            (json_check(body, &fields, &call->problem) && params_read(call, fields, strings));
 }
 
-// Two slips that the library's message cannot name, since it sees neither the URL nor the headers.
+// Two common mistakes that the library cannot name, since it sees neither the URL nor the headers.
 static void add_hint(const Exchange *exchange, Problem *problem) {
     ShapedBytes query = request_query(&exchange->request);
     if (problem->fault == FAULT_USAGE && query.size &&
@@ -96,7 +93,6 @@ static void run_method(Exchange *exchange, Call *call) {
     call->method = exchange->route.method;
     if (call->method->flags & TAKES_GRAPH)
         call->source = (ShapedSource){body, exchange->format};
-    exchange->changed_state = call->method->flags & CHANGES_STATE;
 
     Bytes field_strings = {0}, url_strings = {0};
     if (read_fields(call, body, &field_strings) &&
@@ -114,8 +110,8 @@ static void run_method(Exchange *exchange, Call *call) {
 }
 
 static void run_rpc(Exchange *exchange, const Call *model) {
-    bool finished = rpc_answer(model, bytes_view(&exchange->request.body), &exchange->body,
-                               &exchange->changed_state);
+    bool finished =
+        rpc_answer(model, bytes_view(&exchange->request.body), &exchange->body, &exchange->batch);
     // A result that found no room is that call's error, not the whole request's.
     exchange->problem.fault = FAULT_NONE;
     if (!finished)
@@ -129,11 +125,12 @@ bool exchange_work(Exchange *exchange, Shaped *shaped) {
         .shaped = shaped,
         .is_cancelled = is_cancelled,
         .cancel_argument = exchange,
+        .is_hurried = exchange->slice_end || !shaped,
         .write = write_answer,
         .sink = exchange,
     };
     exchange->problem.fault = FAULT_NONE;
-    exchange->body.size = 0;
+    exchange->body.size = exchange->batch.output_size;
     if (!exchange->is_gzip || inflate_body(exchange)) {
         if (exchange->route.is_rpc)
             run_rpc(exchange, &call);

@@ -1,7 +1,6 @@
 #include "lsp/channel.h"
 
-#include "cli/arguments.h"
-#include "documents/edits.h"
+#include "base/complain.h"
 #include "json_syntax.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 // so that the server can see a cancellation or a newer edit before it starts on older work.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 #include <cjson/cJSON.h>
 #include <sys/queue.h>

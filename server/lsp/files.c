@@ -1,6 +1,8 @@
 // The files that the editor has open: their text, kept in step by edits, and their diagnostics.
 #include "lsp/lsp.h"
 
+#include "documents/json_places.h"
+
 #include <stdlib.h>
 
 // An editor shows no more, and each keystroke sends them all.
@@ -71,9 +73,8 @@ static void add_diagnostic(Bytes *out, OpenFile *file, ShapedDiagnostic diagnost
 
 // An editor offers every JSON file, and most are something else.
 static bool looks_like_graph(Document *document) {
-    const char *text = bytes_string(&document->text);
-    return document->format == SHAPED_FORMAT_MLIR ||
-           (strstr(text, "\"ops\"") && strstr(text, "\"op\""));
+    return document->format != SHAPED_FORMAT_JSON ||
+           json_looks_like_graph(bytes_view(&document->text));
 }
 
 static void publish(Lsp *lsp, OpenFile *file, bool is_open) {

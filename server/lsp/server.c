@@ -1,16 +1,7 @@
 // The language server's life, and the table of the messages that it takes.
-#include "cli/commands.h"
 #include "lsp/lsp.h"
 
-#include <signal.h>
-#include <unistd.h>
-
 enum { SERVER_NOT_INITIALIZED = -32002 };
-
-const ShapedOptionInfo lsp_options[] = {
-    {"stdio", NULL, "use standard input and output, as it always does; editors pass this"},
-    {0},
-};
 
 static void initialize(Lsp *lsp, const cJSON *params, Bytes *out) {
     lsp->is_initialized = true;
@@ -142,13 +133,4 @@ int lsp_serve(Lsp *lsp) {
     cJSON_Delete(lsp->settings);
     channel_free(&lsp->channel);
     return lsp->is_shut_down ? 0 : 1;
-}
-
-int command_lsp(const Arguments *arguments) {
-    Lsp lsp = {.options = arguments->analysis};
-    if (!arguments_limits(arguments, &lsp.limits))
-        return EXIT_USAGE;
-    signal(SIGPIPE, SIG_IGN);
-    channel_init(&lsp.channel, STDIN_FILENO, STDOUT_FILENO);
-    return lsp_serve(&lsp);
 }

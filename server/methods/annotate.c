@@ -1,39 +1,9 @@
 // The method that writes a graph back in its own format.
 #include "methods/methods.h"
 
-// Weights go from the mapped file to the output this much at a time.
-enum { WINDOW_SIZE = 4 << 20 };
-
-// Pages that have been read count as the process's memory until it lets them go.
-static bool write_pieces(Call *call, ShapedPieces pieces) {
-    size_t held = 0;
-    for (size_t i = 0; i < pieces.count; i++) {
-        for (ShapedBytes rest = pieces.items[i]; rest.size;) {
-            size_t size = rest.size < WINDOW_SIZE ? rest.size : WINDOW_SIZE;
-            if (!call_write(call, (ShapedBytes){rest.data, size}))
-                return false;
-            rest = view_from(rest, size);
-            held += size;
-            if (call->source.drop_pages && held >= WINDOW_SIZE) {
-                call->source.drop_pages(call->source.bytes);
-                held = 0;
-            }
-        }
-    }
-    return true;
-}
-
-static bool check_destination(Call *call) {
-    const char *folder = call->source.folder, *path = call->output_path;
-    return !folder || !path ||
-           call_check(call, call->shaped, shaped_check_external_data(call->shaped, folder, path));
-}
-
 bool method_annotate(Call *call) {
     ShapedPieces pieces;
-    if (!call_analyze(call) || !check_destination(call) ||
-        !call_check(call, call->shaped, shaped_annotate(call->shaped, &pieces)))
-        return false;
-    call_begin(call, media_type_of(call->source.format));
-    return write_pieces(call, pieces);
+    return call_analyze(call) &&
+           call_check(call, call->shaped, shaped_annotate(call->shaped, &pieces)) &&
+           call_reply_model(call, pieces);
 }

@@ -56,7 +56,17 @@ bool call_run(Call *call) {
 }
 
 bool call_check(Call *call, const Shaped *shaped, ShapedStatus status) {
-    return status == SHAPED_OK || call_fail(call, fault_of(status), "%s", shaped_error(shaped));
+    return problem_check(&call->problem, shaped, status);
+}
+
+bool call_defer(Call *call) {
+    return call_fail(call, FAULT_CANCELLED, "this needs more time");
+}
+
+// Parsing and copying text never poll for cancellation, so a time slice would not stop them.
+bool call_has_time_for(Call *call, size_t text_size) {
+    enum { MOST_IN_A_HURRY = 256 << 10 };
+    return !call->is_hurried || text_size <= MOST_IN_A_HURRY || call_defer(call);
 }
 
 bool call_analyze(Call *call) {

@@ -5,8 +5,8 @@
 // worker thread, beside other calls.
 #pragma once
 
-#include "bytes.h"
-#include "methods/fault.h"
+#include "base/bytes.h"
+#include "base/fault.h"
 
 #define MEDIA_JSON "application/json"
 #define MEDIA_ONNX "application/x-onnx"
@@ -30,10 +30,12 @@ struct Call {
     // What `shaped` polls. A method that uses another handle passes these to shaped_set_cancel.
     bool (*is_cancelled)(void *);
     void *cancel_argument;
+    bool is_hurried; // it has a time slice; if it fails as cancelled, it is run again without one
 
     // Arguments. They live until the call ends.
     ShapedSource source;
-    const char *output_path;   // of the file that the result goes to; else NULL
+    // The file that the result goes to, as named and, if that is a link, as resolved. May be NULL.
+    const char *output_paths[2];
     Bytes options, parameters; // arrays of ShapedOption: the library's, and the method's own
     bool for_people;           // on the command line, without --json
     bool colour;
@@ -62,12 +64,19 @@ bool call_run(Call *call);
 #define call_fail(call, ...) problem_set(&(call)->problem, __VA_ARGS__)
 // Fails the call with the library's message, unless `status` is SHAPED_OK.
 bool call_check(Call *call, const Shaped *shaped, ShapedStatus status);
+// Fails a hurried call as cancelled, so that it is run again where it may take its time.
+bool call_defer(Call *call);
+// Defers a hurried call that is about to work through this much text, if that would take long.
+bool call_has_time_for(Call *call, size_t text_size);
 // shaped_analyze on the call's handle, source and options.
 bool call_analyze(Call *call);
 void call_begin(Call *call, const char *media_type);
 // Copies or sends the bytes at once.
 bool call_write(Call *call, ShapedBytes bytes);
 bool call_reply(Call *call, const char *media_type, ShapedBytes bytes);
+// Replies with a whole model in the source's format. Fails if that is to be saved where it would
+// not find its external data.
+bool call_reply_model(Call *call, ShapedPieces pieces);
 // Replies with what a method built, and frees it.
 bool call_reply_built(Call *call, const char *media_type, Bytes *bytes);
 void call_free(Call *call);

@@ -1,7 +1,7 @@
 // The method table.
 #include "methods/methods.h"
 
-#include "documents/methods.h"
+#include "methods/documents.h"
 
 // clang-format off
 static const Method methods[] = {
@@ -13,10 +13,10 @@ static const Method methods[] = {
      "print a graph as JSON, without its weights"},
     {"ops", "GET", "/v1/ops", IS_COMMAND, method_ops,
      "list the ops that have a rule"},
-    {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | KEEPS_INPUT,
+    {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | KEEPS_INPUT | PRINTS_DIAGNOSTICS,
      method_annotate, "write a graph back in its own format, with the inferred shapes in it"},
-    {"reify", "POST", "/v1/reify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_reify,
-     "write a program that computes result shapes from input shapes", reify_parameters},
+    {"reify", "POST", "/v1/reify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | PRINTS_DIAGNOSTICS,
+     method_reify, "write a program that computes result shapes from input shapes", reify_parameters},
 
     {"document.open", "PUT", "/v1/documents/{id}", TAKES_GRAPH | TAKES_OPTIONS | CHANGES_STATE,
      method_document_open, "keep a graph under an id, or replace it", document_parameters},

@@ -13,13 +13,16 @@ enum {
     TAKES_FIELDS = 1 << 2,
     // It is also `shaped NAME`, with -o for an atomic, streamed output file.
     IS_COMMAND = 1 << 3,
-    // It changes what later calls see, so the daemon never interrupts it to start it again.
+    // It changes what later calls see, so its reply is sent however much else is in flight. It may
+    // fail as cancelled only before it has made the change.
     CHANGES_STATE = 1 << 4,
     // It is usually quicker than waking a worker, so the loop's thread tries it first, with no
-    // `shaped`. Where it would wait or work long it fails as cancelled, and a worker runs it.
+    // `shaped`. If it would wait or work long it calls call_defer, and a worker runs it.
     IS_QUICK = 1 << 5,
     // Its result holds all that its input did, so -o may name the input.
     KEEPS_INPUT = 1 << 6,
+    // Its result is a file with no place for diagnostics, so the command prints them.
+    PRINTS_DIAGNOSTICS = 1 << 7,
 };
 
 typedef struct Method {

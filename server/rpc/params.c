@@ -1,9 +1,9 @@
 // Every argument becomes a string, as it would be on the command line.
 #include "rpc/params.h"
 
-#include "methods/formats.h"
+#include "base/formats.h"
+#include "base/json.h"
 #include "rpc/base64.h"
-#include "rpc/json.h"
 
 // Appends a string's contents, or the text of any other value, and a NUL.
 static char *add_text(Call *call, Bytes *strings, ShapedBytes value, bool as_written) {

@@ -1,8 +1,8 @@
 // The envelope of JSON-RPC. A method writes its result straight into the response.
 #include "rpc/rpc.h"
 
+#include "base/json.h"
 #include "rpc/base64.h"
-#include "rpc/json.h"
 #include "rpc/params.h"
 
 #include <ctype.h>
@@ -80,10 +80,9 @@ static void wrap_result(Bytes *out, size_t start, const char *media_type) {
     bytes_free(&result);
 }
 
-static bool add_result(Call *call, const Envelope *envelope, Bytes *out, bool *changed_state) {
+static bool add_result(Call *call, const Envelope *envelope, Bytes *out) {
     if (!find_method(call, envelope->method))
         return false;
-    *changed_state |= (call->method->flags & CHANGES_STATE) != 0;
     bytes_add_text(out, "\"result\":");
     size_t start = out->size;
     Bytes strings = {0};
@@ -110,13 +109,13 @@ static void add_error(Bytes *out, ShapedBytes id, const Problem *problem) {
     bytes_add_format(out, ",\"data\":{\"code\":\"%s\"}}}", info->code);
 }
 
-static bool answer_one(const Call *model, ShapedBytes request, Bytes *out, bool *changed_state) {
+static bool answer_one(const Call *model, ShapedBytes request, Bytes *out) {
     Call call = *model;
     Envelope envelope = {0};
     size_t start = out->size;
     bool is_valid = read_envelope(request, &envelope, &call.problem);
     add_opening(out, envelope.id);
-    if (is_valid && add_result(&call, &envelope, out, changed_state)) {
+    if (is_valid && add_result(&call, &envelope, out)) {
         bytes_add_text(out, "}");
     } else {
         out->size = start;
@@ -137,28 +136,32 @@ static bool check_batch(ShapedBytes batch, Problem *problem) {
     return count || problem_set(problem, FAULT_BAD_REQUEST, "the batch is empty");
 }
 
-static bool answer_batch(const Call *model, ShapedBytes batch, Bytes *out, bool *changed_state) {
+static bool answer_batch(const Call *model, ShapedBytes batch, Bytes *out, RpcProgress *progress) {
+    size_t count = 0;
     for (ShapedBytes request; json_next(&batch, NULL, &request);) {
+        if (++count <= progress->answered)
+            continue;
         size_t start = out->size;
         bytes_add_text(out, start ? "," : "[");
-        if (model->is_cancelled(model->cancel_argument) ||
-            !answer_one(model, request, out, changed_state))
+        if (model->is_cancelled(model->cancel_argument) || !answer_one(model, request, out))
             return false;
         if (out->size == start + 1)
             out->size = start;
+        *progress = (RpcProgress){count, out->size};
     }
     if (out->size)
         bytes_add_text(out, "]");
     return true;
 }
 
-bool rpc_answer(const Call *model, ShapedBytes body, Bytes *out, bool *changed_state) {
+bool rpc_answer(const Call *model, ShapedBytes body, Bytes *out, RpcProgress *progress) {
     Problem problem = {0};
     ShapedBytes value;
     if (!json_check(body, &value, &problem) ||
         (json_is(value, '[') && !check_batch(value, &problem)))
         add_error(out, (ShapedBytes){0}, &problem);
-    else if (!(json_is(value, '[') ? answer_batch : answer_one)(model, value, out, changed_state))
+    else if (!(json_is(value, '[') ? answer_batch(model, value, out, progress)
+                                   : answer_one(model, value, out)))
         return false;
     if (out->size)
         bytes_add_text(out, "\n");

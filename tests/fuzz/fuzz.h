@@ -1,7 +1,7 @@
 // What the fuzz targets share. A broken promise aborts, as a sanitizer's finding does.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 #include <cjson/cJSON.h>
 

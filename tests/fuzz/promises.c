@@ -1,6 +1,6 @@
 // What must hold of any output, whatever the input was.
+#include "base/json.h"
 #include "fuzz.h"
-#include "rpc/json.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Runs the real program for a test, in a temporary folder of the test's own.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -40,8 +40,11 @@ static void warn_of_unknown_key(JsonReader *reader, const cJSON *node) {
     Str path = json_path(&reader->document, node);
     Str message = arena_printf(reader->arena, "`%.*s` is no part of a JSON graph, and is ignored",
                                STR_ARGS(path));
+    ShapedBytes text = json_node_text(&reader->document, node);
+    uint32_t begin = (uint32_t)(text.data - reader->graph->source.data);
+    Span span = {begin, begin + (uint32_t)text.size};
     array_push(reader->arena, &reader->graph->diagnostics,
-               (Diagnostic){SEVERITY_WARNING, "unknown-key", .message = message});
+               (Diagnostic){SEVERITY_WARNING, "unknown-key", .span = span, .message = message});
 }
 
 void json_members(JsonReader *reader, const cJSON *object, const Member *members, size_t count) {

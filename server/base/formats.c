@@ -1,4 +1,4 @@
-#include "methods/formats.h"
+#include "base/formats.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 // built into a tree, so that a graph inside one reaches the library byte for byte.
 #pragma once
 
+#include "base/fault.h"
 #include "json_syntax.h"
-#include "methods/fault.h"
 
 // json_validate, which must pass a text before any other function is given a part of it.
 bool json_check(ShapedBytes text, ShapedBytes *value, Problem *problem);

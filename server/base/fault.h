@@ -1,7 +1,7 @@
 // The ways a request can fail, and what each is called over HTTP and JSON-RPC.
 #pragma once
 
-#include "bytes.h"
+#include "base/bytes.h"
 
 typedef enum Fault {
     FAULT_NONE,
@@ -34,10 +34,10 @@ typedef struct FaultInfo {
 typedef struct Problem {
     Fault fault;
     char detail[600];
+    ShapedPlace place; // in the graph's text; `line` is 0 if there is none
 } Problem;
 
 const FaultInfo *fault_info(Fault fault);
-Fault fault_of(ShapedStatus status);
 
 // The first problem set stays. These return false, so that `return problem_set(...)` ends a step.
 bool problem_set(Problem *problem, Fault fault, const char *format, ...)
@@ -45,3 +45,7 @@ bool problem_set(Problem *problem, Fault fault, const char *format, ...)
 // Appends to the detail.
 void problem_add(Problem *problem, const char *text);
 bool problem_no_memory(Problem *problem);
+// True if `status` is SHAPED_OK. Otherwise sets the problem to the handle's error.
+bool problem_check(Problem *problem, const Shaped *shaped, ShapedStatus status);
+// It points into the problem.
+ShapedDiagnostic problem_diagnostic(const Problem *problem);

@@ -1,6 +1,5 @@
 // Questions about an open document, which change nothing.
-#include "documents/edits.h"
-#include "documents/methods.h"
+#include "methods/documents.h"
 
 #include <stdio.h>
 
@@ -103,14 +102,12 @@ static bool is_rebound(const Question *question, const ShapedOption *option) {
     return false;
 }
 
-static bool leave_to_worker(Call *call) {
-    return call_fail(call, FAULT_CANCELLED, "this needs a worker");
-}
-
 // Analyses the text on the worker's own handle, with the question's numbers as options.
 static bool analyze_with_binds(Call *call, const Document *document, Question *question) {
     if (!call->shaped)
-        return leave_to_worker(call);
+        return call_defer(call);
+    if (!call_has_time_for(call, document->text.size))
+        return false;
     ShapedOptions own = document_options(document);
     bytes_clear(&call->options, SIZE_MAX);
     for (size_t i = 0; i < own.count; i++) {
@@ -143,8 +140,8 @@ static bool answer(Call *call, Revision *revision, Question *question) {
 
     Shaped *shaped = document->shaped;
     ShapedBytes json = {0};
-    // Formulas do not serve a whole answer, whose errors depend on the numbers, nor numbers that
-    // the analysis ruled out.
+    // Evaluating formulas is enough, except for a whole answer, whose errors depend on the numbers,
+    // and for numbers that the analysis ruled out. Those take a fresh analysis.
     bool has_binds = question->query.bind_count > 0;
     ShapedStatus status = has_binds && question->ask == ask_answer
                               ? SHAPED_USAGE
@@ -157,20 +154,26 @@ static bool answer(Call *call, Revision *revision, Question *question) {
     return call_check(call, shaped, status) && reply(call, question, revision->version, json);
 }
 
-// The loop's thread waits for no lock, and makes no index.
+// A hurried call waits for no lock. The first query of each kind builds an index, and other
+// questions walk the whole graph: the loop's thread does neither, and a hurried worker does them
+// only in a small document.
 static bool lock_for(Call *call, Revision *revision, const Question *question) {
-    unsigned index = question->query.value ? 1 : question->query.op ? 2 : question->column ? 4 : 0;
-    if (call->shaped) {
+    if (!call->is_hurried)
         pthread_mutex_lock(&revision->lock);
-        revision->indexed |= question->ask == ask_subject ? index : 0;
-        return true;
-    }
-    if (pthread_mutex_trylock(&revision->lock) != 0)
-        return leave_to_worker(call);
-    if (revision->indexed & index)
-        return true;
-    pthread_mutex_unlock(&revision->lock);
-    return leave_to_worker(call);
+    else if (pthread_mutex_trylock(&revision->lock) != 0)
+        return call_defer(call);
+    unsigned index = question->ask != ask_subject ? 0
+                     : question->query.value      ? 1
+                     : question->query.op         ? 2
+                                                  : 4;
+    bool may_run =
+        revision->indexed & index ||
+        (call->shaped ? call_has_time_for(call, revision->document.text.size) : call_defer(call));
+    if (may_run)
+        revision->indexed |= index;
+    else
+        pthread_mutex_unlock(&revision->lock);
+    return may_run;
 }
 
 static bool ask_document(Call *call, Question *question) {
@@ -207,7 +210,8 @@ bool method_document_evaluate(Call *call) {
 bool method_document_text(Call *call) {
     Revision *revision = call_revision(call);
     // Half-typed JSON is no JSON, so both formats go as plain text.
-    bool ok = revision && call_reply(call, MEDIA_TEXT, bytes_view(&revision->document.text));
+    bool ok = revision && call_has_time_for(call, revision->document.text.size) &&
+              call_reply(call, MEDIA_TEXT, bytes_view(&revision->document.text));
     store_release(call->service->documents, revision, 0);
     return ok;
 }

@@ -1,5 +1,5 @@
 // Bytes on the heap, built by appending.
-#include "bytes.h"
+#include "base/bytes.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -28,6 +28,24 @@ ShapedBytes view_trim(ShapedBytes view) {
     while (view.size && isspace((unsigned char)view.data[0]))
         view = view_from(view, 1);
     return view;
+}
+
+bool read_count(ShapedBytes text, size_t *out) {
+    *out = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (!isdigit((unsigned char)text.data[i]) || i >= 15)
+            return false;
+        *out = 10 * *out + (size_t)(text.data[i] - '0');
+    }
+    return text.size > 0;
+}
+
+// FNV-1a.
+uint32_t view_hash(ShapedBytes view) {
+    uint32_t hash = 2166136261u;
+    for (size_t i = 0; i < view.size; i++)
+        hash = (hash ^ (unsigned char)view.data[i]) * 16777619u;
+    return hash;
 }
 
 char *bytes_reserve(Bytes *out, size_t more) {

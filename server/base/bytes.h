@@ -1,6 +1,6 @@
 // Bytes on the heap, built by appending. Start with `Bytes out = {0};`.
 //
-// Running out of memory sets `failed` and drops what follows, so only the last user checks.
+// Running out of memory sets `failed` and drops what follows, so one check at the end is enough.
 #pragma once
 
 #include "shaped.h"
@@ -35,6 +35,9 @@ bool view_is_any_case(ShapedBytes view, const char *text);
 // Takes what comes before the first `separator` off `*rest`, and the separator too.
 ShapedBytes view_cut(ShapedBytes *rest, char separator);
 ShapedBytes view_trim(ShapedBytes view);
+// A whole number from 0 up, in decimal digits.
+bool read_count(ShapedBytes text, size_t *out);
+uint32_t view_hash(ShapedBytes view);
 
 // Makes room for `more` bytes and a NUL, and returns where they go, or NULL.
 char *bytes_reserve(Bytes *out, size_t more);
@@ -58,7 +61,7 @@ void bytes_add_number(Bytes *out, uint64_t number);
 void bytes_add_format(Bytes *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 // With quotes. Malformed UTF-8 becomes U+FFFD.
 void bytes_add_json_string(Bytes *out, ShapedBytes text);
-// JSON that a peer sent, such as an id, with the same done to its strings.
+// Copies JSON that a peer sent, such as a request's id. Malformed UTF-8 becomes U+FFFD.
 void bytes_add_echo(Bytes *out, ShapedBytes json);
 // Control characters, malformed UTF-8 and what is in `special` become `prefix` and two digits.
 void bytes_add_printable(Bytes *out, ShapedBytes text, const char *prefix, const char *special);

@@ -1,7 +1,7 @@
 // Look-ups in the library's table of formats.
 #pragma once
 
-#include "methods/call.h"
+#include "base/bytes.h"
 
 typedef enum FormatKey { FORMAT_NAME, FORMAT_ENDING, FORMAT_MEDIA_TYPE } FormatKey;
 

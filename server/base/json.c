@@ -1,4 +1,4 @@
-#include "rpc/json.h"
+#include "base/json.h"
 
 #include <cjson/cJSON.h>
 

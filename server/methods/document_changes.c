@@ -1,6 +1,6 @@
 // Opening, editing and closing documents. A change that fails leaves the document as it was.
 #include "documents/edits.h"
-#include "documents/methods.h"
+#include "methods/documents.h"
 
 enum { MAX_ID_SIZE = 1024 };
 
@@ -65,7 +65,8 @@ static void add_findings(Bytes *out, Document *document) {
     bytes_add_text(out, "]}\n");
 }
 
-// The reply is made first: once the revision is in the store, others may use it.
+// The diagnostics are written first: once the revision is in the store, other threads may use it.
+// Nothing is cancelled after that point, so a cancelled call has changed nothing.
 static bool commit(Call *call, Revision *revision, const Revision *base, bool may_be_unreadable) {
     Document *document = &revision->document;
     const char *id = call_parameter(call, "id");
@@ -80,7 +81,7 @@ static bool commit(Call *call, Revision *revision, const Revision *base, bool ma
                   ? problem_no_memory(&call->problem)
                   : store_put(call->service->documents, id, revision, base, &call->problem);
     if (ok) {
-        call->created = revision->version == 1;
+        call->created = revision->is_first;
         bytes_add_text(&reply, "{\"id\":");
         bytes_add_json_string(&reply, view_of(id));
         bytes_add_format(&reply, ",\"version\":%llu,", (unsigned long long)revision->version);
@@ -90,14 +91,14 @@ static bool commit(Call *call, Revision *revision, const Revision *base, bool ma
     return ok && call_reply_built(call, MEDIA_JSON, &reply);
 }
 
-// An ONNX model is kept as its JSON graph, which has no weights.
+// A model in a binary format is kept as its JSON graph, which has no weights.
 static bool take_source(Call *call, Document *document) {
     ShapedBytes text = call->source.bytes;
-    bool is_onnx = call->source.format == SHAPED_FORMAT_ONNX;
-    if (is_onnx && !(call_check(call, call->shaped, shaped_read(call->shaped, &call->source)) &&
-                     call_check(call, call->shaped, shaped_write_graph(call->shaped, &text))))
+    bool is_binary = shaped_format_info(call->source.format)->is_binary;
+    if (is_binary && !(call_check(call, call->shaped, shaped_read(call->shaped, &call->source)) &&
+                       call_check(call, call->shaped, shaped_write_graph(call->shaped, &text))))
         return false;
-    document->format = is_onnx ? SHAPED_FORMAT_JSON : call->source.format;
+    document->format = is_binary ? SHAPED_FORMAT_JSON : call->source.format;
     bytes_add_view(&document->text, text);
     return document_set_options(document, call_options(call)) || problem_no_memory(&call->problem);
 }
@@ -120,15 +121,17 @@ static bool copy_document(Call *call, Document *copy, const Document *document) 
            problem_no_memory(&call->problem);
 }
 
-// Text that is half typed is kept, or the editor's next edit would not fit it.
+// Unreadable text is kept: someone is typing, and their next edit is based on it.
 bool method_document_edit(Call *call) {
     Store *store = call->service->documents;
     Revision *base = NULL, *revision = NULL;
     const char *edits = call_require(call, "edits");
     bool ok = edits && call_require(call, "version") && (base = call_revision(call)) &&
+              call_has_time_for(call, base->document.text.size) &&
               (revision = store_new_revision(store, base, &call->problem)) &&
               copy_document(call, &revision->document, &base->document) &&
-              apply_edits(call, &revision->document, view_of(edits)) &&
+              apply_edits(&revision->document, view_of(edits), call->is_cancelled,
+                          call->cancel_argument, &call->problem) &&
               commit(call, revision, base, true);
     store_release(store, base, 0);
     store_release(store, revision, 0);
@@ -136,10 +139,12 @@ bool method_document_edit(Call *call) {
 }
 
 bool method_document_close(Call *call) {
+    Store *store = call->service->documents;
     Revision *revision = call_revision(call);
-    store_release(call->service->documents, revision, 0);
-    return revision &&
-           store_remove(call->service->documents, call_parameter(call, "id"), &call->problem);
+    const Revision *base = call_parameter(call, "version") ? revision : NULL;
+    bool ok = revision && store_remove(store, call_parameter(call, "id"), base, &call->problem);
+    store_release(store, revision, 0);
+    return ok;
 }
 
 bool method_document_list(Call *call) {

@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C file that holds FILES as the table in web/web.h. Run with `cmake -P`.
+# Writes OUTPUT, a C file that holds FILES as the table in http/web.h. Run with `cmake -P`.
 set(type_of.html "text/html; charset=utf-8")
 set(type_of.css "text/css; charset=utf-8")
 set(type_of.js "text/javascript; charset=utf-8")
@@ -19,4 +19,4 @@ foreach(file ${files})
                      "     .content = {(const char *)${name}, sizeof ${name} - 1}},\n")
 endforeach()
 file(WRITE ${OUTPUT}
-     "#include \"web/web.h\"\n\n${arrays}\nconst Page web_pages[] = {\n${rows}    {0},\n};\n")
+     "#include \"http/web.h\"\n\n${arrays}\nconst Page web_pages[] = {\n${rows}    {0},\n};\n")

@@ -1,5 +1,5 @@
 // The table of faults.
-#include "methods/fault.h"
+#include "base/fault.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,7 +33,7 @@ const FaultInfo *fault_info(Fault fault) {
     return &faults[fault];
 }
 
-Fault fault_of(ShapedStatus status) {
+static Fault fault_of(ShapedStatus status) {
     static const Fault by_status[] = {
         [SHAPED_UNREADABLE] = FAULT_UNREADABLE, [SHAPED_USAGE] = FAULT_USAGE,
         [SHAPED_LIMIT] = FAULT_LIMIT,           [SHAPED_NO_MEMORY] = FAULT_NO_MEMORY,
@@ -50,6 +50,7 @@ bool problem_set(Problem *problem, Fault fault, const char *format, ...) {
     vsnprintf(problem->detail, sizeof problem->detail, format, arguments);
     va_end(arguments);
     problem->fault = fault;
+    problem->place = (ShapedPlace){0};
     return false;
 }
 
@@ -60,4 +61,20 @@ void problem_add(Problem *problem, const char *text) {
 
 bool problem_no_memory(Problem *problem) {
     return problem_set(problem, FAULT_NO_MEMORY, "out of memory");
+}
+
+bool problem_check(Problem *problem, const Shaped *shaped, ShapedStatus status) {
+    if (status != SHAPED_OK && !problem->fault) {
+        problem_set(problem, fault_of(status), "%s", shaped_error(shaped));
+        shaped_error_place(shaped, &problem->place);
+    }
+    return status == SHAPED_OK;
+}
+
+ShapedDiagnostic problem_diagnostic(const Problem *problem) {
+    ShapedPlace place = problem->place;
+    return (ShapedDiagnostic){
+        SHAPED_ERROR,       fault_info(problem->fault)->code, view_of(problem->detail),
+        .line = place.line, .column = place.column,           .begin = place.begin,
+        .end = place.end};
 }
