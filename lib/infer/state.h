@@ -47,6 +47,13 @@ typedef struct StaleSuspect {
 
 typedef struct Prober Prober;
 
+// numbering.c
+typedef struct Numbering {
+    Map sizes;       // data symbols, by what decides them
+    size_t op_run;   // `ops_run` when the last one was asked for
+    int sizes_of_op; // how many that op has asked for
+} Numbering;
+
 struct Driver {
     Analysis *analysis;
     const Settings *settings;
@@ -62,6 +69,7 @@ struct Driver {
     size_t ops_run, most_ops_run; // past the most, calls and loops are no longer followed
     FunctionState *functions;
     Map calls;
+    Numbering numbering;
     CallSite *call_site;               // of the function being analysed; NULL for a plain call
     bool has_cases;                    // some value has been given cases
     int nested_splits;                 // operands that are being split into their cases

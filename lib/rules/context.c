@@ -143,16 +143,6 @@ Dim shape_size(Infer *cx, Shape shape) {
     return shape_product(cx, shape, 0, shape.rank);
 }
 
-Dim data_size(Infer *cx, int64_t min, Dim max) {
-    const OpKind *kind = cx->op->kind;
-    Buffer stem = {cx->arena};
-    for (size_t i = kind->domain.size ? kind->domain.size + 1 : 0; i < kind->name.size; i++) {
-        char c = kind->name.data[i];
-        put_char(&stem, c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c);
-    }
-    return dim_fresh_symbol(cx->dims, buffer_str(&stem), ORIGIN_DATA, min, max);
-}
-
 void set_shape(Infer *cx, int output, Shape shape) {
     int column = cx->rule->dtype;
     const Type *like = input_type(cx, column < 0 ? -1 - column : 0);

@@ -133,8 +133,18 @@ Dim shape_product(Infer *cx, Shape shape, int begin, int end);
 Dim shape_size(Infer *cx, Shape shape);
 
 // A size that only a run decides, between `min` and `max` (which may be DIM_UNKNOWN), named after
-// the op: `nonzero0`.
+// the op: `nonzero0`. An equal op on equal operands gets the same symbols, in the same order.
 Dim data_size(Infer *cx, int64_t min, Dim max);
+
+// All that a size depends on, where that is less than the whole op.
+typedef struct SizeCause {
+    const char *function; // names how the size follows from the rest: "nonzero count"
+    int input;            // the operand whose elements it reads, in row-major order; -1 for none
+    Dim sizes[2];
+} SizeCause;
+
+// data_size from 0 up, with one symbol for all sizes of one cause, whichever ops they belong to.
+Dim data_size_from(Infer *cx, SizeCause cause, Dim max);
 
 // Results. Setting one that the op does not have does nothing.
 

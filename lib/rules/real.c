@@ -49,8 +49,8 @@ static Dim rounded_constant(Infer *cx, double number, DType dtype) {
     return is_exact ? real_of_double(cx, number) : DIM_UNKNOWN;
 }
 
-// Sizes fit the mantissa. A fraction of one stays exact if it was scaled by little, as by 1.25;
-// 0.7 has 24 bits of its own, and the product is rounded.
+// Whether the numerator is taken to fit the mantissa. A size is, also times a short fraction such
+// as 1.25. The float 0.7 fills the mantissa by itself, so a product with it is rounded.
 static bool is_modest(const Infer *cx, Dim numerator, DType dtype) {
     int64_t most = dtype == DTYPE_F64 ? INT64_C(1) << 28 : 1 << 8;
     if (!dim_has_kind(cx->dims, numerator, DIM_SUM))
@@ -144,6 +144,45 @@ static Dim round_to_even(DimTable *dims, Fraction x) {
                    dim_ceil_div(dims, dim_sub(dims, twice, x.denominator), four));
 }
 
+// The square root of a number or a monomial, if it has a whole one.
+static Dim monomial_root(DimTable *dims, Dim square) {
+    if (dim_is_int(square)) {
+        int64_t root = square < 0 || square > INT32_MAX ? 0 : (int64_t)sqrt((double)square);
+        return root * root == square ? root : DIM_UNKNOWN;
+    }
+    if (!dim_has_kind(dims, square, DIM_PRODUCT))
+        return DIM_UNKNOWN;
+    DimView atoms = dim_view(dims, square);
+    Dim root = 1;
+    for (int i = 0; i < atoms.count; i += 2)
+        root = dim_mul(dims, root, atoms.operands[i]);
+    return dim_mul(dims, root, root) == square ? root : DIM_UNKNOWN;
+}
+
+// The square root of a polynomial that is a square, such as side*side - 2*side + 1. The root's
+// terms are sought among the roots of the square's own, with either sign.
+static Dim polynomial_root(DimTable *dims, Dim square) {
+    enum { MOST_TERMS = 3 };
+    if (!dim_has_kind(dims, square, DIM_SUM))
+        return dim_abs(dims, monomial_root(dims, square));
+    DimView sum = dim_view(dims, square);
+    Dim terms[MOST_TERMS] = {monomial_root(dims, sum.operands[0])};
+    int count = 1;
+    for (int i = 1; i < sum.count && count < MOST_TERMS; i += 2) {
+        terms[count] = dim_mul(dims, monomial_root(dims, sum.operands[i]),
+                               monomial_root(dims, sum.operands[i + 1]));
+        count += dim_is_known(terms[count]);
+    }
+    for (int signs = 0; signs < 1 << (count - 1); signs++) {
+        Dim root = 0;
+        for (int i = 0; i < count; i++)
+            root = (signs >> i & 1 ? dim_sub : dim_add)(dims, root, terms[i]);
+        if (dim_mul(dims, root, root) == square)
+            return dim_abs(dims, root);
+    }
+    return DIM_UNKNOWN;
+}
+
 static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
     DimTable *dims = cx->dims;
     Fraction x = fraction_of(cx, a);
@@ -154,6 +193,8 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
         return dim_ceil_div(dims, x.numerator, x.denominator);
     case FOLD_ROUND:
         return x.denominator == 1 ? a : round_to_even(dims, x);
+    case FOLD_SQRT:
+        return x.denominator == 1 && is_wide(dtype) ? polynomial_root(dims, a) : DIM_UNKNOWN;
     case FOLD_RECIPROCAL:
         return real_fold(cx, FOLD_DIV, dtype, 1, a);
     case FOLD_NEG:
@@ -210,6 +251,8 @@ static Dim fold_two(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     case FOLD_DIV:
         return quotient(cx, left, right, dtype);
     case FOLD_POW:
+        if (y.numerator == 1 && y.denominator == 2)
+            return fold_one(cx, FOLD_SQRT, dtype, a);
         return b == 2 ? fold_two(cx, FOLD_MUL, dtype, a, a) : b == 1 ? a : DIM_UNKNOWN;
     case FOLD_MIN:
     case FOLD_MAX:

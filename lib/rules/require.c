@@ -200,6 +200,8 @@ void require_indices(Infer *cx, int input, Dim min, Dim max) {
     Extremes extremes = info_extremes(cx, input_info(cx, input));
     Cond within =
         cond_and(dims, cond_ge(dims, extremes.min, min), cond_le(dims, extremes.max, max));
+    if (dim_is_known(within))
+        safe_if_no_overflow(cx, input);
     if (within == COND_TRUE || input_type(cx, input)->size == 0)
         return;
     if (!extremes.are_attained || !dim_is_known(within)) {

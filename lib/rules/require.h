@@ -68,6 +68,9 @@ bool require_same_dtype(Infer *cx, int a, int b);
 // The op is safe if the condition holds, but may run without it. `reason` is the verdict's if the
 // condition is false or unknown: "an index may be out of range". Reasons are static strings.
 void safe_if(Infer *cx, Cond condition, const char *reason);
+// The op may trap unless the operand's known elements are the real ones, so the arithmetic that
+// made them must not have overflowed.
+void safe_if_no_overflow(Infer *cx, int input);
 // The op has an effect, or may trap on some data.
 void never_safe(Infer *cx, const char *reason);
 // Call this on leaving a rule early, with checks not made, because something was not known.
@@ -77,7 +80,8 @@ void not_checked(Infer *cx);
 // otherwise a hazard.
 void require_indices(Infer *cx, int input, Dim min, Dim max);
 
-// Goes to `assumes`. Only for a size that ONNX's Reshape would read as "copy" if it were 0.
+// Goes to `assumes`. Only for a size whose 0 means something else: "copy" in ONNX's Reshape, or
+// NaN as the divisor of a whole float quotient.
 void assume_nonzero(Infer *cx, Dim size);
 // The run stops here unless the condition holds; for rows with OP_MAY_ASSERT. False if refuted.
 bool assert_that(Infer *cx, Cond condition);

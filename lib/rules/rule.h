@@ -23,6 +23,11 @@ typedef enum OpFlag {
     OP_MAY_ASSERT = 16,
     // Its first operand chooses among its regions. A graph input that decides it gets a symbol.
     OP_BRANCHES = 256,
+    // Two runs on the same operands may give different results.
+    OP_RANDOM = 1 << 12,
+    // A result with operand 0's element type and element count has its elements, in their order:
+    // Reshape, and a Cast or an Expand that changes nothing.
+    OP_MAY_COPY = 1 << 13,
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 
@@ -60,6 +65,8 @@ typedef struct Dialect {
     // A written result type is part of the op: it is required, and fills in what the rule leaves
     // unknown. Otherwise it is a claim that may be stale: a conflict is a warning.
     bool written_types_bind;
+    // An op's results depend on its operands and attributes alone, unless it is OP_RANDOM.
+    bool is_stateless;
     // Whether a result may be written with this element type, where the rule gave another.
     bool (*accepts_dtype)(Infer *cx, DType inferred, DType written);
     // The dialect's own verdict on an op from its written types, such as "speculatable", for the

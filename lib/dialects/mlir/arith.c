@@ -79,6 +79,7 @@ static void infer_division(Infer *cx) {
     if (is_safe != COND_TRUE && dim_is_known(divisor.max))
         is_safe = cond_or(cx->dims, is_safe, cond_le(cx->dims, divisor.max, -2));
     safe_if(cx, is_safe, "the divisor may be 0 or -1");
+    safe_if_no_overflow(cx, 1);
 }
 
 static void infer_test(Infer *cx) {

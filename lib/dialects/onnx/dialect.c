@@ -62,4 +62,5 @@ static const Opset latest[] = {
 };
 
 // Declared shapes are often stale, so they are checked and not trusted.
-const Dialect onnx_dialect = {.tables = tables, .latest = latest, .written_types_bind = false};
+const Dialect onnx_dialect = {
+    .tables = tables, .latest = latest, .written_types_bind = false, .is_stateless = true};

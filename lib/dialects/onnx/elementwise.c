@@ -1,6 +1,7 @@
 // Operators that work element by element. A row's `variant` is the Fold of its known values, and
 // its `data` the element types that it takes.
 #include "dialects/onnx/operands.h"
+#include "dim/node.h"
 
 static const unsigned floats = CLASS_FLOAT, booleans = CLASS_BOOL, integers = CLASS_INTEGER,
                       numbers = CLASS_INTEGER | CLASS_FLOAT, anything = ~0U;
@@ -79,6 +80,7 @@ static void check_divisors(Infer *cx) {
     bool may_overflow = !dtype_is(cx->types, input_dtype(cx, 0), CLASS_UNSIGNED) &&
                         cond_ge(dims, dividend.min, INT8_MIN + 1) != COND_TRUE;
 
+    safe_if_no_overflow(cx, 1);
     DimList divisors = input_ints(cx, 1);
     for (int i = 0; i < divisors.count; i++) {
         Cond is_nonzero = cond_ne(dims, divisors.at[i], 0);
@@ -96,11 +98,29 @@ static void check_divisors(Infer *cx) {
     }
 }
 
+// Exporters recover a size as a float quotient, such as `batch*h*w / (h*w)`. That is `batch` unless
+// it is 0/0, so each factor of the divisor is assumed not to be 0.
+static void assume_whole_quotient(Infer *cx) {
+    DimTable *dims = cx->dims;
+    Dim dividend = input_fill(cx, 0), divisor = input_fill(cx, 1);
+    if (dim_is_int(divisor) || dividend == 0 || dim_has_kind(dims, dividend, DIM_FRACTION) ||
+        dim_has_kind(dims, divisor, DIM_FRACTION) ||
+        !dim_is_known(dim_exact_div(dims, dividend, divisor)))
+        return;
+    DimView factors = dim_has_kind(dims, divisor, DIM_PRODUCT)
+                          ? dim_view(dims, divisor)
+                          : (DimView){DIM_PRODUCT, 1, &divisor};
+    for (int i = 0; i < factors.count; i++)
+        assume_nonzero(cx, factors.operands[i]);
+}
+
 static void divide(Infer *cx, Fold fold) {
     if (!require_uniform_dtypes(cx))
         return;
     if (!dtype_is(cx->types, input_dtype(cx, 1), CLASS_FLOAT))
         check_divisors(cx);
+    else if (fold == FOLD_DIV && input_info(cx, 0)->contents)
+        assume_whole_quotient(cx);
     broadcast_and_fold(cx, fold);
 }
 

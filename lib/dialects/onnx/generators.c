@@ -50,7 +50,11 @@ static void infer_constant_of_shape(Infer *cx) {
         return;
     }
     ValueInfo value = attr ? info_of_literal(cx, attr->tensor) : cx->nothing;
-    set_tensor(cx, 0, attr ? value.type->dtype : DTYPE_F32, sizes_operand(cx, 0));
+    Shape shape = sizes_operand(cx, 0);
+    for (int i = 0; i < shape.rank; i++)
+        if (!dim_is_known(shape.dims[i]) && !cx->failed)
+            shape.dims[i] = listed_size(cx, 0, i);
+    set_tensor(cx, 0, attr ? value.type->dtype : DTYPE_F32, shape);
     set_fill(cx, 0, attr ? info_fill(cx, &value) : 0);
 }
 
@@ -199,20 +203,20 @@ static void infer_multinomial(Infer *cx) {
 
 // clang-format off
 const OpRule onnx_generator_rules[] = {
-    {"Bernoulli",         15, {1, 1}, infer_random_like,       .flags = OP_ANY_RANK},
+    {"Bernoulli",         15, {1, 1}, infer_random_like,       .flags = OP_ANY_RANK | OP_RANDOM},
     {"BitCast",           26, {1, 1}, infer_bit_cast,          .flags = POINTWISE},
-    {"Cast",              6,  {1, 1}, infer_cast,              .flags = POINTWISE},
-    {"CastLike",          15, {2, 2}, infer_cast_like,         .flags = OP_TOTAL},
+    {"Cast",              6,  {1, 1}, infer_cast,              .flags = POINTWISE | OP_MAY_COPY},
+    {"CastLike",          15, {2, 2}, infer_cast_like,         .flags = OP_TOTAL | OP_MAY_COPY},
     {"Constant",          1,  {0, 0}, infer_constant},
     {"ConstantOfShape",   9,  {1, 1}, infer_constant_of_shape, .flags = OP_ANY_RANK},
     {"Dim",               1,  {1, 1}, infer_dim,               DTYPE_I64, OP_ANY_RANK},
     {"EyeLike",           9,  {1, 1}, infer_eye_like,          .flags = OP_ANY_RANK},
-    {"Identity",          1,  {1, 1}, infer_identity,          .flags = POINTWISE | OP_ANY_KIND},
-    {"Multinomial",       7,  {1, 1}, infer_multinomial,       .flags = OP_ANY_RANK},
-    {"RandomNormal",      1,  {0, 0}, infer_random},
-    {"RandomNormalLike",  1,  {1, 1}, infer_random_like,       .flags = OP_ANY_RANK},
-    {"RandomUniform",     1,  {0, 0}, infer_random},
-    {"RandomUniformLike", 1,  {1, 1}, infer_random_like,       .flags = OP_ANY_RANK},
+    {"Identity",          1,  {1, 1}, infer_identity,          .flags = POINTWISE | OP_ANY_KIND | OP_MAY_COPY},
+    {"Multinomial",       7,  {1, 1}, infer_multinomial,       .flags = OP_ANY_RANK | OP_RANDOM},
+    {"RandomNormal",      1,  {0, 0}, infer_random,            .flags = OP_RANDOM},
+    {"RandomNormalLike",  1,  {1, 1}, infer_random_like,       .flags = OP_ANY_RANK | OP_RANDOM},
+    {"RandomUniform",     1,  {0, 0}, infer_random,            .flags = OP_RANDOM},
+    {"RandomUniformLike", 1,  {1, 1}, infer_random_like,       .flags = OP_ANY_RANK | OP_RANDOM},
     {"Range",             11, {3, 3}, infer_range,             LIKE_INPUT(0), OP_ANY_RANK},
     {"Shape",             1,  {1, 1}, infer_shape,             DTYPE_I64, OP_TOTAL},
     {"Size",              1,  {1, 1}, infer_size,              DTYPE_I64, OP_TOTAL},

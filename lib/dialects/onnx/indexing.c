@@ -91,17 +91,41 @@ static void infer_scatter_elements(Infer *cx) {
 
 // Tuples of indices, along the last axis of operand 1
 
-// ONNX Runtime passes over the indices where the slices are empty, so they are only a hazard.
+// Exporters build the tuples by joining one tensor for each place in them.
+static Extremes extremes_at_place(Infer *cx, int place, int length) {
+    const Op *join = cx->op->inputs.items[1]->op;
+    const ValueInfo *indices = input_info(cx, 1);
+    if (length == 1 || !join || !str_is(join->kind->name, "onnx.Concat") ||
+        join->inputs.count != length)
+        return info_extremes(cx, indices);
+    for (int i = 0; i < length; i++)
+        if (!join->inputs.items[i] ||
+            shape_dim(cx->infos[join->inputs.items[i]->id].type->shape, -1) != 1)
+            return info_extremes(cx, indices);
+    return info_extremes(cx, &cx->infos[join->inputs.items[place]->id]);
+}
+
+// ONNX Runtime passes over the indices of an empty tensor, so they are required only of others.
 static void check_index_tuples(Infer *cx, int first_axis, int length) {
     DimTable *dims = cx->dims;
-    DimList indices = input_ints(cx, 1);
-    Extremes all = info_extremes(cx, input_info(cx, 1));
-    for (int i = 0; i < (indices.count >= 0 ? indices.count : length); i++) {
+    DimList listed = input_ints(cx, 1);
+    Cond is_empty = COND_FALSE;
+    for (int input = 0; input < 2; input++)
+        for (int axis = 0; axis < input_rank(cx, input); axis++)
+            is_empty = cond_or(dims, is_empty, cond_le(dims, input_dim(cx, input, axis), 0));
+    safe_if_no_overflow(cx, 1);
+    for (int i = 0; i < (listed.count >= 0 ? listed.count : length); i++) {
         Dim size = input_dim(cx, 0, first_axis + i % length);
-        Cond is_inside =
-            cond_and(dims, cond_ge(dims, dim_list_at(indices, i, all.min), dim_neg(dims, size)),
-                     cond_lt(dims, dim_list_at(indices, i, all.max), size));
+        Extremes index = listed.count >= 0 ? (Extremes){listed.at[i], listed.at[i], true}
+                                           : extremes_at_place(cx, i, length);
+        Cond is_inside = cond_and(dims, cond_ge(dims, index.min, dim_neg(dims, size)),
+                                  cond_lt(dims, index.max, size));
         safe_if(cx, is_inside, "an index may be out of range");
+        Cond runs = cond_or(dims, is_inside, is_empty);
+        if (index.are_attained && dim_is_known(runs) && !require_holds(cx, runs))
+            report_error(cx, "index-out-of-range",
+                         "has indices from {} to {} for axis {} of `{}`, which is {}", index.min,
+                         index.max, first_axis + i % length, input_name(cx, 0), size);
     }
 }
 
@@ -169,14 +193,17 @@ static Dim count_nonzero(Infer *cx, int input, Dim limit) {
         count = dim_add(dims, count,
                         dim_choice(dims, cond_and(dims, is_set, cond_lt(dims, i, limit)), 1, 0));
     }
-    return dim_is_known(count) ? count : data_size(cx, 0, size);
+    return dim_is_known(count)
+               ? count
+               : data_size_from(cx, (SizeCause){"nonzero count", input, {size}}, size);
 }
 
 static void infer_nonzero(Infer *cx) {
     Shape input = input_shape(cx, 0);
     Dim count = count_nonzero(cx, 0, shape_size(cx, input));
-    // For a scalar the specification has no rows, and ONNX Runtime has one.
-    set_shape(cx, 0, SHAPE(input.rank > 0 ? input.rank : DIM_UNKNOWN, count));
+    set_shape(cx, 0, SHAPE(input.rank < 0 ? DIM_UNKNOWN : input.rank ? input.rank : 1, count));
+    if (input.rank == 0)
+        note_departure(cx, 0, 1, 0);
     // Before it had Range, PyTorch counted by the positions in a list of ones.
     if (input.rank == 1 && count == input.dims[0])
         set_progression(cx, 0, (Progression){0, 1}, count);

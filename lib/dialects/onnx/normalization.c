@@ -188,8 +188,8 @@ const OpRule onnx_normalization_rules[] = {
     {"BatchNormalization",           1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
     {"BatchNormalizationInferenceMode", // onnx-mlir's name for the form with one result
                                      1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
-    {"Dropout",                      1, {1, 1}, infer_dropout,            AS_FIRST,      OP_TOTAL},
-    {"Dropout",                     12, {1, 3}, infer_dropout,            AS_FIRST,      OP_TOTAL},
+    {"Dropout",                      1, {1, 1}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM},
+    {"Dropout",                     12, {1, 3}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM},
     {"GroupNormalization",          18, {3, 3}, infer_group_norm,         AS_FIRST,      OP_ANY_RANK},
     {"InstanceNormalization",        1, {3, 3}, infer_instance_norm,      AS_FIRST,      OP_ANY_RANK},
     // ONNX Runtime had this before the standard did.
@@ -203,9 +203,9 @@ const OpRule onnx_normalization_rules[] = {
 };
 
 const OpRule microsoft_normalization_rules[] = {
-    {"BiasDropout",                      1, {2, 5},  infer_bias_dropout,         AS_FIRST,      OP_ANY_RANK},
-    {"BitmaskBiasDropout",               1, {2, 5},  infer_bitmask_dropout,      AS_FIRST,      OP_ANY_RANK},
-    {"BitmaskDropout",                   1, {1, 3},  infer_bitmask_dropout,      AS_FIRST,      OP_ANY_RANK},
+    {"BiasDropout",                      1, {2, 5},  infer_bias_dropout,         AS_FIRST,      OP_ANY_RANK | OP_RANDOM},
+    {"BitmaskBiasDropout",               1, {2, 5},  infer_bitmask_dropout,      AS_FIRST,      OP_ANY_RANK | OP_RANDOM},
+    {"BitmaskDropout",                   1, {1, 3},  infer_bitmask_dropout,      AS_FIRST,      OP_ANY_RANK | OP_RANDOM},
     {"EmbedLayerNormalization",          1, {1, 9},  infer_embed_layer_norm,     LIKE_INPUT(2), OP_ANY_RANK},
     {"GroupNorm",                        1, {3, 3},  infer_same_shape_unchecked, AS_FIRST,      OP_ANY_RANK},
     {"QEmbedLayerNormalization",         1, {1, 18}, infer_embed_layer_norm,     DTYPE_F32,     OP_ANY_RANK, QUANTIZED},

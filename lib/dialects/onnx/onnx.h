@@ -69,6 +69,10 @@ const int *listed_axes(Infer *cx, int input, int count, int rank);
 // An operand that lists sizes, one for each axis. What is not known of it is a hazard and stays
 // DIM_UNKNOWN; the rest is required to be at least 0.
 Shape sizes_operand(Infer *cx, int input);
+// A data symbol for an unknown element of such an operand, the same for each op that reads it.
+static inline Dim listed_size(Infer *cx, int input, int index) {
+    return data_size_from(cx, (SizeCause){"element", input, {index}}, DIM_UNKNOWN);
+}
 // The operand holds one element, at any rank. An absent one passes.
 bool require_one_element(Infer *cx, int input);
 

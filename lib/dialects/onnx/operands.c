@@ -109,6 +109,7 @@ void expect_indices(Infer *cx, int input, Dim min, Dim max) {
     Cond in_range = cond_and(cx->dims, cond_ge(cx->dims, extremes.min, min),
                              cond_le(cx->dims, extremes.max, max));
     safe_if(cx, in_range, "an index may be out of range");
+    safe_if_no_overflow(cx, input);
 }
 
 void note_departure(Infer *cx, int axis, Dim size, Dim by_specification) {

@@ -265,21 +265,21 @@ static void infer_trilu(Infer *cx) {
 // clang-format off
 const OpRule onnx_reshaping_rules[] = {
     {"DepthToSpace", 1,  {1, 1}, infer_depth_to_space, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Expand",       8,  {2, 2}, infer_expand,         LIKE_INPUT(0)},
-    {"Flatten",      1,  {1, 1}, infer_flatten,        LIKE_INPUT(0), OP_ANY_RANK},
-    {"Reshape",      1,  {1, 1}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK},
-    {"Reshape",      5,  {2, 2}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK},
+    {"Expand",       8,  {2, 2}, infer_expand,         LIKE_INPUT(0), OP_MAY_COPY},
+    {"Flatten",      1,  {1, 1}, infer_flatten,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
+    {"Reshape",      1,  {1, 1}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
+    {"Reshape",      5,  {2, 2}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
     {"SpaceToDepth", 1,  {1, 1}, infer_space_to_depth, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Squeeze",      1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0)},
-    {"Squeeze",      13, {1, 2}, infer_squeeze,        LIKE_INPUT(0)},
+    {"Squeeze",      1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY},
+    {"Squeeze",      13, {1, 2}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY},
     {"Tile",         6,  {2, 2}, infer_tile,           LIKE_INPUT(0), OP_ANY_RANK},
     {"Transpose",    1,  {1, 1}, infer_transpose,      LIKE_INPUT(0), OP_ANY_RANK},
     {"Trilu",        14, {1, 2}, infer_trilu,          LIKE_INPUT(0), OP_ANY_RANK},
-    {"Unsqueeze",    1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0)},
-    {"Unsqueeze",    13, {2, 2}, infer_unsqueeze,      LIKE_INPUT(0)},
+    {"Unsqueeze",    1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY},
+    {"Unsqueeze",    13, {2, 2}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY},
     // onnx-mlir's names for older versions.
-    {"SqueezeV11",   1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0)},
-    {"UnsqueezeV11", 1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0)},
+    {"SqueezeV11",   1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY},
+    {"UnsqueezeV11", 1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY},
     {NULL},
 };
 // clang-format on

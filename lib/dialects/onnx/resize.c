@@ -81,6 +81,19 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
     return real_truncate(cx, product);
 }
 
+// A product that has no formula is still the same wherever the size and the scale are. The scale is
+// element `index` of the operand.
+static Dim rounded_size(Infer *cx, Dim size, int input, int index, Dim scale) {
+    double number;
+    if (!dim_is_known(size) || cx->failed)
+        return DIM_UNKNOWN;
+    if (real_to_double(cx, scale, &number))
+        return data_size_from(cx, (SizeCause){"scaled by a number", -1, {size, scale}},
+                              DIM_UNKNOWN);
+    SizeCause cause = {"scaled by an element", input, {size, index}};
+    return has_input(cx, input) ? data_size_from(cx, cause, DIM_UNKNOWN) : DIM_UNKNOWN;
+}
+
 static void resize_by_scales(Infer *cx, int input) {
     if (has_input(cx, input) && !require_dtype_class(cx, input, CLASS_FLOAT))
         return;
@@ -91,7 +104,9 @@ static void resize_by_scales(Infer *cx, int input) {
     Shape shape = shape_copy(cx, input_shape(cx, 0));
     Change changes[MAX_RANK];
     for (int i = 0; i < scales.count; i++) {
-        shape.dims[axes[i]] = scaled_size(cx, shape.dims[axes[i]], scales.at[i]);
+        Dim from = shape.dims[axes[i]], to = scaled_size(cx, from, scales.at[i]);
+        shape.dims[axes[i]] =
+            dim_is_known(to) ? to : rounded_size(cx, from, input, i, scales.at[i]);
         changes[i] =
             (Change){scales.at[i] == 1, real_fold(cx, FOLD_GE, DTYPE_F32, scales.at[i], 1)};
     }
@@ -140,7 +155,7 @@ static void resize_to_sizes(Infer *cx, int input) {
             safe_if(cx, cond_and(dims, cond_ge(dims, from, 1), cond_ge(dims, to, 1)),
                     "an axis may be resized from or to nothing");
         if (policy == ASPECT_STRETCH)
-            shape.dims[axes[i]] = to;
+            shape.dims[axes[i]] = dim_is_known(to) ? to : listed_size(cx, input, i);
     }
     check_interpolation(cx, axes, changes, sizes.rank);
     if (policy != ASPECT_STRETCH)
