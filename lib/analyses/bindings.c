@@ -25,7 +25,7 @@ const Type *bound_type(const Bindings *bindings, const Type *type) {
 Verdict bound_verdict(const Bindings *bindings, Verdict verdict) {
     Cond when = bound_dim(bindings, verdict.when);
     if (verdict.when == COND_FALSE || (when != COND_FALSE && dim_is_known(when)))
-        return (Verdict){when, verdict.reason};
+        return (Verdict){when, verdict.reason, verdict.hazard};
     return (Verdict){COND_FALSE, "its condition does not hold at these sizes"};
 }
 

@@ -174,6 +174,9 @@ static void get_op(Shaped *shaped, void *argument) {
     const Walk *walk = argument;
     check_item(shaped, walk, SHAPED_OPS, SHAPED_OPS);
     const OpResult *result = listing_of(shaped)->ops.items[walk->index];
+    static const ShapedHazard hazards[] = {[HAZARD_TRAP] = SHAPED_HAZARD_TRAP,
+                                           [HAZARD_UNKNOWN] = SHAPED_HAZARD_UNKNOWN,
+                                           [HAZARD_EFFECT] = SHAPED_HAZARD_EFFECT};
     Cond when = result->verdict.when;
     *(ShapedOp *)walk->out = (ShapedOp){
         .name = bytes_of(op_label(result->op)),
@@ -183,6 +186,7 @@ static void get_op(Shaped *shaped, void *argument) {
                                         : SHAPED_WHEN,
         .when = {when},
         .reason = when == COND_FALSE ? result->verdict.reason : NULL,
+        .hazard = hazards[result->verdict.hazard],
         .scope = scope_text(shaped, result->scope),
         .line = result->op->span.line,
         .op_number = number_of(result->op),

@@ -281,12 +281,19 @@ typedef struct ShapedValue {
 
 typedef enum ShapedVerdict { SHAPED_ALWAYS, SHAPED_WHEN, SHAPED_NEVER } ShapedVerdict;
 
+typedef enum ShapedHazard {
+    SHAPED_HAZARD_TRAP,    // it only computes its results, but may fail
+    SHAPED_HAZARD_UNKNOWN, // what it does is not known
+    SHAPED_HAZARD_EFFECT,  // running it is observable
+} ShapedHazard;
+
 typedef struct ShapedOp {
     ShapedBytes name;
     ShapedBytes kind;      // "onnx.Add"
     ShapedVerdict verdict; // on running it speculatively
     ShapedFormula when;    // the condition under which that is safe
     const char *reason;    // for SHAPED_NEVER; else NULL
+    ShapedHazard hazard;   // unless the verdict is SHAPED_ALWAYS
     ShapedBytes scope;
     size_t line, op_number;
 } ShapedOp;

@@ -18,10 +18,14 @@ typedef struct ValueResult {
     struct ValueResult *next; // another type that it has, for other callers
 } ValueResult;
 
+// What keeps an op from being safe, mildest first. An unused op that can only trap may be removed.
+typedef enum Hazard { HAZARD_TRAP, HAZARD_UNKNOWN, HAZARD_EFFECT } Hazard;
+
 // COND_TRUE is `always`, COND_FALSE is `never`, and any other condition is `when`.
 typedef struct Verdict {
     Cond when;
     const char *reason; // for `never`
+    Hazard hazard;      // the gravest that the op has
 } Verdict;
 
 // Of an op that runs one of its regions, such as If, over all callers. Each is a set of

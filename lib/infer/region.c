@@ -2,7 +2,7 @@
 #include "infer/state.h"
 
 void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by) {
-    if (by.when == COND_TRUE || verdict->when == COND_FALSE)
+    if (by.when == COND_TRUE || (verdict->when == COND_FALSE && by.hazard <= verdict->hazard))
         return;
     if (verdict->when == COND_TRUE || by.when == COND_FALSE) {
         *verdict = by;
@@ -86,7 +86,8 @@ ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Ver
         driver->position.guard = guard == COND_FALSE ? COND_FALSE : DIM_UNKNOWN;
         run_block(cx, block, (ValueInfos){0}, NULL, NULL);
         if (verdict)
-            weaken_verdict(cx, verdict, (Verdict){COND_FALSE, "it jumps between blocks"});
+            weaken_verdict(cx, verdict,
+                           (Verdict){COND_FALSE, "it jumps between blocks", HAZARD_UNKNOWN});
     }
     driver->position.guard = guard;
     driver->verdict = outer_verdict;

@@ -7,8 +7,16 @@ static void weaken(Infer *cx, Verdict by) {
     weaken_verdict(cx, is_late ? &driver->analysis->ops[cx->op->id].verdict : &driver->verdict, by);
 }
 
+void may_trap(Infer *cx, const char *reason) {
+    weaken(cx, (Verdict){COND_FALSE, reason, HAZARD_TRAP});
+}
+
+void has_effect(Infer *cx, const char *reason) {
+    weaken(cx, (Verdict){COND_FALSE, reason, HAZARD_EFFECT});
+}
+
 void never_safe(Infer *cx, const char *reason) {
-    weaken(cx, (Verdict){COND_FALSE, reason});
+    weaken(cx, (Verdict){COND_FALSE, reason, HAZARD_UNKNOWN});
 }
 
 void not_checked(Infer *cx) {
@@ -17,7 +25,7 @@ void not_checked(Infer *cx) {
 
 void safe_if(Infer *cx, Cond condition, const char *reason) {
     if (condition == COND_FALSE || !dim_is_known(condition))
-        never_safe(cx, reason);
+        may_trap(cx, reason);
     else
         weaken(cx, (Verdict){condition, NULL});
 }

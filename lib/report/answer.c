@@ -131,7 +131,11 @@ void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
     if (verdict.when == COND_TRUE) {
         put_text(out, "always\"");
     } else if (verdict.when == COND_FALSE) {
-        put_text(out, "never\",\"reason\":");
+        static const char *const hazards[] = {
+            [HAZARD_TRAP] = "trap", [HAZARD_UNKNOWN] = "unknown", [HAZARD_EFFECT] = "effect"};
+        put_text(out, "never\",\"hazard\":\"");
+        put_text(out, hazards[verdict.hazard]);
+        put_text(out, "\",\"reason\":");
         put_json_string(out, str_of(verdict.reason));
     } else {
         put_text(out, "when\",\"when\":");

@@ -73,7 +73,7 @@ static bool bind_operand(Infer *cx, Einsum *einsum, int input) {
         return invalid_op(cx, "has {} labels for `{}`, which has rank {}",
                           term.count - term.has_ellipsis, input_name(cx, input), rank);
     if (spare > 0 && einsum->ellipsis_rank > 0 && spare != einsum->ellipsis_rank)
-        never_safe(cx, "`...` stands for different numbers of axes");
+        may_trap(cx, "`...` stands for different numbers of axes");
     if (spare > einsum->ellipsis_rank)
         einsum->ellipsis_rank = spare;
 
@@ -100,7 +100,7 @@ static Term implicit_result(const Einsum *einsum) {
 
 static Shape einsum_result(Infer *cx, Einsum *einsum, const Term *term) {
     if (!term->has_ellipsis && einsum->ellipsis_rank > 0)
-        never_safe(cx, "the result leaves out the axes of `...`");
+        may_trap(cx, "the result leaves out the axes of `...`");
     Shape shape = shape_new(cx, term->count + (term->has_ellipsis ? einsum->ellipsis_rank - 1 : 0));
     for (int i = 0, axis = 0; i < term->count; i++) {
         int label = term->labels[i];

@@ -71,7 +71,12 @@ void safe_if(Infer *cx, Cond condition, const char *reason);
 // The op may trap unless the operand's known elements are the real ones, so the arithmetic that
 // made them must not have overflowed.
 void safe_if_no_overflow(Infer *cx, int input);
-// The op has an effect, or may trap on some data.
+// These three make the verdict `never`. The op only computes its results, but may fail or be
+// undefined on some data:
+void may_trap(Infer *cx, const char *reason);
+// Running it is observable: it touches memory, draws random numbers, asserts, or may not end:
+void has_effect(Infer *cx, const char *reason);
+// What it does is not known, so it may do either:
 void never_safe(Infer *cx, const char *reason);
 // Call this on leaving a rule early, with checks not made, because something was not known.
 void not_checked(Infer *cx);

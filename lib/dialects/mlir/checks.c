@@ -77,7 +77,7 @@ Shape shape_from_operand(Infer *cx, int input, const Type *result) {
         if (dim_is_known(shape.dims[i])) {
             shape.dims[i] = require_size(cx, shape.dims[i], "a size of the result");
         } else {
-            never_safe(cx, "the sizes that it is given are not known");
+            may_trap(cx, "the sizes that it is given are not known");
             shape.dims[i] = shape_dim(written, i);
         }
     }

@@ -64,14 +64,14 @@ DimList list_argument(Infer *cx, int input, const char *name) {
         return (DimList){-1, NULL};
     // Runtimes differ, op by op, in whether they take a list of another rank.
     if (input_rank(cx, input) != 1)
-        never_safe(cx, "a list operand may not have rank 1");
+        may_trap(cx, "a list operand may not have rank 1");
 
     DimList list = input_ints(cx, input);
     bool is_known = list.count >= 0;
     for (int i = 0; i < list.count; i++)
         is_known &= dim_is_known(list.at[i]);
     if (!is_known)
-        never_safe(cx, "data decides an operand that must fit the shape");
+        may_trap(cx, "data decides an operand that must fit the shape");
     return list;
 }
 

@@ -73,7 +73,7 @@ static void infer_attention(Infer *cx) {
     require_shape(cx, VALID_LENGTHS, SHAPE(h.batch), "[batch]");
     expect_indices(cx, VALID_LENGTHS, 0, total);
     if (has_input(cx, PAST_KEY) && !(has_output(cx, 1) && has_output(cx, 2)))
-        never_safe(cx, "ONNX Runtime takes a past only if it also gives the present");
+        may_trap(cx, "ONNX Runtime takes a past only if it also gives the present");
     if (has_output(cx, 3))
         expect(cx, attr_int(cx, "qk_matmul_output_mode", 0) >= 0);
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, total);

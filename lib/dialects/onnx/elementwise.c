@@ -131,7 +131,7 @@ static void infer_div(Infer *cx) {
 static void infer_mod(Infer *cx) {
     bool is_fmod = attr_int(cx, "fmod", 0);
     if (!is_fmod && !dtype_is(cx->types, input_dtype(cx, 0), CLASS_INTEGER))
-        never_safe(cx, "ONNX Runtime takes floats only with `fmod`");
+        may_trap(cx, "ONNX Runtime takes floats only with `fmod`");
     divide(cx, is_fmod ? FOLD_REM : FOLD_MOD);
 }
 

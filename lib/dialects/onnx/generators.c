@@ -82,7 +82,7 @@ static void infer_range(Infer *cx) {
     Dim length = is_float ? float_range_length(cx, dtype, start, limit, step)
                           : range_length(cx, start, limit, step);
     if (!dim_is_known(length))
-        never_safe(cx, "data decides how much it allocates");
+        may_trap(cx, "data decides how much it allocates");
     set_shape(cx, 0, SHAPE(length));
 
     Dim *elements = new_elements(cx, 0);
@@ -131,7 +131,7 @@ static void infer_dim(Infer *cx) {
 
 static void cast_to(Infer *cx, DType dtype) {
     if (input_dtype(cx, 0) == DTYPE_STRING && dtype != DTYPE_STRING)
-        never_safe(cx, "a string may not be a number");
+        may_trap(cx, "a string may not be a number");
     const Type *type = type_tensor(cx->types, dtype, input_shape(cx, 0));
     if (input_info(cx, 0)->contents)
         set_info(cx, 0, fold_infos(cx, FOLD_CAST, input_info(cx, 0), 1, type));
@@ -174,7 +174,7 @@ static void infer_eye_like(Infer *cx) {
 // Random numbers
 
 static void draw_random(Infer *cx, DType default_dtype, Shape shape) {
-    never_safe(cx, "it advances a random number generator");
+    has_effect(cx, "it advances a random number generator");
     set_tensor(cx, 0, attr_dtype(cx, "dtype", default_dtype), shape);
 }
 

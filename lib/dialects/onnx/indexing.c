@@ -76,7 +76,7 @@ static void check_reduction(Infer *cx) {
     bool is_covered =
         dtype == DTYPE_F32 || dtype == DTYPE_F64 || dtype_is(cx->types, dtype, CLASS_INTEGER);
     if (!is_covered && !str_is(attr_string(cx, "reduction", "none"), "none"))
-        never_safe(cx, "ONNX Runtime may not have this reduction for the element type");
+        may_trap(cx, "ONNX Runtime may not have this reduction for the element type");
 }
 
 static void infer_scatter_elements(Infer *cx) {

@@ -244,7 +244,7 @@ static void infer_group_query_attention(Infer *cx) {
     require_singles(cx, TOTAL_LENGTH, TOTAL_LENGTH);
     Dim total = input_int(cx, TOTAL_LENGTH);
     require_rotary_tables(cx, COSINES, total);
-    never_safe(cx, "a sequence length may be out of range");
+    may_trap(cx, "a sequence length may be out of range");
 
     // A cache that is long enough is written in place; a shorter one grows.
     Dim present = dim_max(dims, total, past);
@@ -259,7 +259,7 @@ static void infer_group_query_attention(Infer *cx) {
 // Sparse and paged attention write their caches in place.
 static void infer_in_place_attention(Infer *cx) {
     attend_grouped(cx, attr_positive(cx, "num_heads", 0), attr_positive(cx, "kv_num_heads", 0));
-    never_safe(cx, "it writes to its cache");
+    has_effect(cx, "it writes to its cache");
     set_type(cx, 1, input_type(cx, PAST_KEY));
     set_type(cx, 2, input_type(cx, PAST_VALUE));
 }
@@ -285,7 +285,7 @@ static void infer_rotary_embedding(Infer *cx) {
     require_rank_between(cx, 0, 3, 4);
     require_rank(cx, 2, 2);
     require_shape(cx, 3, input_shape(cx, 2), "shaped as the cosines");
-    never_safe(cx, "a position may be out of range");
+    may_trap(cx, "a position may be out of range");
     infer_same_shape(cx);
 }
 

@@ -33,7 +33,7 @@ static void infer_array_feature_extractor(Infer *cx) {
 }
 
 static void infer_binarizer(Infer *cx) {
-    never_safe(cx, "an element may be NaN");
+    may_trap(cx, "an element may be NaN");
     infer_same_shape(cx);
 }
 
@@ -82,7 +82,7 @@ static void infer_scaler(Infer *cx) {
 static void infer_one_hot_encoder(Infer *cx) {
     int64_t categories = attr_length(cx, "cats_int64s") + attr_length(cx, "cats_strings");
     if (!attr_int(cx, "zeros", 1))
-        never_safe(cx, "a category may be unknown");
+        may_trap(cx, "a category may be unknown");
     set_shape(cx, 0, shape_inserting(cx, input_shape(cx, 0), -1, categories));
 }
 
@@ -94,7 +94,7 @@ static void infer_cast_map(Infer *cx) {
     int target = attr_choice(cx, "cast_to", targets);
     Dim width = attr_choice(cx, "map_form", forms) == 1 ? attr_positive(cx, "max_map", 1)
                                                         : data_size(cx, 0, DIM_UNKNOWN);
-    never_safe(cx, "a key or a value may not convert");
+    may_trap(cx, "a key or a value may not convert");
     set_tensor(cx, 0,
                target == 0   ? DTYPE_F32
                : target == 1 ? DTYPE_STRING
@@ -178,12 +178,12 @@ static void infer_svm_regressor(Infer *cx) {
 static const char unchecked_trees[] = "an index in its trees may be out of range";
 
 static void infer_tree_classifier(Infer *cx) {
-    never_safe(cx, unchecked_trees);
+    may_trap(cx, unchecked_trees);
     set_classified(cx, label_count(cx));
 }
 
 static void infer_tree_regressor(Infer *cx) {
-    never_safe(cx, unchecked_trees);
+    may_trap(cx, unchecked_trees);
     set_shape(cx, 0, SHAPE(row_count(cx), attr_positive(cx, "n_targets", 0)));
 }
 

@@ -15,7 +15,7 @@ static void infer_batch_norm(Infer *cx) {
     Shape statistics = is_spatial ? SHAPE(channels) : shape_part(x, 1, x.rank);
     require_per_channel(cx, 1, 4, statistics);
     if (output_count(cx) > 1 && !attr_is_one(cx, "training_mode", false))
-        never_safe(cx, "ONNX Runtime gives the statistics only in training mode");
+        may_trap(cx, "ONNX Runtime gives the statistics only in training mode");
     infer_same_shape(cx);
     for (int i = 1; i < output_count(cx); i++)
         set_tensor(cx, i, input_dtype(cx, 3), statistics);
@@ -89,13 +89,13 @@ static void check_dropout(Infer *cx, int ratio) {
     if (has_input(cx, ratio + 1))
         safe_if(cx, cond_not(cx->dims, input_cond(cx, ratio + 1)), "it draws random numbers");
     if (has_input(cx, ratio) && !is_fraction_of_one(cx, ratio, false))
-        never_safe(cx, "the ratio may be out of range");
+        may_trap(cx, "the ratio may be out of range");
 }
 
 static void infer_dropout(Infer *cx) {
     check_dropout(cx, 1);
     if (cx->opset < 7 && !attr_int(cx, "is_test", 0))
-        never_safe(cx, "it draws random numbers");
+        has_effect(cx, "it draws random numbers");
     infer_same_shape(cx);
     set_tensor(cx, 1, cx->opset < 10 ? input_dtype(cx, 0) : DTYPE_I1, input_shape(cx, 0));
 }

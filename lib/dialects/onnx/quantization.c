@@ -57,7 +57,7 @@ static void infer_dequantize(Infer *cx) {
     if (attr_int(cx, "output_dtype", 0))
         dtype = attr_dtype(cx, "output_dtype", dtype);
     if (dtype != input_dtype(cx, SCALE))
-        never_safe(cx, "ONNX Runtime gives only the element type of the scale");
+        may_trap(cx, "ONNX Runtime gives only the element type of the scale");
     if (has_input(cx, ZERO_POINT) && input_dtype(cx, DATA) == DTYPE_I32)
         safe_if(cx, cond_eq(cx->dims, input_int(cx, ZERO_POINT), 0),
                 "the zero point of an i32 tensor may not be 0");

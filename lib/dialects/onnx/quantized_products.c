@@ -158,7 +158,7 @@ static void infer_qlinear_conv(Infer *cx) {
         require_form(cx, i, is_single_or(cx, i, filters),
                      "a single number, or one for each filter");
     if (is_single(cx, 5) != COND_TRUE && !dim_is_known(input_int(cx, 5)))
-        never_safe(cx, "the filters' zero points may differ");
+        may_trap(cx, "the filters' zero points may differ");
     require_singles(cx, 6, 7);
     expect_shape(cx, BIAS, filters, "[filters]");
 }

@@ -131,7 +131,7 @@ static bool find_unit_axes(Infer *cx, Shape shape, uint64_t *set) {
 static void infer_squeeze(Infer *cx) {
     Shape input = input_shape(cx, 0);
     if (input_count(cx) == 2 && !has_input(cx, 1))
-        never_safe(cx, "ONNX Runtime does not take an empty name for the axes");
+        may_trap(cx, "ONNX Runtime does not take an empty name for the axes");
     DimList axes = has_argument(cx, 1, "axes") ? list_argument(cx, 1, "axes") : (DimList){0, NULL};
     if (!dim_list_is_numeric(axes)) {
         not_checked(cx);

@@ -33,7 +33,7 @@ static const int *resized_axes(Infer *cx, int count) {
     }
     for (int i = 0; i < written.count; i++)
         if (written.at[i] < 0)
-            never_safe(cx, "ONNX Runtime does not resize by negative axes");
+            may_trap(cx, "ONNX Runtime does not resize by negative axes");
     return listed_axes(cx, -1, count, rank);
 }
 
@@ -52,7 +52,7 @@ static void check_interpolation(Infer *cx, const int *axes, const Change *change
     if (str_is(mode, "nearest"))
         return;
     if (is_cubic && input_dtype(cx, 0) != DTYPE_F32)
-        never_safe(cx, "ONNX Runtime interpolates cubically only in f32");
+        may_trap(cx, "ONNX Runtime interpolates cubically only in f32");
     if (rank == 2 || (rank == 3 && !is_cubic))
         return;
 

@@ -39,7 +39,7 @@ static void infer_dft(Infer *cx) {
     expect(cx, parts == 2);
     expect(cx, has_size(cx, AXIS, 1));
     if (input_count(cx) > AXIS && !has_input(cx, AXIS))
-        never_safe(cx, "ONNX Runtime does not take an empty name for the axis");
+        may_trap(cx, "ONNX Runtime does not take an empty name for the axis");
     expect_nonempty(cx, 0);
 
     Dim written =
@@ -91,7 +91,7 @@ static void infer_window(Infer *cx) {
 static void infer_mel_weights(Infer *cx) {
     Dim bands = size_operand(cx, 0, "the number of bands");
     Dim bins = one_side(cx, size_operand(cx, 1, "the transform's length"));
-    never_safe(cx, "a frequency may be out of range");
+    may_trap(cx, "a frequency may be out of range");
     set_tensor(cx, 0, attr_dtype(cx, "output_datatype", DTYPE_F32), SHAPE(bins, bands));
 }
 

@@ -16,7 +16,7 @@ static void infer_string_split(Infer *cx) {
 // An empty tensor gets no axis for its tokens.
 static void infer_tokenizer(Infer *cx) {
     require_rank_between(cx, 0, 1, 2);
-    never_safe(cx, "a string may not be UTF-8");
+    may_trap(cx, "a string may not be UTF-8");
     if (cond_ge(cx->dims, shape_size(cx, input_shape(cx, 0)), 1) == COND_TRUE)
         set_shape(cx, 0,
                   shape_inserting(cx, input_shape(cx, 0), -1, data_size(cx, 0, DIM_UNKNOWN)));
@@ -29,7 +29,7 @@ static void infer_string_normalizer(Infer *cx) {
         cx, 0, cond_or(cx->dims, has_shape(cx, 0, SHAPE(words)), has_shape(cx, 0, SHAPE(1, words))),
         "[words] or [1, words]");
     require(cx, cond_ge(cx->dims, words, 1), "needs at least one word");
-    never_safe(cx, "a string may not be UTF-8");
+    may_trap(cx, "a string may not be UTF-8");
     if (attr_length(cx, "stopwords") > 0 && words != 1)
         words = data_size(cx, 1, words);
     set_shape(cx, 0, shape_with(cx, input_shape(cx, 0), -1, words));
@@ -57,7 +57,7 @@ static void infer_word_conv_embedding(Infer *cx) {
 }
 
 static void infer_ngram_repeat_block(Infer *cx) {
-    never_safe(cx, "a token may be out of range");
+    may_trap(cx, "a token may be out of range");
     set_like_input(cx, 0, 1);
 }
 

@@ -51,7 +51,7 @@ static void infer_gradient(Infer *cx) {
 }
 
 static void infer_all_reduce(Infer *cx) {
-    never_safe(cx, "it waits for other processes");
+    has_effect(cx, "it waits for other processes");
     for (int i = 0; i < output_count(cx); i++)
         set_type(cx, i, input_type(cx, i));
 }

@@ -10,7 +10,7 @@ static void pool_boxes(Infer *cx, Dim coordinates, Dim height, Dim width) {
                 "[batch, channels, height, width]");
     require_shape(cx, BOXES, SHAPE(count, coordinates), "a list of boxes");
     require_shape(cx, BATCH_INDICES, SHAPE(count), "[boxes]");
-    never_safe(cx, "a box may be out of range");
+    may_trap(cx, "a box may be out of range");
     set_shape(cx, 0, SHAPE(count, input_dim(cx, IMAGE, 1), height, width));
 }
 
@@ -41,7 +41,7 @@ static void infer_non_max_suppression(Infer *cx) {
     for (int i = MOST_PER_CLASS; i < input_count(cx); i++)
         expect(cx, has_size(cx, i, 1));
     if (has_input(cx, OVERLAP) && !is_fraction_of_one(cx, OVERLAP, true))
-        never_safe(cx, "the overlap threshold may be out of range");
+        may_trap(cx, "the overlap threshold may be out of range");
 
     Dim asked = has_input(cx, MOST_PER_CLASS) ? input_int(cx, MOST_PER_CLASS) : 0;
     Dim per_class = dim_is_known(asked) ? dim_min(dims, boxes, dim_max(dims, asked, 0)) : boxes;
@@ -61,7 +61,7 @@ static void infer_grid_sample(Infer *cx) {
                   "a grid has a coordinate for each spatial axis");
     expect(cx, rank == 4 || rank == 5);
     if (rank != 4 && str_ends_with(attr_string(cx, "mode", ""), "cubic"))
-        never_safe(cx, "ONNX Runtime samples cubically only in two axes");
+        may_trap(cx, "ONNX Runtime samples cubically only in two axes");
     for (int i = 2; i < rank; i++)
         expect_nonzero(cx, input_dim(cx, 0, i));
     Shape out = shape_new(cx, rank);
@@ -144,7 +144,7 @@ static void infer_image_decoder(Infer *cx) {
     static const char *const formats[] = {"RGB", "BGR", "Grayscale", NULL};
     Dim channels = attr_choice(cx, "pixel_format", formats) == 2 ? 1 : 3;
     Dim height = data_size(cx, 0, DIM_UNKNOWN), width = data_size(cx, 0, DIM_UNKNOWN);
-    never_safe(cx, "the bytes may be no image");
+    may_trap(cx, "the bytes may be no image");
     set_shape(cx, 0, SHAPE(height, width, channels));
 }
 

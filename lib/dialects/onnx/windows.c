@@ -89,7 +89,7 @@ static void expect_bias(Infer *cx, int bias, Dim channels) {
 
 static Dim same_padded_count(Infer *cx, Dim size, Window window) {
     if (window.dilation != 1)
-        never_safe(cx, "ONNX Runtime does not pad a dilated window to the same size");
+        may_trap(cx, "ONNX Runtime does not pad a dilated window to the same size");
     expect_nonzero(cx, size);
     return dim_ceil_div(cx->dims, size, window.stride);
 }
@@ -167,7 +167,7 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList 
         expect_nonzero(cx, count);
         if (dim_list_at(extras, i, 0) >= window.stride &&
             dim_list_at(extras, i, 0) >= window.dilation)
-            never_safe(cx, "`output_padding` is not less than the stride or the dilation");
+            may_trap(cx, "`output_padding` is not less than the stride or the dilation");
         shape.dims[2 + i] =
             size >= 0 ? size
                       : transposed_size(cx, &windows, count, window, dim_list_at(extras, i, 0));
@@ -190,7 +190,7 @@ static void infer_conv_transpose(Infer *cx) {
 // The input's shape, for the caller to change. A pool takes no empty axis but the batch.
 static Shape pooled_input(Infer *cx, int input, int rank) {
     if (rank > 5)
-        never_safe(cx, "ONNX Runtime pools at most three axes");
+        may_trap(cx, "ONNX Runtime pools at most three axes");
     Shape shape = shape_new(cx, rank);
     for (int i = 0; i < rank; i++) {
         shape.dims[i] = input_dim(cx, input, i);
@@ -225,7 +225,7 @@ static Dim pooled_size(Infer *cx, Place size, Window window) {
 
 static Dim listed_pooled_size(Infer *cx, Place size, Window window) {
     if (window.low >= window.size || window.high >= window.size)
-        never_safe(cx, "ONNX Runtime takes no padding as large as the window");
+        may_trap(cx, "ONNX Runtime takes no padding as large as the window");
     Dim count = pooled_size(cx, size, window);
     if (count == 1) {
         window.fit = WINDOW_MAY_BE_NONE;
@@ -289,7 +289,7 @@ static void infer_max_unpool(Infer *cx) {
     Windows windows = {0};
     if (!decode_pool(cx, 0, &windows) || !require_dtype_class(cx, 1, CLASS_INTEGER))
         return;
-    never_safe(cx, "an index may be out of range");
+    may_trap(cx, "an index may be out of range");
     same_shape_inputs(cx, 0, 2);
     Shape shape = has_input(cx, 2) ? sizes_operand(cx, 2) : shape_copy(cx, input_shape(cx, 0));
     if (shape.rank < 0)

@@ -44,7 +44,7 @@ static int64_t channel_field(Infer *cx, const char *name) {
 
 // Returns how many processes a group lists, or DIM_UNKNOWN.
 static Dim require_replica_groups(Infer *cx, unsigned rule) {
-    never_safe(cx, "every process must take part in it");
+    has_effect(cx, "every process must take part in it");
     const Attr *groups = find_attr(cx, "replica_groups");
     if (!groups || groups->kind != ATTR_TENSOR)
         return DIM_UNKNOWN;
@@ -161,7 +161,7 @@ void hlo_collective_broadcast(Infer *cx) {
 }
 
 void hlo_collective_permute(Infer *cx) {
-    never_safe(cx, "every process must take part in it");
+    has_effect(cx, "every process must take part in it");
     const Attr *attr = find_attr(cx, "source_target_pairs");
     bool is_kept =
         attr && (attr->kind != ATTR_TENSOR || tensor_is_kept(cx->types, attr->tensor->type));
@@ -176,7 +176,7 @@ enum { DEVICE_TO_DEVICE = 1, DEVICE_TO_HOST, HOST_TO_DEVICE };
 
 // A row's `variant` says whether the op has a channel.
 static void require_transfer(Infer *cx, int host_channel) {
-    never_safe(cx, "it has a side effect");
+    has_effect(cx, "it has a side effect");
     int wanted = attr_int(cx, "is_host_transfer", 0) ? host_channel : DEVICE_TO_DEVICE;
     if (cx->rule->variant && channel_field(cx, "type") != wanted)
         invalid_op(cx, "has a channel of type {}, but `is_host_transfer` calls for {}",
@@ -240,7 +240,7 @@ void hlo_async_start(Infer *cx) {
 }
 
 void hlo_async_done(Infer *cx) {
-    never_safe(cx, "it waits for other work");
+    has_effect(cx, "it waits for other work");
     const Op *start = cx->op->inputs.items[0]->op;
     const Type *content = future_content(cx, input_type(cx, 0));
     if (start && made_by(cx->op->inputs.items[0], "async_start", start->inputs.count) &&

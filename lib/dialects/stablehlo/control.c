@@ -98,7 +98,7 @@ void hlo_while(Infer *cx) {
         return;
     Counter counter = find_counter(cx, test, body);
     if (!counter.limit)
-        never_safe(cx, "it may not end");
+        has_effect(cx, "it may not end");
     Loop loop = {input_infos(cx, 0, input_count(cx)), run_trip, DIM_UNKNOWN, &counter};
     set_infos(cx, 0, infer_loop(cx, &loop));
 }

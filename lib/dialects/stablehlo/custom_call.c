@@ -3,7 +3,7 @@
 #include "dialects/stablehlo/stablehlo.h"
 
 static void infer_shape_assertion(Infer *cx) {
-    never_safe(cx, "it stops the run if its condition is false");
+    has_effect(cx, "it stops the run if its condition is false");
     if (!require_rank(cx, 0, 0) || !require_dtype_class(cx, 0, CLASS_BOOL))
         return;
     if (!assert_that(cx, input_cond(cx, 0)))
@@ -191,7 +191,7 @@ void hlo_custom_call(Infer *cx) {
     else
         use_shape_operands(cx);
     if (attr_int(cx, "has_side_effect", 0))
-        never_safe(cx, "it has a side effect");
+        has_effect(cx, "it has a side effect");
     else if (known == COUNT_OF(known_targets))
         never_safe(cx, "what it calls is not known");
 }

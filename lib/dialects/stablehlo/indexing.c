@@ -96,8 +96,8 @@ static bool require_indexing(Infer *cx, const IndexingNames *names, int indices,
 static void note_claims(Infer *cx, const Indexing *ix) {
     bool claims_sorted = attr_int(cx, "indices_are_sorted", 0);
     if ((claims_sorted || attr_int(cx, "unique_indices", 0)) && shape_size(cx, ix->batch) != 1)
-        never_safe(cx, claims_sorted ? "the indices may not be sorted, as it claims"
-                                     : "the indices may not be unique, as it claims");
+        may_trap(cx, claims_sorted ? "the indices may not be sorted, as it claims"
+                                   : "the indices may not be unique, as it claims");
 }
 
 static void set_gathered(Infer *cx, const Indexing *ix, DimList sizes) {

@@ -85,7 +85,7 @@ static bool require_group_sizes(Infer *cx, Contraction contraction, uint64_t tak
 // The left operand's ragged axis is cut into groups. If that axis is free, the right operand has
 // one matrix for each group; if it is contracted, the result has.
 void chlo_ragged_dot(Infer *cx) {
-    never_safe(cx, "the group sizes may not add up to the ragged axis");
+    may_trap(cx, "the group sizes may not add up to the ragged axis");
     Contraction contraction;
     uint64_t taken[2], ragged_set = 0;
     const Attr *numbers = require_numbers(cx, "ragged_dot_dimension_numbers");
@@ -131,7 +131,7 @@ static Dim require_square(Infer *cx) {
 }
 
 void hlo_cholesky(Infer *cx) {
-    never_safe(cx, "the matrix may not be positive definite");
+    may_trap(cx, "the matrix may not be positive definite");
     Dim side = require_square(cx);
     if (cx->failed)
         return;
@@ -143,7 +143,7 @@ void hlo_cholesky(Infer *cx) {
 void hlo_triangular_solve(Infer *cx) {
     static const char *const transposes[] = {"NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"};
     if (attr_int(cx, "unit_diagonal", 0))
-        never_safe(cx, "the diagonal may not be all ones, as it claims");
+        may_trap(cx, "the diagonal may not be all ones, as it claims");
     Dim side = require_square(cx);
     int rank = input_rank(cx, 0);
     if (cx->failed || !require_rank(cx, 1, rank) || !require_agreeing_dtypes(cx, 0, 2) ||

@@ -236,7 +236,7 @@ void hlo_set_dimension_size(Infer *cx) {
 
 void hlo_rng(Infer *cx) {
     static const char *const distributions[] = {"UNIFORM", "NORMAL"};
-    never_safe(cx, "it may keep hidden state");
+    has_effect(cx, "it may keep hidden state");
     bool is_normal = require_case(cx, "rng_distribution", distributions, 2) == 1;
     unsigned classes = is_normal ? CLASS_FLOAT : CLASS_FLOAT | CLASS_INTEGER | CLASS_BOOL;
     if (require_rank(cx, 0, 0) && require_rank(cx, 1, 0) && require_same_dtype(cx, 0, 1) &&

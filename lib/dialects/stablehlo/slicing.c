@@ -64,7 +64,7 @@ static Dim moving_slice_axis(Infer *cx, int axis, Dim stride) {
     const Value *start = cx->op->inputs.items[1];
     const Value *size = find_addend(cx, cx->op->inputs.items[2], start, axis);
     if (!size) {
-        never_safe(cx, "the ends of the slice are not known");
+        may_trap(cx, "the ends of the slice are not known");
         return DIM_UNKNOWN;
     }
     Dim extent = element_of(cx, size, axis);

@@ -31,7 +31,7 @@ static void infer_same_type(Infer *cx) {
 static void infer_access(Infer *cx) {
     infer_effect(cx);
     if (!type_is_named(input_type(cx, 0), "stencil.temp"))
-        never_safe(cx, "it reads memory");
+        has_effect(cx, "it reads memory");
     const Type *element = grid_element(input_type(cx, 0));
     if (element && !is_written(cx, 0))
         set_type(cx, 0, element);
@@ -56,7 +56,7 @@ static void infer_apply_result(Infer *cx, int output, const Type *returned, int 
 static void infer_apply(Infer *cx) {
     infer_effect(cx);
     if (output_count(cx) == 0)
-        never_safe(cx, "it writes memory");
+        has_effect(cx, "it writes memory");
     const Region *body = cx->op->regions;
     if (!body || body->inputs.count > input_count(cx))
         return;

@@ -179,7 +179,7 @@ Shape wave_access_names(Infer *cx) {
 
 static void infer_access(Infer *cx) {
     bool reads = cx->rule->variant == WAVE_READ;
-    never_safe(cx, reads ? "it reads memory" : "it writes memory");
+    has_effect(cx, reads ? "it reads memory" : "it writes memory");
     int64_t elements = attr_int(cx, "elements_per_thread", 1);
     if (elements < 1)
         invalid_op(cx, "has `elements_per_thread` {}, but a thread holds at least 1", elements);
@@ -284,7 +284,7 @@ static void infer_binary(Infer *cx) {
 
 static void infer_div(Infer *cx) {
     if (!dtype_is(cx->types, input_dtype(cx, 1), CLASS_FLOAT))
-        never_safe(cx, "the divisor may be 0");
+        may_trap(cx, "the divisor may be 0");
     infer_binary(cx);
 }
 
