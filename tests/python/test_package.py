@@ -67,6 +67,15 @@ def test_a_program_links_through_pkg_config(prefix, tmp_path):
     assert_is_the_answer(run(tmp_path / "a.out", input=ATTENTION.read_text(), LD_LIBRARY_PATH=prefix / "lib"))
 
 
+def test_the_manuals_program_prints_what_the_manual_says(prefix, tmp_path):
+    flags = run("pkg-config", "--cflags", "--libs", "shaped", PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
+    run("cc", "-std=c99", "-Wall", "-Werror", PROJECTS / "library/walk.c", *shlex.split(flags), cwd=tmp_path)
+    printed = run(tmp_path / "a.out", input=ATTENTION.read_text(), LD_LIBRARY_PATH=prefix / "lib")
+    manual = (ROOT / "docs/library.md").read_text()
+    assert (PROJECTS / "library/walk.c").read_text() in manual
+    assert printed.count("\n") == 2 and printed in manual
+
+
 def test_a_program_links_through_cmake(prefix, tmp_path):
     run("cmake", "-S", PROJECTS / "library", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", tmp_path)
