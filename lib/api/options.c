@@ -16,7 +16,7 @@ static const OptionRow rows[] = {
     {{"input", "NAME=D0,D1,...", "give an input this shape; each D is an integer or an expression"},
      OPTION_REPEATED,
      offsetof(Options, settings.inputs)},
-    {{"value", "NAME=EXPR", "give a scalar integer input this value"},
+    {{"value", "NAME=EXPR", "give an integer or boolean input this value, or list of values"},
      OPTION_REPEATED,
      offsetof(Options, settings.values)},
     {{"bind", "SYMBOL=N", "fix a symbol"}, OPTION_REPEATED, offsetof(Options, settings.binds)},

@@ -3,9 +3,6 @@
 #include "infer/state.h"
 #include "ir/uses.h"
 
-// For one walk over a finished analysis, and for all walks during inference together.
-enum { MOST_PROBE_WORK = 200000 };
-
 typedef struct Tracer {
     OriginWalk walk;
     size_t most_work;

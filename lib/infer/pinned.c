@@ -2,6 +2,7 @@
 // size. Mostly an exporter has traced the model, and baked the example's size into a constant.
 #include "infer/origin.h"
 #include "infer/state.h"
+#include "ir/uses.h"
 
 enum { MOST_WARNINGS = 8, MOST_STEPS = 64, LONGEST_TRACE = 2000 };
 
@@ -17,45 +18,67 @@ typedef struct Search {
     int warnings;
 } Search;
 
+// Sizes at which a pinned graph runs all the same, since 1 broadcasts.
+typedef enum Escape { NO_ESCAPE, AXIS_IS_ONE, OTHER_AXIS_IS_ONE } Escape;
+
 typedef struct Pin {
     Dim symbol;
-    Dim subject;          // the symbol, or a product that it is in: an image's count of patches
-    Dim size;             // the only one that `subject` may have
-    bool also_broadcasts; // but for 1
+    Dim subject; // the symbol, or a product that it is in: an image's count of patches
+    Range sizes; // those that `subject` may have: one, or the few that a stride rounds to one
+    Escape escape;
 } Pin;
 
-// Whether the condition gives `pin->symbol` one size, among those from `least` up.
-static bool leaves_one_size(DimTable *dims, Cond condition, int64_t least, Pin *pin) {
+// `n//2 == 14` is required as `n >= 28` and `n <= 29`, one after the other. The lower bound if so.
+static int64_t paired_bound(const Search *search, const Requirement *upper, const Pin *pin) {
+    const Requirements *list = &search->cx->driver->analysis->requirements;
+    size_t at = (size_t)(upper - list->items);
+    for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < list->count; i++) {
+        Cond lower = list->items[i].condition;
+        if (list->items[i].op != upper->op || !dim_has_kind(search->cx->dims, lower, COND_GE))
+            continue;
+        const Dim *sides = dim_view(search->cx->dims, lower).operands;
+        if (sides[0] == pin->symbol && sides[1] > pin->sizes.max / 2)
+            return sides[1];
+    }
+    return 0;
+}
+
+// Whether the requirement, under the current facts, gives `pin->symbol` one size.
+static bool leaves_one_size(const Search *search, const Requirement *requirement, Pin *pin) {
+    DimTable *dims = search->cx->dims;
+    Cond condition = dim_simplify(dims, requirement->condition);
     if (!dim_has_kind(dims, condition, COND_EQ) && !dim_has_kind(dims, condition, COND_LE))
         return false;
     DimView view = dim_view(dims, condition);
     pin->subject = view.operands[0];
-    pin->size = view.operands[1];
-    if (pin->subject == pin->symbol)
-        return view.kind == COND_EQ ? pin->size > 0 : pin->size == least;
-    return view.kind == COND_EQ && pin->size > 0 && dim_has_kind(dims, pin->subject, DIM_PRODUCT) &&
-           names_symbol(dims, pin->subject, pin->symbol);
+    pin->sizes = (Range){view.operands[1], view.operands[1]};
+    if (pin->subject != pin->symbol)
+        return view.kind == COND_EQ && pin->sizes.max > 0 && pin->escape == NO_ESCAPE &&
+               dim_has_kind(dims, pin->subject, DIM_PRODUCT) &&
+               names_symbol(dims, pin->subject, pin->symbol);
+    if (view.kind == COND_LE && pin->sizes.max != dim_range(dims, pin->symbol).min)
+        pin->sizes.min = paired_bound(search, requirement, pin);
+    return pin->sizes.min > 0;
 }
 
 // An empty input fits almost anything, so it does not count: `batch == 0 or seq == 5` pins `seq`.
-static bool is_pinned(const Search *search, Cond condition, const Value *input, Pin *pin) {
+static bool is_pinned(const Search *search, const Requirement *requirement, const Value *input,
+                      Pin *pin) {
     DimTable *dims = search->cx->dims;
     Shape shape = search->cx->driver->analysis->values[input->id].type->shape;
-    Cond facts = search->lower_bounds;
-    for (int axis = 0; axis < shape.rank; axis++)
-        facts = facts_union(dims, facts, cond_ge(dims, shape.dims[axis], 1));
-    Cond above_one = facts_union(dims, facts, cond_ge(dims, pin->symbol, 2));
+    dims_set_facts(dims, COND_TRUE);
     if (dim_range(dims, pin->symbol).max <= 1)
         return false;
+    Cond facts = search->lower_bounds;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        bool is_own = shape.dims[axis] == pin->symbol;
+        bool is_above_one = pin->escape == (is_own ? AXIS_IS_ONE : OTHER_AXIS_IS_ONE);
+        facts = facts_union(dims, facts, cond_ge(dims, shape.dims[axis], 1 + is_above_one));
+    }
     dims_set_facts(dims, facts);
-    int64_t least = dim_range(dims, pin->symbol).min;
+    bool is_found = leaves_one_size(search, requirement, pin);
     dims_set_facts(dims, COND_TRUE);
-    if (leaves_one_size(dims, simplify_supposing(dims, facts, condition), least, pin))
-        return true;
-    pin->also_broadcasts = true;
-    return dim_has_kind(dims, condition, COND_OR) &&
-           leaves_one_size(dims, simplify_supposing(dims, above_one, condition), -1, pin) &&
-           pin->subject == pin->symbol;
+    return is_found;
 }
 
 // Whether the op requires something of this operand size and the pinned symbol together.
@@ -74,9 +97,8 @@ static bool takes_part(const Probe *probe, Slot slot, Dim symbol) {
 
 // Of the constants that the op's requirement depends on, the first that holds the pinned size, or
 // else the first. Its place has no value if there is none.
-static OriginStep find_baked_constant(Infer *cx, const Op *op, const Pin *pin) {
+static OriginStep constant_in_scope(Infer *cx, const Op *op, const Scope *scope, const Pin *pin) {
     OriginWalk walk = {cx, cx->arena, false, MOST_STEPS, LONGEST_TRACE};
-    const Scope *scope = cx->driver->analysis->ops[op->id].scope;
     Probe probe = probe_in_scope(&walk, op, scope);
     Slots slots = can_probe(&probe) ? probe_slots(&probe, DIM_UNKNOWN) : (Slots){0};
     OriginStep best = {0};
@@ -88,7 +110,7 @@ static OriginStep find_baked_constant(Infer *cx, const Op *op, const Pin *pin) {
             trace_origin(&walk, (SizePlace){op->inputs.items[slot->operand], scope, slot->size,
                                             slot->index, slot->is_element});
         array_each (step, &steps) {
-            int score = 1 + 4 * (step->place.size == pin->size) + 2 * dim_is_int(slot->size) +
+            int score = 1 + 4 * (step->place.size == pin->sizes.max) + 2 * dim_is_int(slot->size) +
                         slot->is_element;
             if (is_baked(step) && score > best_score) {
                 best = *step;
@@ -99,21 +121,55 @@ static OriginStep find_baked_constant(Infer *cx, const Op *op, const Pin *pin) {
     return best;
 }
 
-static void warn(Infer *cx, const Op *op, InputAxis place, const Pin *pin) {
-    OriginStep baked = find_baked_constant(cx, op, pin);
-    Buffer cause = {cx->arena};
-    if (baked.place.value) {
-        put_message(&cause, cx, MESSAGE("; that follows from the {}, which ", baked.place.size));
-        put_origin(&cause, cx, &baked);
+// An op in a function may pin the axis for one caller only.
+static OriginStep find_baked_constant(Infer *cx, const Op *op, const Pin *pin) {
+    const Analysis *analysis = cx->driver->analysis;
+    OriginStep baked = constant_in_scope(cx, op, analysis->ops[op->id].scope, pin);
+    const Value *first = values_at(op->inputs, 0);
+    const ValueResult *other = first ? analysis->values[first->id].next : NULL;
+    for (; other && !baked.place.value; other = other->next)
+        baked = constant_in_scope(cx, op, other->scope, pin);
+    return baked;
+}
+
+static void warn(Infer *cx, const Op *op, InputAxis place, const Pin *pin,
+                 const OriginStep *baked) {
+    static const char *const escapes[] = {
+        [NO_ESCAPE] = "", [AXIS_IS_ONE] = " or 1", [OTHER_AXIS_IS_ONE] = " or another axis is 1"};
+    Buffer text = {cx->arena};
+    put_message(&text, cx, MESSAGE("runs only where {} is {}", pin->subject, pin->sizes.min));
+    if (pin->sizes.max != pin->sizes.min)
+        put_message(&text, cx, MESSAGE(" to {}", pin->sizes.max));
+    put_message(&text, cx,
+                MESSAGE("{}, though axis {} of `{}` is declared dynamic", escapes[pin->escape],
+                        place.axis, place.input->name));
+    if (baked->place.value) {
+        put_message(&text, cx, MESSAGE("; that follows from the {}, which ", baked->place.size));
+        put_origin(&text, cx, baked);
     }
     pass_at_op(cx, op);
-    report_warning(cx, "pinned-axis",
-                   "runs only where {} is {}{}, though axis {} of `{}` is declared dynamic{}",
-                   pin->subject, pin->size, pin->also_broadcasts ? " or 1" : "", place.axis,
-                   place.input->name, buffer_str(&cause));
+    report_warning(cx, "pinned-axis", "{}", buffer_str(&text));
     if (pin->subject == pin->symbol)
         report_detail(cx, MESSAGE("help: if that size is meant, declare it, or pass --bind {}={}",
-                                  pin->symbol, pin->size));
+                                  pin->symbol, pin->sizes.min));
+}
+
+static bool warn_of_symbol(Search *search, const Requirement *requirement, InputAxis place,
+                           Dim symbol) {
+    bool has_cases = dim_has_kind(search->cx->dims, requirement->condition, COND_OR);
+    for (Escape escape = NO_ESCAPE; escape <= (has_cases ? OTHER_AXIS_IS_ONE : NO_ESCAPE);
+         escape++) {
+        Pin pin = {symbol, .escape = escape};
+        if (!is_pinned(search, requirement, place.input, &pin))
+            continue;
+        OriginStep baked = find_baked_constant(search->cx, requirement->op, &pin);
+        // `batch == 1 or seq == 1` may be a kernel's own limit, unless a constant holds the 1.
+        if (escape == OTHER_AXIS_IS_ONE && baked.place.size != pin.sizes.max)
+            return false;
+        warn(search->cx, requirement->op, place, &pin, &baked);
+        return true;
+    }
+    return false;
 }
 
 // Tries each input symbol in `part`, and stops at the first that the requirement pins.
@@ -128,10 +184,8 @@ static bool warn_of_symbols_in(Search *search, const Requirement *requirement, D
         return false;
     }
     InputAxis *place = &search->axes[view.operands[0]];
-    Pin pin = {part};
-    if (!place->input || !is_pinned(search, requirement->condition, place->input, &pin))
+    if (!place->input || !warn_of_symbol(search, requirement, *place, part))
         return false;
-    warn(search->cx, requirement->op, *place, &pin);
     place->input = NULL;
     return true;
 }
@@ -173,7 +227,8 @@ void warn_of_pinned_axes(Infer *cx) {
         return;
     Search search = {0};
     array_each (requirement, &cx->driver->analysis->requirements) {
-        if (search.warnings == MOST_WARNINGS || !may_pin(cx, requirement))
+        if (search.warnings == MOST_WARNINGS || probe_work(cx) > MOST_PROBE_WORK ||
+            !may_pin(cx, requirement))
             continue;
         if (!search.axes)
             search = start_search(cx);
