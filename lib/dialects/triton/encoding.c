@@ -255,7 +255,7 @@ static void build_tiled(Builder *builder, const TileEncoding *row, const DotOper
     Layout blocks;
     read_blocks(builder, &blocks);
     PerAxis splits = blocks.bits, part = {0};
-    if (operand && !row->operand_splits_k)
+    if (operand && !builder->splits_k)
         splits.at[operand->k] = 0;
     for (int axis = 0; axis < builder->rank; axis++) {
         if (splits.at[axis] > builder->shape.at[axis])

@@ -15,12 +15,12 @@ const Type *triton_tensor_of(TypeTable *types, const Type *type) {
                        (Shape){shape->count, (Dim *)shape->ints});
 }
 
-TensorOrMemory shaped_input(Infer *cx, int input) {
+TensorOrMemory input_view(Infer *cx, int input) {
     return (TensorOrMemory){input_name(cx, input),
                             triton_tensor_of(cx->types, input_type(cx, input))};
 }
 
-TensorOrMemory shaped_result(Infer *cx, int output) {
+TensorOrMemory result_view(Infer *cx, int output) {
     Str name = has_output(cx, output) ? cx->op->outputs.items[output]->name : (Str){0};
     return (TensorOrMemory){name.size ? name : str_of("result"),
                             triton_tensor_of(cx->types, written_type(cx, output))};
@@ -59,7 +59,7 @@ void triton_same_shape(Infer *cx) {
     infer_effect(cx);
     Shape shape = shape_unknown();
     for (int i = 0; i <= input_count(cx); i++) {
-        TensorOrMemory value = i < input_count(cx) ? shaped_input(cx, i) : shaped_result(cx, 0);
+        TensorOrMemory value = i < input_count(cx) ? input_view(cx, i) : result_view(cx, 0);
         if (!require_shape_of(cx, value, shape))
             return;
         shape = shape.rank == RANK_UNKNOWN ? value.type->shape : shape;
@@ -77,8 +77,8 @@ static DType pointee(Infer *cx) {
 
 static void check_access(Infer *cx, int data, int mask) {
     triton_same_shape(cx);
-    if (require_elements(cx, shaped_input(cx, mask), DTYPE_I1))
-        require_elements(cx, shaped_input(cx, data), pointee(cx));
+    if (require_elements(cx, input_view(cx, mask), DTYPE_I1))
+        require_elements(cx, input_view(cx, data), pointee(cx));
 }
 
 void triton_load(Infer *cx) {
@@ -87,6 +87,13 @@ void triton_load(Infer *cx) {
 
 void triton_store(Infer *cx) {
     check_access(cx, 1, 2);
+}
+
+// The value is the last operand before an optional mask, and is typed like the result.
+void triton_atomic(Infer *cx) {
+    triton_same_shape(cx);
+    if (require_elements(cx, input_view(cx, 1), pointee(cx)))
+        require_elements(cx, result_view(cx, 0), pointee(cx));
 }
 
 // Shared and tensor memory
@@ -102,7 +109,7 @@ static bool is_mutable(const Type *memdesc) {
 // From operand 0 to the result.
 void triton_copy(Infer *cx) {
     triton_same_shape(cx);
-    require_same_elements(cx, shaped_input(cx, 0), shaped_result(cx, 0));
+    require_same_elements(cx, input_view(cx, 0), result_view(cx, 0));
 }
 
 void triton_alloc(Infer *cx) {
@@ -114,14 +121,22 @@ void triton_alloc(Infer *cx) {
 // From operand 0, or from what it points to, to operand 1.
 void triton_local_store(Infer *cx) {
     triton_same_shape(cx);
-    require_elements(cx, shaped_input(cx, 1), pointee(cx) ? DTYPE_UNKNOWN : input_dtype(cx, 0));
+    require_elements(cx, input_view(cx, 1), pointee(cx) ? DTYPE_UNKNOWN : input_dtype(cx, 0));
     if (!is_mutable(input_type(cx, 1)))
         invalid_op(cx, "writes to `{}`, which is not `mutable`", input_name(cx, 1));
 }
 
+// Operand 0 is an mbarrier: one i64, or one for each block of a cluster.
+void triton_mbarrier(Infer *cx) {
+    TensorOrMemory barrier = input_view(cx, 0);
+    infer_effect(cx);
+    if (require_elements(cx, barrier, DTYPE_I64) && barrier.type->shape.rank > 1)
+        invalid_op(cx, "needs a barrier of rank 1, but `{}` is {}", barrier.name, barrier.type);
+}
+
 void triton_memdesc_index(Infer *cx) {
     infer_effect(cx);
-    TensorOrMemory buffers = shaped_input(cx, 0), buffer = shaped_result(cx, 0);
+    TensorOrMemory buffers = input_view(cx, 0), buffer = result_view(cx, 0);
     Shape shape = buffers.type->shape;
     // Triton 3.5 indexes a row of barriers as [n] to [1].
     if (shape.rank > 1 && require_same_elements(cx, buffers, buffer))
@@ -130,7 +145,7 @@ void triton_memdesc_index(Infer *cx) {
 
 void triton_subslice(Infer *cx) {
     infer_effect(cx);
-    TensorOrMemory whole = shaped_input(cx, 0), part = shaped_result(cx, 0);
+    TensorOrMemory whole = input_view(cx, 0), part = result_view(cx, 0);
     DimList offsets = attr_ints(cx, find_attr(cx, "offsets") ? "offsets" : "static_offsets");
     Shape outer = whole.type->shape, inner = part.type->shape;
     if (outer.rank < 0 || inner.rank < 0 || !require_same_elements(cx, whole, part))
@@ -151,18 +166,19 @@ void triton_subslice(Infer *cx) {
 static TensorOrMemory accessed_tensor(Infer *cx, int first_input) {
     for (int i = input_count(cx) - 1; i >= first_input; i--)
         if (input_type(cx, i)->kind == TYPE_TENSOR)
-            return shaped_input(cx, i);
-    return shaped_result(cx, 0);
+            return input_view(cx, i);
+    return result_view(cx, 0);
 }
 
 // The tensor is the descriptor's block, which may have further axes of size 1.
 void triton_descriptor_access(Infer *cx) {
     infer_effect(cx);
-    TensorOrMemory block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 1);
+    TensorOrMemory block = input_view(cx, 0), tensor = accessed_tensor(cx, 1);
     Shape shape = block.type->shape;
     if (block.type->size < 0 || tensor.type->size < 0 || !require_same_elements(cx, block, tensor))
         return;
-    if (shape.rank == tensor.type->shape.rank)
+    // Intel's `block_io` may load the block transposed.
+    if (shape.rank == tensor.type->shape.rank && !find_attr(cx, "ttig.block_io"))
         require_shape_of(cx, tensor, shape);
     else
         require(cx, block.type->size == tensor.type->size, "cannot move `{}` {} by a block of {}",
@@ -172,7 +188,7 @@ void triton_descriptor_access(Infer *cx) {
 // A gather or a scatter: one row of the block for each index in operand 1.
 void triton_descriptor_rows(Infer *cx) {
     infer_effect(cx);
-    TensorOrMemory block = shaped_input(cx, 0), tensor = accessed_tensor(cx, 2);
+    TensorOrMemory block = input_view(cx, 0), tensor = accessed_tensor(cx, 2);
     Dim columns = shape_dim(block.type->shape, -1);
     if (dim_is_known(columns) && require_shape_of(cx, block, SHAPE(1, columns)) &&
         require_rank(cx, 1, 1) && require_same_elements(cx, block, tensor))

@@ -12,11 +12,14 @@ typedef struct TensorOrMemory {
 } TensorOrMemory;
 
 const Type *triton_tensor_of(TypeTable *types, const Type *type);
-TensorOrMemory shaped_input(Infer *cx, int input);
-TensorOrMemory shaped_result(Infer *cx, int output);
+TensorOrMemory input_view(Infer *cx, int input);
+TensorOrMemory result_view(Infer *cx, int output);
 // A shape of unknown rank passes.
 bool require_shape_of(Infer *cx, TensorOrMemory value, Shape expected);
 bool require_same_elements(Infer *cx, TensorOrMemory a, TensorOrMemory b);
+
+// The first partition of a `warp_specialize`, or NULL. The others follow it.
+const Region *triton_partitions(const Op *op);
 
 // tensors.c
 void triton_elementwise(Infer *cx);
@@ -39,10 +42,14 @@ void triton_dot_scaled(Infer *cx);
 void triton_reduce(Infer *cx);
 void triton_scan(Infer *cx);
 
+void triton_warp_specialize(Infer *cx);
+
 // memory.c
 void triton_same_shape(Infer *cx);
 void triton_load(Infer *cx);
 void triton_store(Infer *cx);
+void triton_atomic(Infer *cx);
+void triton_mbarrier(Infer *cx);
 void triton_copy(Infer *cx);
 void triton_alloc(Infer *cx);
 void triton_local_store(Infer *cx);

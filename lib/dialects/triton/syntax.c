@@ -29,11 +29,6 @@ static void parse_load(MlirParser *parser) {
     mlir_add_result(parser, type_is_named(pointer, "tt.ptr") ? type_intern(types, &loaded) : NULL);
 }
 
-// A pointer outside a tensor may be written without its name.
-static void parse_store(MlirParser *parser) {
-    mlir_format(parser, mlir_peek(parser) == 't' ? "OPERAND" : "TYPE:!tt.ptr");
-}
-
 static void parse_split(MlirParser *parser) {
     mlir_add_result(parser, mlir_result_type(parser, 0));
 }
@@ -139,7 +134,7 @@ static const OpSyntax tt_ops[] = {
     {"mulhiui precise_divf precise_sqrt", "%* ATTRS : SAME"},
     {"addptr",                 "% , % ATTRS : OPERAND LIKE:0 , OPERAND"},
     {"load",                   "%* (? , ?) " CACHING " :", parse_load},
-    {"store",                  "%* " CACHING " :", parse_store},
+    {"store",                  "%* " CACHING " : TYPE:!tt.ptr"},
     {"atomic_rmw",             "$atomic_rmw_op , $sem , $scope , %* ATTRS : SIGNATURE"},
     {"atomic_cas",             "$sem , $scope , %* ATTRS : SIGNATURE"},
     {"get_num_programs get_program_id", "(? $axis ?) ATTRS : RESULT"},

@@ -12,7 +12,7 @@ static void set_result(Infer *cx, int output, int like_input, Shape shape) {
 }
 
 static bool require_kept_elements(Infer *cx) {
-    return require_same_elements(cx, shaped_input(cx, 0), shaped_result(cx, 0));
+    return require_same_elements(cx, input_view(cx, 0), result_view(cx, 0));
 }
 
 static int element_bits(Infer *cx, const Type *type) {
@@ -36,7 +36,13 @@ void triton_rearrangement(Infer *cx) {
 
 void triton_bitcast(Infer *cx) {
     int from = element_bits(cx, input_type(cx, 0)), to = element_bits(cx, written_type(cx, 0));
-    if (from && to && from != to)
+    bool is_pointer =
+        dtype_info(cx->types, input_dtype(cx, 0))->type || input_type(cx, 0)->parameters;
+    bool makes_pointer =
+        dtype_info(cx->types, written_type(cx, 0)->dtype)->type || written_type(cx, 0)->parameters;
+    if ((from && makes_pointer) || (to && is_pointer))
+        report_error(cx, "type-mismatch", "cannot cast between a pointer and a number");
+    else if (from && to && from != to)
         report_error(cx, "type-mismatch", "cannot take elements of {} bits as ones of {}", from,
                      to);
     else
@@ -63,7 +69,7 @@ void triton_expand_dims(Infer *cx) {
 }
 
 void triton_reshape(Infer *cx) {
-    const Type *from = shaped_input(cx, 0).type, *to = shaped_result(cx, 0).type;
+    const Type *from = input_view(cx, 0).type, *to = result_view(cx, 0).type;
     infer_effect(cx);
     if (!require_kept_elements(cx))
         return;
@@ -78,7 +84,7 @@ void triton_reshape(Infer *cx) {
 
 void triton_trans(Infer *cx) {
     DimList order = attr_ints(cx, "order");
-    Shape from = shaped_input(cx, 0).type->shape, to = shape_new(cx, from.rank);
+    Shape from = input_view(cx, 0).type->shape, to = shape_new(cx, from.rank);
     uint64_t axes;
     infer_effect(cx);
     if (order.count < 0 || from.rank < 0 || !require_kept_elements(cx))
@@ -90,15 +96,14 @@ void triton_trans(Infer *cx) {
                require_axes(cx, order, from.rank, &axes)) {
         for (int axis = 0; axis < from.rank; axis++)
             to.dims[axis] = shape_dim(from, order.at[axis]);
-        require_shape_of(cx, shaped_result(cx, 0), to);
+        require_shape_of(cx, result_view(cx, 0), to);
     }
 }
 
 void triton_splat(Infer *cx) {
     infer_effect(cx);
     if (input_type(cx, 0)->kind == TYPE_SCALAR)
-        require_same_elements(cx, (TensorOrMemory){.type = input_type(cx, 0)},
-                              shaped_result(cx, 0));
+        require_same_elements(cx, (TensorOrMemory){.type = input_type(cx, 0)}, result_view(cx, 0));
 }
 
 void triton_unsplat(Infer *cx) {
@@ -109,8 +114,8 @@ void triton_unsplat(Infer *cx) {
 
 void triton_make_range(Infer *cx) {
     Dim start = attr_int(cx, "start", DIM_UNKNOWN), end = attr_int(cx, "end", DIM_UNKNOWN);
-    set_tensor(cx, 0, DTYPE_I32,
-               SHAPE(require_size(cx, dim_sub(cx->dims, end, start), "its range")));
+    if (require(cx, cond_lt(cx->dims, start, end), "has the empty range from {} to {}", start, end))
+        set_tensor(cx, 0, DTYPE_I32, SHAPE(dim_sub(cx->dims, end, start)));
 }
 
 void triton_join(Infer *cx) {
@@ -173,7 +178,7 @@ typedef struct Factor {
 } Factor;
 
 static Factor factor_of(Infer *cx, int input, bool is_right) {
-    TensorOrMemory value = shaped_input(cx, input);
+    TensorOrMemory value = input_view(cx, input);
     Shape shape = value.type->shape;
     return (Factor){value, shape_dim(shape, is_right ? -1 : -2),
                     shape_dim(shape, is_right ? -2 : -1)};
@@ -203,7 +208,7 @@ void triton_dot(Infer *cx) {
     if (a_bits && b_bits && a_bits != b_bits)
         report_error(cx, "type-mismatch", "multiplies elements of {} bits by ones of {}", a_bits,
                      b_bits);
-    else if (check_product(cx, a, b, shaped_input(cx, 2)) && input_type(cx, 2)->kind == TYPE_TENSOR)
+    else if (check_product(cx, a, b, input_view(cx, 2)) && input_type(cx, 2)->kind == TYPE_TENSOR)
         set_tensor(cx, 0, input_dtype(cx, 2), input_shape(cx, 2));
 }
 
@@ -224,13 +229,20 @@ void triton_dot_scaled(Infer *cx) {
     Factor a = unpacked(cx, factor_of(cx, 0, false), "a_elem_type", "lhs_k_pack");
     Factor b = unpacked(cx, factor_of(cx, 1, true), "b_elem_type", "rhs_k_pack");
     infer_effect(cx);
-    if (!check_product(cx, a, b, shaped_input(cx, 2)))
+    if (!check_product(cx, a, b, input_view(cx, 2)))
         return;
     bool has_a_scale = dim_list_at(attr_ints(cx, "operandSegmentSizes"), 3, 0) != 0;
-    for (int scale = 3; scale < input_count(cx); scale++)
+    for (int scale = 3; scale < input_count(cx); scale++) {
         require_equal(cx, input_axis(cx, scale, -2),
                       input_axis(cx, 2, scale == 3 && has_a_scale ? -2 : -1),
                       "a scale has a row for each row of A, or for each column of B");
+        Dim groups = input_dim(cx, scale, -1);
+        require(cx,
+                cond_or(cx->dims, cond_eq(cx->dims, groups, dim_floor_div(cx->dims, a.k, 32)),
+                        cond_eq(cx->dims, groups, dim_floor_div(cx->dims, a.k, 16))),
+                "needs a scale for each 16 or 32 of its {} summed elements, but `{}` has {}", a.k,
+                input_name(cx, scale), groups);
+    }
     set_tensor(cx, 0, input_dtype(cx, 2), input_shape(cx, 2));
 }
 
@@ -248,7 +260,7 @@ static void set_combined(Infer *cx, Shape shape) {
     }
     infer_region(cx, body, (ValueInfos){0}, DIM_UNKNOWN);
     for (int i = 0; i < count; i++)
-        if (require_same_elements(cx, shaped_input(cx, i), shaped_result(cx, i)))
+        if (require_same_elements(cx, input_view(cx, i), result_view(cx, i)))
             set_result(cx, i, i, shape);
 }
 
@@ -264,4 +276,33 @@ void triton_scan(Infer *cx) {
     int64_t axis = attr_int(cx, "axis", -1);
     safe_if(cx, axis >= 0 && axis < input_rank(cx, 0), "its axis is out of range");
     set_combined(cx, same_shape_inputs(cx, 0, input_count(cx)));
+}
+
+// Warp specialization
+
+// The generic form holds the partitions in an op in the second region.
+const Region *triton_partitions(const Op *op) {
+    const Region *second = op->regions ? op->regions->next : NULL;
+    bool is_wrapped =
+        second && second->first && str_ends_with(second->first->kind->name, ".partitions");
+    return is_wrapped ? second->first->regions : second;
+}
+
+void triton_warp_specialize(Infer *cx) {
+    DimList warps = attr_ints(cx, "partitionNumWarps");
+    const Region *body = require_region(cx, 0);
+    infer_effect(cx);
+    if (!body || !require_result_count(cx, body->outputs.count))
+        return;
+    int count = 0;
+    for (const Region *partition = triton_partitions(cx->op); partition;
+         partition = partition->next) {
+        Dim size = dim_list_at(warps, count++, 0);
+        if (size < 1 || size & (size - 1))
+            invalid_op(cx, "needs a power of two of warps for partition {}", count - 1);
+        else if (input_count(cx)) // later releases give the captures to the op that wraps them
+            require_like_operands(cx, partition->inputs, "a partition");
+    }
+    if (count != warps.count)
+        invalid_op(cx, "has {} partitions, but numbers of warps for {}", count, warps.count);
 }

@@ -194,6 +194,7 @@ static void build_mfma(Builder *builder) {
 static void build_mfma_operand(Builder *builder, const DotOperand *operand) {
     Matrix axes = start_matrix(builder, operand);
     int other_bits = read_mfma(builder).at[operand->index];
+    builder->splits_k = true;
     step_k_width(builder, operand);
     lanes(builder, operand->other, other_bits);
     lanes(builder, operand->k, MFMA_LANE_BITS - other_bits);
@@ -262,6 +263,7 @@ static void build_wmma_operand(Builder *builder, const DotOperand *operand) {
     Matrix axes = start_matrix(builder, operand);
     Wmma wmma = read_wmma(builder);
     int64_t width = operand->k_width;
+    builder->splits_k = !wmma.tiles;
     if (wmma.version < 3 && (width > 16 || width < (wmma.version == 1 ? 8 : 4)))
         refuse(builder, "has kWidth {}, which WMMA version {} lacks", width, wmma.version);
     step_k_width(builder, operand);
@@ -327,7 +329,7 @@ static void build_dpas_operand(Builder *builder, const DotOperand *operand) {
 static const TileEncoding encodings[] = {
     {"blocked",    build_blocked,    build_blocked_operand},
     {"nvidia_mma", build_nvidia_mma, build_nvidia_operand, .is_matrix = true},
-    {"amd_mfma",   build_mfma,       build_mfma_operand,   .is_matrix = true, .operand_splits_k = true},
+    {"amd_mfma",   build_mfma,       build_mfma_operand,   .is_matrix = true},
     {"amd_wmma",   build_wmma,       build_wmma_operand,   .is_matrix = true},
     {"dpas",       build_dpas,       build_dpas_operand,   .is_matrix = true},
 };

@@ -15,6 +15,9 @@ typedef struct Builder {
     int rank;
     PerAxis shape; // logarithms
     PerAxis order; // the axes along which the tile repeats, first to last
+    // A dot operand is split along K where its parent is split over blocks along that axis.
+    // Otherwise those blocks hold copies.
+    bool splits_k;
     bool has_failed;
     Str problem; // empty if the encoding is sound, but its layout is not known here
 } Builder;
@@ -30,8 +33,7 @@ typedef struct TileEncoding {
     const char *name;
     void (*build)(Builder *builder);
     void (*build_operand)(Builder *builder, const DotOperand *operand);
-    bool is_matrix;        // it has rows and columns
-    bool operand_splits_k; // over blocks, where the parent splits that axis; others replicate it
+    bool is_matrix; // it has rows and columns
 } TileEncoding;
 
 // NULL if there is no row for it.
