@@ -3,6 +3,7 @@
 #include "infer/control.h"
 #include "infer/state.h"
 #include "rules/fold.h"
+#include "rules/sequence_type.h"
 
 static Str region_name(Infer *cx, const Region *region) {
     if (region->name.size || !cx->op->regions->next)
@@ -55,8 +56,7 @@ ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, C
     return region ? run_guarded(cx, region, arguments, runs, &is_dead_end) : (ValueInfos){0};
 }
 
-// One size may serve for both: `1 if n == 1 else n` is `n`.
-static Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b) {
+Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b) {
     Cond are_equal = cond_eq(dims, a, b);
     if (are_equal == COND_TRUE)
         return dim_simpler(dims, a, b);
@@ -81,21 +81,33 @@ static Shape join_shapes(Infer *cx, Cond condition, Shape a, Shape b) {
     return shape;
 }
 
+// An empty sequence has no item to disagree.
+static const Type *join_sequences(Infer *cx, Cond condition, const Type *a, const Type *b) {
+    Dim length_a = a->shape.dims[0], length_b = b->shape.dims[0];
+    const Type *item = length_a == 0   ? b->parts[0]
+                       : length_b == 0 ? a->parts[0]
+                                       : type_join(cx, condition, a->parts[0], b->parts[0]);
+    Shape totals = shape_new(cx, item->shape.rank);
+    for (int axis = 0; axis < totals.rank; axis++)
+        totals.dims[axis] =
+            join_sizes(cx, condition, sequence_total(cx, a, axis), sequence_total(cx, b, axis));
+    return sequence_with_totals(cx, item, join_sizes(cx, condition, length_a, length_b), totals);
+}
+
 const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b) {
     if (a == b || dim_is_int(condition))
         return condition == COND_FALSE ? b : a;
     if (a->kind != b->kind || a->kind == TYPE_OPAQUE ||
         (a->kind == TYPE_TUPLE && a->part_count != b->part_count))
         return cx->types->unknown;
+    bool are_listed_alike = a->part_count == b->part_count && a->part_count > 1;
+    if (a->kind == TYPE_SEQUENCE && !are_listed_alike)
+        return join_sequences(cx, condition, a, b);
     Type model = {a->kind, a->dtype == b->dtype ? a->dtype : DTYPE_UNKNOWN,
-                  join_shapes(cx, condition, a->shape, b->shape),
-                  a->part_count == b->part_count ? a->part_count : 1};
+                  join_shapes(cx, condition, a->shape, b->shape), a->part_count};
     const Type **parts = arena_raw_array(cx->arena, const Type *, model.part_count);
     for (int i = 0; i < model.part_count; i++)
         parts[i] = type_join(cx, condition, a->parts[i], b->parts[i]);
-    // An empty sequence has no item to disagree.
-    if (a->kind == TYPE_SEQUENCE && (a->shape.dims[0] == 0 || b->shape.dims[0] == 0))
-        parts[0] = (a->shape.dims[0] == 0 ? b : a)->parts[0];
     model.parts = parts;
     return type_intern(cx->types, &model);
 }

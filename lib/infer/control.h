@@ -13,6 +13,8 @@ ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, C
 // the condition is DIM_UNKNOWN, unknown.
 ValueInfo info_join(Infer *cx, Cond condition, ValueInfo a, ValueInfo b);
 const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b);
+// dim_choice, or one of the two sizes if it serves for both: `1 if n == 1 else n` is `n`.
+Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b);
 
 // The op's regions are alternatives without inputs. Region i runs if `taken[i]`, and exactly one
 // does. Sets the op's results.
@@ -25,18 +27,27 @@ struct Loop {
     // Analyses one trip with infer_region, and returns as many carried values for the next. It is
     // called until they stop changing, and only the last call leaves anything in the answer.
     ValueInfos (*trip)(Infer *cx, Loop *loop, ValueInfos carried);
-    Dim trip_count;    // DIM_UNKNOWN if data decides; `trip` may set it
-    void *state;       // for `trip`
-    int first_symbol;  // set by infer_loop: symbols from this index on may differ between trips
-    bool is_unrolling; // `trip` is called for one trip, `trip_number`, and not for all
+    Dim trip_count;   // DIM_UNKNOWN if data decides; `trip` may set it
+    void *state;      // for the callbacks
+    int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
+
+    // Optional, for a loop whose body decides when to stop. Carried counters are then followed,
+    // `trip` must set the next two members, and this gives `trip_count` from `goes_on` with what is
+    // carried replaced by formulas in the trip number.
+    Dim (*count_trips)(Infer *cx, const Loop *loop, Cond goes_on);
+    Dim trip_symbol; // the trip's number, from 0
+    Cond goes_on;    // at the end of the trip, the body asks for another
+
+    bool is_unrolling; // `trip` is called for the one trip `trip_number`, and not for all
     int trip_number;
 };
 
 // Returns the carried values after the loop.
 ValueInfos infer_loop(Infer *cx, Loop *loop);
-// After infer_loop: where there are only a few trips, follows them one by one, and improves
-// `results` by that. It leaves nothing else in the answer, but `trip` is called again.
-void refine_by_unrolling(Infer *cx, Loop *loop, ValueInfos results);
+// After infer_loop, for a loop with `count_trips`: if there are only a few trips, follows them one
+// by one, and improves `results` and `trip_count`. It leaves nothing else in the answer.
+// `most_trips` is the loop's limit if it is sure to start, or DIM_UNKNOWN.
+void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos results);
 // What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
 const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 

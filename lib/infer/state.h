@@ -69,6 +69,7 @@ struct Driver {
     size_t ops_run, most_ops_run; // past the most, calls and loops are no longer followed
     FunctionState *functions;
     Map calls;
+    Array(Dim) bindings; // scratch space for induction.c, by symbol index
     Numbering numbering;
     CallSite *call_site;               // of the function being analysed; NULL for a plain call
     bool has_cases;                    // some value has been given cases

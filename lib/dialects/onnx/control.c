@@ -1,7 +1,7 @@
 // If and Loop, and the ops with which onnx-mlir's text ends a region or leaves an operand out.
 #include "infer/control.h"
 #include "dialects/onnx/onnx.h"
-#include "dim/node.h"
+#include "infer/induction.h"
 
 static bool require_condition(Infer *cx, int input) {
     return !has_input(cx, input) ||
@@ -30,34 +30,31 @@ typedef struct OnnxLoop {
     Dim limit;          // at least 0; DIM_UNKNOWN if data decides or there is none
     Cond starts;        // the first condition
     Cond runs;          // there is a first trip
-    Dim by_body;        // trips until the body says stop; INT64_MAX if it never does
     ValueInfos outputs; // of the body
 } OnnxLoop;
 
-// How many trips there are if `goes_on` is `trip <= n` for an n that no trip changes.
-static Dim trips_until_false(Infer *cx, const Loop *loop, Dim trip, Cond goes_on) {
-    DimTable *dims = cx->dims;
-    if (dim_is_int(goes_on))
-        return goes_on == COND_TRUE ? INT64_MAX : 1;
-    bool is_at_most = dim_is_known(goes_on) && dim_has_kind(dims, goes_on, COND_LE);
-    if (!is_at_most && !(dim_is_known(goes_on) && dim_has_kind(dims, goes_on, COND_GE)))
-        return DIM_UNKNOWN;
-    const Dim *sides = dim_view(dims, goes_on).operands;
-    Dim slack = is_at_most ? dim_sub(dims, sides[1], sides[0]) : dim_sub(dims, sides[0], sides[1]);
-    Dim last_going_on = dim_add(dims, slack, trip);
-    if (dim_has_symbol_from(dims, last_going_on, loop->first_symbol))
-        return DIM_UNKNOWN;
-    return dim_max(dims, dim_add(dims, last_going_on, 2), 1);
+// `max(trips, 0)` where that is the same as the choice, as it is for `while i < n`.
+static Dim none_unless(DimTable *dims, Cond starts, Dim trips) {
+    Dim clamped = dim_max(dims, simplify_supposing(dims, starts, trips), 0);
+    return choose_size(dims, starts, clamped, 0);
 }
 
-static Dim count_trips(Infer *cx, const OnnxLoop *state) {
-    // Without a condition operand the specification ignores the body's, and ONNX Runtime does not.
-    if (state->by_body != INT64_MAX && !has_input(cx, LOOP_CONDITION))
-        return DIM_UNKNOWN;
-    Dim trips = state->by_body == INT64_MAX ? state->limit : state->by_body;
-    if (has_input(cx, LOOP_LIMIT) && state->limit != INT64_MAX)
-        trips = dim_min(cx->dims, trips, state->limit);
-    return dim_choice(cx->dims, state->starts, trips == INT64_MAX ? DIM_UNKNOWN : trips, 0);
+// ONNX Runtime heeds the body's condition even where the op has no condition operand.
+static Dim count_trips(Infer *cx, const Loop *loop, Cond goes_on) {
+    DimTable *dims = cx->dims;
+    const OnnxLoop *state = loop->state;
+    Stop stop = find_stop(cx, loop, goes_on);
+    Dim limit = state->limit, trips;
+    // Exporters write a `while` loop with the greatest integer as its limit. A run that completes
+    // has then come to the stop.
+    if (limit == INT64_MAX)
+        trips = stop.happens == COND_FALSE ? DIM_UNKNOWN : stop.trips;
+    else
+        trips = dim_choice(dims, stop.happens, dim_min(dims, stop.trips, limit), limit);
+    if (limit == INT64_MAX || !dim_is_known(limit))
+        safe_if(cx, cond_or(dims, cond_not(dims, state->starts), stop.happens),
+                "the loop may not end");
+    return none_unless(dims, state->starts, trips);
 }
 
 // The body's first two arguments are scalars, unless it declares them as lists of one.
@@ -70,14 +67,14 @@ static ValueInfo body_scalar(Infer *cx, int index, DType dtype, Dim value) {
 static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     OnnxLoop *state = loop->state;
     bool is_bounded = state->limit != 0 && state->limit != INT64_MAX;
-    Dim trip =
+    loop->trip_symbol =
         loop->is_unrolling
             ? loop->trip_number
             : data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
 
     ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, carried.count + 2),
                             carried.count + 2};
-    arguments.items[0] = body_scalar(cx, 0, DTYPE_I64, trip);
+    arguments.items[0] = body_scalar(cx, 0, DTYPE_I64, loop->trip_symbol);
     arguments.items[1] = body_scalar(cx, 1, DTYPE_I1, COND_TRUE);
     for (int i = 0; i < carried.count; i++)
         arguments.items[2 + i] = carried.items[i];
@@ -87,9 +84,7 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     bool is_condition = condition->type->dtype == DTYPE_I1 && condition->type->size == 1;
     if (!is_condition)
         not_checked(cx);
-    state->by_body =
-        is_condition ? trips_until_false(cx, loop, trip, info_fill(cx, condition)) : DIM_UNKNOWN;
-    loop->trip_count = count_trips(cx, state);
+    loop->goes_on = is_condition ? info_fill(cx, condition) : DIM_UNKNOWN;
     return (ValueInfos){state->outputs.items + 1, carried.count};
 }
 
@@ -129,23 +124,21 @@ static void infer_onnx_loop(Infer *cx) {
         .starts = has_input(cx, LOOP_CONDITION) ? input_cond(cx, LOOP_CONDITION) : COND_TRUE,
     };
     state.runs = cond_and(dims, state.starts, cond_ge(dims, state.limit, 1));
-    Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state, 0};
-    ValueInfos results = infer_loop(cx, &loop);
+    Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state,
+                 .count_trips = count_trips};
+    ValueInfos results = infer_loop(cx, &loop), outputs = state.outputs;
+    refine_by_unrolling(cx, &loop, state.starts == COND_TRUE ? state.limit : DIM_UNKNOWN, results);
+    set_infos(cx, 0, results);
 
-    // Exporters write a `while` loop with the greatest integer as its limit.
     Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;
-    if (!dim_is_known(trips) && !dim_is_known(limit))
-        never_safe(cx, "the loop may not end");
     if (!dim_is_known(trips) && output_count(cx) > carried)
         trips = data_size(cx, state.runs == COND_TRUE ? 1 : 0, limit);
     for (int i = carried; i < output_count(cx); i++) {
-        const Type *item = type_after_loop(cx, &loop, state.outputs.items[1 + i].type);
+        const Type *item = type_after_loop(cx, &loop, outputs.items[1 + i].type);
         if (!item->is_complete)
             never_safe(cx, "a scanned value may change its shape between trips");
         set_scanned(cx, i, item, trips);
     }
-    refine_by_unrolling(cx, &loop, results);
-    set_infos(cx, 0, results);
 }
 
 static void infer_nothing(Infer *cx) {

@@ -18,11 +18,26 @@ static void infer_matmul(Infer *cx) {
     set_shape(cx, 0, product);
 }
 
+// ONNX Runtime's kernel takes a vector as a matrix of one row, so `Squeeze` then `Gemm` runs at a
+// batch of 1. It refuses the model on loading only if ONNX's own inference finds that rank.
+static Shape row_times_matrix(Infer *cx, int left, int right, bool swaps_left, bool swaps_right) {
+    report(cx, SEVERITY_NOTE, "runtime-differs",
+           MESSAGE("takes `{}` as one row in ONNX Runtime, but needs a matrix by the specification",
+                   input_name(cx, left)));
+    never_safe(cx, "the specification needs a matrix");
+    require_equal(cx, swaps_left ? named_size(1, "the number of rows") : input_axis(cx, left, 0),
+                  input_axis(cx, right, swaps_right ? 1 : 0), "these axes are summed over");
+    return shape_copy(cx, SHAPE(swaps_left ? input_dim(cx, left, 0) : 1,
+                                input_dim(cx, right, swaps_right ? 0 : 1)));
+}
+
 Shape gemm_shape(Infer *cx, int left, int right, int addend) {
-    if (!require_rank(cx, left, 2) || !require_rank(cx, right, 2))
+    bool is_row = input_rank(cx, left) == 1;
+    if ((!is_row && !require_rank(cx, left, 2)) || !require_rank(cx, right, 2))
         return shape_unknown();
     bool swaps_left = attr_int(cx, "transA", 0), swaps_right = attr_int(cx, "transB", 0);
-    Shape shape = input_rank(cx, left) == 2 && input_rank(cx, right) == 2
+    Shape shape = is_row ? row_times_matrix(cx, left, right, swaps_left, swaps_right)
+                  : input_rank(cx, left) == 2 && input_rank(cx, right) == 2
                       ? matmul_shape(cx, left, right, swaps_left, swaps_right)
                       : shape_copy(cx, SHAPE(input_dim(cx, left, swaps_left ? 1 : 0),
                                              input_dim(cx, right, swaps_right ? 0 : 1)));

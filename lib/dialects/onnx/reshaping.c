@@ -1,5 +1,6 @@
 // Operators that give the same elements another shape, or repeat them.
 #include "dialects/onnx/operands.h"
+#include "infer/cases.h"
 
 static void set_reshaped(Infer *cx, Shape shape) {
     set_shape(cx, 0, shape);
@@ -116,16 +117,36 @@ static void infer_flatten(Infer *cx) {
 
 // Axes of size 1
 
-// False if a size may or may not be 1, which leaves the rank open.
-static bool find_unit_axes(Infer *cx, Shape shape, uint64_t *set) {
-    for (int i = 0; i < shape.rank; i++) {
-        Cond is_unit = cond_eq(cx->dims, shape.dims[i], 1);
-        if (is_unit == COND_TRUE)
-            *set |= UINT64_C(1) << i;
-        else if (is_unit != COND_FALSE)
-            return false;
+// Removes every axis of size 1. Each size that may or may not be 1 doubles the result's cases.
+static void squeeze_every_unit_axis(Infer *cx, Shape input) {
+    enum { MOST_COMBINATIONS = 16 };
+    DimTable *dims = cx->dims;
+    Case cases[MOST_COMBINATIONS] = {{COND_TRUE}};
+    uint64_t removed[MOST_COMBINATIONS] = {0};
+    int count = 1;
+    for (int axis = 0; axis < input.rank; axis++) {
+        Cond is_unit = cond_eq(dims, input.dims[axis], 1);
+        bool is_open = !dim_is_int(is_unit);
+        if (is_open && 2 * count > MOST_COMBINATIONS) {
+            set_shape(cx, 0, shape_unknown());
+            return;
+        }
+        for (int i = 0; i < count && is_unit != COND_FALSE; i++) {
+            if (is_open) {
+                cases[count + i].condition =
+                    cond_and(dims, cases[i].condition, cond_not(dims, is_unit));
+                removed[count + i] = removed[i];
+            }
+            cases[i].condition = cond_and(dims, cases[i].condition, is_unit);
+            removed[i] |= UINT64_C(1) << axis;
+        }
+        count *= is_open ? 2 : 1;
     }
-    return true;
+    for (int i = 0; i < count; i++) {
+        set_reshaped(cx, reduce_shape(cx, input, removed[i], false));
+        cases[i].info = *output_info(cx, 0);
+    }
+    set_info(cx, 0, info_of_cases(cx, cases, count));
 }
 
 static void infer_squeeze(Infer *cx) {
@@ -138,11 +159,11 @@ static void infer_squeeze(Infer *cx) {
         set_shape(cx, 0, shape_new(cx, axes.count == 1 ? input.rank - 1 : RANK_UNKNOWN));
         return;
     }
-    uint64_t set = 0;
-    if (axes.count == 0 && !find_unit_axes(cx, input, &set)) {
-        set_shape(cx, 0, shape_unknown());
+    if (axes.count == 0) {
+        squeeze_every_unit_axis(cx, input);
         return;
     }
+    uint64_t set = 0;
     for (int i = 0, axis; i < axes.count; i++) {
         if (!require_axis(cx, axes.at[i], input.rank, &axis) ||
             !require(cx, cond_eq(cx->dims, input.dims[axis], 1),

@@ -1,7 +1,8 @@
 // Sequences and optionals. A short sequence of known length has a type for each item; any other
-// has only what its items share.
+// has what its items share, and the totals of the axes along which they differ.
 #include "dialects/onnx/operands.h"
 #include "infer/control.h"
+#include "rules/sequence_type.h"
 
 enum { MOST_ITEMS = 256 };
 
@@ -87,7 +88,11 @@ static void infer_sequence_insert(Infer *cx) {
     expect(cx, item->dtype == old.shared->dtype && item->dtype != DTYPE_UNKNOWN);
     if (!is_listed(old, position, length)) {
         const Type *shared = old.length == 0 ? item : type_join(cx, DIM_UNKNOWN, old.shared, item);
-        set_type(cx, 0, type_sequence(cx->types, shared, length));
+        Shape totals = shape_new(cx, shared->shape.rank);
+        for (int axis = 0; axis < totals.rank && input_type(cx, 0)->kind == TYPE_SEQUENCE; axis++)
+            totals.dims[axis] = dim_add(cx->dims, sequence_total(cx, input_type(cx, 0), axis),
+                                        shape_dim(item->shape, axis));
+        set_type(cx, 0, sequence_with_totals(cx, shared, length, totals));
         return;
     }
     const Type **parts = new_parts(cx, length);
@@ -132,6 +137,43 @@ static const Type *piece_type(Infer *cx, int axis, Dim size) {
                            shape_with(cx, input_shape(cx, 0), axis, size));
 }
 
+// `count` pieces of the first operand, each of this size or, if it is unknown, of differing sizes.
+static void set_pieces(Infer *cx, int axis, Dim size, Dim count) {
+    Shape totals = shape_with(cx, shape_new(cx, input_rank(cx, 0)), axis, input_dim(cx, 0, axis));
+    set_type(cx, 0, sequence_with_totals(cx, piece_type(cx, axis, size), count, totals));
+}
+
+static void set_pieces_of_any_rank(Infer *cx) {
+    const Type *item = type_tensor(cx->types, input_dtype(cx, 0), shape_unknown());
+    set_type(cx, 0, type_sequence(cx->types, item, DIM_UNKNOWN));
+}
+
+// One item for each index of the axis.
+static void unbind(Infer *cx, int axis, bool keeps_axis) {
+    Shape piece = reduce_shape(cx, input_shape(cx, 0), UINT64_C(1) << axis, keeps_axis);
+    const Type *item = type_tensor(cx->types, input_dtype(cx, 0), piece);
+    set_type(cx, 0, type_sequence(cx->types, item, input_dim(cx, 0, axis)));
+}
+
+// The specification ignores `keepdims` beside a `split`. ONNX Runtime drops the axis all the same
+// if the split is a scalar, and fails if a piece is longer than 1.
+static void unbind_by_step(Infer *cx, int axis, Dim step) {
+    DimTable *dims = cx->dims;
+    Dim size = input_dim(cx, 0, axis);
+    Cond is_empty = cond_eq(dims, shape_size(cx, input_shape(cx, 0)), 0);
+    Cond are_ones = cond_or(dims, cond_eq(dims, step, 1), cond_eq(dims, size, 1));
+    if (!require(cx, cond_ge(dims, step, 1), "cannot make pieces of {}", step) ||
+        !require(cx, cond_or(dims, are_ones, is_empty),
+                 "cannot drop axis {} from pieces of {}, as `keepdims` asks", axis, step))
+        return;
+    report(cx, SEVERITY_NOTE, "runtime-differs",
+           MESSAGE("drops axis {} in ONNX Runtime, but keeps it by the specification", axis));
+    unbind(cx, axis, false);
+    set_type(cx, 0,
+             type_with_shape(cx->types, output_info(cx, 0)->type,
+                             SHAPE(dim_ceil_div(dims, size, step))));
+}
+
 static void split_by_step(Infer *cx, int axis, Dim step) {
     Dim size = input_dim(cx, 0, axis);
     if (!require(cx, cond_ge(cx->dims, step, 1), "cannot make pieces of {}", step))
@@ -139,7 +181,7 @@ static void split_by_step(Infer *cx, int axis, Dim step) {
     Dim count = dim_ceil_div(cx->dims, size, step);
     if (!dim_is_int(count) || count < 1 || count > MOST_ITEMS) {
         Dim shared = cond_divides(cx->dims, step, size) == COND_TRUE ? step : DIM_UNKNOWN;
-        set_type(cx, 0, type_sequence(cx->types, piece_type(cx, axis, shared), count));
+        set_pieces(cx, axis, shared, count);
         return;
     }
     const Type **parts = new_parts(cx, count);
@@ -148,12 +190,32 @@ static void split_by_step(Infer *cx, int axis, Dim step) {
     set_items(cx, parts, (int)count);
 }
 
+// A list of any length that is filled with one size, as in PyTorch's `repeat_interleave`. ONNX
+// Runtime takes an empty list as no list.
+static bool split_by_fill(Infer *cx, int axis) {
+    DimTable *dims = cx->dims;
+    Dim size = input_int(cx, 1), count = input_dim(cx, 1, 0), whole = input_dim(cx, 0, axis);
+    if (input_rank(cx, 1) != 1 || is_small(input_type(cx, 1)) || !dim_is_known(size) ||
+        simplify_supposing(dims, cond_eq(dims, count, 0), whole) != 0)
+        return false;
+    require_equal(cx, input_axis(cx, 0, axis),
+                  named_size(dim_mul(dims, count, size), "the sum of the pieces"), NULL);
+    expect(cx, cond_ge(dims, size, 0));
+    set_pieces(cx, axis, size, count);
+    return true;
+}
+
 static void split_by_sizes(Infer *cx, int axis) {
+    if (split_by_fill(cx, axis))
+        return;
     DimList sizes = list_argument(cx, 1, NULL);
     if (sizes.count < 1) {
         Dim count = input_rank(cx, 1) == 1 && sizes.count < 0 ? input_dim(cx, 1, 0) : DIM_UNKNOWN;
         not_checked(cx);
-        set_type(cx, 0, type_sequence(cx->types, piece_type(cx, axis, DIM_UNKNOWN), count));
+        if (input_rank(cx, 1) == 1)
+            set_pieces(cx, axis, DIM_UNKNOWN, count);
+        else
+            set_pieces_of_any_rank(cx);
         return;
     }
     const Type **parts = new_parts(cx, sizes.count);
@@ -167,20 +229,19 @@ static void split_by_sizes(Infer *cx, int axis) {
 }
 
 static void infer_split_to_sequence(Infer *cx) {
-    Shape shape = input_shape(cx, 0);
+    bool keeps_axis = attr_int(cx, "keepdims", 1) != 0;
     int axis;
-    if (!require_axis(cx, attr_int(cx, "axis", 0), shape.rank, &axis)) {
-        const Type *item = type_tensor(cx->types, input_dtype(cx, 0), shape_unknown());
-        set_type(cx, 0, type_sequence(cx->types, item, DIM_UNKNOWN));
-    } else if (!has_input(cx, 1)) {
-        Shape piece = reduce_shape(cx, shape, UINT64_C(1) << axis, attr_int(cx, "keepdims", 1));
-        const Type *item = type_tensor(cx->types, input_dtype(cx, 0), piece);
-        set_type(cx, 0, type_sequence(cx->types, item, shape.dims[axis]));
-    } else if (input_rank(cx, 1) == 0) {
-        split_by_step(cx, axis, input_int(cx, 1));
-    } else {
+    if (!require_axis(cx, attr_int(cx, "axis", 0), input_rank(cx, 0), &axis))
+        set_pieces_of_any_rank(cx);
+    else if (!has_input(cx, 1))
+        unbind(cx, axis, keeps_axis);
+    else if (input_rank(cx, 1) != 0)
         split_by_sizes(cx, axis);
-    }
+    else if (keeps_axis)
+        split_by_step(cx, axis, input_int(cx, 1));
+    else
+        unbind_by_step(cx, axis, input_int(cx, 1));
+    set_fill(cx, 0, input_int(cx, 0));
 }
 
 // Whether the first operand comes straight from an op of this kind; `*at_maker` then looks at it.
@@ -191,30 +252,40 @@ static bool is_made_by(const Infer *cx, const char *kind, Infer *at_maker) {
 }
 
 // The pieces of a split whose number is not fixed are not listed, but each has a formula.
-// Returns the axis that was split, or -1 if the sequence is no such pieces.
-static int split_axis(const Infer *cx, Infer *split) {
-    if (!is_made_by(cx, "onnx.SplitToSequence", split) ||
-        input_type(cx, 0)->kind != TYPE_SEQUENCE || input_rank(split, 1) != 0)
-        return -1;
-    Dim axis = attr_int(split, "axis", 0);
-    if (!dim_is_known(input_dim(split, 0, axis)))
-        return -1;
-    return (int)(axis < 0 ? axis + input_rank(split, 0) : axis);
+static const Type *piece_at(Infer *cx, Infer *split, Dim position) {
+    Dim axis = attr_int(split, "axis", 0), size = input_dim(split, 0, axis);
+    if (input_rank(split, 1) != 0 || !dim_is_known(size) || !attr_int(split, "keepdims", 1))
+        return NULL;
+    return piece_type(split, (int)(axis < 0 ? axis + input_rank(split, 0) : axis),
+                      piece_size(cx, size, input_int(split, 1), position));
+}
+
+// For a list that was split into its elements, such as the counts of `repeat_interleave`.
+static Dim element_at(Infer *cx, Infer *split, Dim position) {
+    const Type *whole = input_type(split, 0), *sequence = input_type(cx, 0);
+    if (whole->shape.rank != 1 || sequence->parts[0]->size != 1)
+        return DIM_UNKNOWN;
+    Progression progression = info_progression(input_info(split, 0));
+    if (progression.step != 0)
+        return progression_at(cx->dims, progression, position);
+    DimList elements = input_elements(split, 0);
+    return position >= 0 && position < elements.count ? elements.at[position] : DIM_UNKNOWN;
 }
 
 static void infer_sequence_at(Infer *cx) {
     Sequence sequence = sequence_operand(cx);
     Dim position = require_position(cx, 1, sequence.length, sequence.length);
-    const Type *item = sequence.shared;
     Infer split;
-    int axis = item->is_complete ? -1 : split_axis(cx, &split);
+    bool is_sequence = input_type(cx, 0)->kind == TYPE_SEQUENCE;
+    bool is_split = is_sequence && is_made_by(cx, "onnx.SplitToSequence", &split);
+    const Type *item = NULL;
     if (is_listed(sequence, position, sequence.length))
         item = sequence.items[position];
-    else if (axis >= 0)
-        item =
-            piece_type(&split, axis,
-                       piece_size(cx, input_dim(&split, 0, axis), input_int(&split, 1), position));
-    set_type(cx, 0, item);
+    else if (is_split && !sequence.shared->is_complete)
+        item = piece_at(cx, &split, position);
+    set_type(cx, 0, item ? item : sequence.shared);
+    Dim fill = is_sequence ? input_fill(cx, 0) : DIM_UNKNOWN;
+    set_fill(cx, 0, is_split && !dim_is_known(fill) ? element_at(cx, &split, position) : fill);
 }
 
 // Joining
@@ -247,13 +318,10 @@ static void infer_concat_from_sequence(Infer *cx) {
         not_checked(cx);
         return;
     }
-    Infer split;
     if (sequence.items)
         item = join_listed(cx, sequence, stacks ? -1 : axis);
-    else if (!stacks && split_axis(cx, &split) == axis)
-        item = input_shape(&split, 0);
     else if (!stacks)
-        item = shape_with(cx, item, axis, dim_mul(cx->dims, item.dims[axis], sequence.length));
+        item = shape_with(cx, item, axis, sequence_total(cx, input_type(cx, 0), axis));
     if (!sequence.items && !sequence.shared->is_complete)
         not_checked(cx);
     set_tensor(cx, 0, sequence.shared->dtype,

@@ -1,0 +1,195 @@
+#include "infer/induction.h"
+
+#include "infer/state.h"
+
+static bool varies(const Infer *cx, const Loop *loop, Dim dim) {
+    return !dim_is_known(dim) || dim_has_symbol_from(cx->dims, dim, loop->first_symbol);
+}
+
+// Substitution
+
+// The driver keeps one table of symbols' values for all loops, which is unknown between uses.
+static void bind(Infer *cx, Dim symbol, Dim value) {
+    Driver *driver = cx->driver;
+    while (driver->bindings.count < (size_t)dims_symbol_count(cx->dims))
+        array_push(cx->arena, &driver->bindings, DIM_UNKNOWN);
+    if (dim_has_kind(cx->dims, symbol, DIM_SYMBOL))
+        driver->bindings.items[dim_view(cx->dims, symbol).operands[0]] = value;
+}
+
+static Dim with_bindings(Infer *cx, Dim dim) {
+    Driver *driver = cx->driver;
+    return dim_substitute(cx->dims, dim, driver->bindings.items, (int)driver->bindings.count);
+}
+
+static void bind_recurrences(Infer *cx, const Recurrences *recurrences, bool is_bound) {
+    array_each (each, recurrences) {
+        bind(cx, each->symbol, is_bound ? each->at_trip : DIM_UNKNOWN);
+    }
+}
+
+static Dim at_trip(Infer *cx, const Loop *loop, Dim dim, Dim trip) {
+    if (!dim_is_known(trip))
+        return DIM_UNKNOWN;
+    if (!loop->count_trips || !varies(cx, loop, dim))
+        return dim;
+    bind(cx, loop->trip_symbol, trip);
+    Dim value = with_bindings(cx, dim);
+    bind(cx, loop->trip_symbol, DIM_UNKNOWN);
+    return value;
+}
+
+// How much more it is on the next trip, if that is the same on every trip.
+static Dim even_step(Infer *cx, const Loop *loop, Dim dim) {
+    if (!varies(cx, loop, dim))
+        return 0;
+    if (!loop->count_trips)
+        return DIM_UNKNOWN;
+    Dim next_trip = dim_add(cx->dims, loop->trip_symbol, 1);
+    Dim step = dim_sub(cx->dims, at_trip(cx, loop, dim, next_trip), dim);
+    return varies(cx, loop, step) || varies(cx, loop, at_trip(cx, loop, dim, 0)) ? DIM_UNKNOWN
+                                                                                 : step;
+}
+
+// Sums over the first `count` trips
+
+static Dim arithmetic_sum(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    DimTable *dims = cx->dims;
+    Dim step = even_step(cx, loop, term);
+    if (!dim_is_known(step))
+        return DIM_UNKNOWN;
+    Dim pairs = dim_floor_div(dims, dim_mul(dims, count, dim_sub(dims, count, 1)), 2);
+    return dim_add(dims, dim_mul(dims, count, at_trip(cx, loop, term, 0)),
+                   step == 0 ? 0 : dim_mul(dims, step, pairs));
+}
+
+// `a` where there is a trip and `b` elsewhere, without a choice if `a` is right for no trips too.
+static Dim if_any_trip(Infer *cx, Dim count, Dim a, Dim b) {
+    Cond runs = cond_ge(cx->dims, count, 1);
+    return choose_size(cx->dims, runs, simplify_supposing(cx->dims, runs, a), b);
+}
+
+// Chunks of an axis: all are of one size, but for the last.
+static Dim sum_of_chunks(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    DimTable *dims = cx->dims;
+    Dim last = dim_sub(dims, count, 1);
+    Dim chunk = simplify_supposing(dims, cond_lt(dims, loop->trip_symbol, last), term);
+    if (varies(cx, loop, chunk))
+        return DIM_UNKNOWN;
+    Dim sum = dim_add(dims, dim_mul(dims, last, chunk), at_trip(cx, loop, term, last));
+    return if_any_trip(cx, count, sum, 0);
+}
+
+static Dim sum_over_trips(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    Dim sum = arithmetic_sum(cx, loop, term, count);
+    if (!dim_is_known(sum) && loop->count_trips && dim_is_known(term) && dim_is_known(count))
+        sum = sum_of_chunks(cx, loop, term, count);
+    return varies(cx, loop, sum) ? DIM_UNKNOWN : sum;
+}
+
+// Recurrences
+
+// Only a trip that goes on leads to another, so `max(size - 2, 0)` in a loop that goes on while the
+// size is above 4 is a step of -2.
+static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
+    DimTable *dims = cx->dims;
+    Dim trip = loop->trip_symbol, next = simplify_supposing(dims, loop->goes_on, recurrence->next);
+    Dim growth = with_bindings(cx, dim_sub(dims, next, recurrence->symbol));
+    Dim grown = dim_add(dims, recurrence->initial, arithmetic_sum(cx, loop, growth, trip));
+    next = with_bindings(cx, next);
+    if (dim_is_known(grown) || varies(cx, loop, at_trip(cx, loop, next, 0)))
+        return grown;
+    return choose_size(dims, cond_ge(dims, trip, 1),
+                       at_trip(cx, loop, next, dim_sub(dims, trip, 1)), recurrence->initial);
+}
+
+void solve_recurrences(Infer *cx, Loop *loop, Recurrences *recurrences) {
+    enum { ROUNDS = 2 }; // one may be built on another that is carried after it
+    if (!loop->count_trips)
+        return;
+    for (int round = 0; round < ROUNDS; round++) {
+        array_each (each, recurrences) {
+            if (!dim_is_known(each->at_trip))
+                each->at_trip = solve(cx, loop, each);
+            bind(cx, each->symbol, each->at_trip);
+        }
+    }
+    Cond goes_on = with_bindings(cx, loop->goes_on);
+    bind_recurrences(cx, recurrences, false);
+    loop->trip_count = loop->count_trips(cx, loop, goes_on);
+}
+
+static Dim final_value(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
+    DimTable *dims = cx->dims;
+    if (recurrence->next == recurrence->symbol)
+        return recurrence->initial;
+    Dim count = dim_max(dims, loop->trip_count, 0);
+    Dim growth = with_bindings(cx, dim_sub(dims, recurrence->next, recurrence->symbol));
+    Dim value = dim_add(dims, recurrence->initial, sum_over_trips(cx, loop, growth, count));
+    if (dim_is_known(value))
+        return value;
+    Dim last = at_trip(cx, loop, with_bindings(cx, recurrence->next), dim_sub(dims, count, 1));
+    return varies(cx, loop, last) ? DIM_UNKNOWN : if_any_trip(cx, count, last, recurrence->initial);
+}
+
+Dim *final_values(Infer *cx, const Loop *loop, const Recurrences *recurrences) {
+    Dim *values = arena_raw_array(cx->arena, Dim, recurrences->count);
+    bind_recurrences(cx, recurrences, true);
+    for (size_t i = 0; i < recurrences->count; i++)
+        values[i] = final_value(cx, loop, &recurrences->items[i]);
+    bind_recurrences(cx, recurrences, false);
+    return values;
+}
+
+// Trip counts
+
+static const Stop UNKNOWN_STOP = {DIM_UNKNOWN, DIM_UNKNOWN};
+
+// The loop goes on while `slack >= 0`.
+static Stop stop_below_zero(Infer *cx, const Loop *loop, Dim slack) {
+    DimTable *dims = cx->dims;
+    Dim first = at_trip(cx, loop, slack, 0), fall = dim_neg(dims, even_step(cx, loop, slack));
+    if (!dim_is_known(fall))
+        return UNKNOWN_STOP;
+    Dim last_going_on = dim_floor_div(dims, first, dim_max(dims, fall, 1));
+    return (Stop){cond_or(dims, cond_lt(dims, first, 0), cond_ge(dims, fall, 1)),
+                  dim_max(dims, dim_add(dims, last_going_on, 2), 1)};
+}
+
+// The loop goes on while `gap != 0`.
+static Stop stop_at_zero(Infer *cx, const Loop *loop, Dim gap) {
+    DimTable *dims = cx->dims;
+    Dim step = even_step(cx, loop, gap), first = at_trip(cx, loop, gap, 0);
+    if (!dim_is_int(step) || step == 0)
+        return UNKNOWN_STOP;
+    Dim distance = step > 0 ? dim_neg(dims, first) : first, stride = dim_abs(dims, step);
+    return (Stop){cond_and(dims, cond_ge(dims, distance, 0), cond_divides(dims, stride, distance)),
+                  dim_max(dims, dim_add(dims, dim_floor_div(dims, distance, stride), 1), 1)};
+}
+
+static Stop earlier_stop(DimTable *dims, Stop a, Stop b) {
+    Dim if_a_stops = dim_choice(dims, b.happens, dim_min(dims, a.trips, b.trips), a.trips);
+    return (Stop){cond_or(dims, a.happens, b.happens),
+                  dim_choice(dims, a.happens, if_a_stops, b.trips)};
+}
+
+Stop find_stop(Infer *cx, const Loop *loop, Cond goes_on) {
+    DimTable *dims = cx->dims;
+    if (!dim_is_known(goes_on))
+        return UNKNOWN_STOP;
+    if (!varies(cx, loop, goes_on))
+        return (Stop){cond_not(dims, goes_on), 1};
+    DimView view = dim_view(dims, goes_on);
+    if (view.kind == COND_AND) {
+        Stop stop = find_stop(cx, loop, view.operands[0]);
+        for (int i = 1; i < view.count; i++)
+            stop = earlier_stop(dims, stop, find_stop(cx, loop, view.operands[i]));
+        return stop;
+    }
+    if (view.kind != COND_GE && view.kind != COND_LE && view.kind != COND_NE)
+        return UNKNOWN_STOP;
+    Dim excess = dim_sub(dims, view.operands[0], view.operands[1]);
+    if (view.kind == COND_NE)
+        return stop_at_zero(cx, loop, excess);
+    return stop_below_zero(cx, loop, view.kind == COND_GE ? excess : dim_neg(dims, excess));
+}
