@@ -195,16 +195,6 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
     return -1;
 }
 
-static bool names_only_symbols_of(const DimTable *dims, Dim part, Dim whole) {
-    if (dim_is_int(part) || !dim_is_known(part))
-        return dim_is_int(part);
-    DimView view = dim_view(dims, part);
-    for (int i = 0; i < view.count; i++)
-        if (!names_only_symbols_of(dims, view.operands[i], whole))
-            return false;
-    return view.kind != DIM_SYMBOL || names_symbol(dims, whole, part);
-}
-
 // An element that is 0, negative or huge is a code: "copy", "the rest", "to the end".
 static bool is_source(const Question *question, Slot slot) {
     const DimTable *dims = question->probe.cx->dims;
@@ -340,8 +330,10 @@ static Link link_of(const Tracer *tracer, SizePlace to) {
     Infer *cx = tracer->walk.cx;
     if (!to.value->op)
         return link_of_argument(tracer, to);
-    if (tracer->walk.is_underway)
-        return link_of_result(tracer, to);
+    if (tracer->walk.is_underway) {
+        add_probe_work(cx, 1 + (size_t)to.value->op->inputs.count);
+        return probe_work(cx) > tracer->most_work ? UNFOLLOWED : link_of_result(tracer, to);
+    }
     int64_t key[] = {to.value->id, (intptr_t)to.scope, to.size, to.index, to.is_element};
     const Link *known = map_get(&cx->driver->origins, KEY_OF(key));
     if (known)

@@ -28,6 +28,20 @@ typedef struct Pin {
     Escape escape;
 } Pin;
 
+// Whether the equality fixes a product: `h*w == 49`, or `(h - 2)*(w - 2) == 100` multiplied out.
+static bool fixes_a_product(const DimTable *dims, DimView equality) {
+    Dim subject = equality.operands[0], value = equality.operands[1];
+    if (equality.kind != COND_EQ || value == 0)
+        return false;
+    DimView view = dim_view(dims, subject);
+    for (int i = 1; view.kind == DIM_SUM && i < view.count; i += 2)
+        if ((view.operands[i] > 0) == (value > 0) &&
+            dim_has_kind(dims, view.operands[i + 1], DIM_PRODUCT) &&
+            names_only_symbols_of(dims, subject, view.operands[i + 1]))
+            return true;
+    return view.kind == DIM_PRODUCT;
+}
+
 // `n//2 == 14` is required as `n >= 28` and `n <= 29`, one after the other. The lower bound if so.
 static int64_t paired_bound(const Search *search, const Requirement *upper, const Pin *pin) {
     const Requirements *list = &search->cx->driver->analysis->requirements;
@@ -50,11 +64,11 @@ static bool leaves_one_size(const Search *search, const Requirement *requirement
     if (!dim_has_kind(dims, condition, COND_EQ) && !dim_has_kind(dims, condition, COND_LE))
         return false;
     DimView view = dim_view(dims, condition);
-    pin->subject = view.operands[0];
-    pin->sizes = (Range){view.operands[1], view.operands[1]};
+    Dim sign = view.operands[1] < 0 ? -1 : 1, size = dim_mul(dims, sign, view.operands[1]);
+    pin->subject = dim_mul(dims, sign, view.operands[0]);
+    pin->sizes = (Range){size, size};
     if (pin->subject != pin->symbol)
-        return view.kind == COND_EQ && pin->sizes.max > 0 && pin->escape == NO_ESCAPE &&
-               dim_has_kind(dims, pin->subject, DIM_PRODUCT) &&
+        return pin->escape == NO_ESCAPE && fixes_a_product(dims, view) &&
                names_symbol(dims, pin->subject, pin->symbol);
     if (view.kind == COND_LE && pin->sizes.max != dim_range(dims, pin->symbol).min)
         pin->sizes.min = paired_bound(search, requirement, pin);
@@ -218,8 +232,9 @@ static bool may_pin(const Infer *cx, const Requirement *requirement) {
         dim_is_int(requirement->condition))
         return false;
     DimView view = dim_view(cx->dims, requirement->condition);
-    return view.kind == COND_EQ || view.kind == COND_OR ||
-           (view.kind == COND_LE && dim_has_kind(cx->dims, view.operands[0], DIM_SYMBOL));
+    if (view.kind != COND_EQ && view.kind != COND_LE)
+        return view.kind == COND_OR;
+    return dim_has_kind(cx->dims, view.operands[0], DIM_SYMBOL) || fixes_a_product(cx->dims, view);
 }
 
 void warn_of_pinned_axes(Infer *cx) {

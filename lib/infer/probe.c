@@ -26,6 +26,16 @@ bool names_symbol(const DimTable *dims, Dim dim, Dim symbol) {
     return dim_has_symbol_between(dims, dim, index, index);
 }
 
+bool names_only_symbols_of(const DimTable *dims, Dim part, Dim whole) {
+    if (dim_is_int(part) || !dim_is_known(part))
+        return dim_is_int(part);
+    DimView view = dim_view(dims, part);
+    for (int i = 0; i < view.count; i++)
+        if (!names_only_symbols_of(dims, view.operands[i], whole))
+            return false;
+    return view.kind != DIM_SYMBOL || names_symbol(dims, whole, part);
+}
+
 // Slots
 
 static void add_slots(const Probe *probe, Slots *slots, Slot wanted, DimList sizes) {
@@ -80,6 +90,10 @@ static Prober *prober_of(Infer *cx) {
 
 size_t probe_work(const Infer *cx) {
     return cx->driver->prober ? cx->driver->prober->work : 0;
+}
+
+void add_probe_work(Infer *cx, size_t work) {
+    prober_of(cx)->work += work;
 }
 
 bool can_probe(const Probe *probe) {

@@ -47,7 +47,9 @@ bool can_probe(const Probe *probe);
 Outcome run_probe(const Probe *probe, const Slot *slots, int count);
 // The operands and ops that all probes of this analysis have gone through.
 size_t probe_work(const Infer *cx);
+void add_probe_work(Infer *cx, size_t work);
 // The allowance for all the diagnostics of an analysis together, and for each later question.
 enum { MOST_PROBE_WORK = 200000 };
 
 bool names_symbol(const DimTable *dims, Dim dim, Dim symbol);
+bool names_only_symbols_of(const DimTable *dims, Dim part, Dim whole);

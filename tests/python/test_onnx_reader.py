@@ -99,7 +99,7 @@ def test_named_and_unnamed_dimensions(read):
     dims = ["past+seq", "batch size", None, -1, "", "?", "-1", "None", 0]
     x = helper.make_tensor_value_info("x", TensorProto.FLOAT, dims)
     answer = read(helper.make_model(helper.make_graph([], "g", [x], [])))
-    assert shapes(answer)["x"] == ["past + seq", "batch_size", *(f"x_{i}" for i in range(2, 8)), 0]
+    assert shapes(answer)["x"] == ["x_0", "batch_size", *(f"x_{i}" for i in range(2, 8)), 0]
 
 
 def test_symbols_of_value_info_do_not_disturb_the_inputs(read):

@@ -59,6 +59,9 @@ TEST(a_pinned_axis_names_the_baked_constant) {
         message("x: f32[1, 1, n]; w: f32[14, 2];"
                 "p = MaxPool(x) {'kernel_shape': [2], 'strides': [2]}; y = MatMul(p, w)"),
         "where n is 28 to 29,");
+    assert_contains(message("x: f32[1, 1, h, v]; k: f32[1, 1, 3, 3]; w: f32[100, 2];"
+                            "c = Conv(x, k); f = Flatten(c); y = MatMul(f, w)"),
+                    "where h*v - 2*h - 2*v is 96,");
 }
 
 TEST(an_axis_with_many_sizes_is_not_pinned) {
