@@ -10,7 +10,7 @@ static int print_version(const Arguments *arguments);
 // Methods with IS_COMMAND come before these.
 // clang-format off
 static const Command commands[] = {
-    {"check", "FILE...", command_check, "print only diagnostics, for CI",
+    {"check", "FILE...", command_check, "print only the diagnostics of files and folders, for CI",
      ALL_ANALYSIS_OPTIONS, {check_options, source_options, limit_options}},
     {"serve", NULL, command_serve, "answer requests over HTTP and JSON-RPC",
      FILE_ANALYSIS_OPTIONS, {serve_options, limit_options}},

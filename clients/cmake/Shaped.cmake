@@ -1,7 +1,7 @@
 # Shape checks and shape headers as build steps. `find_package(shaped)` includes this file; a copy of
 # it also works alone, with the program on PATH or in SHAPED_PROGRAM.
 #
-#   shaped_check(<name> FILES <file>... [EXPECT <name=d0,d1>...] [STRICT] [ALLOW_OPEN] <options>)
+#   shaped_check(<name> FILES <file or folder>... [EXPECT <name=d0,d1>...] [STRICT] [ALLOW_OPEN] <options>)
 #   shaped_reify(<name> FILE <file> [HEADER <name.h>] [SELECT <value>...] <options>)
 #
 # <options>: [INPUT <name=d0,d1>...] [VALUE <name=expr>...] [BIND <symbol=n>...]
@@ -56,6 +56,12 @@ endfunction()
 # A target, built by default, that fails while `shaped check` does. It runs when something changed.
 function(shaped_check name)
   _shaped_parse("STRICT;ALLOW_OPEN" EXPECT "" FILES)
+  foreach(path IN LISTS arg_FILES)
+    if(IS_DIRECTORY "${path}")
+      file(GLOB_RECURSE inside CONFIGURE_DEPENDS "${path}/*")
+      list(APPEND depends ${inside})
+    endif()
+  endforeach()
   add_custom_command(OUTPUT "${folder}/passed" DEPENDS ${depends}
     COMMAND "${program}" check ${flags} ${arg_FILES}
     COMMAND "${CMAKE_COMMAND}" -E touch "${folder}/passed"

@@ -13,4 +13,4 @@ jobs:
       - name: Check that the models are valid up to 512 tokens
         run: >-
           docker run --rm --read-only --network none --volume "$PWD:/work:ro" "$SHAPED_IMAGE"
-          check --format github --assume 'seq <= 512' models/*
+          check --format github --assume 'seq <= 512' models

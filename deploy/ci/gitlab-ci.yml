@@ -3,6 +3,6 @@ shapes:
   stage: test
   image: $SHAPED_IMAGE
   script:
-    - shaped check --assume 'seq <= 512' models/*
+    - shaped check --assume 'seq <= 512' models
   rules:
-    - changes: [models/*]
+    - changes: ["models/**/*"]

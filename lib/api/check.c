@@ -111,11 +111,19 @@ static Str condition_text(Shaped *shaped, Cond condition) {
 }
 
 static void report_open(Shaped *shaped, Severity severity, const Requirement *requirement,
-                        Counterexample found) {
+                        Counterexample found, bool fails_only_if_empty) {
     const Op *op = requirement->op;
     Str condition = condition_text(shaped, requirement->condition);
     Str subject =
         op ? TEXT(shaped, "`{}` ({})", op_label(op), op->kind->name) : str_of("the graph");
+    if (fails_only_if_empty) {
+        add(shaped,
+            (Diagnostic){SEVERITY_NOTE, "open-requirement", op,
+                         .message =
+                             TEXT(shaped, "{} requires {}, which holds unless an input size is 0",
+                                  subject, condition)});
+        return;
+    }
     Str consequence = found.outcome == SEARCH_BROKEN ? TEXT(shaped, "fails at {}", found.sizes)
                       : found.outcome == SEARCH_NEEDS_DATA
                           ? str_of("depends on a size that only a run decides")
@@ -127,6 +135,26 @@ static void report_open(Shaped *shaped, Severity severity, const Requirement *re
                              .message = TEXT(shaped, "{} requires {}, which {}", subject, condition,
                                              consequence),
                              .detail = help});
+}
+
+// For each requirement, whether it is proved to hold once no input symbol is 0. The proof is made
+// in a fresh table, where the graph's own assertions are not assumed.
+static const bool *hold_unless_empty(Shaped *shaped) {
+    const Analysis *analysis = shaped->analysis;
+    DimTable *dims = shaped->graph->dims;
+    int count = analysis->requirements.count ? dims_symbol_count(dims) : 0;
+    Dim *positive = arena_raw_array(&shaped->arena, Dim, (size_t)count);
+    DimTable *fresh = dims_new(&shaped->arena);
+    for (int i = 0; i < count; i++) {
+        const Symbol *symbol = dims_symbol(dims, i);
+        int64_t min = symbol->range.min < 0 ? INT64_MIN : symbol->origin == ORIGIN_INPUT;
+        positive[i] = dim_fresh_symbol(fresh, symbol->name, symbol->origin, min, DIM_UNKNOWN);
+    }
+    bool *holds = arena_array(&shaped->arena, bool, analysis->requirements.count);
+    for (size_t i = 0; i < analysis->requirements.count; i++)
+        holds[i] = dim_translate(fresh, dims, analysis->requirements.items[i].condition, positive,
+                                 count) == COND_TRUE;
+    return holds;
 }
 
 static void check_requirements(Shaped *shaped, void *argument) {
@@ -141,11 +169,13 @@ static void check_requirements(Shaped *shaped, void *argument) {
                                  .message = TEXT(shaped, "the graph is checked only where {}",
                                                  condition_text(shaped, assumption->condition))});
     }
+    const bool *is_harmless = hold_unless_empty(shaped);
     Search *search = search_new(&shaped->arena, dims, &givens);
     array_each (requirement, &analysis->requirements) {
         Counterexample found = find_counterexample(search, requirement->condition);
         if (found.outcome != SEARCH_HOLDS)
-            report_open(shaped, *(Severity *)argument, requirement, found);
+            report_open(shaped, *(Severity *)argument, requirement, found, *is_harmless);
+        is_harmless++;
     }
 }
 

@@ -15,6 +15,12 @@ static _Noreturn void refuse(Infer *cx, const char *option, Str text, const char
     give_up(cx->arena->budget, SHAPED_USAGE, "%s `%s`: %s", option, buffer_str(&shown).data, why);
 }
 
+// A caller with several graphs may take this to mean that the option is for another one.
+static _Noreturn void refuse_missing(Infer *cx, const char *option, Str text, const char *why) {
+    cx->arena->budget->missing_option = (ShapedBytes){text.data, text.size};
+    refuse(cx, option, text, why);
+}
+
 static Str without_sigil(Str name) {
     return str_starts_with(name, "%") ? str_slice(name, 1, name.size) : name;
 }
@@ -54,9 +60,9 @@ static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) 
         *slot = given;
         return;
     }
-    refuse(inputs->cx, option, text,
-           memchr(text.data, '=', text.size) ? "the graph has no input of that name"
-                                             : "write it as NAME=...");
+    if (!memchr(text.data, '=', text.size))
+        refuse(inputs->cx, option, text, "write it as NAME=...");
+    refuse_missing(inputs->cx, option, text, "the graph has no input of that name");
 }
 
 static Dim parse_size(Infer *cx, const char *option, Str text) {
@@ -223,7 +229,7 @@ static void apply_bind(Infer *cx, Str text) {
         refuse(cx, "bind", text, "write it as SYMBOL=N");
     int index = dims_find_symbol(cx->dims, str_trim(str_slice(text, 0, at - 1)));
     if (index < 0)
-        refuse(cx, "bind", text, "the inputs have no symbol of that name");
+        refuse_missing(cx, "bind", text, "the inputs have no symbol of that name");
     Dim symbol = dim_simplify(cx->dims, dims_symbol(cx->dims, index)->bare);
     Dim value = parse_size(cx, "bind", str_slice(text, at, text.size));
     if (!dim_is_int(value))
@@ -237,11 +243,14 @@ static void apply_assumption(Infer *cx, Str text) {
     Cond condition = cond_parse(cx->dims, text, &error);
     if (error)
         refuse(cx, "assume", text, error);
-    if (dims_symbol_count(cx->dims) > count)
-        refuse(cx, "assume", text,
-               arena_printf(cx->arena, "the inputs have no symbol `%.*s`",
-                            STR_ARGS(dims_symbol(cx->dims, count)->name))
-                   .data);
+    if (dims_symbol_count(cx->dims) > count) {
+        Str name = dims_symbol(cx->dims, count)->name;
+        cx->arena->budget->is_partly_missing =
+            count > 0 && dim_has_symbol_between(cx->dims, condition, 0, count - 1);
+        refuse_missing(
+            cx, "assume", text,
+            arena_printf(cx->arena, "the inputs have no symbol `%.*s`", STR_ARGS(name)).data);
+    }
     assume(cx, "assume", text, condition);
 }
 

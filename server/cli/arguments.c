@@ -1,7 +1,7 @@
 // Parses `--name value`, `--name=value`, `-o value` and operands, in any order.
 #include "cli/arguments.h"
 
-#include "cli/files.h"
+#include "cli/input.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -38,8 +38,13 @@ static void append(ShapedOptions *list, const char *name, const char *value) {
 }
 
 static bool add_analysis_option(Arguments *out, const ShapedOptionInfo *option, const char *value) {
-    if (names_a_file(option) && !(value = read_text_file(value)))
-        return false;
+    if (names_a_file(option)) {
+        bytes_add(&out->option_files, value, strlen(value) + 1);
+        if (out->option_files.failed)
+            return complain("out of memory");
+        if (!(value = read_text_file(value)))
+            return false;
+    }
     append(&out->analysis, option->name, value);
     return true;
 }
@@ -105,6 +110,7 @@ void arguments_free(Arguments *arguments) {
     free((void *)arguments->analysis.items);
     free((void *)arguments->own.items);
     free(arguments->operands);
+    bytes_free(&arguments->option_files);
 }
 
 const char *arguments_text(const Arguments *arguments, const char *name) {

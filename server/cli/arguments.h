@@ -4,8 +4,6 @@
 #include "base/complain.h"
 #include "methods/methods.h"
 
-enum { EXIT_GRAPH_ERRORS = 1, EXIT_USAGE = 2 };
-
 typedef struct Arguments Arguments;
 
 typedef enum AnalysisOptions {
@@ -30,14 +28,15 @@ struct Arguments {
     int operand_count;
     ShapedOptions own; // a switch has the value "true" or "false"
     ShapedOptions analysis;
+    Bytes option_files; // the paths of those that --rules names, each ended by a NUL
     bool wants_help;
 };
 
 // --max-memory and the other ShapedLimits.
 extern const ShapedOptionInfo limit_options[];
 
-// `words` follow the command's name. Free the result even if this fails; all that fail here have
-// complained.
+// `words` follow the command's name. Free the result even if this fails. Every function here
+// complains when it fails.
 bool arguments_parse(Arguments *out, const Command *command, char **words, int count);
 void arguments_free(Arguments *arguments);
 bool command_takes_analysis_option(const Command *command, const ShapedOptionInfo *option);

@@ -1,8 +1,8 @@
 // `shaped check`: threads take files in turn, and the reports are printed in the order given.
+#include "cli/check.h"
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/report.h"
-#include "documents/document.h"
+#include "cli/input.h"
+#include "cli/output.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@
 // clang-format off
 const ShapedOptionInfo check_options[] = {
     {"expect",     "NAME=D0,D1,...", "fail unless this value has this shape; `?` is any size"},
-    {"strict",     NULL,             "fail on requirements left open, as --assume does"},
+    {"strict",     NULL,             "fail on ops without a rule, and on requirements left open"},
     {"allow-open", NULL,             "only warn of requirements left open"},
     {"format",     "FORMAT",         "text, sarif or github (text)"},
     {"output",     "OUT",            "write to this file, whole or not at all; also -o"},
@@ -22,93 +22,16 @@ const ShapedOptionInfo check_options[] = {
 };
 // clang-format on
 
-typedef struct FileReport {
-    Bytes text;
-    size_t errors, warnings;
-    bool is_unreadable;
-} FileReport;
-
 typedef struct Check {
     const Arguments *arguments;
     ShapedLimits limits;
     const ReportFormat *format;
-    bool colour, shows_progress;
+    OutputFile output;
+    bool shows_progress, lists_external_data;
     size_t count, threads;
-    FileReport *reports;
+    CheckedFile *files;
     atomic_size_t next, finished;
 } Check;
-
-static bool has_assumption(const Arguments *arguments) {
-    for (size_t i = 0; i < arguments->analysis.count; i++) {
-        if (strcmp(arguments->analysis.items[i].name, "assume") == 0)
-            return true;
-    }
-    return false;
-}
-
-static ShapedStatus analyze(const Arguments *arguments, Shaped *shaped,
-                            const ShapedSource *source) {
-    ShapedStatus status = shaped_analyze(shaped, source, &arguments->analysis);
-    for (size_t i = 0; status == SHAPED_OK && i < arguments->own.count; i++) {
-        if (strcmp(arguments->own.items[i].name, "expect") == 0)
-            status = shaped_expect(shaped, arguments->own.items[i].value);
-    }
-    bool allows_open = arguments_switch(arguments, "allow-open");
-    if (status == SHAPED_OK &&
-        (allows_open || arguments_switch(arguments, "strict") || has_assumption(arguments)))
-        status = shaped_check_requirements(shaped, allows_open ? SHAPED_WARNING : SHAPED_ERROR);
-    return status;
-}
-
-static void add_diagnostic(const Check *check, size_t index, const ShapedDiagnostic *diagnostic) {
-    FileReport *report = &check->reports[index];
-    if (report->text.size)
-        bytes_add_text(&report->text, check->format->separator);
-    check->format->add(&report->text, input_label(check->arguments->operands[index]), diagnostic,
-                       check->colour);
-    report->errors += diagnostic->severity == SHAPED_ERROR;
-    report->warnings += diagnostic->severity == SHAPED_WARNING;
-}
-
-// The library keeps no places in a JSON graph, but a document finds them in its text.
-static void add_diagnostics(const Check *check, size_t index, Document *document,
-                            ShapedBytes text) {
-    ShapedDiagnostic diagnostic;
-    Fault fault = document->problem.fault;
-    bool needs_places = document->format == SHAPED_FORMAT_JSON && text.size && !fault &&
-                        shaped_diagnostic(document->shaped, 0, &diagnostic);
-    if (needs_places)
-        bytes_add_view(&document->text, text);
-    bytes_string(&document->text);
-    Lines *lines = needs_places && !document->text.failed ? document_lines(document) : NULL;
-    for (size_t i = 0; document_diagnostic(document, i, &diagnostic); i++) {
-        if (lines && (fault || diagnostic.end > diagnostic.begin)) {
-            Position place = lines_position(lines, diagnostic.begin);
-            diagnostic.line = place.line + 1;
-            diagnostic.column = place.column + 1;
-        }
-        add_diagnostic(check, index, &diagnostic);
-    }
-}
-
-static void check_file(const Check *check, Shaped *shaped, size_t index) {
-    const Arguments *arguments = check->arguments;
-    InputFile input;
-    Problem problem = {0};
-    if (input_open(&input, arguments->operands[index], arguments_text(arguments, "from"),
-                   &problem)) {
-        if (shaped)
-            problem_check(&problem, shaped, analyze(arguments, shaped, &input.source));
-        else
-            problem_no_memory(&problem);
-    }
-    check->reports[index].is_unreadable = problem.fault;
-    Document document = {.format = input.source.format, .shaped = shaped, .problem = problem};
-    add_diagnostics(check, index, &document, input.source.bytes);
-    document.shaped = NULL;
-    document_free(&document);
-    input_close(&input);
-}
 
 static void show_progress(const Check *check, size_t finished) {
     if (check->shows_progress)
@@ -119,7 +42,7 @@ static void check_files(void *argument) {
     Check *check = argument;
     Shaped *shaped = shaped_new(&check->limits);
     for (size_t index; (index = check->next++) < check->count;) {
-        check_file(check, shaped, index);
+        check_file(check->arguments, shaped, &check->files[index], check->lists_external_data);
         show_progress(check, ++check->finished);
     }
     shaped_free(shaped);
@@ -128,7 +51,7 @@ static void check_files(void *argument) {
 // A thread that cannot be started leaves its share to the others.
 static void check_in_parallel(Check *check) {
     size_t threads = check->threads < check->count ? check->threads : check->count, started = 0;
-    uv_thread_t *helpers = calloc(check->count, sizeof *helpers);
+    uv_thread_t *helpers = calloc(threads + 1, sizeof *helpers);
     show_progress(check, 0);
     while (helpers && started + 1 < threads &&
            uv_thread_create(&helpers[started], check_files, check) == 0)
@@ -141,73 +64,148 @@ static void check_in_parallel(Check *check) {
         fputs("\r\033[K", stderr);
 }
 
-// Gathers all reports into one, and frees them.
-static FileReport merge_reports(Check *check) {
-    FileReport total = {0};
-    if (check->format->add_opening)
-        check->format->add_opening(&total.text);
-    size_t opening_size = total.text.size;
+// What only all the files together tell
+
+static bool is_external_data(const Check *check, const char *path) {
     for (size_t i = 0; i < check->count; i++) {
-        FileReport *report = &check->reports[i];
-        if (report->text.size && total.text.size > opening_size)
-            bytes_add_text(&total.text, check->format->separator);
-        bytes_add_view(&total.text, bytes_view(&report->text));
-        total.text.failed |= report->text.failed;
-        total.errors += report->errors;
-        total.warnings += report->warnings;
-        total.is_unreadable |= report->is_unreadable;
-        bytes_free(&report->text);
+        for (ShapedBytes paths = bytes_view(&check->files[i].external_paths); paths.size;) {
+            const char *named = view_cut(&paths, '\0').data, *slash = strrchr(path, '/');
+            // Comparing names first saves two system calls for each pair of files.
+            if (strstr(named, slash ? slash + 1 : path) && paths_are_one_file(named, path))
+                return true;
+        }
     }
-    bytes_add_text(&total.text, check->format->closing);
-    return total;
+    return false;
 }
+
+static const MissingOption *find_missing(const CheckedFile *file, size_t option) {
+    const MissingOption *missing = (const MissingOption *)file->missing.data;
+    for (size_t i = 0; i < file->missing.size / sizeof *missing; i++) {
+        if (missing[i].index == option)
+            return &missing[i];
+    }
+    return NULL;
+}
+
+// An option that suits no graph is most likely misspelled. It is reported on the first.
+static void report_if_unused(Check *check, size_t option) {
+    CheckedFile *first = NULL;
+    for (CheckedFile *file = check->files; file < check->files + check->count; file++) {
+        if (!file->is_skipped && !find_missing(file, option))
+            return;
+        first = first || file->is_skipped ? first : file;
+    }
+    if (!first)
+        return;
+    Problem problem = find_missing(first, option)->problem;
+    problem_add(&problem, check->count > 1 ? ", in this file or any other" : "");
+    report_problem(&first->report, &problem);
+    first->is_unreadable = true;
+}
+
+static bool settle(Check *check) {
+    size_t graphs = 0;
+    for (CheckedFile *file = check->files; file < check->files + check->count; file++) {
+        if (!output_spares_all(&check->output, bytes_view(&file->external_paths),
+                               "external data of a model"))
+            return false;
+        file->is_skipped |= file->is_unreadable && is_external_data(check, file->listed.path) &&
+                            !file->external_paths.size;
+        graphs += !file->is_skipped;
+    }
+    for (size_t i = 0; i < check->arguments->analysis.count; i++)
+        report_if_unused(check, i);
+    return graphs || complain("there is no graph in %s", check->arguments->operands[0]);
+}
+
+// The report
 
 static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
-static int print_reports(Check *check, OutputFile *output) {
-    FileReport total = merge_reports(check);
-    bool ok = total.text.failed ? complain("out of memory")
-                                : output_write(output, bytes_view(&total.text));
-    ok = output_close(output, ok) && ok;
-    bytes_free(&total.text);
+static int print_reports(Check *check) {
+    Bytes text = {0};
+    size_t graphs = 0, errors = 0, warnings = 0;
+    bool is_unreadable = false;
+    if (check->format->add_opening)
+        check->format->add_opening(&text);
+    size_t opening_size = text.size;
+    for (const CheckedFile *file = check->files; file < check->files + check->count; file++) {
+        if (file->is_skipped)
+            continue;
+        if (file->report.text.size && text.size > opening_size)
+            bytes_add_text(&text, check->format->separator);
+        bytes_add_view(&text, bytes_view(&file->report.text));
+        text.failed |= file->report.text.failed;
+        graphs++;
+        errors += file->report.errors;
+        warnings += file->report.warnings;
+        is_unreadable |= file->is_unreadable;
+    }
+    bytes_add_text(&text, check->format->closing);
+    bool ok =
+        text.failed ? complain("out of memory") : output_write(&check->output, bytes_view(&text));
+    ok = output_close(&check->output, ok) && ok;
+    bytes_free(&text);
     if (check->shows_progress)
-        fprintf(stderr, "%zu file%s, %zu error%s, %zu warning%s\n", check->count,
-                plural(check->count), total.errors, plural(total.errors), total.warnings,
-                plural(total.warnings));
-    return !ok || total.is_unreadable ? EXIT_USAGE : total.errors ? EXIT_GRAPH_ERRORS : 0;
+        fprintf(stderr, "%zu file%s, %zu error%s, %zu warning%s\n", graphs, plural(graphs), errors,
+                plural(errors), warnings, plural(warnings));
+    return !ok || is_unreadable ? EXIT_USAGE : errors ? EXIT_GRAPH_ERRORS : 0;
+}
+
+// The command
+
+static bool prepare_files(Check *check, Bytes *list) {
+    const Arguments *arguments = check->arguments;
+    if (!arguments->operand_count)
+        return complain("`check` needs at least one FILE or folder");
+    for (int i = 0; i < arguments->operand_count; i++) {
+        if (!file_list_add(list, arguments->operands[i]))
+            return false;
+    }
+    size_t count = list->size / sizeof(ListedFile);
+    if (!(check->files = calloc(count + 1, sizeof *check->files)))
+        return complain("out of memory");
+    check->count = count;
+    // Listing costs a second pass over each model, so it is done only where it can matter.
+    check->lists_external_data = output_would_replace(&check->output);
+    Report blank = {check->format, .colour = !check->output.path && wants_colour(STDOUT_FILENO),
+                    .is_strict = arguments_switch(arguments, "strict")};
+    for (size_t i = 0; i < count; i++) {
+        ListedFile listed = ((const ListedFile *)list->data)[i];
+        blank.file = input_label(listed.path);
+        check->files[i] = (CheckedFile){listed, blank};
+        check->lists_external_data |= !path_has_format(listed.path, &(ShapedFormat){0});
+        if (!output_spares(&check->output, listed.path, "the input"))
+            return false;
+    }
+    return output_spares_all(&check->output, bytes_view(&arguments->option_files), "a rule file");
 }
 
 int command_check(const Arguments *arguments) {
-    OutputFile output = {.path = arguments_text(arguments, "output")};
     const char *format = arguments_text(arguments, "format");
     Check check = {
         .arguments = arguments,
         .format = report_format(format ? format : "text"),
-        .colour = !output.path && wants_colour(STDOUT_FILENO),
+        .output.path = arguments_text(arguments, "output"),
         .shows_progress = isatty(STDERR_FILENO),
-        .count = (size_t)arguments->operand_count,
     };
-    if (!arguments_threads(arguments, &check.threads) ||
-        !arguments_limits(arguments, &check.limits))
-        return EXIT_USAGE;
-    for (size_t i = 0; i < check.count; i++) {
-        if (!output_spares(&output, arguments->operands[i]))
-            return EXIT_USAGE;
-    }
-
+    Bytes list = {0};
     int status = EXIT_USAGE;
-    if (!check.count) {
-        complain("`check` needs at least one FILE");
-    } else if (!check.format) {
+    if (!check.format) {
         complain("`--format` is text, sarif or github, not `%s`", format);
-    } else if (!(check.reports = calloc(check.count, sizeof(FileReport)))) {
-        complain("out of memory");
-    } else {
+    } else if (arguments_threads(arguments, &check.threads) &&
+               arguments_limits(arguments, &check.limits) && prepare_files(&check, &list)) {
         check_in_parallel(&check);
-        status = print_reports(&check, &output);
+        status = settle(&check) ? print_reports(&check) : EXIT_USAGE;
     }
-    free(check.reports);
+    for (size_t i = 0; i < check.count; i++) {
+        bytes_free(&check.files[i].report.text);
+        bytes_free(&check.files[i].missing);
+        bytes_free(&check.files[i].external_paths);
+    }
+    free(check.files);
+    file_list_free(&list);
     return status;
 }

@@ -1,7 +1,11 @@
 // Runs a method from the command line: a file in, and standard output or a file out.
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/report.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 const ShapedOptionInfo source_options[] = {
@@ -38,12 +42,54 @@ static void add_arguments(Call *call, const Arguments *arguments) {
     }
 }
 
-static bool run_on_file(Call *call, const char *path, const char *format) {
+static bool spares_external_data(Call *call, const InputFile *input, const OutputFile *output) {
+    Bytes paths = {0};
+    bool ok = !output_would_replace(output) ||
+              (input_add_external_paths(input, call->shaped, &paths, &call->problem) &&
+               output_spares_all(output, bytes_view(&paths), "external data of the model"));
+    bytes_free(&paths);
+    return ok;
+}
+
+static void print_diagnostics(const Call *call, const InputFile *input) {
+    Report report = {report_format("text"), input_label(input->path), wants_colour(STDERR_FILENO)};
+    report_analysis(&report, call->shaped, &input->source);
+    fputs(bytes_string(&report.text), stderr);
+    bytes_free(&report.text);
+}
+
+// Where an output that is a link points, for the caller to free; else NULL. A link to the input
+// does not count, since the model then stays where it was.
+static char *resolve_output(const OutputFile *output, const char *input) {
+    struct stat status;
+    bool is_link = output_would_replace(output) && lstat(output->path, &status) == 0 &&
+                   S_ISLNK(status.st_mode);
+    char *target = is_link ? realpath(output->path, NULL) : NULL;
+    if (target && paths_are_one_file(target, input)) {
+        free(target);
+        return NULL;
+    }
+    return target;
+}
+
+// If it fails without setting the call's problem, it has complained.
+static bool run_on_file(Call *call, const Arguments *arguments, OutputFile *output) {
+    const char *path = arguments->operands[0];
+    char *resolved = resolve_output(output, path);
+    call->output_paths[0] = output_is_stdout(output) ? NULL : output->path;
+    call->output_paths[1] = resolved;
     InputFile input;
-    bool ok = input_open(&input, path, format, &call->problem);
+    bool ok = input_open(&input, path, arguments_text(arguments, "from"), &call->problem);
     call->source = input.source;
-    ok = ok && call_run(call);
+    ok = ok && spares_external_data(call, &input, output) && call_run(call);
+    if (ok && call->method->flags & PRINTS_DIAGNOSTICS)
+        print_diagnostics(call, &input);
+    if (!input_is_unchanged(&input, &call->problem)) {
+        output->error = 0; // a write from pages that are gone fails too, and is not the cause
+        ok = false;
+    }
     input_close(&input);
+    free(resolved);
     return ok;
 }
 
@@ -54,7 +100,8 @@ static int run_method(const Arguments *arguments) {
     OutputFile output = {.path = arguments_text(arguments, "output")};
     const Method *method = arguments->command->method;
     const char *path = method->flags & TAKES_GRAPH ? arguments->operands[0] : NULL;
-    if (path && !(method->flags & KEEPS_INPUT) && !output_spares(&output, path))
+    if (!output_spares_all(&output, bytes_view(&arguments->option_files), "a rule file") ||
+        (path && !(method->flags & KEEPS_INPUT) && !output_spares(&output, path, "the input")))
         return EXIT_USAGE;
     Call call = {
         .method = method,
@@ -62,18 +109,17 @@ static int run_method(const Arguments *arguments) {
         .shaped = shaped_new(&service.limits),
         .for_people = !arguments_switch(arguments, "json"),
         .colour = !output.path && wants_colour(STDOUT_FILENO),
-        .output_paths = {output_is_stdout(&output) ? NULL : output.path},
         .write = output_write,
         .sink = &output,
     };
     add_arguments(&call, arguments);
 
     bool ok = !call.shaped ? problem_no_memory(&call.problem)
-              : path       ? run_on_file(&call, path, arguments_text(arguments, "from"))
+              : path       ? run_on_file(&call, arguments, &output)
                            : call_run(&call);
     if (!output_close(&output, ok))
         ok = false;
-    else if (!ok)
+    else if (call.problem.fault)
         complain("%s: %s", path ? input_label(path) : call.method->name, call.problem.detail);
     shaped_free(call.shaped);
     call_free(&call);

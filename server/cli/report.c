@@ -2,6 +2,8 @@
 // name from a model, or a file's, be read as anything but text.
 #include "cli/report.h"
 
+#include "documents/document.h"
+
 #include <ctype.h>
 
 static const struct {
@@ -82,11 +84,10 @@ static void add_sarif(Bytes *out, const char *file, const ShapedDiagnostic *diag
 
     bytes_add_text(out, "},\"locations\":[{\"physicalLocation\":{\"artifactLocation\":{\"uri\":\"");
     add_uri(out, file);
-    bytes_add_text(out, "\"}");
-    if (diagnostic->line)
-        bytes_add_format(out, ",\"region\":{\"startLine\":%zu,\"startColumn\":%zu}",
-                         diagnostic->line, diagnostic->column);
-    bytes_add_text(out, "}");
+    // GitHub refuses a result without a line, so one in a binary file gets the first.
+    bytes_add_format(out, "\"},\"region\":{\"startLine\":%zu,\"startColumn\":%zu}}",
+                     diagnostic->line ? diagnostic->line : 1,
+                     diagnostic->line ? diagnostic->column : 1);
     if (diagnostic->op.size) {
         bytes_add_text(out, ",\"logicalLocations\":[{\"name\":");
         bytes_add_json_string(out, diagnostic->op);
@@ -107,4 +108,40 @@ const ReportFormat *report_format(const char *name) {
             return &formats[i];
     }
     return NULL;
+}
+
+static void report_diagnostic(Report *report, ShapedDiagnostic diagnostic) {
+    if (report->is_strict && strcmp(diagnostic.code, "unknown-op") == 0)
+        diagnostic.severity = SHAPED_ERROR;
+    if (report->text.size)
+        bytes_add_text(&report->text, report->format->separator);
+    report->format->add(&report->text, report->file, &diagnostic, report->colour);
+    report->errors += diagnostic.severity == SHAPED_ERROR;
+    report->warnings += diagnostic.severity == SHAPED_WARNING;
+}
+
+void report_problem(Report *report, const Problem *problem) {
+    report_diagnostic(report, problem_diagnostic(problem));
+}
+
+// The library gives no lines in a JSON graph, but a Document finds them in the text.
+void report_analysis(Report *report, Shaped *shaped, const ShapedSource *source) {
+    Document document = {.format = source->format, .shaped = shaped};
+    ShapedDiagnostic diagnostic;
+    Lines *lines = NULL;
+    if (source->format == SHAPED_FORMAT_JSON && shaped_diagnostic(shaped, 0, &diagnostic)) {
+        bytes_add_view(&document.text, source->bytes);
+        bytes_string(&document.text);
+        lines = document.text.failed ? NULL : document_lines(&document);
+    }
+    for (size_t i = 0; document_diagnostic(&document, i, &diagnostic); i++) {
+        if (lines && diagnostic.end > diagnostic.begin) {
+            Position place = lines_position(lines, diagnostic.begin);
+            diagnostic.line = place.line + 1;
+            diagnostic.column = place.column + 1;
+        }
+        report_diagnostic(report, diagnostic);
+    }
+    document.shaped = NULL;
+    document_free(&document);
 }

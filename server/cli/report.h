@@ -1,7 +1,7 @@
-// The forms in which `shaped check` prints diagnostics.
+// Diagnostics as commands print them.
 #pragma once
 
-#include "base/bytes.h"
+#include "base/fault.h"
 
 typedef struct ReportFormat {
     const char *name;
@@ -13,3 +13,17 @@ typedef struct ReportFormat {
 
 // NULL if there is none.
 const ReportFormat *report_format(const char *name);
+
+// What is printed about one file. Set the first four members, and free `text` afterwards.
+typedef struct Report {
+    const ReportFormat *format;
+    const char *file;
+    bool colour;
+    bool is_strict; // an op without a rule is an error
+    Bytes text;
+    size_t errors, warnings;
+} Report;
+
+void report_problem(Report *report, const Problem *problem);
+// The diagnostics of the handle's analysis of this source.
+void report_analysis(Report *report, Shaped *shaped, const ShapedSource *source);

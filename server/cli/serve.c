@@ -1,6 +1,6 @@
 // `shaped serve`: from the command line to a running daemon.
 #include "cli/commands.h"
-#include "cli/files.h"
+#include "cli/input.h"
 #include "daemon/daemon.h"
 #include "documents/store.h"
 
@@ -90,7 +90,7 @@ static bool read_addresses(const Arguments *arguments, bool has_token, Addresses
     return out->count || add_address(out, address_default(), may_be_public);
 }
 
-// A fault in the options for all requests is better found now than by each of them.
+// Refuses bad --rules at start-up, rather than in every request.
 static bool check_shared_options(const Service *service) {
     if (!service->options.count)
         return true;

@@ -81,6 +81,84 @@ TEST(an_open_requirement_fails_with_a_size_that_breaks_it) {
     assert_has(allowed.out, ": warning: ");
 }
 
+// Two models, of which one has `seq` and one external data, among the files that come with such.
+static void write_folder(void) {
+    run("rm -rf models; mkdir -p models/vision models/.cache; cd models; echo '# Models' "
+        ">README.md;"
+        "echo '{\"outputs\": [1]}' >config.json; echo '{\"op\": 1, \"ops\": 2}' >vocab.json;"
+        "echo '{' >.cache/old.json; ln -s .. vision/loop; echo 0123456789abcde >vision/m.data");
+    write_file("models/text.json", view_of(positions));
+    write_file("models/vision/m.onnx", onnx_with_external_data());
+}
+
+TEST(a_folder_gives_its_graphs) {
+    write_folder();
+    assert_string_equal(run("shaped check models; echo $?").out, "0\n");
+    assert_string_equal(run("shaped check models/vision/m.*; echo $?").out, "0\n");
+    assert_int_equal(run("shaped check models/vision/m.data").status, 2);
+    assert_int_equal(run("shaped check models/config.json").status, 2);
+    assert_refused("mkdir -p empty; shaped check empty", "there is no graph in empty");
+    assert_refused("shaped check models -o models/text.json", "is the input");
+
+    write_file("models/vision/z.mlir", broken_mlir_sample);
+    run("echo 'version https://git-lfs.github.com/spec/v1' >models/large.json;"
+        "head -c -9 models/text.json >models/cut.json");
+    Run checked = run("shaped check models/ | grep -o '^models[^:]*'");
+    assert_string_equal(checked.out, "models/cut.json\nmodels/large.json\nmodels/vision/z.mlir\n");
+}
+
+TEST(an_option_applies_to_the_files_that_have_what_it_names) {
+    write_folder();
+    assert_int_equal(
+        run("shaped check models --assume 'seq <= 512' --bind n=2 --input table=512").status, 0);
+    assert_int_equal(run("shaped check models --assume 'n <= 8'").status, 0);
+    assert_has(run("shaped check models --bind n=2 --bind seq=600").out, "models/text.json:");
+    // Half of this assumption is about the file, so its requirements are checked.
+    assert_has(run("shaped check models --assume 'seq <= n'").out, "[open-requirement]");
+    static const char *const unused[] = {"--assume 'sqe <= 512'", "--bind k=1", "--input z=1",
+                                         "--value z=1"};
+    for (size_t i = 0; i < COUNT_OF(unused); i++) {
+        Run checked = run(text("shaped check models --bind n=2 %s", unused[i]));
+        assert_int_equal(checked.status, 2);
+        assert_has(checked.out, "in this file or any other [usage]");
+    }
+}
+
+TEST(the_ci_examples_pass_and_fail_as_they_should) {
+    static const char *const examples[] = {"github-actions.yml", "gitlab-ci.yml"};
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        const char *command = text(
+            "eval shaped \"$(grep -o 'check --.*' " PROJECT_ROOT "/deploy/ci/%s)\"", examples[i]);
+        write_folder();
+        assert_int_equal(run(command).status, 0);
+        run("sed -i s/512/256/ models/text.json");
+        Run failed = run(command);
+        assert_int_equal(failed.status, 1);
+        assert_has(failed.out, "fails at seq = 257");
+    }
+}
+
+TEST(strict_fails_on_unknown_ops_and_not_on_empty_inputs) {
+    write_graphs();
+    run("sed s/onnx.Relu/my.Op/ a.json >unknown.json");
+    assert_int_equal(run("shaped check unknown.json").status, 0);
+    Run checked = run("shaped check unknown.json --strict");
+    assert_int_equal(checked.status, 1);
+    assert_has(checked.out, ": error: ");
+
+    const char *gather =
+        "echo '{\"inputs\": [{\"name\": \"x\", \"dtype\": \"f32\", \"shape\": [\"batch\"]}],"
+        "\"constants\": [{\"name\": \"i\", \"dtype\": \"i64\", \"shape\": [], \"value\": %d}],"
+        "\"ops\": [{\"op\": \"onnx.Gather\", \"inputs\": [\"x\", \"i\"], \"outputs\": [\"y\"]}]}' "
+        "| shaped check - --strict";
+    checked = run(text(gather, 0));
+    assert_int_equal(checked.status, 0);
+    assert_has(checked.out, "note: `y` (onnx.Gather) requires batch >= 1");
+    checked = run(text(gather, 1));
+    assert_int_equal(checked.status, 1);
+    assert_has(checked.out, "requires batch >= 2");
+}
+
 TEST(sarif_is_one_document) {
     write_graphs();
     const char *sarif =
@@ -93,6 +171,8 @@ TEST(sarif_is_one_document) {
     cJSON_Delete(document);
     assert_has(run("shaped check --format sarif a.json -o o.sarif; cat o.sarif").out,
                "\"results\":[]");
+    assert_has(run("shaped check --format sarif a.onnx --expect y=1").out,
+               "\"region\":{\"startLine\":1,");
 }
 
 TEST(names_stay_text) {
@@ -122,6 +202,10 @@ int main(void) {
         PROGRAM_TEST(an_unreadable_file_does_not_stop_the_others),
         PROGRAM_TEST(expect_pins_a_shape),
         PROGRAM_TEST(an_open_requirement_fails_with_a_size_that_breaks_it),
+        PROGRAM_TEST(a_folder_gives_its_graphs),
+        PROGRAM_TEST(an_option_applies_to_the_files_that_have_what_it_names),
+        PROGRAM_TEST(the_ci_examples_pass_and_fail_as_they_should),
+        PROGRAM_TEST(strict_fails_on_unknown_ops_and_not_on_empty_inputs),
         PROGRAM_TEST(sarif_is_one_document),
         PROGRAM_TEST(names_stay_text),
         PROGRAM_TEST(a_terminal_shows_progress_and_a_summary),

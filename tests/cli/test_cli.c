@@ -8,14 +8,6 @@ static void write_graphs(void) {
     write_file("broken.json", broken_json_sample);
 }
 
-#define assert_refused(command, part)                                                              \
-    do {                                                                                           \
-        Run refused = run(command);                                                                \
-        assert_has(refused.err, part);                                                             \
-        assert_string_equal(refused.out, "");                                                      \
-        assert_int_equal(refused.status, 2);                                                       \
-    } while (0)
-
 TEST(json_is_what_the_daemon_would_send) {
     write_graphs();
     const char *json = answer_to(json_sample, SHAPED_FORMAT_JSON, NULL);

@@ -35,6 +35,32 @@ const ShapedBytes broken_mlir_sample =
             "  return %y : tensor<2xf32>\n"
             "}\n");
 
+// onnx_sample with its graph last, and more fields in that. `zeros` bytes follow `fields`.
+static ShapedBytes onnx_sample_and(const char *fields, size_t zeros) {
+    enum { GRAPH_START = 4, GRAPH_SIZE = 44 };
+    Bytes out = {0};
+    bytes_add(&out, onnx_sample.data, 2);
+    bytes_add_view(&out, view_from(onnx_sample, GRAPH_START + GRAPH_SIZE));
+    bytes_add_text(&out, "\072");
+    for (size_t size = GRAPH_SIZE + strlen(fields) + zeros; size; size >>= 7)
+        bytes_add(&out, &(char){(char)((size & 127) | (size > 127) << 7)}, 1);
+    bytes_add(&out, onnx_sample.data + GRAPH_START, GRAPH_SIZE);
+    bytes_add_text(&out, fields);
+    memset(bytes_reserve(&out, zeros), 0, zeros);
+    out.size += zeros;
+    return keep(&out);
+}
+
+ShapedBytes onnx_with_external_data(void) {
+    return onnx_sample_and(
+        "\052\035\010\004\020\001\102\001w\152\022\012\010location\022\006m.data\160\001", 0);
+}
+
+ShapedBytes heavy_onnx(void) {
+    return onnx_sample_and(
+        "\052\217\200\200\004\010\200\200\200\004\020\002\102\001w\112\200\200\200\004", 8 << 20);
+}
+
 ShapedBytes chain_graph(int ops) {
     Bytes out = {0};
     bytes_add_text(&out, "{\"inputs\":[{\"name\":\"v0\",\"dtype\":\"f32\",\"shape\":[\"n\",3]}],"

@@ -37,6 +37,14 @@ typedef struct Run {
 // A shell command, with the program on the PATH.
 Run run(const char *command);
 
+#define assert_refused(command, part)                                                              \
+    do {                                                                                           \
+        Run refused = run(command);                                                                \
+        assert_has(refused.err, part);                                                             \
+        assert_string_equal(refused.out, "");                                                      \
+        assert_int_equal(refused.status, 2);                                                       \
+    } while (0)
+
 typedef struct Server {
     pid_t pid;
     int port;

@@ -1,0 +1,99 @@
+// `shaped check` on one file.
+#include "cli/check.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "documents/json_places.h"
+
+// Removes an option from `list`, a copy of `all`, and returns its index in `all`.
+static size_t drop_option(ShapedOptions *list, size_t index, ShapedOptions all) {
+    ShapedOption *items = (ShapedOption *)list->items;
+    size_t original = index;
+    while (all.items[original].value != items[index].value)
+        original++;
+    memmove(&items[index], &items[index + 1], (--list->count - index) * sizeof *items);
+    return original;
+}
+
+// Analyses without the options that name what the graph lacks. `*has_assumption` is set if an
+// assumption speaks of any of its symbols.
+static bool analyze(ShapedOptions all, Shaped *shaped, const ShapedSource *source,
+                    CheckedFile *file, bool *has_assumption, Problem *problem) {
+    Bytes copy = {0};
+    bytes_add(&copy, all.items, all.count * sizeof *all.items);
+    if (copy.failed)
+        return problem_no_memory(problem);
+    ShapedOptions options = {(const ShapedOption *)copy.data, all.count};
+    ShapedStatus status;
+    ShapedMissing missing;
+    while ((status = shaped_analyze(shaped, source, &options)) == SHAPED_USAGE &&
+           shaped_error_missing(shaped, &missing)) {
+        *has_assumption |=
+            missing.is_partial && strcmp(options.items[missing.option].name, "assume") == 0;
+        MissingOption dropped = {drop_option(&options, missing.option, all)};
+        problem_check(&dropped.problem, shaped, status);
+        bytes_add(&file->missing, &dropped, sizeof dropped);
+    }
+    for (size_t i = 0; i < options.count; i++)
+        *has_assumption |= strcmp(options.items[i].name, "assume") == 0;
+    bytes_free(&copy);
+    return file->missing.failed ? problem_no_memory(problem)
+                                : problem_check(problem, shaped, status);
+}
+
+static bool add_checks(const Arguments *arguments, Shaped *shaped, bool has_assumption,
+                       Problem *problem) {
+    ShapedStatus status = SHAPED_OK;
+    for (size_t i = 0; status == SHAPED_OK && i < arguments->own.count; i++) {
+        if (strcmp(arguments->own.items[i].name, "expect") == 0)
+            status = shaped_expect(shaped, arguments->own.items[i].value);
+    }
+    bool allows_open = arguments_switch(arguments, "allow-open");
+    if (status == SHAPED_OK &&
+        (allows_open || has_assumption || arguments_switch(arguments, "strict")))
+        status = shaped_check_requirements(shaped, allows_open ? SHAPED_WARNING : SHAPED_ERROR);
+    return problem_check(problem, shaped, status);
+}
+
+// A folder of models also holds configurations, vocabularies and rule files. What does not even
+// start like JSON, such as a Git LFS pointer, may stand for a graph, and is reported.
+static bool is_other_json(const Arguments *arguments, const InputFile *input) {
+    ShapedBytes text = input->source.bytes;
+    if (input->source.format != SHAPED_FORMAT_JSON)
+        return false;
+    for (ShapedBytes paths = bytes_view(&arguments->option_files); paths.size;) {
+        if (paths_are_one_file(view_cut(&paths, '\0').data, input->path))
+            return true;
+    }
+    return (memchr(text.data, '{', text.size) || memchr(text.data, '[', text.size)) &&
+           !json_looks_like_graph(text);
+}
+
+static void check_input(const Arguments *arguments, Shaped *shaped, const InputFile *input,
+                        CheckedFile *file, Problem *problem) {
+    bool has_assumption = false;
+    file->is_skipped = file->listed.is_from_folder && is_other_json(arguments, input);
+    if (!file->is_skipped &&
+        analyze(arguments->analysis, shaped, &input->source, file, &has_assumption, problem) &&
+        add_checks(arguments, shaped, has_assumption, problem))
+        report_analysis(&file->report, shaped, &input->source);
+}
+
+void check_file(const Arguments *arguments, Shaped *shaped, CheckedFile *file,
+                bool lists_external_data) {
+    const char *format = file->listed.is_from_folder ? NULL : arguments_text(arguments, "from");
+    InputFile input;
+    Problem problem = {0};
+    if (input_open(&input, file->listed.path, format, &problem) &&
+        (shaped || problem_no_memory(&problem)) &&
+        (!lists_external_data ||
+         input_add_external_paths(&input, shaped, &file->external_paths, &problem)))
+        check_input(arguments, shaped, &input, file, &problem);
+    input_is_unchanged(&input, &problem);
+    input_close(&input);
+    if (problem.fault) {
+        file->is_unreadable = true;
+        file->is_skipped = false;
+        file->report.text.size = file->report.errors = file->report.warnings = 0;
+        report_problem(&file->report, &problem);
+    }
+}
