@@ -211,7 +211,11 @@ Dim data_size_from(Infer *cx, SizeCause cause, Dim max) {
     put_word(&key, PART_CAUSE);
     put_data(&key, cause.function, strlen(cause.function));
     put_str(&key.bytes, KEY_OF(cause.sizes));
-    if (has_input(cx, cause.input))
-        put_elements(&key, cx->op->inputs.items[cause.input]);
+    for (int i = 0; cause.inputs; i++, cause.inputs >>= 1) {
+        if (cause.inputs & 1 && has_input(cx, i))
+            put_elements(&key, cx->op->inputs.items[i]);
+        else if (cause.inputs & 1)
+            put_word(&key, -1);
+    }
     return numbered_size(&key, 0, max);
 }

@@ -93,13 +93,13 @@ Extremes info_extremes(Infer *cx, const ValueInfo *info) {
         extremes.min = dim_min(cx->dims, extremes.min, listed[i]);
         extremes.max = dim_max(cx->dims, extremes.max, listed[i]);
     }
-    // Formulas were simplified by this op's facts, which the next may not have.
+    // Only numbers are cached: a formula was simplified by this op's facts, which others may lack.
     if (are_numbers)
         contents->extremes = extremes;
     return extremes;
 }
 
-// A size may have been computed before the op's other operands showed which of its cases holds.
+// An element such as `min(seq, 512)` is simplified by the facts that the other operands bring.
 DimList input_ints(Infer *cx, int input) {
     const ValueInfo *info = input_info(cx, input);
     DimList list =
@@ -173,7 +173,7 @@ ValueInfo info_of_extremes(Infer *cx, const Type *type, Extremes extremes) {
     return (ValueInfo){type, contents, COND_TRUE};
 }
 
-// Elements that are listed already say more.
+// Contents that are set already are more precise, and are kept.
 void set_extremes(Infer *cx, int output, Extremes extremes) {
     const ValueInfo *info = output_info(cx, output);
     if (!info->contents)

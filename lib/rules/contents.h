@@ -15,7 +15,7 @@ typedef struct Extremes {
     bool are_attained; // unless the tensor is empty, it holds both
 } Extremes;
 
-// The elements are first, first + step, ... in row-major order. A step of 0 says nothing.
+// The elements are first, first + step, ... in row-major order. A step of 0 means none is known.
 typedef struct Progression {
     Dim first, step;
 } Progression;

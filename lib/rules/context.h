@@ -139,7 +139,7 @@ Dim data_size(Infer *cx, int64_t min, Dim max);
 // All that a size depends on, where that is less than the whole op.
 typedef struct SizeCause {
     const char *function; // names how the size follows from the rest: "nonzero count"
-    int input;            // the operand whose elements it reads, in row-major order; -1 for none
+    unsigned inputs;      // bit i is set if it reads the elements of operand i, in row-major order
     Dim sizes[2];
 } SizeCause;
 

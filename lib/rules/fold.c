@@ -99,7 +99,7 @@ static bool holds_sizes(const Infer *cx, DType dtype) {
     return dtype_is(cx->types, dtype, CLASS_SIGNED) && dtype_info(cx->types, dtype)->bits >= 32;
 }
 
-// Bounds that leave the type may have wrapped, and one bound alone cannot tell.
+// Arithmetic may wrap around, so extremes are kept only if both are known and fit the type.
 static ValueInfo checked_extremes(Infer *cx, Fold fold, const Type *type, Extremes extremes) {
     bool cannot_wrap = fold == FOLD_MIN || fold == FOLD_MAX || fold == FOLD_SELECT;
     bool fits = dim_is_known(extremes.min) &&
@@ -144,7 +144,7 @@ static ValueInfo summarise(Infer *cx, Fold fold, const ValueInfo *operands, int 
                                         : (ValueInfo){type, NULL, COND_TRUE};
 }
 
-// Elements mean different things by type, so a graph whose types do not fit gets none.
+// An element is an integer, a condition or a real by its type, so mismatched types are not folded.
 static bool are_types_sound(Fold fold, const ValueInfo *operands, int count, const Type *type) {
     if (fold == FOLD_SELECT)
         return count == 3 && operands[0].type->dtype == DTYPE_I1 &&
@@ -158,7 +158,7 @@ static bool holds_whole_sizes(const Infer *cx, DType dtype) {
     return holds_sizes(cx, dtype) || dtype == DTYPE_F32 || dtype == DTYPE_F64;
 }
 
-// Near the end of an f32's whole numbers, two elements no longer tell the others.
+// An f32 skips integers from 2^24 on, so for large elements the first two do not give the step.
 static bool may_be_rounded(Dim element) {
     return dim_is_int(element) && (element > 1 << 20 || element < -(1 << 20));
 }

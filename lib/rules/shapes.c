@@ -6,7 +6,7 @@ static Place place_in(Shape shape, int input, int axis) {
     return (Place){shape.dims[axis], input, axis, "the size so far"};
 }
 
-// Hands back `a` itself where `b` adds nothing, so that its type needs no lookup.
+// Returns the wider shape itself if it is unchanged, so that set_shape can reuse its type.
 Shape broadcast_shapes(Infer *cx, Shape a, int a_input, Shape b, int b_input) {
     if (a.rank < 0 || b.rank < 0) {
         not_checked(cx);
@@ -147,7 +147,7 @@ Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes) {
 static Dim leftover_size(Infer *cx, int input, Dim have, Shape others) {
     DimTable *dims = cx->dims;
     Dim given = shape_size(cx, others), size = dim_exact_div(dims, have, given);
-    // A condition on each size reads better than one on their product.
+    // Each size is required to be positive, which reads better than a condition on the product.
     bool are_positive = true;
     for (int axis = 0; axis < others.rank && are_positive; axis++)
         are_positive = require_holds(cx, cond_ge(dims, others.dims[axis], 1));

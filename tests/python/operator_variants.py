@@ -1,4 +1,4 @@
-"""Ways to change one operator a little: a size, a rank, an attribute, or what is left out.
+"""Ways to change one operator a little: a size, a rank, a type, an attribute, or what is left out.
 
 Attributes come from ONNX Runtime's own schemas, so one that no case sets is tried too.
 """
@@ -8,6 +8,7 @@ import functools
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 INTS = [-9, -1, 0, 1, 2, 3, 9]
+DTYPES = ["f16", "f64", "i1", "i8", "i32", "i64", "ui8", "ui32"]
 FLOATS = [-1.0, 0.0, 2.0]
 # By attribute name. Each is tried on every operator with that attribute, as is a word in no list.
 WORDS = {
@@ -102,5 +103,14 @@ def other_optionals(case):
             yield case._replace(outputs=case.outputs[:count])
 
 
+def other_dtypes(case):
+    """The case with another element type for the first operand, and for those that share its type."""
+    first = case.operands[0]
+    for dtype in DTYPES if first and first.dtype != "string" else []:
+        if dtype != first.dtype:
+            changed = [x._replace(dtype=dtype) if x and x.dtype == first.dtype and (x is first or not x.is_told) else x for x in case.operands]
+            yield case._replace(operands=changed)
+
+
 def variants(case):
-    return [*other_shapes(case), *other_attributes(case), *other_contents(case), *other_optionals(case)]
+    return [*other_shapes(case), *other_attributes(case), *other_contents(case), *other_optionals(case), *other_dtypes(case)]

@@ -221,9 +221,17 @@ def pick_position(g, a, _depth):
     return Size(picked, apply(a.value, values[index]))
 
 
+def recover_in_floats(g, a, _depth):
+    """|a| as a square root, or a as a quotient."""
+    b = a if g.chance(0.5) else g.size_between(1, 9)
+    product = g.op("Cast", g.op("Mul", a.name, b.name), to=F32)
+    real = g.op("Sqrt", product) if b is a else g.op("Div", product, g.op("Cast", b.name, to=F32))
+    return Size(g.op("Cast", real, to=I64), abs(a.value) if b is a else a.value)
+
+
 ARITHMETIC = [
     *[combine, divide] * 3,
-    *[change_sign, scale_as_float, choose, count_elements, pick_position],
+    *[change_sign, scale_as_float, choose, count_elements, pick_position, recover_in_floats],
 ]
 
 
@@ -421,6 +429,26 @@ def select(g, x):
     return Tensor(y, resized(x.shape, axis, min(x.shape[axis], g.tensors[-1].shape[0])))
 
 
+def select_twice(g, x):
+    """Two sizes that data decides, which are sometimes bound to be equal."""
+    flat = g.op("Reshape", x.name, g.constant([-1]))
+    for _ in range(2):
+        ranks = g.op("CumSum", flat, g.constant([0], I64, []), reverse=int(g.chance(0.2)))
+        mask = g.op(g.random.choice(["Less", "Less", "Greater"]), ranks, g.constant([g.random.choice([3, 3, 4])], F32))
+        count = g.op("Cast", g.op("ReduceSum", g.op("Cast", mask, to=F32)), to=I64)
+        kind, *operands = g.random.choice(
+            [
+                ("NonZero", mask),
+                ("Compress", flat, mask),
+                ("Unique", g.op("Cast", mask, to=F32)),
+                ("Slice", flat, g.constant([g.random.randint(0, 1)]), count),
+                ("Tile", flat, count),
+                ("ConstantOfShape", count),
+            ]
+        )
+        g.op(kind, *operands)
+
+
 def matmul(g, x):
     batch = g.dims_like(x.shape[:-2]) if g.chance(0.5) else []
     batch = [1 if g.chance(0.2) else dim for dim in batch]
@@ -523,5 +551,5 @@ STEPS = [
     *[reshape, slice_, slide_window] * 3,
     *[concat, pad, broadcast, fill, gather] * 2,
     *[flatten, squeeze, transpose, split, tile, expand, count_up, gather_elements, gather_tuples],
-    *[reduce, top_k, select, matmul, resize, move_blocks, branch, loop],
+    *[reduce, top_k, select, select_twice, matmul, resize, move_blocks, branch, loop],
 ]

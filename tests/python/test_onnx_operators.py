@@ -222,7 +222,7 @@ def describe(trial):
 
 
 def is_excused(case, trial, outcome, is_invalid):
-    """Whether a trial with other attributes, contents or optional parts proves nothing.
+    """Whether a trial with other types, attributes, contents or optional parts proves nothing.
 
     A model that does not load fails wherever the operator stands, so no verdict bears on it. And what
     breaks the specification may be called invalid, although ONNX Runtime does not check for it.
@@ -241,7 +241,7 @@ def test_variants_are_judged_as_they_run(case, tmp_path):
     invalid = {
         note["op"]
         for note in answer["diagnostics"]
-        if note["code"] == "invalid-op" or re.search("negative size|must be positive", note["message"])
+        if note["code"] in ("invalid-op", "type-mismatch") or re.search("negative size|must be positive", note["message"])
     }
     found = [
         f"{fault} on {describe(trial)}"

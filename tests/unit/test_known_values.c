@@ -51,6 +51,15 @@ TEST(one_scale_gives_one_size) {
              "f32[resize1, resize0]");
 }
 
+TEST(one_list_cuts_and_pads_equal_axes_alike) {
+#define BOTH(op, rest)                                                                             \
+    "x: f32[n, 4]; z: i64[n, 2]; k: i64[1]; p: i64[4]; zero: i64[1] = [0]; a = " op "(x, " rest    \
+    "; y = " op "(z, " rest
+    assert_y(BOTH("Slice", "zero, k)"), "i64[slice0, 2]");
+    assert_y(BOTH("TopK", "k) {'axis': 0}"), "i64[topk0, 2]");
+    assert_y(BOTH("Pad", "p)"), "i64[pad0, pad2]");
+}
+
 TEST(a_mask_indexed_by_tuples_must_be_long_enough) {
     const cJSON *answer =
         ops("m: f32[1, total]; x: f32[n]; l = Size(x); zero: i64[] = [0]; one: i64[] = [1]; last: "
@@ -77,6 +86,7 @@ int main(void) {
         cmocka_unit_test(equal_masks_have_one_count),
         cmocka_unit_test(masks_that_may_differ_have_two_counts),
         cmocka_unit_test(one_scale_gives_one_size),
+        cmocka_unit_test(one_list_cuts_and_pads_equal_axes_alike),
         cmocka_unit_test(a_mask_indexed_by_tuples_must_be_long_enough),
         cmocka_unit_test(a_trap_does_not_rest_on_sizes_fitting),
     };

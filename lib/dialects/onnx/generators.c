@@ -53,7 +53,7 @@ static void infer_constant_of_shape(Infer *cx) {
     Shape shape = sizes_operand(cx, 0);
     for (int i = 0; i < shape.rank; i++)
         if (!dim_is_known(shape.dims[i]) && !cx->failed)
-            shape.dims[i] = listed_size(cx, 0, i);
+            shape.dims[i] = listed_size(cx, 0, i, DIM_UNKNOWN);
     set_tensor(cx, 0, attr ? value.type->dtype : DTYPE_F32, shape);
     set_fill(cx, 0, attr ? info_fill(cx, &value) : 0);
 }

@@ -195,7 +195,7 @@ static Dim count_nonzero(Infer *cx, int input, Dim limit) {
     }
     return dim_is_known(count)
                ? count
-               : data_size_from(cx, (SizeCause){"nonzero count", input, {size}}, size);
+               : data_size_from(cx, (SizeCause){"nonzero count", 1U << input, {size}}, size);
 }
 
 static void infer_nonzero(Infer *cx) {
@@ -204,7 +204,7 @@ static void infer_nonzero(Infer *cx) {
     set_shape(cx, 0, SHAPE(input.rank < 0 ? DIM_UNKNOWN : input.rank ? input.rank : 1, count));
     if (input.rank == 0)
         note_departure(cx, 0, 1, 0);
-    // Before it had Range, PyTorch counted by the positions in a list of ones.
+    // Before opset 11, PyTorch exports `arange` as NonZero of a list of ones.
     if (input.rank == 1 && count == input.dims[0])
         set_progression(cx, 0, (Progression){0, 1}, count);
     else if (input.rank == 1)
@@ -248,7 +248,7 @@ static void infer_unique(Infer *cx) {
     set_tensor(cx, 3, DTYPE_I64, SHAPE(count));
 }
 
-// PyTorch's repeat_interleave makes its list of repeats so: all 1 but for one axis.
+// PyTorch's repeat_interleave builds its list of repeats with OneHot: all 1 but for one axis.
 static void one_hot_elements(Infer *cx, Dim depth) {
     Dim index = input_int(cx, 0);
     DimList values = input_elements(cx, 2);

@@ -70,8 +70,8 @@ const int *listed_axes(Infer *cx, int input, int count, int rank);
 // DIM_UNKNOWN; the rest is required to be at least 0.
 Shape sizes_operand(Infer *cx, int input);
 // A data symbol for an unknown element of such an operand, the same for each op that reads it.
-static inline Dim listed_size(Infer *cx, int input, int index) {
-    return data_size_from(cx, (SizeCause){"element", input, {index}}, DIM_UNKNOWN);
+static inline Dim listed_size(Infer *cx, int input, int index, Dim max) {
+    return data_size_from(cx, (SizeCause){"element", 1U << input, {index}}, max);
 }
 // The operand holds one element, at any rank. An absent one passes.
 bool require_one_element(Infer *cx, int input);

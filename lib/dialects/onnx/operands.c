@@ -112,6 +112,12 @@ void expect_indices(Infer *cx, int input, Dim min, Dim max) {
     safe_if_no_overflow(cx, input);
 }
 
+Dim or_changed_by_list(Infer *cx, Dim result, const char *function, Dim size, int index) {
+    if (dim_is_known(result) || !dim_is_known(size) || !has_input(cx, 1) || cx->failed)
+        return result;
+    return data_size_from(cx, (SizeCause){function, 1U << 1, {size, index}}, DIM_UNKNOWN);
+}
+
 void note_departure(Infer *cx, int axis, Dim size, Dim by_specification) {
     if (size != by_specification && cond_ne(cx->dims, size, by_specification) == COND_TRUE)
         report(cx, SEVERITY_NOTE, "runtime-differs",

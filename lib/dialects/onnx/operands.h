@@ -1,8 +1,8 @@
-// Stating the shapes that an operator's many operands must have, a line for each.
+// One-line checks of an operator's operands.
 //
-// What ONNX Runtime checks is required. What the specification asks but a kernel takes on trust is
-// only expected: a run may complete without it, so it decides the verdict and is no fact.
-// An operand that is left out meets every condition here.
+// `require_*` is for what ONNX Runtime checks. `expect_*` is for what the specification asks but
+// the kernel does not check, or the reverse: it only limits the verdict, and later ops cannot rely
+// on it. An operand that is left out meets every condition here.
 #pragma once
 
 #include "dialects/onnx/onnx.h"
@@ -37,6 +37,9 @@ void expect_nonempty(Infer *cx, int input);
 // Every element of the operand is in [min, max], or the kernel reads out of bounds.
 void expect_indices(Infer *cx, int input, Dim min, Dim max);
 
+// `result` if it is known. Otherwise a data symbol for what `function` makes of `size` and of
+// element `index` of operand 1, which other ops that do the same to that size share.
+Dim or_changed_by_list(Infer *cx, Dim result, const char *function, Dim size, int index);
 // ONNX Runtime gives the result's axis this size. Adds a note if the specification provably gives
 // another.
 void note_departure(Infer *cx, int axis, Dim size, Dim by_specification);

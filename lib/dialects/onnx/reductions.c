@@ -65,7 +65,7 @@ static void infer_top_k(Infer *cx) {
         return;
     Dim size = shape.dims[axis], k = dim_list_at(list_argument(cx, 1, "k"), 0, DIM_UNKNOWN);
     if (!dim_is_known(k))
-        k = data_size(cx, 0, size);
+        k = listed_size(cx, 1, 0, size);
     else if (!require(cx, cond_and(cx->dims, cond_ge(cx->dims, k, 0), cond_le(cx->dims, k, size)),
                       "takes the top {}, but axis {} is {} in `{}`", k, axis, size,
                       input_name(cx, 0)))

@@ -70,7 +70,7 @@ static Shape resolve_negative_sizes(Infer *cx, Shape target) {
         Dim total = shape_size(cx, input_shape(cx, 0));
         if (dim_is_known(total) && total == shape_size(cx, target))
             return target;
-        // Nor does a -1 get far beside a size of 0.
+        // A -1 beside a size of 0 fails, so if this size being negative makes another 0, it is not.
         if (simplify_supposing(dims, cond_lt(dims, size, 0), product_without(cx, target, i)) == 0)
             continue;
         if (!require(cx, cond_ge(dims, size, -1), "asks for the size {}, on axis {}", size, i))
@@ -241,7 +241,8 @@ static void infer_tile(Infer *cx) {
     Shape shape = shape_new(cx, input.rank >= 0 ? input.rank : repeats.count);
     for (int i = 0; i < shape.rank; i++) {
         Dim size = dim_mul(cx->dims, shape_dim(input, i), dim_list_at(repeats, i, DIM_UNKNOWN));
-        shape.dims[i] = require_size(cx, size, "the tiled size");
+        shape.dims[i] = or_changed_by_list(cx, require_size(cx, size, "the tiled size"), "tiled",
+                                           shape_dim(input, i), i);
     }
     set_shape(cx, 0, shape);
     tile_elements(cx);

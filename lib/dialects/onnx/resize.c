@@ -85,13 +85,12 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
 // element `index` of the operand.
 static Dim rounded_size(Infer *cx, Dim size, int input, int index, Dim scale) {
     double number;
-    if (!dim_is_known(size) || cx->failed)
+    bool is_constant = real_to_double(cx, scale, &number);
+    if (!dim_is_known(size) || cx->failed || (!is_constant && !has_input(cx, input)))
         return DIM_UNKNOWN;
-    if (real_to_double(cx, scale, &number))
-        return data_size_from(cx, (SizeCause){"scaled by a number", -1, {size, scale}},
-                              DIM_UNKNOWN);
-    SizeCause cause = {"scaled by an element", input, {size, index}};
-    return has_input(cx, input) ? data_size_from(cx, cause, DIM_UNKNOWN) : DIM_UNKNOWN;
+    SizeCause cause = is_constant ? (SizeCause){"scaled by a number", 0, {size, scale}}
+                                  : (SizeCause){"scaled by an element", 1U << input, {size, index}};
+    return data_size_from(cx, cause, DIM_UNKNOWN);
 }
 
 static void resize_by_scales(Infer *cx, int input) {
@@ -155,7 +154,7 @@ static void resize_to_sizes(Infer *cx, int input) {
             safe_if(cx, cond_and(dims, cond_ge(dims, from, 1), cond_ge(dims, to, 1)),
                     "an axis may be resized from or to nothing");
         if (policy == ASPECT_STRETCH)
-            shape.dims[axes[i]] = dim_is_known(to) ? to : listed_size(cx, input, i);
+            shape.dims[axes[i]] = dim_is_known(to) ? to : listed_size(cx, input, i, DIM_UNKNOWN);
     }
     check_interpolation(cx, axes, changes, sizes.rank);
     if (policy != ASPECT_STRETCH)

@@ -1,5 +1,5 @@
 // Operators that join, cut or pad tensors along their axes.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/operands.h"
 
 #include <stdlib.h>
 
@@ -46,7 +46,7 @@ static bool split_as_listed(Infer *cx, int axis, DimList listed, Dim *parts) {
     for (int i = 0; i < count; i++) {
         Dim part = dim_list_at(listed, i, DIM_UNKNOWN);
         parts[i] = dim_is_known(part) ? require_size(cx, part, "the size of a part")
-                                      : data_size(cx, 0, input_dim(cx, 0, axis));
+                                      : listed_size(cx, 1, i, input_dim(cx, 0, axis));
         total = dim_add(cx->dims, total, part);
     }
     require_equal(cx, input_axis(cx, 0, axis), named_size(total, "the sum of the parts"),
@@ -100,10 +100,12 @@ static void infer_split(Infer *cx) {
 
 // Slice
 
-static Slice slice_axis(Infer *cx, Dim size, Dim start, Dim end, Dim step) {
+// The bounds are element `index` of their operands.
+static Slice slice_axis(Infer *cx, int index, Dim size, Dim start, Dim end, Dim step) {
+    enum { BOUNDS = 1 << 1 | 1 << 2 | 1 << 4 };
     Slice slice = clamped_slice(cx, size, start, end, step);
     if (!dim_is_known(slice.length) && dim_is_known(size))
-        slice.length = data_size(cx, 0, size);
+        slice.length = data_size_from(cx, (SizeCause){"sliced", BOUNDS, {size, index}}, size);
     return slice;
 }
 
@@ -163,7 +165,7 @@ static void infer_slice(Infer *cx) {
     Walk *walks = plain_walks(cx);
     for (int i = 0; i < starts.count; i++) {
         Dim step = dim_list_at(steps, i, has_input(cx, 4) ? DIM_UNKNOWN : 1);
-        Slice slice = slice_axis(cx, input.dims[axes[i]], starts.at[i], ends.at[i], step);
+        Slice slice = slice_axis(cx, i, input.dims[axes[i]], starts.at[i], ends.at[i], step);
         shape.dims[axes[i]] = slice.length;
         if (input.rank == 1 && slice_progression(cx, slice, step))
             return;
@@ -227,7 +229,9 @@ static void infer_pad(Infer *cx) {
         Dim low = dim_list_at(pads, i, DIM_UNKNOWN),
             high = dim_list_at(pads, count + i, DIM_UNKNOWN);
         check_padding_source(cx, mode, input.dims[axes[i]], low, high);
-        shape.dims[axes[i]] = padded_size(cx, input.dims[axes[i]], low, high, 0);
+        shape.dims[axes[i]] =
+            or_changed_by_list(cx, padded_size(cx, input.dims[axes[i]], low, high, 0), "padded",
+                               input.dims[axes[i]], i);
     }
     set_shape(cx, 0, shape);
     if (mode == PAD_CONSTANT && input.rank == 1 && input_info(cx, 0)->contents)
