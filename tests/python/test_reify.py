@@ -69,7 +69,13 @@ CASES = [
 
 
 def reify(text, tmp_path, *options):
-    return shaped("reify", save(parse(text), tmp_path / "model.onnx"), *options)
+    """Vouches for the formulas in the inputs' shapes, which in an ONNX file are only names."""
+    model = parse(text)
+    for each in model.graph.input:
+        sizes = [dim.dim_param or str(dim.dim_value) for dim in each.type.tensor_type.shape.dim]
+        if not all(size.isalnum() for size in sizes):
+            options += ("--input", f"{each.name}={','.join(sizes)}")
+    return shaped("reify", save(model, tmp_path / "model.onnx"), *options)
 
 
 def feeds_of(sizes):
