@@ -22,8 +22,10 @@ static bool narrow(DimTable *dims, Symbol *symbol, const Node *comparison, int64
         symbol->range.min = bound;
     if (comparison->kind != COND_GE && bound < symbol->range.max)
         symbol->range.max = bound;
-    if (symbol->range.min == symbol->range.max)
+    if (symbol->range.min == symbol->range.max) {
         symbol->value = symbol->range.min;
+        dims->has_values = true;
+    }
     dims->epoch++;
     return symbol->range.min <= symbol->range.max;
 }
@@ -31,6 +33,7 @@ static bool narrow(DimTable *dims, Symbol *symbol, const Node *comparison, int64
 static bool substitute(DimTable *dims, Symbol *symbol, Dim value) {
     Range range = symbol->range;
     symbol->value = value;
+    dims->has_values = true;
     dims->substitution_count++;
     dims->epoch++;
     return take(dims, cond_ge(dims, value, range.min)) &&
@@ -74,6 +77,10 @@ static int solvable_term(const DimTable *dims, const Terms *terms) {
 static bool keep(DimTable *dims, Cond condition) {
     if (dims->assumed.count < MOST_ASSUMED)
         array_push(dims->arena, &dims->assumed, condition);
+    const Node *node = node_of(dims, condition);
+    dims->of_assumed.symbols |= node->symbols;
+    dims->of_assumed.subjects |= node->subjects;
+    dims->of_assumed.traits |= node->traits;
     dims->epoch++;
     return true;
 }

@@ -103,7 +103,7 @@ static Cond open_nonnegative(DimTable *dims, Dim dim) {
                          : dim_add(dims, dim_of_int(floor_of(form.constant, -form.scale)), 1);
     Dim slack = dim_sub(dims, form.subject, bound);
     Cond lower = DIM_UNKNOWN;
-    if (dim_is_known(slack) && !node_of(dims, form.subject)->is_linear && spend_effort(dims)) {
+    if (dim_is_known(slack) && !is_linear(dims, form.subject) && spend_effort(dims)) {
         lower = lower_bound_by_parts(dims, form.subject, bound);
         if (!dim_is_known(lower))
             lower = without_quotient(dims, slack);
@@ -176,12 +176,15 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     Cond simpler = equality_as_bounds(dims, subject, value);
     if (!dim_is_known(simpler))
         simpler = test_by_cases(dims, is_zero, dim);
-    if (!dim_is_known(simpler) && !node_of(dims, dim)->is_linear && spend_effort(dims))
+    if (!dim_is_known(simpler) && !is_linear(dims, dim) && spend_effort(dims))
         simpler = equality_as_divisibility(dims, dim);
     if (dim_is_known(simpler))
         return simpler;
 
     Cond equality = intern_pair(dims, COND_EQ, subject, value), fact;
+    if (!dim_is_known(equality) || !(node_of(dims, equality)->subjects &
+                                     (dims->of_facts.subjects | dims->of_assumed.subjects)))
+        return equality;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
         const Node *node = node_of(dims, fact);
         if (node->kind == COND_NE && node->operands[0] == subject && node->operands[1] == value)
@@ -190,7 +193,23 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     return equality;
 }
 
+// Nothing ties a new input's size to another symbol or a number, so there is nothing to prove.
+static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
+    if (!is_free_symbol(dims, symbol))
+        return DIM_UNKNOWN;
+    if (dim_is_int(other))
+        return other > 0 && other < INT64_MAX ? intern_pair(dims, COND_EQ, symbol, other)
+                                              : DIM_UNKNOWN;
+    if (!dim_has_kind(dims, other, DIM_SYMBOL))
+        return DIM_UNKNOWN;
+    Dim difference[] = {0, 1, symbol < other ? symbol : other, -1, symbol < other ? other : symbol};
+    return intern_pair(dims, COND_EQ, intern(dims, DIM_SUM, difference, COUNT_OF(difference)), 0);
+}
+
 static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
+    Cond open = equality_of_free_symbol(dims, a, b);
+    if (dim_is_known(open) || dim_is_known(open = equality_of_free_symbol(dims, b, a)))
+        return open;
     Range left = dim_range(dims, a), right = dim_range(dims, b);
     if (left.max < right.min || left.min > right.max)
         return COND_FALSE;

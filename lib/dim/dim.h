@@ -117,6 +117,8 @@ Dim dim_exact_div(DimTable *dims, Dim a, Dim b);
 Dim dim_min(DimTable *dims, Dim a, Dim b);
 Dim dim_max(DimTable *dims, Dim a, Dim b);
 Dim dim_bcast(DimTable *dims, Dim a, Dim b); // b if a == 1 else a
+// What two sizes broadcast to, where cond_can_broadcast holds.
+Dim dim_broadcast(DimTable *dims, Dim a, Dim b);
 Dim dim_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
 
 // Conditions. A Cond is no operand of arithmetic: use dim_choice(dims, condition, 1, 0).
@@ -128,6 +130,7 @@ Cond cond_lt(DimTable *dims, Dim a, Dim b);
 Cond cond_ge(DimTable *dims, Dim a, Dim b);
 Cond cond_gt(DimTable *dims, Dim a, Dim b);
 Cond cond_divides(DimTable *dims, Dim divisor, Dim a); // a % divisor == 0
+Cond cond_can_broadcast(DimTable *dims, Dim a, Dim b); // a == b or a == 1 or b == 1
 Cond cond_not(DimTable *dims, Cond a);
 Cond cond_and(DimTable *dims, Cond a, Cond b);
 Cond cond_or(DimTable *dims, Cond a, Cond b);
@@ -170,9 +173,17 @@ bool dim_has_long_cases(const DimTable *dims, Dim dim);
 // Whichever of two equal sizes is shorter to write; a known one before an unknown one.
 Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
 
+// Formulas that grow from op to op are cut off, so that each op costs a bounded amount.
+
+// Whether any formula so far has been too long for a shape. Seldom true, and cheap to ask.
+bool dims_have_outgrown(const DimTable *dims);
+// A size itself, unless it is too long or unknown: then a data symbol with its range. One formula
+// always gets one symbol.
+Dim dim_or_stand_in(DimTable *dims, Dim size);
+
 // Text
 
-// Parse the contract's Python subset, making the symbols they name. On a syntax error they return
+// Parse a subset of Python, making the symbols that the text names. On a syntax error they return
 // DIM_UNKNOWN, make no symbol, and set `*error` to a fixed sentence.
 Dim dim_parse(DimTable *dims, Str text, const char **error);
 Cond cond_parse(DimTable *dims, Str text, const char **error);

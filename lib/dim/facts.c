@@ -2,19 +2,28 @@
 // is one word and a key of the memo.
 #include "dim/table.h"
 
-enum { MOST_FACTS = 24 };
-
 Cond dims_facts(const DimTable *dims) {
     return dims->facts;
 }
 
 void dims_set_facts(DimTable *dims, Cond facts) {
     dims->facts = dim_is_node(facts) ? facts : COND_TRUE;
-    dims->fact_symbols = symbols_of(dims, facts);
+    const Node *node = dim_is_node(facts) ? node_of(dims, facts) : NULL;
+    dims->of_facts = node ? (Summary){node->symbols, node->subjects, node->traits} : (Summary){0};
 }
 
-// Whether the two bound one thing from one side, and `a` at least as tightly.
-static bool subsumes(const DimTable *dims, Cond a, Cond b) {
+bool is_free_symbol(const DimTable *dims, Dim dim) {
+    if (!dim_has_kind(dims, dim, DIM_SYMBOL))
+        return false;
+    const Node *node = node_of(dims, dim);
+    const Symbol *symbol = dims->symbols.items[node->newest_symbol];
+    bool is_in_facts = (node->symbols & dims->of_facts.symbols) &&
+                       node->newest_symbol <= node_of(dims, dims->facts)->newest_symbol;
+    return !is_in_facts && !(node->symbols & dims->of_assumed.symbols) && symbol->range.min == 0 &&
+           symbol->range.max == INT64_MAX && !dim_is_known(symbol->max);
+}
+
+bool subsumes(const DimTable *dims, Cond a, Cond b) {
     const Node *x = node_of(dims, a), *y = node_of(dims, b);
     if (x->kind != y->kind || x->operands[0] != y->operands[0])
         return false;
@@ -28,7 +37,8 @@ static int remove_at(Cond *facts, int count, int index) {
 }
 
 // Keeps the facts sorted. When there are too many, the longest goes, and of those the oldest.
-static int add_fact(const DimTable *dims, Cond *facts, int count, Cond fact) {
+int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
+    spend_steps(dims, count / 8);
     int longest = 0;
     for (int i = 0; i < count; i++) {
         if (subsumes(dims, facts[i], fact))
@@ -48,15 +58,24 @@ static int add_fact(const DimTable *dims, Cond *facts, int count, Cond fact) {
     return count + 1;
 }
 
+Cond fact_set_of(DimTable *dims, const Cond *facts, int count) {
+    return count == 1 ? facts[0] : intern_any_size(dims, COND_AND, facts, count);
+}
+
 static Cond unite(DimTable *dims, Cond a, Cond b) {
     DimList left = flattened(dims, &a, COND_AND), right = flattened(dims, &b, COND_AND);
     Cond facts[MOST_FACTS];
     int count = 0;
     for (; count < left.count && count < MOST_FACTS; count++)
         facts[count] = left.at[count];
-    for (int i = 0; i < right.count; i++)
-        count = add_fact(dims, facts, count, right.at[i]);
-    return count == 1 ? facts[0] : intern_any_size(dims, COND_AND, facts, count);
+    // Both are sorted, and the sets of an op's operands have most of their facts in common.
+    for (int i = 0, same = 0; i < right.count; i++) {
+        while (same < left.count && left.at[same] < right.at[i])
+            same++;
+        if (same == left.count || left.at[same] != right.at[i])
+            count = add_fact(dims, facts, count, right.at[i]);
+    }
+    return fact_set_of(dims, facts, count);
 }
 
 Cond facts_union(DimTable *dims, Cond a, Cond b) {
@@ -74,30 +93,13 @@ Cond suppose(DimTable *dims, Cond condition) {
 Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim) {
     if (!(symbols_of(dims, condition) & symbols_of(dims, dim)))
         return dim;
-    Cond outer = suppose(dims, condition);
-    Dim simplified = dim_simplify(dims, dim);
-    dims_set_facts(dims, outer);
-    return dim_is_known(simplified) ? simplified : dim;
-}
-
-// Each condition is looked at beside a bounded number of its neighbours, to stay linear.
-void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
-    enum { NEIGHBOURS = 48 };
-    Cond outer = dims->facts;
-    for (size_t i = count; i-- > 0;) {
-        Cond facts[MOST_FACTS];
-        int fact_count = 0;
-        for (size_t j = i > NEIGHBOURS ? i - NEIGHBOURS : 0; j < count && j < i + NEIGHBOURS; j++)
-            if (j != i && (symbols_of(dims, conditions[j]) & symbols_of(dims, conditions[i])))
-                fact_count = add_fact(dims, facts, fact_count, conditions[j]);
-        if (fact_count == 0)
-            continue;
-        dims_set_facts(dims, fact_count == 1 ? facts[0]
-                                             : intern_any_size(dims, COND_AND, facts, fact_count));
-        Cond simplified = dim_simplify(dims, conditions[i]);
-        if (simplified == COND_TRUE ||
-            (dim_is_node(simplified) && size_of(dims, simplified) < size_of(dims, conditions[i])))
-            conditions[i] = simplified;
+    Dim simplified = dim;
+    begin_question(dims, condition, dim);
+    if (has_effort(dims)) {
+        Cond outer = suppose(dims, condition);
+        simplified = dim_simplify(dims, dim);
+        dims_set_facts(dims, outer);
     }
-    dims_set_facts(dims, outer);
+    end_question(dims);
+    return dim_is_known(simplified) ? simplified : dim;
 }

@@ -69,11 +69,12 @@ static bool has_parts(const Node *whole, const Node *some) {
 }
 
 static bool is_known_disjunction(const DimTable *dims, Cond condition) {
-    if (!dim_has_kind(dims, condition, COND_OR))
+    if (!(known_traits(dims) & HAS_DISJUNCTION) || !dim_has_kind(dims, condition, COND_OR))
         return false;
     Cond fact;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)
-        if (dim_has_kind(dims, fact, COND_OR) &&
+        if (node_of(dims, fact)->kind == COND_OR &&
+            !(symbols_of(dims, fact) & ~symbols_of(dims, condition)) &&
             has_parts(node_of(dims, condition), node_of(dims, fact)))
             return true;
     return false;
@@ -93,7 +94,7 @@ static Cond as_one_comparison(DimTable *dims, DimKind kind, Cond a, Cond b) {
                : intern_pair(dims, COND_NE, low->operands[0], dim_of_int(low->operands[1] - 1));
 }
 
-static Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
+Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
     DimList left = flattened(dims, &a, kind), right = flattened(dims, &b, kind);
     if (left.count + right.count > MOST_PARTS)
         return DIM_UNKNOWN;
@@ -118,7 +119,8 @@ static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
     Cond plain = side_by_side(dims, kind, a, b);
     if (is_known_disjunction(dims, plain))
         return COND_TRUE;
-    if (kind == COND_AND && dim_is_node(plain) && is_known_disjunction(dims, cond_not(dims, plain)))
+    if (kind == COND_AND && (known_traits(dims) & HAS_DISJUNCTION) &&
+        is_known_disjunction(dims, cond_not(dims, plain)))
         return COND_FALSE;
     Cond right = simplify_beside(dims, kind, a, b);
     if (dim_is_int(right))

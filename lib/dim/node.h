@@ -7,10 +7,11 @@ typedef enum DimKind {
     // Atoms
     DIM_SYMBOL,    // operands: the symbol's index
     DIM_FLOOR_DIV, // a, b
-    DIM_MIN,       // a, b
-    DIM_MAX,       // a, b
-    DIM_BCAST,     // a, b
-    DIM_CHOICE,    // condition, if true, if false
+    // A list of more than two is a chain down `a`: min(min(x, y), z).
+    DIM_MIN,    // a, b
+    DIM_MAX,    // a, b
+    DIM_BCAST,  // a, b
+    DIM_CHOICE, // condition, if true, if false
     // Polynomials
     DIM_PRODUCT, // two or more atoms, sorted, with repeats
     DIM_SUM,     // a constant, then pairs of a coefficient and an atom or product, sorted

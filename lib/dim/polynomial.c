@@ -54,6 +54,7 @@ static bool fits_a_sum(int64_t number) {
 }
 
 static Dim sum_finish(DimTable *dims, Sum *sum) {
+    spend_steps(dims, 1 + sum->count / 2);
     int size = 1;
     for (int i = 0; i < sum->count; i++) {
         sum->failed |= !fits_a_sum(sum->words[1 + 2 * i]);
@@ -62,6 +63,7 @@ static Dim sum_finish(DimTable *dims, Sum *sum) {
         sum->words[size++] = sum->words[1 + 2 * i];
         sum->words[size++] = sum->words[2 + 2 * i];
     }
+    dims->has_outgrown |= sum->count == MOST_TERMS;
     if (sum->failed || !fits_a_sum(sum->words[0]))
         return DIM_UNKNOWN;
     if (size == 1)
@@ -83,7 +85,7 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
 
 // n - n//2 is (n + 1)//2: what is left of a size after halving it, or after padding it to even.
 static Dim merge_halves(DimTable *dims, Dim sum) {
-    if (!dim_has_kind(dims, sum, DIM_SUM) || node_of(dims, sum)->is_linear)
+    if (!dim_has_kind(dims, sum, DIM_SUM) || is_linear(dims, sum))
         return sum;
     Terms terms;
     terms_of(dims, sum, &terms);
@@ -174,8 +176,10 @@ static Dim multiply(DimTable *dims, Dim a, Dim b) {
     Terms left, right;
     terms_of(dims, a, &left);
     terms_of(dims, b, &right);
-    if (left.count * right.count > MOST_TERMS)
+    if (left.count * right.count > MOST_TERMS) {
+        dims->has_outgrown = true;
         return DIM_UNKNOWN;
+    }
     Sum sum;
     sum_start(&sum);
     sum_add_scaled(dims, &sum, left.constant, b);
@@ -278,6 +282,11 @@ Split split_by_atom(DimTable *dims, Dim dim, Dim atom) {
                    terms_by_atom(dims, &terms, atom, false)};
 }
 
+// An exact quotient stands for its symbol, and the cases of a wide broadcast are too many to try.
+static bool is_opaque(const Node *atom) {
+    return atom->is_exact || (atom->kind == DIM_BCAST && atom->width > MOST_PAIRED);
+}
+
 Dim newest_atom(const DimTable *dims, Dim dim, unsigned kinds) {
     Terms terms;
     terms_of(dims, dim, &terms);
@@ -286,7 +295,7 @@ Dim newest_atom(const DimTable *dims, Dim dim, unsigned kinds) {
         DimList factors = factors_at(dims, &terms, i);
         for (int j = 0; j < factors.count; j++) {
             const Node *node = node_of(dims, factors.at[j]);
-            if ((kinds >> node->kind & 1) && !node->is_exact && factors.at[j] > newest)
+            if ((kinds >> node->kind & 1) && !is_opaque(node) && factors.at[j] > newest)
                 newest = factors.at[j];
         }
     }

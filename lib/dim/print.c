@@ -173,12 +173,12 @@ static bool as_one_quotient(DimTable *dims, const Terms *terms, Piece *piece) {
 // Returns the constant term.
 static int64_t collect_pieces(DimTable *dims, Dim dim, Pieces *pieces) {
     Piece piece;
-    while (take_remainder(dims, &dim, &piece))
+    while (!is_linear(dims, dim) && take_remainder(dims, &dim, &piece))
         array_push(dims->arena, pieces, piece);
     Terms terms;
     terms_of(dims, dim, &terms);
     if (as_one_quotient(dims, &terms, &piece) ||
-        (terms.count > 1 && as_factors(dims, dim, &piece))) {
+        (terms.count > 1 && !is_linear(dims, dim) && as_factors(dims, dim, &piece))) {
         array_push(dims->arena, pieces, piece);
         return 0;
     }
@@ -284,6 +284,35 @@ static void put_junction(Buffer *out, DimTable *dims, const Node *node) {
     }
 }
 
+// bcast takes two arguments. It is associative, so a long list is halved, to keep it shallow.
+static void put_bcast(Buffer *out, DimTable *dims, const Dim *operands, int count) {
+    if (count == 1) {
+        put_operand(out, dims, operands[0], BINDS_CHOICE);
+        return;
+    }
+    int half = (count + 1) / 2;
+    put_text(out, "bcast(");
+    put_bcast(out, dims, operands, half);
+    put_text(out, ", ");
+    put_bcast(out, dims, operands + half, count - half);
+    put_char(out, ')');
+}
+
+static void put_list(Buffer *out, DimTable *dims, Dim list) {
+    const Node *node = node_of(dims, list);
+    Dim *operands = arena_raw_array(dims->arena, Dim, node->width);
+    int count = list_operands(dims, list, node->kind, operands);
+    if (node->kind == DIM_BCAST) {
+        put_bcast(out, dims, operands, count);
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        put_text(out, i ? ", " : node->kind == DIM_MIN ? "min(" : "max(");
+        put_operand(out, dims, operands[i], BINDS_CHOICE);
+    }
+    put_char(out, ')');
+}
+
 static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
     const Node *node = node_of(dims, dim);
     const Dim *at = node->operands;
@@ -299,11 +328,7 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
     case DIM_MIN:
     case DIM_MAX:
     case DIM_BCAST:
-        put_text(out, node->kind == DIM_MIN ? "min(" : node->kind == DIM_MAX ? "max(" : "bcast(");
-        put_operand(out, dims, at[0], BINDS_CHOICE);
-        put_text(out, ", ");
-        put_operand(out, dims, at[1], BINDS_CHOICE);
-        put_char(out, ')');
+        put_list(out, dims, dim);
         return BINDS_ATOM;
     case DIM_CHOICE:
         put_operand(out, dims, at[1], BINDS_OR);
@@ -331,8 +356,10 @@ static Piece piece_of(DimTable *dims, Dim dim) {
     Node *node = node_of(dims, dim);
     if (!node->text.size) {
         Buffer out = {dims->arena};
+        buffer_reserve(&out, 8 * (size_t)node->size);
         node->precedence = put_node(&out, dims, dim);
         node->text = buffer_str(&out);
+        spend_steps(dims, 2 + node->count + node->width + (int)(out.size / 64));
     }
     return (Piece){1, node->text, node->precedence};
 }

@@ -94,39 +94,48 @@ static bool prove_by_bounds(DimTable *dims, Dim dim, const Terms *terms) {
 }
 
 // The k for which taking k*subject away cancels a term; of the given sign unless that is 0.
-static int64_t cancelling_multiple(const Terms *terms, const Node *subject, int sign) {
-    for (int j = subject->count - 2; j >= 1; j -= 2) {
+static int64_t cancelling_multiple(const DimTable *dims, const Terms *terms, Dim subject,
+                                   int sign) {
+    Terms taken;
+    terms_of(dims, subject, &taken);
+    for (int j = taken.count - 1; j >= 0; j--) {
         for (int i = 0; i < terms->count; i++) {
-            int64_t multiple = coefficient_at(terms, i) / subject->operands[j];
-            if (monomial_at(terms, i) == subject->operands[j + 1] && multiple != 0 &&
-                (sign == 0 || (multiple > 0) == (sign > 0)))
+            if (monomial_at(terms, i) != monomial_at(&taken, j))
+                continue;
+            int64_t multiple = coefficient_at(terms, i) / coefficient_at(&taken, j);
+            if (multiple != 0 && (sign == 0 || (multiple > 0) == (sign > 0)))
                 return multiple;
         }
     }
     return 0;
 }
 
-// Takes away a multiple of a known relation. Each is used once, so the search is short.
+// Takes away a multiple of a known relation. Each is used once, so the search is short. Equal
+// symbols are not among them: both sides are written in their representatives.
 static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
+    if (!dim_is_known(dim) || dim_range(dims, dim).min >= 0)
+        return dim_is_known(dim);
+    if (!(known_traits(dims) & HAS_OTHER_RELATION))
+        return false;
     Terms terms;
     terms_of(dims, dim, &terms);
+    spend_steps(dims, 2);
     Cond fact;
-    for (size_t i = 0; i < 64 && (fact = known_at(dims, i)) != COND_TRUE; i++) {
+    for (size_t i = 0; i < 64 && has_effort(dims) && (fact = known_at(dims, i)) != COND_TRUE; i++) {
         const Node *node = node_of(dims, fact);
-        if ((used >> i & 1) || !(node->symbols & symbols_of(dims, dim)) ||
-            (node->kind != COND_EQ && node->kind != COND_LE && node->kind != COND_GE) ||
-            !dim_has_kind(dims, node->operands[0], DIM_SUM))
+        if ((used >> i & 1) || !(node->traits & HAS_OTHER_RELATION) || node->kind == COND_AND)
+            continue;
+        Dim subject = with_representatives(dims, node->operands[0]);
+        if (!(symbols_of(dims, subject) & symbols_of(dims, dim)))
             continue;
         int sign = node->kind == COND_EQ ? 0 : node->kind == COND_GE ? 1 : -1;
-        int64_t multiple = cancelling_multiple(&terms, node_of(dims, node->operands[0]), sign);
+        int64_t multiple = cancelling_multiple(dims, &terms, subject, sign);
         if (multiple == 0 || !spend_effort(dims))
             continue;
-        Dim slack = dim_sub(dims, node->operands[0], node->operands[1]);
-        Dim rest = dim_sub(dims, dim, dim_mul(dims, dim_of_int(multiple), slack));
-        if (!dim_is_known(rest))
-            continue;
+        Dim slack = dim_sub(dims, subject, node->operands[1]);
         used |= UINT64_C(1) << i;
-        if (dim_range(dims, rest).min >= 0 || prove_by_relations(dims, rest, used))
+        if (prove_by_relations(dims, dim_sub(dims, dim, dim_mul(dims, dim_of_int(multiple), slack)),
+                               used))
             return true;
     }
     return false;
@@ -148,34 +157,11 @@ static bool prove(DimTable *dims, Dim dim) {
     }
     Terms terms;
     terms_of(dims, dim, &terms);
-    return prove_by_bounds(dims, dim, &terms) || prove_by_relations(dims, dim, 0);
+    return prove_by_bounds(dims, dim, &terms) ||
+           ((known_traits(dims) & HAS_RELATION) &&
+            prove_by_relations(dims, with_representatives(dims, dim), 0));
 }
 
 bool proves_nonnegative(DimTable *dims, Dim dim) {
     return prove(dims, dim);
-}
-
-// Solves an equality for a term with coefficient 1 or -1, and rewrites `dim` by it.
-static Dim rewrite_by_equality(DimTable *dims, Dim dim, const Node *equality) {
-    Terms terms;
-    terms_of(dims, equality->operands[0], &terms);
-    Dim slack = dim_sub(dims, equality->operands[0], equality->operands[1]);
-    for (int i = terms.count - 1; i >= 0; i--) {
-        int64_t sign = coefficient_at(&terms, i);
-        Dim atom = monomial_at(&terms, i);
-        if ((sign == 1 || sign == -1) && !dim_has_kind(dims, atom, DIM_PRODUCT))
-            return replace_atom(dims, dim, atom, dim_sub(dims, atom, dim_mul(dims, sign, slack)));
-    }
-    Dim multiple = dim_exact_div(dims, dim, slack);
-    return dim_is_known(multiple) ? 0 : dim;
-}
-
-bool equalities_give_zero(DimTable *dims, Dim dim) {
-    Cond fact;
-    for (size_t i = 0; dim_is_node(dim) && (fact = known_at(dims, i)) != COND_TRUE; i++) {
-        const Node *node = node_of(dims, fact);
-        if (node->kind == COND_EQ && (node->symbols & symbols_of(dims, dim)) && spend_effort(dims))
-            dim = rewrite_by_equality(dims, dim, node);
-    }
-    return dim == 0;
 }

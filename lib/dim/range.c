@@ -1,6 +1,8 @@
 // Interval arithmetic, narrowed by whatever is known of each subexpression.
 #include "dim/table.h"
 
+enum { LONG_ATOM = 64 };
+
 static const Range EVERYTHING = {INT64_MIN, INT64_MAX};
 
 static int64_t lesser(int64_t a, int64_t b) {
@@ -119,15 +121,36 @@ static Range narrow_by(const DimTable *dims, const Node *node, Range range, cons
     return (Range){range.min + (range.min == said.min), range.max - (range.max == said.max)};
 }
 
-static Range compute_range(DimTable *dims, const Node *node) {
-    Range range = range_by_structure(dims, node);
+static Range narrow_by_known(DimTable *dims, Dim dim, Range range) {
+    const Node *node = node_of(dims, dim);
+    uint64_t subject = subject_bit(node, dim);
+    spend_steps(dims, 1 + node->count / 4);
+    if (!(subject & (dims->of_facts.subjects | dims->of_assumed.subjects)))
+        return range;
     Cond fact;
-    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
-        const Node *known = node_of(dims, fact);
-        if (known->symbols == node->symbols && known->kind >= COND_EQ && known->kind <= COND_GE)
-            range = narrow_by(dims, node, range, known);
+    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)
+        if (node_of(dims, fact)->subjects == subject && node_of(dims, fact)->kind <= COND_GE)
+            range = narrow_by(dims, node, range, node_of(dims, fact));
+    return range;
+}
+
+// A symbol is within the range of each symbol that is known to be equal to it.
+static Range narrow_by_equals(DimTable *dims, Dim symbol, Range range) {
+    Dim representative = representative_of(dims, symbol);
+    for (Dim other = representative; dim_is_known(other); other = next_equal_symbol(dims, other)) {
+        if (other == symbol)
+            continue;
+        Range own = narrow_by_known(dims, other, range_by_structure(dims, node_of(dims, other)));
+        range = (Range){greater(range.min, own.min), lesser(range.max, own.max)};
     }
     return range;
+}
+
+static Range narrow(DimTable *dims, Dim dim, Range range) {
+    range = narrow_by_known(dims, dim, range);
+    bool has_equals =
+        (known_traits(dims) & HAS_EQUAL_SYMBOLS) && node_of(dims, dim)->kind == DIM_SYMBOL;
+    return has_equals ? narrow_by_equals(dims, dim, range) : range;
 }
 
 Range base_range(DimTable *dims, Dim dim) {
@@ -137,18 +160,22 @@ Range base_range(DimTable *dims, Dim dim) {
     if (node->base.stamp != dims->epoch) {
         Cond facts = dims->facts;
         dims_set_facts(dims, COND_TRUE);
-        node->base = (CachedRange){compute_range(dims, node), dims->epoch};
+        Range range = narrow(dims, dim, range_by_structure(dims, node));
+        node->base = (CachedRange){range, dims->epoch};
         dims_set_facts(dims, facts);
     }
     return node->base.range;
 }
 
 Range dim_range(DimTable *dims, Dim dim) {
-    if (!(symbols_of(dims, dim) & dims->fact_symbols))
+    if (!(symbols_of(dims, dim) & dims->of_facts.symbols))
         return base_range(dims, dim);
     Node *node = node_of(dims, dim);
-    uint64_t stamp = dim_index(dims->facts) << 32 | dims->epoch;
-    if (node->here.stamp != stamp)
-        node->here = (CachedRange){compute_range(dims, node), stamp};
+    if (node->here.stamp == knowledge_stamp(dims))
+        return node->here.range;
+    // The facts change from op to op, so going through a long atom each time would be quadratic.
+    bool is_long_atom = node->kind < DIM_PRODUCT && node->size > LONG_ATOM;
+    Range range = is_long_atom ? base_range(dims, dim) : range_by_structure(dims, node);
+    node->here = (CachedRange){narrow(dims, dim, range), knowledge_stamp(dims)};
     return node->here.range;
 }

@@ -7,6 +7,7 @@ typedef struct Rewriter {
     const Dim *values;
     int count;
     const DimTable *from;
+    bool only_evaluates; // and so must leave the table as it is
 } Rewriter;
 
 static Dim rebuild_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
@@ -29,6 +30,8 @@ static Dim rebuild_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
 // The constructors make no node where all operands are numbers, so this evaluates too.
 static Dim rebuild(DimTable *dims, const Rewriter *rewriter, const Node *node) {
     const Dim *at = node->operands;
+    if (!rewriter->only_evaluates)
+        spend_steps(dims, node->count);
     Dim result = rewriter->part(dims, rewriter, at[0]);
     switch (node->kind) {
     case DIM_SUM:
@@ -50,6 +53,15 @@ static Dim rebuild(DimTable *dims, const Rewriter *rewriter, const Node *node) {
     }
 }
 
+// For a rewriter whose parts are memoised. Most parts stay as they are.
+static Dim rebuild_if_changed(DimTable *dims, const Rewriter *rewriter, Dim dim) {
+    const Node *node = node_of(dims, dim);
+    for (int i = 0; i < node->count; i++)
+        if (rewriter->part(dims, rewriter, node->operands[i]) != node->operands[i])
+            return rebuild(dims, rewriter, node);
+    return dim;
+}
+
 static Dim simplified_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
     (void)rewriter;
     return dim_simplify(dims, dim);
@@ -64,8 +76,10 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
             return dim_of_int(range.min);
     }
     // An exact quotient is what its symbol stands for, so it is not looked into.
-    if (node->is_exact)
+    if (node->is_exact || (!has_effort(dims) && !dims->has_values))
         return dim;
+    if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT)
+        return rebuild_if_changed(dims, &(Rewriter){simplified_part}, dim);
     if (node->kind != DIM_SYMBOL)
         return rebuild(dims, &(Rewriter){simplified_part}, node);
     Dim value = dims->symbols.items[node->operands[0]]->value;
@@ -88,6 +102,25 @@ static Dim replaced_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
 Dim replace_atom(DimTable *dims, Dim dim, Dim atom, Dim replacement) {
     Rewriter rewriter = {replaced_part, atom, replacement};
     return replaced_part(dims, &rewriter, dim);
+}
+
+static Dim represented_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
+    (void)rewriter;
+    return with_representatives(dims, dim);
+}
+
+static Dim represent(DimTable *dims, Dim dim, Dim unused) {
+    (void)unused;
+    return rebuild_if_changed(dims, &(Rewriter){represented_part}, dim);
+}
+
+Dim with_representatives(DimTable *dims, Dim dim) {
+    if (!(known_traits(dims) & HAS_EQUAL_SYMBOLS) || !dim_is_node(dim) ||
+        node_of(dims, dim)->is_exact)
+        return dim;
+    return node_of(dims, dim)->kind == DIM_SYMBOL
+               ? representative_of(dims, dim)
+               : memoised(dims, MEMO_REPRESENT, represent, dim, 0);
 }
 
 static Dim given_value(const Rewriter *rewriter, const Node *symbol) {
@@ -133,6 +166,6 @@ static Dim evaluated_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
 }
 
 Dim dim_evaluate(const DimTable *dims, Dim dim, const Dim *values, int count) {
-    Rewriter rewriter = {evaluated_part, .values = values, .count = count};
+    Rewriter rewriter = {evaluated_part, .values = values, .count = count, .only_evaluates = true};
     return evaluated_part((DimTable *)dims, &rewriter, dim);
 }

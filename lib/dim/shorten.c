@@ -42,18 +42,18 @@ static Dim merge_terms(DimTable *dims, Dim dim, Dim unused) {
 }
 
 Dim dim_merge_terms(DimTable *dims, Dim dim) {
-    if (!dim_is_node(dim) || node_of(dims, dim)->is_linear || term_count(dims, dim) < 2)
+    if (!dim_is_node(dim) || is_linear(dims, dim) || term_count(dims, dim) < 2)
         return dim;
     return memoised(dims, MEMO_MERGE_TERMS, merge_terms, dim, 0);
 }
 
 Dim dim_settle_cases(DimTable *dims, Dim dim) {
-    if (!(symbols_of(dims, dim) & dims->fact_symbols) || !node_of(dims, dim)->has_cases)
+    if (!(symbols_of(dims, dim) & dims->of_facts.symbols) || !(traits_of(dims, dim) & HAS_CASES))
         return dim;
     return dim_simpler(dims, dim, dim_merge_terms(dims, dim_simplify(dims, dim)));
 }
 
 bool dim_has_long_cases(const DimTable *dims, Dim dim) {
     enum { SHORT = 3 };
-    return size_of(dims, dim) > SHORT && node_of(dims, dim)->has_cases;
+    return size_of(dims, dim) > SHORT && (traits_of(dims, dim) & HAS_CASES);
 }

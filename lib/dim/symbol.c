@@ -97,6 +97,7 @@ static Symbol *add_symbol(DimTable *dims, Str name, SymbolOrigin origin) {
     if (origin == ORIGIN_DATA || (origin == ORIGIN_INPUT && is_taken(dims, name)))
         name = numbered_name(dims, name, origin == ORIGIN_DATA);
     Dim bare = intern_any_size(dims, DIM_SYMBOL, &(Dim){(Dim)dims->symbols.count}, 1);
+    node_of(dims, bare)->traits |= origin == ORIGIN_DATA ? HAS_DATA : 0;
     *symbol = (Symbol){name, origin, bare, bare, {0, INT64_MAX}, DIM_UNKNOWN};
     array_push(dims->arena, &dims->symbols, symbol);
     if (origin != ORIGIN_HIDDEN)
@@ -113,10 +114,21 @@ Dim dim_symbol(DimTable *dims, Str name) {
     return symbol->value == symbol->bare ? symbol->bare : dim_simplify(dims, symbol->bare);
 }
 
+// A proof follows a symbol's bound to the bounds of the symbols in it. `width` counts such steps.
+static void note_bound(const DimTable *dims, Node *symbol, Dim max) {
+    enum { DEEP = 4 };
+    if (!(traits_of(dims, max) & HAS_DATA))
+        return;
+    int steps = node_of(dims, dims->symbols.items[node_of(dims, max)->newest_symbol]->bare)->width;
+    symbol->width = steps < DEEP ? steps + 1 : DEEP;
+    symbol->traits |= symbol->width == DEEP ? HAS_DEEP_BOUND : 0;
+}
+
 Dim dim_fresh_symbol(DimTable *dims, Str name, SymbolOrigin origin, int64_t min, Dim max) {
     Symbol *symbol = add_symbol(dims, name, origin);
     symbol->range.min = min;
     symbol->max = max;
+    note_bound(dims, node_of(dims, symbol->bare), max);
     if (dim_is_known(max) && dim_range(dims, max).max >= min)
         symbol->range.max = dim_range(dims, max).max;
     return symbol->bare;

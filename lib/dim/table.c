@@ -1,7 +1,7 @@
 // Interning of expressions, and the memo of operations on them.
 #include "dim/table.h"
 
-enum { FIRST_SLOTS = 256, MOST_MEMO = 1 << 14, EFFORT = 400 };
+enum { FIRST_SLOTS = 256, MOST_MEMO = 1 << 14 };
 
 DimTable *dims_new(Arena *arena) {
     DimTable *dims = arena_new(arena, DimTable);
@@ -11,6 +11,7 @@ DimTable *dims_new(Arena *arena) {
     dims->memo = arena_array(arena, MemoEntry, FIRST_SLOTS);
     dims->facts = COND_TRUE;
     dims->epoch = 1;
+    effort_start(dims);
     array_reserve(arena, &dims->nodes, FIRST_SLOTS / 2);
     array_push(arena, &dims->nodes, NULL); // index 0 is DIM_UNKNOWN
     return dims;
@@ -42,32 +43,96 @@ static void grow(DimTable *dims) {
         grow_memo(dims, dims->slot_count);
 }
 
-// Each factor of a product may be taken out of a sum, and then opens a parenthesis.
-static int levels_of(DimKind kind, int count) {
-    return kind == DIM_PRODUCT ? count : 1;
+static bool are_equal_symbols(const Node *subject, Dim value) {
+    const Dim *at = subject->operands;
+    return value == 0 && subject->kind == DIM_SUM && subject->count == 5 && at[1] == 1 &&
+           at[3] == -1 && !(subject->traits & HAS_NONLINEAR);
 }
 
-static void summarise(const DimTable *dims, Node *node) {
-    node->size = 1;
-    node->is_linear = node->kind == DIM_SYMBOL || node->kind == DIM_SUM;
-    node->has_division = node->kind == DIM_FLOOR_DIV && !dim_is_int(node->operands[1]);
-    node->has_cases = PIECEWISE >> node->kind & 1;
-    node->newest_symbol = node->kind == DIM_SYMBOL ? (int)node->operands[0] : -1;
-    node->symbols = node->kind == DIM_SYMBOL ? UINT64_C(1) << node->operands[0] % 64 : 0;
+static void summarise_comparison(const DimTable *dims, Node *node) {
+    const Node *subject = node_of(dims, node->operands[0]);
+    node->subjects = subject_bit(subject, node->operands[0]);
+    if (node->kind == COND_EQ)
+        node->traits |=
+            are_equal_symbols(subject, node->operands[1]) ? HAS_EQUAL_SYMBOLS : HAS_EQUALITY;
+    if (node->kind != COND_NE && subject->kind == DIM_SUM)
+        node->traits |= HAS_RELATION | (node->traits & HAS_EQUAL_SYMBOLS ? 0 : HAS_OTHER_RELATION);
+}
+
+// A flat list is one node however many operands it has. bcast is printed in pairs, though, which
+// nest by the logarithm of their number.
+static void summarise_list(const DimTable *dims, Node *node) {
+    enum { BCAST_LEVELS = 11 }; // 2^10 is more than MOST_SIZE
+    node->traits |= HAS_CASES;
+    node->width = width_of(dims, node->operands[0], node->kind) + 1;
+    if (node->width == 2)
+        return;
+    int before = node_of(dims, node->operands[0])->depth;
+    int last = dim_is_int(node->operands[1]) ? 0 : node_of(dims, node->operands[1])->depth;
+    node->size--;
+    if (node->kind != DIM_BCAST)
+        node->depth = before > last + 1 ? before : last + 1;
+    else if (node->width == 3)
+        node->depth += BCAST_LEVELS;
+    else
+        node->depth = before > last + BCAST_LEVELS ? before : last + BCAST_LEVELS;
+}
+
+static void summarise_operands(const DimTable *dims, Node *node) {
+    uint32_t size = 1;
     for (int i = 0; i < node->count; i++) {
-        if (!dim_is_node(node->operands[i]))
+        if (dim_is_int(node->operands[i]))
             continue;
         const Node *operand = node_of(dims, node->operands[i]);
-        node->size += operand->size;
+        size += operand->size;
         node->depth = operand->depth > node->depth ? operand->depth : node->depth;
         node->symbols |= operand->symbols;
-        node->is_linear &= operand->is_linear;
-        node->has_division |= operand->has_division;
-        node->has_cases |= operand->has_cases;
+        node->subjects |= operand->subjects;
+        node->traits |= operand->traits;
         if (operand->newest_symbol > node->newest_symbol)
             node->newest_symbol = operand->newest_symbol;
     }
-    node->depth += levels_of(node->kind, node->count);
+    node->size = size < UINT16_MAX ? size : UINT16_MAX;
+    // Each factor of a product may be taken out of a sum, and then opens a parenthesis.
+    node->depth += node->kind == DIM_PRODUCT ? node->count : 1;
+    if (node->kind != COND_AND) {
+        node->subjects = 0;
+        node->traits &= HAS_EQUAL_SYMBOLS - 1;
+    }
+}
+
+static void summarise(const DimTable *dims, Node *node) {
+    summarise_operands(dims, node);
+    if (node->kind != DIM_SYMBOL && node->kind != DIM_SUM)
+        node->traits |= HAS_NONLINEAR;
+    switch (node->kind) {
+    case DIM_SYMBOL:
+        node->newest_symbol = (int)node->operands[0];
+        node->symbols = UINT64_C(1) << node->operands[0] % 64;
+        break;
+    case DIM_FLOOR_DIV:
+        node->traits |= dim_is_int(node->operands[1]) ? 0 : HAS_DIVISION;
+        break;
+    case DIM_MIN:
+    case DIM_MAX:
+    case DIM_BCAST:
+        summarise_list(dims, node);
+        break;
+    case DIM_CHOICE:
+        node->traits |= HAS_CASES;
+        break;
+    case COND_EQ:
+    case COND_NE:
+    case COND_LE:
+    case COND_GE:
+        summarise_comparison(dims, node);
+        break;
+    case COND_OR:
+        node->traits |= HAS_DISJUNCTION;
+        break;
+    default:
+        break;
+    }
 }
 
 static bool is_same(const Node *node, DimKind kind, const Dim *operands, int count) {
@@ -80,6 +145,7 @@ static bool is_same(const Node *node, DimKind kind, const Dim *operands, int cou
 }
 
 Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count) {
+    spend_steps(dims, 1 + count / 4);
     uint64_t hash = kind;
     for (int i = 0; i < count; i++)
         hash = hash_word(hash + 1, (uint64_t)operands[i]);
@@ -92,10 +158,11 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
     }
 
     Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
-    *node = (Node){.kind = kind, .count = count};
+    *node = (Node){.kind = kind, .count = count, .newest_symbol = -1};
     for (int i = 0; i < count; i++)
         node->operands[i] = operands[i];
     summarise(dims, node);
+    spend_steps(dims, 1 + count / 4);
     uint32_t index = (uint32_t)dims->nodes.count;
     dims->slots[slot] = (Slot){index, (uint32_t)hash};
     array_push(dims->arena, &dims->nodes, node);
@@ -105,20 +172,13 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
 }
 
 Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count) {
-    uint32_t size = 1;
-    int depth = 0;
-    for (int i = 0; i < count; i++) {
-        if (dim_is_int(operands[i]))
-            continue;
+    for (int i = 0; i < count; i++)
         if (!dim_is_known(operands[i]))
             return DIM_UNKNOWN;
-        const Node *operand = node_of(dims, operands[i]);
-        size += operand->size;
-        depth = operand->depth > depth ? operand->depth : depth;
-    }
-    if (size > MOST_SIZE || depth + levels_of(kind, count) > MOST_DEPTH)
-        return DIM_UNKNOWN;
-    return intern_any_size(dims, kind, operands, count);
+    Dim dim = intern_any_size(dims, kind, operands, count);
+    const Node *node = node_of(dims, dim);
+    dims->has_outgrown |= kind < COND_EQ && is_too_long_for_a_shape(node);
+    return node->size > MOST_SIZE || node->depth > MOST_DEPTH ? DIM_UNKNOWN : dim;
 }
 
 Dim intern_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
@@ -126,12 +186,12 @@ Dim intern_pair(DimTable *dims, DimKind kind, Dim a, Dim b) {
 }
 
 Dim compute_and_remember(DimTable *dims, uint64_t key, Compute compute, Dim a, Dim b) {
-    budget_spend(dims->arena->budget, 1);
-    if (dims->nesting++ == 0)
-        dims->effort = EFFORT;
+    begin_question(dims, a, b);
+    spend_steps(dims, 1);
     Dim result = compute(dims, a, b);
+    end_question(dims);
     // What was cut short for want of effort may come out better when asked for its own sake.
-    if (--dims->nesting == 0 || dims->effort > 0)
+    if (dims->effort.nesting == 0 || has_effort(dims) || (key & 0xFF) < MEMO_FLOOR_DIV)
         *memo_entry(dims, key, a, b) = (MemoEntry){a, b, result, key};
     return result;
 }
@@ -153,13 +213,17 @@ Dim dim_fraction(DimTable *dims, Dim numerator, Dim denominator, bool is_rounded
     return intern(dims, DIM_FRACTION, (Dim[]){numerator, denominator, is_rounded}, 3);
 }
 
+static bool has_data(const DimTable *dims, Dim dim) {
+    return (traits_of(dims, dim) & HAS_DATA) && dim_has_origin(dims, dim, 1U << ORIGIN_DATA);
+}
+
 Dim dim_simpler(const DimTable *dims, Dim a, Dim b) {
     if (!dim_is_known(a) || !dim_is_known(b))
         return dim_is_known(a) ? a : b;
     if (dim_is_int(a) || dim_is_int(b))
         return dim_is_int(a) ? a : b;
-    bool a_has_data = dim_has_origin(dims, a, 1U << ORIGIN_DATA);
-    if (a_has_data != dim_has_origin(dims, b, 1U << ORIGIN_DATA))
+    bool a_has_data = has_data(dims, a);
+    if (a_has_data != has_data(dims, b))
         return a_has_data ? b : a;
     return size_of(dims, b) < size_of(dims, a) ? b : a;
 }

@@ -7,6 +7,9 @@
 
 // The size budget, in nodes of the expression written out as a tree.
 enum { MOST_SIZE = 600, MOST_TERMS = 256, MOST_FACTORS = 64 };
+// The smaller budget of a size in a shape, which leaves room for the conditions on it. One that
+// names a stand-in is not exact however long it gets, so it is kept short.
+enum { MOST_SHAPE_SIZE = 280, MOST_SHAPE_DEPTH = 80, MOST_STAND_IN_SIZE = 12 };
 // How deep an expression may nest, and how deep a text that is read. Whatever is printed can be
 // read again, here and by Python, which takes 200 parentheses.
 enum { MOST_DEPTH = 90, MOST_TEXT_DEPTH = 100 };
@@ -16,18 +19,34 @@ typedef struct CachedRange {
     uint64_t stamp;
 } CachedRange;
 
+// What an expression has anywhere inside it.
+typedef enum Trait {
+    HAS_DIVISION = 1,    // by something that is no number
+    HAS_CASES = 2,       // a min, max, bcast or choice
+    HAS_NONLINEAR = 4,   // anything but symbols and sums
+    HAS_DATA = 8,        // a symbol that was made for a size that only a run decides
+    HAS_STAND_IN = 16,   // such a symbol, made for a formula that grew too long
+    HAS_DEEP_BOUND = 32, // such a symbol, bounded by another, and so on many times
+    // What a condition is, or has among the parts that `and` joins.
+    HAS_EQUAL_SYMBOLS = 64, // a == b
+    HAS_EQUALITY = 128,     // any other ==
+    HAS_RELATION = 256,     // ==, <= or >= on a sum
+    HAS_DISJUNCTION = 512,
+    HAS_OTHER_RELATION = 1024, // a relation other than a == b
+} Trait;
+
 typedef struct Node {
     uint8_t kind;
-    uint8_t precedence;     // of `text`
-    bool is_exact;          // a symbol over a number that is assumed to divide it
-    bool has_division;      // by something that is no number
-    bool has_cases;         // a min, max, bcast or choice
-    bool is_linear;         // a symbol, or a sum of multiples of symbols
-    uint8_t depth;          // its text nests no deeper
-    int count;              // of operands
-    int newest_symbol;      // the highest index named, or -1
-    uint32_t size;          //
-    uint64_t symbols;       // bit i % 64 for each symbol i named
+    uint8_t precedence; // of `text`
+    uint8_t depth;      // its text nests no deeper
+    bool is_exact;      // a symbol over a number that is assumed to divide it
+    uint16_t traits;
+    uint16_t width;    // of a min, max or bcast: its operands as a flat list; see also note_bound
+    uint16_t count;    // of operands
+    uint16_t size;     // in nodes, written out as a tree
+    int newest_symbol; // the highest index named, or -1
+    uint64_t symbols;  // bit i % 64 for each symbol i named
+    uint64_t subjects; // subject_bit of what a comparison, or each in an `and`, is about
     CachedRange base, here; // without facts, and under the last facts that it was asked under
     Str text;
     Dim operands[];
@@ -54,13 +73,38 @@ typedef enum Operation {
     MEMO_FLOOR_DIV,
     MEMO_MIN,
     MEMO_MAX,
+    MEMO_BCAST,
+    MEMO_CAN_BROADCAST,
     MEMO_EQ,
     MEMO_LE,
     MEMO_AND,
     MEMO_OR,
     MEMO_SIMPLIFY,
+    MEMO_REPRESENT,
     MEMO_MERGE_TERMS,
 } Operation;
+
+// See effort.c. All are in steps of the work budget.
+typedef struct Effort {
+    int64_t left;  // for the current question; below 0 once it is overspent
+    int64_t drawn; // what that question took from the reserve
+    int64_t reserve;
+    size_t counted_work; // the budget's work that is the algebra's own, or has added to the reserve
+    int nesting;         // of questions; only the outermost is given effort
+} Effort;
+
+// A symbol's place in the union-find of equal symbols. Stale unless `stamp` is the table's.
+typedef struct Link {
+    int parent;
+    int next; // round the ring of its class
+    uint32_t stamp;
+} Link;
+
+// Enough about a set of conditions to tell that most questions need not look at them.
+typedef struct Summary {
+    uint64_t symbols, subjects;
+    unsigned traits;
+} Summary;
 
 struct DimTable {
     Arena *arena;
@@ -73,17 +117,23 @@ struct DimTable {
     Array(Symbol *) symbols;
     Map symbols_by_name, symbols_by_spelling, name_counters;
     int substitution_count, retaken_count;
-    bool
-        is_settled; // the inputs have their symbols, and text now means them by their printed names
+    bool is_settled; // the inputs have their symbols, and text means them by their printed names
+    bool has_values; // some symbol has been assumed equal to a number or an expression
+
+    bool has_outgrown; // some expression has been too long for a shape
+    Map stand_ins;     // by the expression that each stands for
 
     Array(Cond) given;   // every assumption, as it was passed
     Array(Cond) assumed; // assumptions that are neither a symbol's range nor its value
     uint32_t epoch;      // counts assumptions, so that caches can tell they are stale
     Cond facts;
-    uint64_t fact_symbols;
+    Summary of_facts, of_assumed;
 
-    // Optional reasoning draws on `effort`, which each outermost operation renews.
-    int effort, nesting;
+    Array(Link) links;
+    uint64_t linked_under; // the knowledge_stamp that the links were made for
+    uint32_t link_stamp;
+
+    Effort effort;
 };
 
 static inline Node *node_of(const DimTable *dims, Dim dim) {
@@ -102,13 +152,84 @@ static inline uint32_t size_of(const DimTable *dims, Dim dim) {
     return dim_is_node(dim) ? node_of(dims, dim)->size : 1;
 }
 
-// Such an expression has no value where its divisor is 0, so it must keep whatever guards it.
-static inline bool has_division(const DimTable *dims, Dim dim) {
-    return dim_is_node(dim) && node_of(dims, dim)->has_division;
+static inline unsigned traits_of(const DimTable *dims, Dim dim) {
+    return dim_is_node(dim) ? node_of(dims, dim)->traits : 0;
 }
 
+// Such an expression has no value where its divisor is 0, so it must keep whatever guards it.
+static inline bool has_division(const DimTable *dims, Dim dim) {
+    return traits_of(dims, dim) & HAS_DIVISION;
+}
+
+// A symbol, or a sum of multiples of symbols.
+static inline bool is_linear(const DimTable *dims, Dim dim) {
+    return !(traits_of(dims, dim) & HAS_NONLINEAR);
+}
+
+// One bit of 64 for a comparison's subject. Its multiples, plus any constant, have the same bit.
+static inline uint64_t subject_bit(const Node *node, Dim dim) {
+    Dim key = node->kind == DIM_SUM ? node->operands[node->count - 1] + 7 * node->count : dim;
+    return UINT64_C(1) << (key & 63);
+}
+
+// min, max and bcast have two operands each, and a longer list is a chain down the first.
+static inline int width_of(const DimTable *dims, Dim dim, DimKind kind) {
+    return dim_is_node(dim) && node_of(dims, dim)->kind == kind ? node_of(dims, dim)->width : 1;
+}
+
+// Leaves the operands before the last in `*list`, or DIM_UNKNOWN if there are none.
+static inline Dim take_last_operand(const DimTable *dims, Dim *list, DimKind kind) {
+    Dim whole = *list;
+    bool is_single = width_of(dims, whole, kind) == 1;
+    *list = is_single ? DIM_UNKNOWN : node_of(dims, whole)->operands[0];
+    return is_single ? whole : node_of(dims, whole)->operands[1];
+}
+
+// Writes them out in order, and returns how many there are.
+static inline int list_operands(const DimTable *dims, Dim list, DimKind kind, Dim *operands) {
+    int width = width_of(dims, list, kind);
+    for (int i = width - 1; i >= 0; i--)
+        operands[i] = take_last_operand(dims, &list, kind);
+    return width;
+}
+
+// effort.c
+void effort_start(DimTable *dims);
+void effort_allow(DimTable *dims, Dim a, Dim b);
+// Makes the current question one that the reserve pays for, whatever it is about.
+void effort_draw_on_reserve(DimTable *dims);
+
+// Optional reasoning happens between these two. `a` and `b` are what the question is about.
+static inline void begin_question(DimTable *dims, Dim a, Dim b) {
+    if (dims->effort.nesting++ == 0)
+        effort_allow(dims, a, b);
+}
+
+static inline void end_question(DimTable *dims) {
+    Effort *effort = &dims->effort;
+    if (--effort->nesting == 0 && effort->drawn)
+        effort->reserve -= effort->drawn - (effort->left > 0 ? effort->left : 0);
+}
+
+// Counts work that has to be done. A step is about as long as interning one small expression.
+static inline void spend_steps(DimTable *dims, int steps) {
+    dims->effort.left -= steps;
+    dims->effort.counted_work += (size_t)steps;
+    budget_spend(dims->arena->budget, (size_t)steps);
+}
+
+static inline bool has_effort(const DimTable *dims) {
+    return dims->effort.left > 0;
+}
+
+// Whether to take one more step of a search. Its price also bounds how deep a search recurses.
 static inline bool spend_effort(DimTable *dims) {
-    return dims->effort > 0 && dims->effort--;
+    enum { SEARCH_STEP = 16 };
+    if (!has_effort(dims))
+        return false;
+    dims->effort.left -= SEARCH_STEP;
+    spend_steps(dims, 1);
+    return true;
 }
 
 // table.c
@@ -116,6 +237,11 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
 // DIM_UNKNOWN if an operand is, or past the size budget.
 Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count);
 Dim intern_pair(DimTable *dims, DimKind kind, Dim a, Dim b);
+
+static inline bool is_too_long_for_a_shape(const Node *node) {
+    return node->size > (node->traits & HAS_STAND_IN ? MOST_STAND_IN_SIZE : MOST_SHAPE_SIZE) ||
+           node->depth > MOST_SHAPE_DEPTH;
+}
 
 typedef Dim (*Compute)(DimTable *dims, Dim a, Dim b);
 
@@ -217,6 +343,13 @@ static inline int64_t ceiling_of(int64_t a, int64_t b) {
     return a / b + (a % b > 0);
 }
 
+// extremum.c
+Dim dim_extremum(DimTable *dims, DimKind kind, Dim a, Dim b);
+
+// broadcast.c
+// Up to this many sizes, a broadcast is reasoned about size by size.
+enum { MOST_PAIRED = 6 };
+
 // piecewise.c
 
 enum { PIECEWISE = 1 << DIM_MIN | 1 << DIM_MAX | 1 << DIM_BCAST | 1 << DIM_CHOICE };
@@ -229,11 +362,34 @@ typedef struct Cases {
 // A polynomial as a choice, by the cases of one of its piecewise atoms.
 Cases cases_of(DimTable *dims, Dim dim, Dim atom);
 
+bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
+
+// logic.c
+// `a and b` or `a or b`, of two open conditions, with no attempt to simplify it.
+Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b);
+
 // range.c
 Range base_range(DimTable *dims, Dim dim);
 
 // prove.c
 bool proves_nonnegative(DimTable *dims, Dim dim);
+
+// equal.c
+static inline bool equates_symbols(const DimTable *dims, Cond condition) {
+    return (traits_of(dims, condition) & HAS_EQUAL_SYMBOLS) &&
+           node_of(dims, condition)->kind == COND_EQ;
+}
+
+// The index of the symbol on side 0 or 1 of such an equality.
+static inline int equated_symbol(const DimTable *dims, Cond equality, int side) {
+    const Node *difference = node_of(dims, node_of(dims, equality)->operands[0]);
+    return node_of(dims, difference->operands[2 + 2 * side])->newest_symbol;
+}
+
+// The oldest symbol that is known to be equal to this one.
+Dim representative_of(DimTable *dims, Dim symbol);
+// Goes through the equal symbols from their representative on. DIM_UNKNOWN after the last.
+Dim next_equal_symbol(const DimTable *dims, Dim symbol);
 bool equalities_give_zero(DimTable *dims, Dim dim);
 
 // facts.c
@@ -248,8 +404,29 @@ static inline Cond known_at(const DimTable *dims, size_t index) {
     return index < dims->assumed.count ? dims->assumed.items[index] : COND_TRUE;
 }
 
+static inline unsigned known_traits(const DimTable *dims) {
+    return dims->of_facts.traits | dims->of_assumed.traits;
+}
+
+// Changes whenever the facts or the assumptions do.
+static inline uint64_t knowledge_stamp(const DimTable *dims) {
+    return (dim_is_int(dims->facts) ? 0 : (uint64_t)dim_index(dims->facts) << 32) | dims->epoch;
+}
+
+// Whether it is an input's symbol that no fact or assumption says anything of.
+bool is_free_symbol(const DimTable *dims, Dim dim);
+
+enum { MOST_FACTS = 24 };
+
+// Whether the two bound one thing from one side, and `a` at least as tightly.
+bool subsumes(const DimTable *dims, Cond a, Cond b);
+// Adds to a sorted list of at most MOST_FACTS, and returns the new count.
+int add_fact(DimTable *dims, Cond *facts, int count, Cond fact);
+Cond fact_set_of(DimTable *dims, const Cond *facts, int count);
 // Adds to the current facts, and returns the old ones for dims_set_facts.
 Cond suppose(DimTable *dims, Cond condition);
 
 // rewrite.c
 Dim replace_atom(DimTable *dims, Dim dim, Dim atom, Dim replacement);
+// With each symbol replaced by its representative.
+Dim with_representatives(DimTable *dims, Dim dim);

@@ -102,8 +102,16 @@ static void run_remaining_regions(Infer *cx, size_t first_run) {
     driver->regions_run.count = first_run;
 }
 
-static Dim named_if_unknown(void *cx, Dim dim) {
-    return dim_is_known(dim) ? dim : data_size(cx, 0, DIM_UNKNOWN);
+static Dim named_if_unknown(void *argument, Dim dim) {
+    Infer *cx = argument;
+    if (dim_is_known(dim))
+        return dim;
+    return dims_have_outgrown(cx->dims) ? dim_or_stand_in(cx->dims, dim)
+                                        : data_size(cx, 0, DIM_UNKNOWN);
+}
+
+static Dim named_if_too_long(void *dims, Dim dim) {
+    return dim_is_known(dim) ? dim_or_stand_in(dims, dim) : dim;
 }
 
 // A size that the rule could not tell from known operands is one that data decides.
@@ -125,6 +133,8 @@ static void complete_results(Infer *cx, const Operands *operands, bool was_infer
         ValueInfo *info = &cx->infos[outputs->items[i]->id];
         if (!info->type->is_complete && was_inferred && !cx->failed && !operands->has_lost_size)
             name_unknown_sizes(cx, info);
+        if (dims_have_outgrown(cx->dims) && !info->type->is_static)
+            info->type = type_map_dims(cx->types, info->type, named_if_too_long, cx->dims);
         info->facts = facts;
     }
 }

@@ -1,6 +1,5 @@
 // Requirements on sizes, ranks, axes and element types. All come down to require_open and safe_if,
 // which the driver implements in infer/requirements.c.
-#include "dim/node.h"
 #include "rules/contents.h"
 #include "rules/mismatch.h"
 
@@ -21,54 +20,21 @@ Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
     return preferred_size(cx->dims, a.size, b.size);
 }
 
-// A size that was itself broadcast fits another if each size that went into it does.
-static Cond can_broadcast(DimTable *dims, Dim a, Dim b) {
-    if (a == b)
-        return COND_TRUE;
-    if (dim_has_kind(dims, a, DIM_BCAST)) {
-        const Dim *parts = dim_view(dims, a).operands;
-        return cond_and(dims, can_broadcast(dims, parts[0], b), can_broadcast(dims, parts[1], b));
-    }
-    if (dim_has_kind(dims, b, DIM_BCAST))
-        return can_broadcast(dims, b, a);
-    Cond are_equal = cond_eq(dims, a, b);
-    if (are_equal == COND_TRUE)
-        return COND_TRUE;
-    return cond_or(dims, are_equal, cond_or(dims, cond_eq(dims, a, 1), cond_eq(dims, b, 1)));
-}
-
-static bool went_into(const DimTable *dims, Dim part, Dim whole) {
-    if (part == whole)
-        return true;
-    bool is_split = dim_has_kind(dims, part, DIM_BCAST);
-    if (!is_split && !dim_has_kind(dims, whole, DIM_BCAST))
-        return false;
-    const Dim *parts = dim_view(dims, is_split ? part : whole).operands;
-    return is_split ? went_into(dims, parts[0], whole) && went_into(dims, parts[1], whole)
-                    : went_into(dims, part, parts[0]) || went_into(dims, part, parts[1]);
-}
-
 static Cond is_equal_or_one(DimTable *dims, Dim size, Dim other) {
     return cond_or(dims, cond_eq(dims, size, other), cond_eq(dims, size, 1));
 }
 
-// Given that the two fit, their order does not matter, so one is chosen.
+// The symbol of an axis that the file calls by a formula gives way to the other size if it can.
 static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
-    if (dim_is_int(a) || dim_is_int(b))
-        return dim_is_int(a) ? a : b;
-    if (went_into(dims, a, b) || went_into(dims, b, a))
-        return went_into(dims, a, b) ? b : a;
+    if (!dims_declared(dims, a).size && !dims_declared(dims, b).size)
+        return dim_broadcast(dims, a, b);
     if (cond_eq(dims, a, b) == COND_TRUE)
         return preferred_size(dims, a, b);
     if (dims_declared(dims, a).size && is_equal_or_one(dims, a, b) == COND_TRUE)
         return b;
     if (dims_declared(dims, b).size && is_equal_or_one(dims, b, a) == COND_TRUE)
         return a;
-    Dim older = a < b ? a : b, newer = a < b ? b : a;
-    Dim size = dim_bcast(dims, older, newer);
-    if (!dim_has_kind(dims, size, DIM_BCAST) || size == older)
-        return size;
-    return dim_bcast(dims, newer, older) == newer ? newer : size;
+    return dim_broadcast(dims, a, b);
 }
 
 Dim require_broadcast(Infer *cx, Place a, Place b) {
@@ -78,7 +44,7 @@ Dim require_broadcast(Infer *cx, Place a, Place b) {
         not_checked(cx);
         return dim_is_int(a.size) ? a.size : dim_is_int(b.size) ? b.size : DIM_UNKNOWN;
     }
-    if (!require_holds(cx, can_broadcast(cx->dims, a.size, b.size)))
+    if (!require_holds(cx, cond_can_broadcast(cx->dims, a.size, b.size)))
         return report_mismatch(cx, "broadcast", a, b, "the sizes must be equal, or one of them 1");
     return broadcast_size(cx->dims, a.size, b.size);
 }

@@ -1,0 +1,126 @@
+// Broadcasting. bcast(a, b, c) is the first of its operands that is not 1, so nested ones are one
+// flat list, bcast(bcast(a, b), c), in which no operand is needed twice.
+#include "dim/table.h"
+
+static int bcast_width(const DimTable *dims, Dim dim) {
+    return width_of(dims, dim, DIM_BCAST);
+}
+
+// Whether `part` is one of the list's operands. If so, `*before` is the list of those before it.
+static bool find_operand(DimTable *dims, Dim list, Dim part, Dim *before) {
+    spend_steps(dims, 1 + bcast_width(dims, list) / 8);
+    for (*before = list; dim_is_known(*before);)
+        if (take_last_operand(dims, before, DIM_BCAST) == part)
+            return true;
+    return false;
+}
+
+static bool begins_with(const DimTable *dims, Dim list, Dim start) {
+    while (bcast_width(dims, list) > bcast_width(dims, start))
+        take_last_operand(dims, &list, DIM_BCAST);
+    return list == start;
+}
+
+static Dim append(DimTable *dims, Dim a, Dim b) {
+    Dim before;
+    if (begins_with(dims, a, b) || begins_with(dims, b, a))
+        return bcast_width(dims, a) > bcast_width(dims, b) ? a : b;
+    if (bcast_width(dims, b) > 1) {
+        Dim last = take_last_operand(dims, &b, DIM_BCAST);
+        return dim_bcast(dims, dim_bcast(dims, a, b), last);
+    }
+    if (find_operand(dims, a, b, &before))
+        return a;
+    Cond is_one = cond_eq(dims, a, 1);
+    if (!dim_is_node(is_one))
+        return dim_choice(dims, is_one, b, a);
+    bool adds_nothing = !is_free_symbol(dims, b) && are_equal_supposing(dims, is_one, b, 1);
+    return adds_nothing ? a : intern_pair(dims, DIM_BCAST, a, b);
+}
+
+Dim dim_bcast(DimTable *dims, Dim a, Dim b) {
+    if (a == b || b == 1)
+        return a;
+    if (dim_is_int(a) || !dim_is_known(a))
+        return a == 1 ? b : a;
+    if (!dim_is_known(b))
+        return cond_eq(dims, a, 1) == COND_FALSE ? a : DIM_UNKNOWN;
+    return memoised(dims, MEMO_BCAST, append, a, b);
+}
+
+static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
+    Cond are_equal = cond_eq(dims, a, b);
+    if (are_equal == COND_TRUE)
+        return COND_TRUE;
+    Cond a_is_one = cond_eq(dims, a, 1), b_is_one = cond_eq(dims, b, 1);
+    // With a size that nothing is known of, no part can decide another.
+    if ((is_free_symbol(dims, a) || is_free_symbol(dims, b)) &&
+        !(symbols_of(dims, a) & symbols_of(dims, b)) && dim_has_kind(dims, are_equal, COND_EQ) &&
+        dim_has_kind(dims, a_is_one, COND_EQ) && dim_has_kind(dims, b_is_one, COND_EQ)) {
+        Cond either = side_by_side(dims, COND_OR, a_is_one, b_is_one);
+        return dim_is_known(either) ? side_by_side(dims, COND_OR, are_equal, either) : either;
+    }
+    return cond_or(dims, are_equal, cond_or(dims, a_is_one, b_is_one));
+}
+
+// Few sizes are compared pair by pair, which reads best and is what later ops can use. That takes
+// conditions by the square of their number, so many are compared as a whole.
+static Cond compatibility(DimTable *dims, Dim a, Dim b) {
+    if (bcast_width(dims, a) < bcast_width(dims, b))
+        return compatibility(dims, b, a);
+    if (begins_with(dims, a, b))
+        return COND_TRUE;
+    Dim before;
+    // Only the operands before `b` can make the list anything but `b` or, if `b` is 1, anything.
+    if (find_operand(dims, a, b, &before))
+        return cond_can_broadcast(dims, before, b);
+    bool is_many = bcast_width(dims, a) + bcast_width(dims, b) > MOST_PAIRED ||
+                   ((traits_of(dims, a) | traits_of(dims, b)) & HAS_STAND_IN);
+    if (is_many || bcast_width(dims, a) == 1)
+        return are_equal_or_one(dims, a, b);
+    Dim last = take_last_operand(dims, &a, DIM_BCAST);
+    return cond_and(dims, cond_can_broadcast(dims, a, b), cond_can_broadcast(dims, last, b));
+}
+
+Cond cond_can_broadcast(DimTable *dims, Dim a, Dim b) {
+    if (!dim_is_known(a) || !dim_is_known(b))
+        return DIM_UNKNOWN;
+    if (a == b || a == 1 || b == 1 || (dim_is_int(a) && dim_is_int(b)))
+        return a == b || a == 1 || b == 1;
+    return memoised(dims, MEMO_CAN_BROADCAST, compatibility, a, b);
+}
+
+static bool has_all_operands(DimTable *dims, Dim list, Dim parts) {
+    Dim before;
+    if (begins_with(dims, list, parts))
+        return true;
+    while (dim_is_known(parts))
+        if (!find_operand(dims, list, take_last_operand(dims, &parts, DIM_BCAST), &before))
+            return false;
+    return true;
+}
+
+// Given that the two fit, their order does not matter, so one is chosen.
+Dim dim_broadcast(DimTable *dims, Dim a, Dim b) {
+    if (dim_is_int(a) || dim_is_int(b))
+        return dim_is_int(a) && a != 1 ? a : b == 1 ? a : b;
+    if (!dim_is_known(a) || !dim_is_known(b))
+        return DIM_UNKNOWN;
+    bool is_a_first = bcast_width(dims, a) != bcast_width(dims, b)
+                          ? bcast_width(dims, a) > bcast_width(dims, b)
+                          : a < b;
+    Dim first = is_a_first ? a : b, second = is_a_first ? b : a;
+    if (has_all_operands(dims, first, second))
+        return first;
+    if (cond_eq(dims, a, b) == COND_TRUE)
+        return dim_simpler(dims, a, b);
+    Dim size = dim_bcast(dims, first, second);
+    if (!dim_has_kind(dims, size, DIM_BCAST) || size == first || is_free_symbol(dims, second))
+        return size;
+    Cond is_one = cond_eq(dims, second, 1);
+    begin_question(dims, first, second);
+    bool is_enough = is_one == COND_FALSE ||
+                     (dim_is_node(is_one) && are_equal_supposing(dims, is_one, first, 1));
+    end_question(dims);
+    return is_enough ? second : size;
+}

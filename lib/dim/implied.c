@@ -1,0 +1,87 @@
+// Shortens a list of conditions that all hold. Equalities of symbols and bounds on one subject are
+// settled in a pass over the list. What is left is compared with its neighbours, as effort allows.
+#include "dim/table.h"
+#include "support/sets.h"
+
+enum { NEIGHBOURS = 48 };
+
+static bool is_bound(const DimTable *dims, Cond condition) {
+    return dim_has_kind(dims, condition, COND_GE) || dim_has_kind(dims, condition, COND_LE);
+}
+
+// Of h >= 3 and h >= 7, only the second is needed.
+static void drop_weaker_bounds(DimTable *dims, Cond *conditions, size_t count) {
+    Map tightest = {0};
+    for (Cond *condition = conditions; condition < conditions + count; condition++) {
+        if (!is_bound(dims, *condition))
+            continue;
+        const Node *node = node_of(dims, *condition);
+        Dim key[] = {node->kind, node->operands[0]};
+        void **slot = map_slot_copying(dims->arena, &tightest, KEY_OF(key));
+        Cond *other = *slot;
+        bool is_needless = other && subsumes(dims, *other, *condition);
+        if (other)
+            *(is_needless ? condition : other) = COND_TRUE;
+        *slot = is_needless ? other : condition;
+    }
+}
+
+// Keeps a spanning forest of the equalities between symbols.
+static void drop_cycles(DimTable *dims, Cond *conditions, size_t count) {
+    Sets classes = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!equates_symbols(dims, conditions[i]))
+            continue;
+        if (!classes.parents)
+            classes = sets_new(dims->arena, (uint32_t)dims->symbols.count);
+        uint32_t a = equated_symbol(dims, conditions[i], 0),
+                 b = equated_symbol(dims, conditions[i], 1);
+        if (sets_find(classes, a) == sets_find(classes, b))
+            conditions[i] = COND_TRUE;
+        sets_join(classes, a, b);
+    }
+}
+
+// The conditions near one that share a symbol with it, as facts.
+static Cond neighbours_of(DimTable *dims, const Cond *conditions, size_t count, size_t index) {
+    Cond facts[MOST_FACTS];
+    int fact_count = 0;
+    uint64_t symbols = symbols_of(dims, conditions[index]);
+    size_t end = count - index > NEIGHBOURS ? index + NEIGHBOURS : count;
+    for (size_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0; i < end; i++)
+        if (i != index && (symbols_of(dims, conditions[i]) & symbols))
+            fact_count = add_fact(dims, facts, fact_count, conditions[i]);
+    spend_steps(dims, NEIGHBOURS / 8);
+    return fact_count ? fact_set_of(dims, facts, fact_count) : COND_TRUE;
+}
+
+static Cond beside_neighbours(DimTable *dims, const Cond *conditions, size_t count, size_t index) {
+    Cond condition = conditions[index];
+    dims_set_facts(dims, neighbours_of(dims, conditions, count, index));
+    Cond simplified = dims->facts == COND_TRUE ? condition : dim_simplify(dims, condition);
+    bool is_shorter =
+        dim_is_node(simplified) && size_of(dims, simplified) < size_of(dims, condition);
+    return simplified == COND_TRUE || is_shorter ? simplified : condition;
+}
+
+void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
+    if (count < 2)
+        return;
+    drop_weaker_bounds(dims, conditions, count);
+    drop_cycles(dims, conditions, count);
+    // An equality that is left follows from no other equalities of symbols.
+    uint64_t in_others = 0;
+    for (size_t i = 0; i < count; i++)
+        in_others |= equates_symbols(dims, conditions[i]) ? 0 : symbols_of(dims, conditions[i]);
+    Cond outer = dims->facts;
+    for (size_t i = count; i-- > 0;) {
+        if (!(symbols_of(dims, conditions[i]) & in_others))
+            continue;
+        begin_question(dims, 0, 0);
+        effort_draw_on_reserve(dims);
+        if (has_effort(dims))
+            conditions[i] = beside_neighbours(dims, conditions, count, i);
+        end_question(dims);
+    }
+    dims_set_facts(dims, outer);
+}
