@@ -1,5 +1,6 @@
 // Requirements on sizes, ranks, axes and element types. All come down to require_open and safe_if,
 // which the driver implements in infer/requirements.c.
+#include "dim/node.h"
 #include "rules/contents.h"
 #include "rules/mismatch.h"
 
@@ -20,21 +21,24 @@ Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
     return preferred_size(cx->dims, a.size, b.size);
 }
 
-static Cond is_equal_or_one(DimTable *dims, Dim size, Dim other) {
-    return cond_or(dims, cond_eq(dims, size, other), cond_eq(dims, size, 1));
+static bool names_a_stand_in(const DimTable *dims, Dim size) {
+    if (dim_is_int(size) || !dim_is_known(size))
+        return false;
+    DimView view = dim_view(dims, size);
+    for (int i = 0; i < view.count; i++)
+        if (names_a_stand_in(dims, view.operands[i]))
+            return true;
+    return dims_declared(dims, size).size;
 }
 
-// The symbol of an axis that the file calls by a formula gives way to the other size if it can.
+// A decoder's first layer requires that its mask broadcasts to the keys. Later layers know that,
+// and so give the keys' size.
 static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
-    if (!dims_declared(dims, a).size && !dims_declared(dims, b).size)
-        return dim_broadcast(dims, a, b);
-    if (cond_eq(dims, a, b) == COND_TRUE)
-        return preferred_size(dims, a, b);
-    if (dims_declared(dims, a).size && is_equal_or_one(dims, a, b) == COND_TRUE)
-        return b;
-    if (dims_declared(dims, b).size && is_equal_or_one(dims, b, a) == COND_TRUE)
-        return a;
-    return dim_broadcast(dims, a, b);
+    Dim size = dim_broadcast(dims, a, b);
+    if (!names_a_stand_in(dims, size))
+        return size;
+    Dim plain = names_a_stand_in(dims, a) ? b : a;
+    return cond_eq(dims, size, plain) == COND_TRUE ? plain : size;
 }
 
 Dim require_broadcast(Infer *cx, Place a, Place b) {
@@ -54,7 +58,7 @@ Dim require_broadcast_to(Infer *cx, Place from, Place to) {
     if (from.size == 1 || (from.size == to.size && dim_is_known(to.size)))
         return to.size;
     Cond is_one = cond_eq(dims, from.size, 1);
-    if (!require_holds(cx, is_equal_or_one(dims, from.size, to.size)))
+    if (!require_holds(cx, cond_or(dims, cond_eq(dims, from.size, to.size), is_one)))
         return report_mismatch(cx, "broadcast", from, to,
                                "the first must be equal to the second, or 1");
     return is_one == COND_FALSE ? preferred_size(dims, to.size, from.size) : to.size;

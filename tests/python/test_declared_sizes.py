@@ -41,6 +41,12 @@ def test_a_formula_on_an_input_is_only_a_name(decoder):
             assert tuple(evaluate(size, sizes) for size in shapes(answer)[name]) == result.shape
 
 
+def test_a_mask_that_was_broadcast_gives_way_too(tmp_path):
+    text = DECODER.replace("first = Add(scores, mask)", "first = Add(scores, mask) wide = Sub(first, scores)")
+    path = save(parse(text.replace("Add(more, mask)", "Add(more, wide)")), tmp_path / "model.onnx")
+    assert shapes(analyze(path))["second"] == ["seq", "past + seq"]
+
+
 def test_a_caller_may_vouch_for_the_formula(decoder):
     answer = analyze(decoder, "--input", "mask=past + seq")
     assert [symbol["name"] for symbol in answer["symbols"]] == ["seq", "past"]
