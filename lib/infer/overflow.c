@@ -72,8 +72,8 @@ static bool crosses_a_call(const Infer *cx, const Value *value) {
 }
 
 static void check_steps(Infer *cx, const Value *value, Map *seen) {
-    const ValueInfo *info = value ? &cx->infos[value->id] : &cx->nothing;
-    if (!info->contents || info->contents->literal)
+    const ValueInfo *info = value ? &cx->infos[value->id] : NULL;
+    if (!info || !info->contents || info->contents->literal)
         return;
     void **slot = map_slot(cx->arena, seen, KEY_OF(value->id));
     if (*slot)

@@ -28,7 +28,6 @@ Shape shape_splice(Infer *cx, Shape shape, int64_t axis, int removed, Shape adde
 Shape shape_with(Infer *cx, Shape shape, int64_t axis, Dim size);
 Shape shape_inserting(Infer *cx, Shape shape, int64_t axis, Dim size);
 Shape shape_without(Infer *cx, Shape shape, int64_t axis);
-#define shape_with_axis shape_inserting
 // The axes from `begin` to before `end`, not copied.
 Shape shape_part(Shape shape, int begin, int end);
 

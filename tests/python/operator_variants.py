@@ -89,7 +89,8 @@ def other_contents(case):
         is_list = isinstance(operand.contents, list)
         for contents in other_lists(operand.contents) if is_list else (-1, 0, operand.contents + 4):
             dims = [len(contents)] if is_list and len(operand.dims) == 1 else operand.dims
-            yield case._replace(operands=with_item(case.operands, index, operand._replace(dims=dims, contents=contents)))
+            changed = operand._replace(dims=dims, contents=contents)
+            yield case._replace(operands=with_item(case.operands, index, changed))
 
 
 def other_optionals(case):
@@ -106,11 +107,15 @@ def other_optionals(case):
 def other_dtypes(case):
     """The case with another element type for the first operand, and for those that share its type."""
     first = case.operands[0]
+
+    def is_alike(operand):
+        return operand and operand.dtype == first.dtype and (operand is first or not operand.is_told)
+
     for dtype in DTYPES if first and first.dtype != "string" else []:
         if dtype != first.dtype:
-            changed = [x._replace(dtype=dtype) if x and x.dtype == first.dtype and (x is first or not x.is_told) else x for x in case.operands]
-            yield case._replace(operands=changed)
+            yield case._replace(operands=[x._replace(dtype=dtype) if is_alike(x) else x for x in case.operands])
 
 
 def variants(case):
-    return [*other_shapes(case), *other_attributes(case), *other_contents(case), *other_optionals(case), *other_dtypes(case)]
+    changes = [other_shapes, other_attributes, other_contents, other_optionals, other_dtypes]
+    return [variant for change in changes for variant in change(case)]

@@ -163,6 +163,9 @@ def analyze(trials, folder):
                 constants.append(numpy_helper.from_array(operand.at({}).array(), name))
                 continue
             inputs.append(helper.make_tensor_value_info(name, operand.onnx_type(), operand.dims))
+            # A formula in a file is only a name, so it has to be vouched for.
+            if any(isinstance(dim, str) and not dim.isidentifier() for dim in operand.dims):
+                options += ["--input", f"{name}={','.join(map(str, operand.dims))}"]
             options += ["--value", f"{name}={operand.contents}"] if operand.is_told else []
     path = folder / "case.onnx"
     path.write_bytes(make_model(trials[0], nodes, inputs, constants))
@@ -241,7 +244,8 @@ def test_variants_are_judged_as_they_run(case, tmp_path):
     invalid = {
         note["op"]
         for note in answer["diagnostics"]
-        if note["code"] in ("invalid-op", "type-mismatch") or re.search("negative size|must be positive", note["message"])
+        if note["code"] in ("invalid-op", "type-mismatch")
+        or re.search("negative size|must be positive", note["message"])
     }
     found = [
         f"{fault} on {describe(trial)}"

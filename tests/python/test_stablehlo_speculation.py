@@ -4,6 +4,7 @@ Each op is analysed once over symbolic sizes. Then, at concrete sizes, jaxlib re
 runs the verifier. The verdict must be true exactly where that succeeds, with the stated shape.
 """
 
+# ruff: noqa: E501  (the table has an op on each line)
 import json
 import random
 import re
@@ -70,6 +71,11 @@ def evaluate(expression, sizes):
     return eval(str(expression), {"bcast": lambda a, b: b if a == 1 else a}, dict(sizes))
 
 
+def tensor_type(short):
+    dtype, dims = short.groups()
+    return f"tensor<{'x'.join([*filter(None, dims.split(',')), dtype])}>"
+
+
 def module_text(op, shapes, numbers):
     """A number of None is an argument, and any other is a constant."""
     name, operands, rest, result = op
@@ -88,7 +94,7 @@ def module_text(op, shapes, numbers):
     lines += [f'%r = "stablehlo.{name}"({uses}) {rest} : ({", ".join(types[x] for x in operands.split())}) -> {result}']
     signature = ", ".join(f"%{x}: {written}" for x, written in arguments.items())
     text = "\n".join([f"func.func @main({signature}) -> {result} {{", *lines, f"return %r : {result}", "}"])
-    return re.sub(r"\b([fi]\d\d)\[([?\d,]*)\]", lambda m: f"tensor<{'x'.join([*filter(None, m[2].split(',')), m[1]])}>", text)
+    return re.sub(r"\b([fi]\d\d)\[([?\d,]*)\]", tensor_type, text)
 
 
 def analyze(op, shapes, numbers, folder):

@@ -164,6 +164,7 @@ static Dim attend_multi_head(Infer *cx, int past_key, bool is_shared) {
 }
 
 static void infer_multi_head_attention(Infer *cx) {
+    expect(cx, has_output(cx, 1) == has_output(cx, 2));
     enum { BIAS = 3, MASK, SCORE_BIAS, PAST_KEY, PAST_LENGTH = 8 };
     Dim total =
         attend_multi_head(cx, PAST_KEY, has_input(cx, PAST_KEY) && has_input(cx, PAST_LENGTH));

@@ -63,6 +63,8 @@ static void infer_feature_vectorizer(Infer *cx) {
 }
 
 static void infer_imputer(Infer *cx) {
+    bool has_floats = dtype_is(cx->types, input_dtype(cx, 0), CLASS_FLOAT);
+    expect(cx, attr_length(cx, has_floats ? "imputed_value_floats" : "imputed_value_int64s") > 0);
     require_rank_between(cx, 0, 1, MAX_RANK);
     infer_same_shape(cx);
 }

@@ -71,6 +71,9 @@ static void infer_unfold(Infer *cx) {
     Shape shape = input_shape(cx, 0);
     Window window = window_of(attr_positive(cx, "size", 0));
     window.stride = attr_positive(cx, "step", 1);
+    DType dtype = input_dtype(cx, 0);
+    if (dtype != DTYPE_F32 && dtype != DTYPE_F64 && dtype != DTYPE_I32 && dtype != DTYPE_I64)
+        never_safe(cx, "ONNX Runtime does not unfold this element type");
     int axis;
     if (!require_axis(cx, attr_int(cx, "dim", -1), shape.rank, &axis))
         return;

@@ -41,6 +41,8 @@ static Recurrence infer_states(Infer *cx, int hidden_axis) {
     require_shape(cx, PEEPHOLES, SHAPE(net.directions, dim_mul(cx->dims, 3, net.hidden)),
                   "[directions, 3*hidden]");
     expect_nonempty(cx, X);
+    if (input_dtype(cx, X) == DTYPE_F64)
+        never_safe(cx, "ONNX Runtime does not run it in f64");
 
     set_shape(cx, 0,
               net.is_batch_first ? SHAPE(net.batch, net.length, net.directions, net.hidden)

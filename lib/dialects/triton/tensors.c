@@ -65,7 +65,7 @@ void triton_expand_dims(Infer *cx) {
     int axis;
     if (require_kept_elements(cx) &&
         require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), from.rank + 1, &axis))
-        set_result(cx, 0, 0, shape_with_axis(cx, from, axis, 1));
+        set_result(cx, 0, 0, shape_inserting(cx, from, axis, 1));
 }
 
 void triton_reshape(Infer *cx) {
@@ -121,7 +121,7 @@ void triton_make_range(Infer *cx) {
 void triton_join(Infer *cx) {
     Shape shape = same_shape_inputs(cx, 0, 2);
     if (require_same_dtype(cx, 0, 1))
-        set_tensor(cx, 0, input_dtype(cx, 0), shape_with_axis(cx, shape, shape.rank, 2));
+        set_tensor(cx, 0, input_dtype(cx, 0), shape_inserting(cx, shape, shape.rank, 2));
 }
 
 void triton_split(Infer *cx) {
