@@ -223,7 +223,18 @@ static Search start_search(Infer *cx) {
     return search;
 }
 
-// Healthy models mostly require bounds, and these are passed over without a proof. In MLIR a static
+// Whether some part of the condition reads `n == 6`, `n <= 1` or `h*w == 49`.
+static bool has_pinning_case(const DimTable *dims, Cond condition) {
+    DimView view = dim_view(dims, condition);
+    for (int i = 0; i < view.count && (view.kind == COND_OR || view.kind == COND_AND); i++)
+        if (has_pinning_case(dims, view.operands[i]))
+            return true;
+    if (view.kind != COND_EQ && (view.kind != COND_LE || view.operands[1] != 1))
+        return false;
+    return dim_has_kind(dims, view.operands[0], DIM_SYMBOL) || fixes_a_product(dims, view);
+}
+
+// Most requirements of a healthy model are passed over here, without a proof. In MLIR a static
 // size is written on the op that needs it, and so is no surprise.
 static bool may_pin(const Infer *cx, const Requirement *requirement) {
     const Dialect *dialect =
@@ -232,9 +243,8 @@ static bool may_pin(const Infer *cx, const Requirement *requirement) {
         dim_is_int(requirement->condition))
         return false;
     DimView view = dim_view(cx->dims, requirement->condition);
-    if (view.kind != COND_EQ && view.kind != COND_LE)
-        return view.kind == COND_OR;
-    return dim_has_kind(cx->dims, view.operands[0], DIM_SYMBOL) || fixes_a_product(cx->dims, view);
+    return (view.kind == COND_LE && dim_has_kind(cx->dims, view.operands[0], DIM_SYMBOL)) ||
+           has_pinning_case(cx->dims, requirement->condition);
 }
 
 void warn_of_pinned_axes(Infer *cx) {
