@@ -2,18 +2,24 @@
 
 #include "analyses/elementwise.h"
 #include "analyses/reify.h"
+#include "dialects/affine/affine.h"
+#include "dialects/bufferization/bufferization.h"
+#include "dialects/memref/memref.h"
 #include "dialects/mlir/mlir.h"
 #include "dialects/mlir/syntax.h"
 #include "dialects/onnx/onnx.h"
+#include "dialects/scf/scf.h"
 #include "dialects/stablehlo/stablehlo.h"
 #include "dialects/stablehlo/syntax.h"
 #include "dialects/stencil/stencil.h"
+#include "dialects/tensor/tensor.h"
 #include "dialects/triton/triton.h"
 #include "dialects/wave/wave.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect, &mlir_dialect, &stablehlo_dialect, &stencil_dialect, &triton_dialect,
-    &wave_dialect, NULL,
+    &onnx_dialect,    &mlir_dialect,   &tensor_dialect,        &scf_dialect,
+    &memref_dialect,  &affine_dialect, &bufferization_dialect, &stablehlo_dialect,
+    &stencil_dialect, &triton_dialect, &wave_dialect,          NULL,
 };
 
 static const Pass *const passes[] = {
@@ -34,6 +40,10 @@ const MlirSyntax *const builtin_syntaxes[] = {
     &tensor_syntax,
     &scf_syntax,
     &cf_syntax,
+    &index_syntax,
+    &memref_syntax,
+    &affine_syntax,
+    &bufferization_syntax,
     &onnx_mlir_syntax,
     &stencil_syntax,
     &tt_syntax,

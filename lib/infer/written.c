@@ -42,6 +42,8 @@ static const Type *bind_elements(Infer *cx, const Value *value, const Type *infe
     if (have.rank >= 0 && want.rank >= 0 && have.rank != want.rank)
         return refuse_written(cx, "shape-mismatch", value, whole);
     Type model = {written->kind, written->dtype ? written->dtype : inferred->dtype, have};
+    bool is_memref = written->encoding && type_is_memref(written);
+    model.encoding = is_memref ? written->encoding : NULL;
     if (have.rank < 0 && want.rank >= 0) {
         have = shape_new(cx, want.rank);
         model.shape = have;
@@ -64,7 +66,8 @@ static const Type *bind_elements(Infer *cx, const Value *value, const Type *infe
     }
     bool is_same = model.kind == inferred->kind && model.dtype == inferred->dtype &&
                    model.shape.rank == inferred->shape.rank &&
-                   model.shape.dims == inferred->shape.dims;
+                   model.shape.dims == inferred->shape.dims &&
+                   is_memref == (inferred->encoding && type_is_memref(inferred));
     return is_same ? inferred : type_intern(cx->types, &model);
 }
 

@@ -1,5 +1,6 @@
-// The arith and math dialects: elementwise ops on scalars, tensors and vectors. Their integers have
-// no sign of their own, so an unsigned op is followed only where its operands are not negative.
+// The arith, index and math dialects: elementwise ops on scalars, tensors and vectors. Their
+// integers have no sign of their own, so an unsigned op is followed only where its operands are not
+// negative.
 #include "dialects/mlir/mlir.h"
 
 // Added to a row's Fold.
@@ -87,15 +88,28 @@ static void infer_test(Infer *cx) {
         set_elementwise(cx, 0, DTYPE_I1);
 }
 
-static void infer_cmpi(Infer *cx) {
+static void compare(Infer *cx, int64_t predicate) {
     // eq, ne, slt, sle, sgt, sge, and then the last four again, unsigned.
     static const Fold signed_folds[] = {FOLD_EQ, FOLD_NE, FOLD_LT, FOLD_LE, FOLD_GT, FOLD_GE};
-    int64_t predicate = attr_int(cx, "predicate", -1);
     if (predicate < 0 || predicate > 9)
         invalid_op(cx, "has no valid `predicate`");
     else if (require_operand_class(cx) && set_elementwise(cx, 0, DTYPE_I1))
         fold_signless(cx, predicate < 6 ? (int)signed_folds[predicate]
                                         : (int)signed_folds[predicate - 4] | AS_UNSIGNED);
+}
+
+static void infer_cmpi(Infer *cx) {
+    compare(cx, attr_int(cx, "predicate", -1));
+}
+
+static void infer_index_cmp(Infer *cx) {
+    static const char *const names[] = {"eq",  "ne",  "slt", "sle", "sgt",
+                                        "sge", "ult", "ule", "ugt", "uge"};
+    Str name = attr_string(cx, "pred", "");
+    size_t predicate = 0;
+    while (predicate < COUNT_OF(names) && !str_equal(name, str_of(names[predicate])))
+        predicate++;
+    compare(cx, (int64_t)predicate);
 }
 
 // A scalar condition picks a whole operand, so then the two need not have one shape.
@@ -172,6 +186,36 @@ const OpRule mlir_arith_rules[] = {
     ROW("cmpi",   2, infer_cmpi,   FOLD_NONE),
     ROW("cmpf",   2, infer_test,   ON_FLOATS),
     ROW("select", 3, infer_select, FOLD_NONE),
+    {NULL},
+};
+
+const OpRule mlir_index_rules[] = {
+    {"constant",      .infer = infer_constant},
+    {"bool.constant", .infer = infer_constant},
+    {"sizeof",        .infer = infer_as_written},
+    BINARY("add",              FOLD_ADD),
+    BINARY("sub",              FOLD_SUB),
+    BINARY("mul",              FOLD_MUL),
+    BINARY("mins",             FOLD_MIN),
+    BINARY("maxs",             FOLD_MAX),
+    BINARY("minu",             FOLD_MIN | AS_UNSIGNED),
+    BINARY("maxu",             FOLD_MAX | AS_UNSIGNED),
+    BINARY("and",              FOLD_AND),
+    BINARY("or",               FOLD_OR),
+    BINARY("xor",              FOLD_XOR),
+    BINARY("shl",              FOLD_NONE),
+    BINARY("shrs",             FOLD_NONE),
+    BINARY("shru",             FOLD_NONE),
+    DIVISION("divs",           FOLD_DIV),
+    DIVISION("divu",           FOLD_DIV | AS_UNSIGNED),
+    DIVISION("floordivs",      FOLD_FLOOR_DIV),
+    DIVISION("ceildivs",       FOLD_CEIL_DIV),
+    DIVISION("ceildivu",       FOLD_CEIL_DIV | AS_UNSIGNED),
+    DIVISION("rems",           FOLD_REM),
+    DIVISION("remu",           FOLD_REM | AS_UNSIGNED),
+    CAST("casts",              FOLD_CAST),
+    CAST("castu",              FOLD_CAST | AS_UNSIGNED),
+    ROW("cmp", 2, infer_index_cmp, FOLD_NONE),
     {NULL},
 };
 

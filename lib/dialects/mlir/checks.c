@@ -83,3 +83,48 @@ Shape shape_from_operand(Infer *cx, int input, const Type *result) {
     }
     return cx->failed ? shape_unknown() : shape;
 }
+
+bool require_operand_shape(Infer *cx, int input, Shape shape, const char *why) {
+    if (shape.rank < 0 || !require_rank(cx, input, shape.rank))
+        return false;
+    for (int axis = 0; axis < shape.rank && !cx->failed; axis++)
+        require_equal(cx, input_axis(cx, input, axis),
+                      named_size(shape.dims[axis], "the size that it needs"), why);
+    return !cx->failed;
+}
+
+Shape fill_placeholders(Infer *cx, DimList list, int *next) {
+    Shape filled = shape_of_list(cx, list);
+    for (int i = 0; i < filled.rank; i++)
+        if (filled.dims[i] == INT64_MIN || filled.dims[i] == DIM_UNKNOWN)
+            filled.dims[i] = input_int(cx, (*next)++);
+    if (filled.rank < 0)
+        not_checked(cx);
+    return filled;
+}
+
+bool require_all_taken(Infer *cx, int next) {
+    return next == input_count(cx) ||
+           invalid_op(cx, "has {} operands, but its types and lists call for {}", input_count(cx),
+                      next);
+}
+
+int segment_size(Infer *cx, int group, int absent) {
+    const Attr *sizes = find_attr(cx, "operandSegmentSizes");
+    Dim size = dim_list_at(as_ints(cx, sizes ? sizes : find_attr(cx, "operand_segment_sizes")),
+                           group, absent);
+    return size >= 0 && size <= input_count(cx) ? (int)size : absent;
+}
+
+bool require_gives(Infer *cx, const Region *region, int count, const char *what) {
+    return region->next_block || region->outputs.count == count ||
+           invalid_op(cx, "needs {} values from {}, which gives {}", count, what,
+                      region->outputs.count);
+}
+
+const AffineMap *require_map(Infer *cx, const Attr *attr) {
+    if (attr && attr->kind == ATTR_AFFINE_MAP)
+        return attr->map;
+    invalid_op(cx, "lacks an affine map that it needs");
+    return NULL;
+}

@@ -8,7 +8,7 @@ void infer_as_written(Infer *cx) {
 
 void infer_effect(Infer *cx) {
     if (cx->rule->data)
-        never_safe(cx, cx->rule->data);
+        has_effect(cx, cx->rule->data);
     infer_as_written(cx);
 }
 
@@ -19,6 +19,23 @@ void set_scalar(Infer *cx, DType dtype, Dim value) {
     TypeKind kind = written == cx->nothing.type ? TYPE_SCALAR : written->kind;
     set_type(cx, 0, type_intern(cx->types, &(Type){kind, dtype, SCALAR_SHAPE}));
     set_fill(cx, 0, value);
+}
+
+void infer_choice(Infer *cx, Cond condition) {
+    if (op_region_count(cx->op) == 2)
+        infer_branches(cx, (Cond[]){condition, cond_not(cx->dims, condition)});
+    else
+        invalid_op(cx, "has {} regions, but needs 2", op_region_count(cx->op));
+}
+
+void infer_if(Infer *cx) {
+    infer_choice(cx, input_cond(cx, 0));
+}
+
+void infer_inlined(Infer *cx) {
+    const Region *body = require_region(cx, 0);
+    if (body)
+        set_infos(cx, 0, infer_region(cx, body, (ValueInfos){NULL, 0}, COND_TRUE));
 }
 
 void infer_constant(Infer *cx) {
@@ -38,13 +55,8 @@ void infer_constant(Infer *cx) {
 }
 
 static const OpTable tables[] = {
-    {"func", mlir_func_rules},
-    {"arith", mlir_arith_rules},
-    {"math", mlir_math_rules},
-    {"scf", mlir_scf_rules},
-    {"shape", mlir_shape_rules},
-    {"tensor", mlir_tensor_rules},
-    {NULL},
+    {"func", mlir_func_rules}, {"arith", mlir_arith_rules}, {"index", mlir_index_rules},
+    {"math", mlir_math_rules}, {"shape", mlir_shape_rules}, {NULL},
 };
 
 const Dialect mlir_dialect = {.tables = tables, .written_types_bind = true};

@@ -10,10 +10,9 @@ extern const Dialect mlir_dialect;
 
 extern const OpRule mlir_func_rules[];
 extern const OpRule mlir_arith_rules[];
+extern const OpRule mlir_index_rules[];
 extern const OpRule mlir_math_rules[];
-extern const OpRule mlir_scf_rules[];
 extern const OpRule mlir_shape_rules[];
-extern const OpRule mlir_tensor_rules[];
 
 // A value's declared type; the unknown type if it has none.
 static inline const Type *declared_type(const Infer *cx, const Value *value) {
@@ -30,8 +29,12 @@ void infer_as_written(Infer *cx);
 void infer_effect(Infer *cx);
 // The attribute `value`, as result 0.
 void infer_constant(Infer *cx);
-// Two regions, of which operand 0 picks the first or the second.
+// Two regions, of which the first runs if the condition holds, and otherwise the second.
+void infer_choice(Infer *cx, Cond condition);
+// The same with operand 0 as the condition.
 void infer_if(Infer *cx);
+// One region that always runs, and gives the results.
+void infer_inlined(Infer *cx);
 // Calls the function that the attribute names with the op's operands, and sets the op's results.
 void call_function(Infer *cx, const char *attribute);
 // The function that `symbol` names. NULL after an error.
@@ -40,6 +43,10 @@ const Function *require_function(Infer *cx, const Attr *symbol);
 bool require_result_count(Infer *cx, int count);
 // The op's region. NULL after an error.
 const Region *require_region(Infer *cx, int index);
+// The region gives `count` values. One of several blocks passes: it has no one list of them.
+bool require_gives(Infer *cx, const Region *region, int count, const char *what);
+// The attribute, which may be NULL, as an affine map or set. NULL after an error.
+const AffineMap *require_map(Infer *cx, const Attr *attr);
 // Whether one value could have both types. What is unknown in either agrees with anything.
 bool types_may_agree(Infer *cx, const Type *a, const Type *b);
 // The values are declared with types that the op's operands could have, one for each.
@@ -51,5 +58,14 @@ DimList require_int_list(Infer *cx, int input, int count);
 // The shape that an operand lists for a result. A size that is not known is a hazard, and is taken
 // from the result's written type.
 Shape shape_from_operand(Infer *cx, int input, const Type *result);
+// The operand has this shape. False if the rule should stop. `why` becomes a note.
+bool require_operand_shape(Infer *cx, int input, Shape shape, const char *why);
+// Many ops list numbers in an attribute or a type, where a placeholder or a `?` stands for the next
+// operand. Returns the list with those filled in, and moves `*next` past the operands it took.
+Shape fill_placeholders(Infer *cx, DimList list, int *next);
+// The op has no operands from `next` on, and none too few.
+bool require_all_taken(Infer *cx, int next);
+// How many operands one of the op's groups has, by `operandSegmentSizes`; `absent` without that.
+int segment_size(Infer *cx, int group, int absent);
 // A scalar or a tensor of rank 0, whichever the result is written as, that holds `value`.
 void set_scalar(Infer *cx, DType dtype, Dim value);

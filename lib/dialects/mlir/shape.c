@@ -228,12 +228,6 @@ static void infer_cstr_require(Infer *cx) {
     require(cx, input_cond(cx, 0), "is given a condition that is false");
 }
 
-static void infer_assuming(Infer *cx) {
-    const Region *body = require_region(cx, 0);
-    if (body)
-        set_infos(cx, 0, infer_region(cx, body, (ValueInfos){NULL, 0}, COND_TRUE));
-}
-
 #define COMPUTED(name, min, max, compute, gives_size, fold)                                        \
     {                                                                                              \
         name, .inputs = {min, max}, infer_extents, .flags = OP_ANY | OP_TOTAL, .variant = (fold),  \
@@ -269,7 +263,7 @@ const OpRule mlir_shape_rules[] = {
     {"cstr_eq",            .inputs = {1, MANY}, infer_cstr_eq,            .flags = OP_ANY},
     {"cstr_broadcastable", .inputs = {2, MANY}, infer_cstr_broadcastable, .flags = OP_ANY},
     {"cstr_require",       .inputs = {1, 1},    infer_cstr_require},
-    {"assuming",           .inputs = {1, 1},    infer_assuming,           .flags = OP_ANY},
+    {"assuming",           .inputs = {1, 1},    infer_inlined,            .flags = OP_ANY},
     {"assuming_all",       .inputs = {1, MANY}, infer_as_written,         .flags = OP_ANY},
     {"assuming_yield",     .inputs = {0, MANY}, infer_as_written,         .flags = OP_ANY | OP_TOTAL},
     {NULL},

@@ -4,18 +4,39 @@
 
 #define FASTMATH " (? fastmath ENUM:fastmath ?)"
 #define OVERFLOW " (? overflow ENUM:overflowFlags ?)"
-#define RETURNED "ATTRS (? %* ATTRS : OPERANDS ?)"
 #define SUCCESSOR "BLOCK (? ( %* : OPERANDS ) ?)"
 
-static void set_segments(MlirParser *parser, const int64_t *sizes, size_t count) {
+void set_segments(MlirParser *parser, const int64_t *sizes, size_t count) {
     mlir_set_attr(parser, "operandSegmentSizes", mlir_ints(parser, sizes, count));
 }
 
-// Reads by `format`, and returns how many operands that added.
-static int64_t parse_counting(MlirParser *parser, const char *format) {
+int64_t parse_counting(MlirParser *parser, const char *format) {
     int before = mlir_operand_count(parser);
     mlir_format(parser, format);
     return mlir_operand_count(parser) - before;
+}
+
+int64_t parse_mixed_list(MlirParser *parser, const char *name) {
+    Array(int64_t) numbers = {0};
+    int64_t values = 0;
+    const char *closer = mlir_peek(parser) == '(' ? ")" : "]";
+    mlir_expect(parser, *closer == ')' ? "(" : "[");
+    for (bool more = mlir_peek(parser) != *closer; more; more = mlir_accept(parser, ",")) {
+        bool is_value = parse_counting(parser, "(? % ?)");
+        values += is_value;
+        array_push(mlir_graph(parser)->arena, &numbers,
+                   is_value ? INT64_MIN : mlir_integer(parser));
+    }
+    mlir_expect(parser, closer);
+    mlir_set_attr(parser, name, mlir_ints(parser, numbers.items, numbers.count));
+    return values;
+}
+
+void set_repeated(MlirParser *parser, const char *name, int64_t number, int count) {
+    int64_t *numbers = arena_raw_array(mlir_graph(parser)->arena, int64_t, count);
+    for (int i = 0; i < count; i++)
+        numbers[i] = number;
+    mlir_set_attr(parser, name, mlir_ints(parser, numbers, (size_t)count));
 }
 
 // arith
@@ -47,7 +68,7 @@ static void parse_cmpf(MlirParser *parser) {
 
 // `: type`, or `: condition's type, type`.
 static void parse_select_types(MlirParser *parser) {
-    mlir_format(parser, mlir_has_several_types(parser) ? "OPERAND , SAME" : "RESULT");
+    mlir_format(parser, mlir_type_is_before(parser, ",") ? "OPERAND , SAME" : "RESULT");
     for (int i = 1; i <= 2; i++)
         mlir_imply_operand_type(parser, i, mlir_result_type(parser, 0));
 }
@@ -94,6 +115,26 @@ static const OpSyntax math_ops[] = {
 };
 // clang-format on
 
+// index
+
+static void parse_index_cmp(MlirParser *parser) {
+    mlir_set_attr(parser, "pred", attr_of_string(mlir_word(parser)));
+    mlir_format(parser, "( % , % ) ATTRS IS:i1");
+}
+
+// clang-format off
+static const OpSyntax index_ops[] = {
+    {"add and ceildivs ceildivu divs divu floordivs maxs maxu mins minu mul or rems remu shl shrs "
+     "shru sub xor",  "% , % ATTRS IS:index"},
+    {"bool.constant", "ATTRS $value IS:i1"},
+    {"casts castu",   "% ATTRS : OPERAND to RESULT"},
+    {"cmp",           NULL, parse_index_cmp},
+    {"constant",      "ATTRS $value IS:index"},
+    {"sizeof",        "ATTRS IS:index"},
+    {0},
+};
+// clang-format on
+
 // shape
 
 // `[1, 2]`, which the generic form has as a tensor.
@@ -135,79 +176,7 @@ static const OpSyntax shape_ops[] = {
 };
 // clang-format on
 
-// tensor
-
-// `[%a, 4]`: values become operands, and their places in the attribute hold MLIR's mark for them.
-// Returns how many values there were.
-static int64_t parse_mixed_list(MlirParser *parser, const char *name) {
-    Array(int64_t) numbers = {0};
-    int64_t values = 0;
-    mlir_expect(parser, "[");
-    for (bool more = mlir_peek(parser) != ']'; more; more = mlir_accept(parser, ",")) {
-        bool is_value = parse_counting(parser, "(? % ?)");
-        values += is_value;
-        array_push(mlir_graph(parser)->arena, &numbers,
-                   is_value ? INT64_MIN : mlir_integer(parser));
-    }
-    mlir_expect(parser, "]");
-    mlir_set_attr(parser, name, mlir_ints(parser, numbers.items, numbers.count));
-    return values;
-}
-
-// After one tensor for extract_slice, or two for insert_slice.
-static void parse_slice(MlirParser *parser) {
-    static const char *const lists[] = {"static_offsets", "static_sizes", "static_strides"};
-    int64_t segments[5] = {1, 1};
-    size_t tensors = (size_t)mlir_operand_count(parser);
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        segments[tensors + i] = parse_mixed_list(parser, lists[i]);
-    set_segments(parser, segments, tensors + COUNT_OF(lists));
-    mlir_format(parser,
-                tensors == 1 ? "ATTRS : OPERAND to RESULT" : "ATTRS : OPERAND into OPERAND LIKE:1");
-}
-
-static void parse_expand_shape(MlirParser *parser) {
-    if (mlir_accept(parser, "output_shape"))
-        parse_mixed_list(parser, "static_output_shape");
-    mlir_format(parser, "ATTRS : OPERAND into RESULT");
-}
-
-static void parse_pad(MlirParser *parser) {
-    int64_t low = parse_mixed_list(parser, "static_low");
-    mlir_expect(parser, "high");
-    set_segments(parser, (int64_t[]){1, low, parse_mixed_list(parser, "static_high")}, 3);
-    mlir_format(parser, "REGION ATTRS : OPERAND to RESULT");
-}
-
-// clang-format off
-static const OpSyntax tensor_ops[] = {
-    {"bitcast cast",   "% ATTRS : OPERAND to RESULT"},
-    {"collapse_shape", "% $reassociation ATTRS : OPERAND into RESULT"},
-    {"concat",         "dim ( $dim ) %* ATTRS : SIGNATURE"},
-    {"dim",            "ATTRS % , % : OPERAND IS:index"},
-    {"empty",          "( %* ) ATTRS : RESULT"},
-    {"expand_shape",   "% $reassociation", parse_expand_shape},
-    {"extract",        "% [ %* ] ATTRS : OPERAND ELEMENT:0"},
-    {"extract_slice",  "%", parse_slice},
-    {"from_elements",  "%* ATTRS : RESULT"},
-    {"generate",       "%* REGION ATTRS : RESULT"},
-    {"insert",         "% into % [ %* ] ATTRS : OPERAND:1 LIKE:1"},
-    {"insert_slice",   "% into %", parse_slice},
-    {"pad",            "% (? nofold $nofold! ?) low", parse_pad},
-    {"rank",           "% ATTRS : OPERAND IS:index"},
-    {"reshape",        "% ( % ) ATTRS : SIGNATURE"},
-    {"splat",          "% (? [ %* ] ?) ATTRS : RESULT"},
-    {"yield",          RETURNED},
-    {0},
-};
-// clang-format on
-
 // Control flow, and the rest
-
-static void parse_else(MlirParser *parser) {
-    mlir_format(parser,
-                mlir_accept(parser, "else") ? "REGION ENDS:scf.yield ATTRS" : "NO_REGION ATTRS");
-}
 
 static void parse_cond_br(MlirParser *parser) {
     int64_t if_true = parse_counting(parser, SUCCESSOR);
@@ -226,18 +195,6 @@ static void parse_switch(MlirParser *parser) {
 }
 
 // clang-format off
-static const OpSyntax scf_ops[] = {
-    {"condition",      "( % ) UNTYPED " RETURNED, .flags = SYNTAX_TERMINATOR},
-    {"execute_region", "(? -> RESULTS ?) (? no_inline $no_inline! ?) REGION ATTRS"},
-    {"for",            "(? unsigned $unsignedCmp! ?) BINDINGS to % step % "
-                       "(? iter_args ( BINDINGS ) -> RESULTS ?) (? : TYPE ?) "
-                       "REGION ENDS:scf.yield ATTRS"},
-    {"if",             "% (? -> RESULTS ?) REGION ENDS:scf.yield", parse_else},
-    {"while",          "(? ( BINDINGS ) ?) : SIGNATURE REGION do REGION (? attributes ATTRS ?)"},
-    {"yield",          RETURNED},
-    {0},
-};
-
 static const OpSyntax cf_ops[] = {
     {"assert",  "% , $msg ATTRS"},
     {"br",      SUCCESSOR " ATTRS"},
@@ -267,6 +224,5 @@ const MlirSyntax func_syntax = {"func", func_ops};
 const MlirSyntax arith_syntax = {"arith", arith_ops};
 const MlirSyntax math_syntax = {"math", math_ops};
 const MlirSyntax shape_syntax = {"shape", shape_ops};
-const MlirSyntax tensor_syntax = {"tensor", tensor_ops};
-const MlirSyntax scf_syntax = {"scf", scf_ops};
+const MlirSyntax index_syntax = {"index", index_ops};
 const MlirSyntax cf_syntax = {"cf", cf_ops};

@@ -113,21 +113,36 @@ static void decode(MlirParser *parser, Tensor *tensor) {
     scan_expect(parser, '>');
 }
 
-Attr read_elements(MlirParser *parser, bool is_dense) {
-    const char *opener = parser->cursor.at;
-    skip_elements(parser);
-    scan_expect(parser, ':');
-    const char *type_begin = parser->cursor.at;
+// `opener` is the `<` of a `dense` constant, or NULL for any other.
+static Attr elements_of_type(MlirParser *parser, const char *opener, const Type *type) {
     Tensor *tensor = arena_new(parser->arena, Tensor);
-    tensor->type = mlir_type(parser);
-    if (tensor->type->kind == TYPE_SCALAR || tensor->type->kind == TYPE_TUPLE ||
-        (!tensor->type->is_static && tensor->type != parser->graph->types->unknown))
-        scan_reject(parser, type_begin, "a constant needs a tensor type without `?`");
-    if (is_dense && tensor->type->kind == TYPE_TENSOR && tensor->type->is_static) {
+    tensor->type = type;
+    if (opener && type->kind == TYPE_TENSOR && type->is_static) {
         Cursor after = parser->cursor;
         scan_past(parser, opener + 1);
         decode(parser, tensor);
         parser->cursor = after;
     }
     return (Attr){.kind = ATTR_TENSOR, .tensor = tensor};
+}
+
+Attr read_elements(MlirParser *parser, bool is_dense) {
+    const char *opener = parser->cursor.at;
+    skip_elements(parser);
+    scan_expect(parser, ':');
+    const char *type_begin = parser->cursor.at;
+    const Type *type = mlir_type(parser);
+    if (type->kind == TYPE_SCALAR || type->kind == TYPE_TUPLE ||
+        (!type->is_static && type != parser->graph->types->unknown))
+        scan_reject(parser, type_begin, "a constant needs a tensor type without `?`");
+    return elements_of_type(parser, is_dense ? opener : NULL, type);
+}
+
+Attr mlir_elements(MlirParser *parser, const Type *type) {
+    if (parser->cursor.next == '#')
+        return mlir_attribute(parser);
+    bool is_dense = str_is(mlir_word(parser), "dense");
+    const char *opener = parser->cursor.at;
+    skip_elements(parser);
+    return elements_of_type(parser, is_dense ? opener : NULL, type);
 }

@@ -234,10 +234,12 @@ DIRECTIVE(result_mask) {
 }
 
 DIRECTIVE(result_element) {
+    TypeTable *types = parser->graph->types;
     const Type *type = mlir_operand_type(parser, index_in(argument));
-    bool is_plain = type && type->kind == TYPE_TENSOR &&
-                    !dtype_is(parser->graph->types, type->dtype, CLASS_OTHER | CLASS_QUANTIZED);
-    mlir_add_result(parser, is_plain ? scalar_type(parser, type->dtype) : NULL);
+    bool is_known = type && type->kind == TYPE_TENSOR &&
+                    (dtype_info(types, type->dtype)->type ||
+                     !dtype_is(types, type->dtype, CLASS_OTHER | CLASS_QUANTIZED));
+    mlir_add_result(parser, is_known ? type_of_element(types, type->dtype) : NULL);
 }
 
 DIRECTIVE(result_named) {

@@ -132,6 +132,10 @@ size_t draft_named_results(const MlirParser *parser) {
     return count;
 }
 
+size_t mlir_named_results(const MlirParser *parser) {
+    return draft_named_results(parser);
+}
+
 static void read_generic_form(MlirParser *parser) {
     scan_expect(parser, '(');
     if (parser->cursor.next != ')') {

@@ -138,7 +138,7 @@ struct MlirParser {
     uint32_t module, module_count;
     bool needs_linking; // a function is broken, or was given another name
 
-    Map forms, formats, attr_syntaxes, aliases, opaque_types, scalar_types;
+    Map forms, formats, attr_syntaxes, aliases, opaque_types, scalar_types, affine_maps;
     Map attrs_by_key, attrs_by_place; // encodings, and their parts
     bool has_sought_aliases;
     CachedType cached_types[CACHED_TYPES];

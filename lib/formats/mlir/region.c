@@ -9,6 +9,12 @@ typedef struct Body {
     bool may_label_first_block;
 } Body;
 
+void mlir_skip_brackets(MlirParser *parser) {
+    if (!parser->cursor.next || !strchr("([{<", parser->cursor.next))
+        mlir_fail(parser, "a bracket");
+    scan_brackets(parser);
+}
+
 void read_block_name(MlirParser *parser) {
     if (parser->cursor.next != '^')
         mlir_fail(parser, "a block such as `^bb1`");
@@ -23,6 +29,16 @@ void read_argument(MlirParser *parser) {
     if (parser->cursor.next == '{')
         scan_brackets(parser);
     scan_location(parser);
+}
+
+int mlir_index_arguments(MlirParser *parser) {
+    int count = 0;
+    for (bool more = parser->cursor.next == '%'; more; more = scan_accept(parser, ','), count++) {
+        Argument index = {read_value_name(parser), {scalar_type(parser, DTYPE_INDEX)}, -1};
+        array_push(parser->arena, &parser->arguments, index);
+        scan_location(parser);
+    }
+    return count;
 }
 
 Values draft_arguments(MlirParser *parser) {
@@ -159,6 +175,19 @@ Region *draft_add_region(MlirParser *parser) {
     Region *region = arena_new(parser->arena, Region);
     *(draft->last_region ? &draft->last_region->next : &draft->regions) = region;
     return draft->last_region = region;
+}
+
+void mlir_move_last_region_first(MlirParser *parser) {
+    Draft *draft = parser->draft;
+    Region *last = draft->last_region, *before = draft->regions;
+    if (before == last)
+        return;
+    while (before->next != last)
+        before = before->next;
+    before->next = NULL;
+    last->next = draft->regions;
+    draft->regions = last;
+    draft->last_region = before;
 }
 
 // A module's ops join the block around it, so that they end up in the function without a name.

@@ -127,8 +127,12 @@ Attr mlir_enum(MlirParser *parser);
 // `a = 1, b = [2]`, up to a `>`, as a dictionary whose item `#` is `kind`.
 Attr mlir_fields(MlirParser *parser, const char *kind);
 const Type *mlir_type(MlirParser *parser);
-// Whether a comma follows the type at the cursor, which stays where it is.
-bool mlir_has_several_types(MlirParser *parser);
+// Whether this word or punctuation follows the type at the cursor, which stays where it is.
+bool mlir_type_is_before(MlirParser *parser, const char *text);
+// `dense<...>` or the like, with no type written after it.
+Attr mlir_elements(MlirParser *parser, const Type *type);
+// Skips the bracket at the cursor, and all that it holds.
+void mlir_skip_brackets(MlirParser *parser);
 
 // These add to the op being read.
 
@@ -148,6 +152,12 @@ void mlir_imply_operand_type(MlirParser *parser, int index, const Type *type);
 const Type *mlir_result_type(const MlirParser *parser, int index);
 // A result whose type is implied. `type` may be NULL.
 void mlir_add_result(MlirParser *parser, const Type *type);
+// How many results the names before the op's `=` stand for.
+size_t mlir_named_results(const MlirParser *parser);
+// `%i, %j`: the next region's next arguments, of type `index`. Returns how many there are.
+int mlir_index_arguments(MlirParser *parser);
+// For a form that writes the first region last.
+void mlir_move_last_region_first(MlirParser *parser);
 // A region that gives `op_name` of its two arguments. All three have this type, and no name.
 void mlir_add_applied_region(MlirParser *parser, Str op_name, const char *terminator,
                              const Type *type);

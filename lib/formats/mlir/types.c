@@ -322,10 +322,10 @@ const Type *mlir_type(MlirParser *parser) {
     return slot->type;
 }
 
-bool mlir_has_several_types(MlirParser *parser) {
+bool mlir_type_is_before(MlirParser *parser, const char *text) {
     Cursor start = parser->cursor;
     mlir_type(parser);
-    bool has_comma = parser->cursor.next == ',';
+    bool is_before = mlir_accept(parser, text);
     parser->cursor = start;
-    return has_comma;
+    return is_before;
 }
