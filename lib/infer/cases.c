@@ -18,21 +18,29 @@ static bool differ_in_rank(const Type *a, const Type *b) {
            b->shape.rank >= 0 && a->shape.rank != b->shape.rank;
 }
 
+static bool is_known_list(const ValueInfo *info) {
+    return info->type->size == 0 || (info->type->size > 0 && info->contents);
+}
+
 // A choice of sizes can stand for neither two ranks, nor two lists of known elements that differ in
 // length, such as the `Shape` of a value of two ranks.
 static bool must_stay_apart(const Case *a, const Case *b) {
     const Type *first = a->info.type, *second = b->info.type;
     if (first == second)
         return false;
-    bool are_lists = a->info.contents && b->info.contents && first->size >= 0 &&
-                     second->size >= 0 && dim_is_known(a->condition);
+    bool are_lists =
+        is_known_list(&a->info) && is_known_list(&b->info) && dim_is_known(a->condition);
     return are_lists || differ_in_rank(first, second);
 }
 
 static void add_case(Infer *cx, CaseList *list, Case added) {
     array_each (kept, list) {
         if (!must_stay_apart(kept, &added)) {
-            kept->info = info_join(cx, kept->condition, kept->info, added.info);
+            // Either condition tells the two apart, so the shorter is used.
+            bool by_kept =
+                dim_simpler(cx->dims, kept->condition, added.condition) == kept->condition;
+            kept->info = by_kept ? info_join(cx, kept->condition, kept->info, added.info)
+                                 : info_join(cx, added.condition, added.info, kept->info);
             kept->condition = cond_or(cx->dims, kept->condition, added.condition);
             return;
         }

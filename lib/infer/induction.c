@@ -22,6 +22,13 @@ static Dim with_bindings(Infer *cx, Dim dim) {
     return dim_substitute(cx->dims, dim, driver->bindings.items, (int)driver->bindings.count);
 }
 
+static Dim with_value(Infer *cx, Dim dim, Dim symbol, Dim value) {
+    bind(cx, symbol, value);
+    Dim result = with_bindings(cx, dim);
+    bind(cx, symbol, DIM_UNKNOWN);
+    return result;
+}
+
 static void bind_recurrences(Infer *cx, const Recurrences *recurrences, bool is_bound) {
     array_each (each, recurrences) {
         bind(cx, each->symbol, is_bound ? each->at_trip : DIM_UNKNOWN);
@@ -33,10 +40,7 @@ static Dim at_trip(Infer *cx, const Loop *loop, Dim dim, Dim trip) {
         return DIM_UNKNOWN;
     if (!loop->count_trips || !varies(cx, loop, dim))
         return dim;
-    bind(cx, loop->trip_symbol, trip);
-    Dim value = with_bindings(cx, dim);
-    bind(cx, loop->trip_symbol, DIM_UNKNOWN);
-    return value;
+    return with_value(cx, dim, loop->trip_symbol, trip);
 }
 
 // How much more it is on the next trip, if that is the same on every trip.
@@ -81,6 +85,8 @@ static Dim sum_of_chunks(Infer *cx, const Loop *loop, Dim term, Dim count) {
 }
 
 static Dim sum_over_trips(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    if (loop->count_trips)
+        term = simplify_supposing(cx->dims, cond_lt(cx->dims, loop->trip_symbol, count), term);
     Dim sum = arithmetic_sum(cx, loop, term, count);
     if (!dim_is_known(sum) && loop->count_trips && dim_is_known(term) && dim_is_known(count))
         sum = sum_of_chunks(cx, loop, term, count);
@@ -88,6 +94,27 @@ static Dim sum_over_trips(Infer *cx, const Loop *loop, Dim term, Dim count) {
 }
 
 // Recurrences
+
+// A growth that names the value itself, such as `min(size, 1)` for appending the last row, may yet
+// be the same on every trip. That is proved by induction from the first trip's growth.
+static Dim steady_next(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
+    DimTable *dims = cx->dims;
+    Dim growth = dim_sub(dims, recurrence->next, recurrence->symbol);
+    Dim first = with_value(cx, growth, recurrence->symbol, recurrence->initial);
+    if (varies(cx, loop, first) || first == growth)
+        return recurrence->next;
+    Dim guess = dim_add(dims, recurrence->initial, dim_mul(dims, loop->trip_symbol, first));
+    Cond is_empty = cond_eq(dims, recurrence->initial, 0);
+    Cond cases[] = {is_empty, cond_not(dims, is_empty)};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Dim later =
+            with_value(cx, growth, recurrence->symbol, simplify_supposing(dims, cases[i], guess));
+        if (cases[i] != COND_FALSE &&
+            simplify_supposing(dims, cases[i], cond_eq(dims, later, first)) != COND_TRUE)
+            return recurrence->next;
+    }
+    return dim_add(dims, recurrence->symbol, first);
+}
 
 // Only a trip that goes on leads to another, so `max(size - 2, 0)` in a loop that goes on while the
 // size is above 4 is a step of -2.
@@ -107,6 +134,9 @@ void solve_recurrences(Infer *cx, Loop *loop, Recurrences *recurrences) {
     enum { ROUNDS = 2 }; // one may be built on another that is carried after it
     if (!loop->count_trips)
         return;
+    array_each (each, recurrences) {
+        each->next = steady_next(cx, loop, each);
+    }
     for (int round = 0; round < ROUNDS; round++) {
         array_each (each, recurrences) {
             if (!dim_is_known(each->at_trip))
@@ -156,12 +186,30 @@ static Stop stop_below_zero(Infer *cx, const Loop *loop, Dim slack) {
                   dim_max(dims, dim_add(dims, last_going_on, 2), 1)};
 }
 
+// For a gap of `value % period - remainder`, where the value goes up or down by 1.
+static Stop stop_at_remainder(Infer *cx, const Loop *loop, Dim gap) {
+    DimTable *dims = cx->dims;
+    DimView sum = dim_has_kind(dims, gap, DIM_SUM) ? dim_view(dims, gap) : (DimView){0};
+    for (int i = 2; i < sum.count; i += 2) {
+        if (!dim_has_kind(dims, sum.operands[i], DIM_FLOOR_DIV))
+            continue;
+        const Dim *quotient = dim_view(dims, sum.operands[i]).operands;
+        Dim value = quotient[0], period = quotient[1], step = even_step(cx, loop, value);
+        Dim remainder = dim_sub(dims, dim_mod(dims, value, period), gap);
+        if ((step != 1 && step != -1) || remainder < 0 || remainder >= period)
+            continue;
+        Dim distance = dim_mul(dims, step, dim_sub(dims, remainder, at_trip(cx, loop, value, 0)));
+        return (Stop){COND_TRUE, dim_add(dims, dim_mod(dims, distance, period), 1)};
+    }
+    return UNKNOWN_STOP;
+}
+
 // The loop goes on while `gap != 0`.
 static Stop stop_at_zero(Infer *cx, const Loop *loop, Dim gap) {
     DimTable *dims = cx->dims;
     Dim step = even_step(cx, loop, gap), first = at_trip(cx, loop, gap, 0);
     if (!dim_is_int(step) || step == 0)
-        return UNKNOWN_STOP;
+        return stop_at_remainder(cx, loop, gap);
     Dim distance = step > 0 ? dim_neg(dims, first) : first, stride = dim_abs(dims, step);
     return (Stop){cond_and(dims, cond_ge(dims, distance, 0), cond_divides(dims, stride, distance)),
                   dim_max(dims, dim_add(dims, dim_floor_div(dims, distance, stride), 1), 1)};
@@ -171,6 +219,13 @@ static Stop earlier_stop(DimTable *dims, Stop a, Stop b) {
     Dim if_a_stops = dim_choice(dims, b.happens, dim_min(dims, a.trips, b.trips), a.trips);
     return (Stop){cond_or(dims, a.happens, b.happens),
                   dim_choice(dims, a.happens, if_a_stops, b.trips)};
+}
+
+static Stop stop_at_bound(Infer *cx, const Loop *loop, DimView comparison, Dim excess) {
+    Dim gap = dim_add(cx->dims, excess, comparison.kind == COND_GE ? 1 : -1);
+    Cond only_zero_stops =
+        comparison.kind == COND_GE ? cond_ge(cx->dims, gap, 0) : cond_le(cx->dims, gap, 0);
+    return only_zero_stops == COND_TRUE ? stop_at_remainder(cx, loop, gap) : UNKNOWN_STOP;
 }
 
 Stop find_stop(Infer *cx, const Loop *loop, Cond goes_on) {
@@ -191,5 +246,8 @@ Stop find_stop(Infer *cx, const Loop *loop, Cond goes_on) {
     Dim excess = dim_sub(dims, view.operands[0], view.operands[1]);
     if (view.kind == COND_NE)
         return stop_at_zero(cx, loop, excess);
+    // The algebra writes `!= 0` as `>= 1` where the value cannot be negative.
+    if (!dim_is_known(even_step(cx, loop, excess)))
+        return stop_at_bound(cx, loop, view, excess);
     return stop_below_zero(cx, loop, view.kind == COND_GE ? excess : dim_neg(dims, excess));
 }

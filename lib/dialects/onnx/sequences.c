@@ -306,6 +306,20 @@ static Shape join_listed(Infer *cx, Sequence sequence, int summed) {
     return out;
 }
 
+// Items that can be joined agree on the other axes, so there each has an equal share of the total.
+static Shape join_unlisted(Infer *cx, Sequence sequence, int summed) {
+    Shape out = shape_copy(cx, sequence.shared->shape);
+    for (int axis = 0; axis < out.rank; axis++) {
+        if (axis != summed && dim_is_known(out.dims[axis]))
+            continue;
+        Dim total = dim_simplify(cx->dims, sequence_total(cx, input_type(cx, 0), axis));
+        out.dims[axis] = axis == summed ? total
+                                        : dim_exact_div(cx->dims, total,
+                                                        dim_simplify(cx->dims, sequence.length));
+    }
+    return out;
+}
+
 static void infer_concat_from_sequence(Infer *cx) {
     Sequence sequence = sequence_operand(cx);
     Shape item = sequence.shared->shape;
@@ -320,8 +334,8 @@ static void infer_concat_from_sequence(Infer *cx) {
     }
     if (sequence.items)
         item = join_listed(cx, sequence, stacks ? -1 : axis);
-    else if (!stacks)
-        item = shape_with(cx, item, axis, sequence_total(cx, input_type(cx, 0), axis));
+    else
+        item = join_unlisted(cx, sequence, stacks ? -1 : axis);
     if (!sequence.items && !sequence.shared->is_complete)
         not_checked(cx);
     set_tensor(cx, 0, sequence.shared->dtype,

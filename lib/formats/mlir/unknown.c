@@ -3,9 +3,10 @@
 #include "formats/mlir/parser.h"
 
 typedef struct Unknown {
-    size_t brackets;    // open ones
-    bool has_arrow;     // the draft's results are the types after an arrow
-    bool in_parameters; // between the parentheses of `@name(...)`
+    size_t brackets;     // open ones
+    bool has_arrow;      // the draft's results are the types after an arrow
+    bool in_parameters;  // between the parentheses of `@name(...)`
+    Array(Attr) symbols; // those it names, which may be functions that it calls
 } Unknown;
 
 static bool is_at_end(const MlirParser *parser, const Unknown *op) {
@@ -84,12 +85,15 @@ static bool take_types(MlirParser *parser) {
     return true;
 }
 
+static void read_symbol_use(MlirParser *parser, Unknown *op) {
+    array_push(parser->arena, &op->symbols, mlir_attribute(parser));
+    if (op->brackets == 0)
+        op->in_parameters = parser->cursor.next == '(';
+}
+
 static void read_outer_token(MlirParser *parser, Unknown *op) {
     if (mlir_accept(parser, "->") || mlir_accept(parser, "to") || mlir_accept(parser, "into")) {
         op->has_arrow |= take_types(parser);
-    } else if (parser->cursor.next == '@') {
-        mlir_attribute(parser);
-        op->in_parameters = parser->cursor.next == '(';
     } else if (scan_accept(parser, ':')) {
         if (!op->has_arrow)
             take_types(parser);
@@ -110,6 +114,8 @@ static void read_token(MlirParser *parser, Unknown *op) {
         scan_brackets(parser);
     } else if (next == '{') {
         read_braces(parser);
+    } else if (next == '@') {
+        read_symbol_use(parser, op);
     } else if (next == '"') {
         scan_string(parser);
     } else if (next == '(' || next == '[' || next == '<') {
@@ -145,6 +151,10 @@ void read_unknown_form(MlirParser *parser) {
     }
     if (op.brackets > 0)
         mlir_fail(parser, "a closing bracket");
+    if (op.symbols.count)
+        mlir_set_attr(
+            parser, "symbols",
+            (Attr){.kind = ATTR_LIST, .count = (int)op.symbols.count, .items = op.symbols.items});
 
     size_t first = parser->draft->results, named = draft_named_results(parser);
     bool is_clear = parser->results.count - first == named;
