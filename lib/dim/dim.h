@@ -152,6 +152,8 @@ Cond dims_facts(const DimTable *dims);
 void dims_set_facts(DimTable *dims, Cond facts);
 // Both sets together. Past a size budget some are dropped, which only proves less.
 Cond facts_union(DimTable *dims, Cond a, Cond b);
+// As a set, those of the conditions that are linked to `dim` by shared symbols within so many hops.
+Cond facts_about(DimTable *dims, Dim dim, const Cond *conditions, size_t count, int hops);
 
 // Those of a list of conditions that the others do not imply, simplified; the rest become true.
 void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count);

@@ -75,7 +75,7 @@ static bool goes_before(Dim a, Dim b) {
 
 // Adds an operand to the sorted list unless one there beats it, and drops those that it beats.
 static int insert_operand(DimTable *dims, DimKind kind, Dim *operands, int count, Dim added) {
-    spend_steps(dims, count);
+    spend_steps(dims, 2 * count);
     for (int i = 0; i < count; i++)
         if (operands[i] == added || beats(dims, kind, operands[i], added))
             return count;
@@ -91,6 +91,8 @@ static int insert_operand(DimTable *dims, DimKind kind, Dim *operands, int count
 }
 
 static Dim merge_operands(DimTable *dims, DimKind kind, Dim a, Dim b) {
+    if (width_of(dims, a, kind) < width_of(dims, b, kind))
+        return merge_operands(dims, kind, b, a);
     Dim *operands =
         arena_raw_array(dims->arena, Dim, width_of(dims, a, kind) + width_of(dims, b, kind));
     int count = list_operands(dims, a, kind, operands);

@@ -2,6 +2,8 @@
 // is one word and a key of the memo.
 #include "dim/table.h"
 
+enum { MOST_FACTS = 24 };
+
 Cond dims_facts(const DimTable *dims) {
     return dims->facts;
 }
@@ -37,17 +39,22 @@ static int remove_at(Cond *facts, int count, int index) {
 }
 
 // Keeps the facts sorted. When there are too many, the longest goes, and of those the oldest.
-int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
+static int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
     spend_steps(dims, count / 8);
-    int longest = 0;
+    uint64_t subject = node_of(dims, fact)->subjects;
+    int longest = 0, longest_size = 0;
     for (int i = 0; i < count; i++) {
-        if (subsumes(dims, facts[i], fact))
+        const Node *node = node_of(dims, facts[i]);
+        if (node->subjects == subject && subsumes(dims, facts[i], fact))
             return count;
-        if (subsumes(dims, fact, facts[i])) {
+        if (node->subjects == subject && subsumes(dims, fact, facts[i])) {
             count = remove_at(facts, count, i);
             break;
         }
-        longest = size_of(dims, facts[i]) > size_of(dims, facts[longest]) ? i : longest;
+        if (node->size > longest_size) {
+            longest = i;
+            longest_size = node->size;
+        }
     }
     if (count == MOST_FACTS)
         count = remove_at(facts, count, longest);
@@ -58,16 +65,15 @@ int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
     return count + 1;
 }
 
-Cond fact_set_of(DimTable *dims, const Cond *facts, int count) {
+static Cond fact_set_of(DimTable *dims, const Cond *facts, int count) {
     return count == 1 ? facts[0] : intern_any_size(dims, COND_AND, facts, count);
 }
 
 static Cond unite(DimTable *dims, Cond a, Cond b) {
     DimList left = flattened(dims, &a, COND_AND), right = flattened(dims, &b, COND_AND);
     Cond facts[MOST_FACTS];
-    int count = 0;
-    for (; count < left.count && count < MOST_FACTS; count++)
-        facts[count] = left.at[count];
+    int count = left.count < MOST_FACTS ? left.count : MOST_FACTS;
+    memcpy(facts, left.at, count * sizeof *facts);
     // Both are sorted, and the sets of an op's operands have most of their facts in common.
     for (int i = 0, same = 0; i < right.count; i++) {
         while (same < left.count && left.at[same] < right.at[i])
@@ -82,6 +88,26 @@ Cond facts_union(DimTable *dims, Cond a, Cond b) {
     if (!dim_is_node(a) || !dim_is_node(b) || a == b)
         return dim_is_node(a) ? a : dim_is_node(b) ? b : COND_TRUE;
     return memoised(dims, MEMO_UNION, unite, a, b);
+}
+
+Cond facts_about(DimTable *dims, Dim dim, const Cond *conditions, size_t count, int hops) {
+    uint64_t symbols = symbols_of(dims, dim);
+    for (int hop = 1; hop < hops; hop++) {
+        uint64_t near = symbols;
+        for (size_t i = 0; i < count; i++)
+            symbols |= symbols_of(dims, conditions[i]) & near ? symbols_of(dims, conditions[i]) : 0;
+    }
+    Cond facts[MOST_FACTS];
+    int fact_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(symbols_of(dims, conditions[i]) & symbols))
+            continue;
+        DimList parts = flattened(dims, &conditions[i], COND_AND);
+        for (int j = 0; j < parts.count; j++)
+            fact_count = add_fact(dims, facts, fact_count, parts.at[j]);
+    }
+    spend_steps(dims, hops * (int)(count / 16));
+    return fact_count ? fact_set_of(dims, facts, fact_count) : COND_TRUE;
 }
 
 Cond suppose(DimTable *dims, Cond condition) {

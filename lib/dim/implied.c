@@ -42,22 +42,12 @@ static void drop_cycles(DimTable *dims, Cond *conditions, size_t count) {
     }
 }
 
-// The conditions near one that share a symbol with it, as facts.
-static Cond neighbours_of(DimTable *dims, const Cond *conditions, size_t count, size_t index) {
-    Cond facts[MOST_FACTS];
-    int fact_count = 0;
-    uint64_t symbols = symbols_of(dims, conditions[index]);
-    size_t end = count - index > NEIGHBOURS ? index + NEIGHBOURS : count;
-    for (size_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0; i < end; i++)
-        if (i != index && (symbols_of(dims, conditions[i]) & symbols))
-            fact_count = add_fact(dims, facts, fact_count, conditions[i]);
-    spend_steps(dims, NEIGHBOURS / 8);
-    return fact_count ? fact_set_of(dims, facts, fact_count) : COND_TRUE;
-}
-
-static Cond beside_neighbours(DimTable *dims, const Cond *conditions, size_t count, size_t index) {
+static Cond beside_neighbours(DimTable *dims, Cond *conditions, size_t count, size_t index) {
     Cond condition = conditions[index];
-    dims_set_facts(dims, neighbours_of(dims, conditions, count, index));
+    size_t first = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
+    size_t end = count - index > NEIGHBOURS ? index + NEIGHBOURS : count;
+    conditions[index] = COND_TRUE;
+    dims_set_facts(dims, facts_about(dims, condition, conditions + first, end - first, 1));
     Cond simplified = dims->facts == COND_TRUE ? condition : dim_simplify(dims, condition);
     bool is_shorter =
         dim_is_node(simplified) && size_of(dims, simplified) < size_of(dims, condition);

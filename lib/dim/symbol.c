@@ -4,9 +4,9 @@
 // Beyond ASCII, the letters that Python takes in a name and does not respell.
 static bool is_letter(unsigned code) {
     static const unsigned blocks[][2] = {
-        {'a', 'z'},       {'A', 'Z'},       {'_', '_'},       {0xC0, 0xD6},     {0xD8, 0xF6},
-        {0xF8, 0x131},    {0x134, 0x13E},   {0x141, 0x148},   {0x14A, 0x17E},   {0x391, 0x3A1},
-        {0x3A3, 0x3CE},   {0x400, 0x481},   {0x5D0, 0x5EA},   {0x621, 0x64A},   {0x3041, 0x3096},
+        {0xC0, 0xD6},     {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E},
+        {0x141, 0x148},   {0x14A, 0x17E},   {0x391, 0x3A1},   {0x3A3, 0x3CE},
+        {0x400, 0x481},   {0x5D0, 0x5EA},   {0x621, 0x64A},   {0x3041, 0x3096},
         {0x30A1, 0x30FA}, {0x30FC, 0x30FC}, {0x4E00, 0x9FA5}, {0xAC00, 0xD7A3},
     };
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -17,9 +17,11 @@ static bool is_letter(unsigned code) {
 
 // The length of the letter or digit that `text` starts with; 0 if it starts with neither.
 static size_t name_character_length(Str text) {
-    unsigned code = 0;
+    unsigned code = text.size ? (unsigned char)text.data[0] : 0;
+    if (code < 0x80)
+        return code - '0' < 10 || (code | 0x20) - 'a' < 26 || code == '_';
     size_t size = str_decode_utf8(text, &code);
-    return (code >= '0' && code <= '9') || is_letter(code) ? size : 0;
+    return is_letter(code) ? size : 0;
 }
 
 static bool starts_with_digit(Str text) {
@@ -43,8 +45,10 @@ bool is_reserved_word(Str word) {
         "is",     "lambda",  "max",   "min",      "nonlocal", "not",    "or",     "pass",
         "raise",  "return",  "try",   "while",    "with",     "yield",
     };
+    if (word.size < 2 || word.size > strlen("continue") || word.data[word.size - 1] < 'a')
+        return false;
     for (size_t i = 0; i < COUNT_OF(reserved); i++)
-        if (word.size && word.data[0] == reserved[i][0] && str_is(word, reserved[i]))
+        if (word.data[0] == reserved[i][0] && str_is(word, reserved[i]))
             return true;
     return false;
 }
@@ -128,6 +132,7 @@ Dim dim_fresh_symbol(DimTable *dims, Str name, SymbolOrigin origin, int64_t min,
     Symbol *symbol = add_symbol(dims, name, origin);
     symbol->range.min = min;
     symbol->max = max;
+    node_of(dims, symbol->bare)->traits |= dim_is_node(max) ? HAS_LOOSE_RANGE : 0;
     note_bound(dims, node_of(dims, symbol->bare), max);
     if (dim_is_known(max) && dim_range(dims, max).max >= min)
         symbol->range.max = dim_range(dims, max).max;

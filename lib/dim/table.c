@@ -63,7 +63,7 @@ static void summarise_comparison(const DimTable *dims, Node *node) {
 // nest by the logarithm of their number.
 static void summarise_list(const DimTable *dims, Node *node) {
     enum { BCAST_LEVELS = 11 }; // 2^10 is more than MOST_SIZE
-    node->traits |= HAS_CASES;
+    node->traits |= HAS_CASES | (node->kind == DIM_BCAST ? HAS_LOOSE_RANGE : 0);
     node->width = width_of(dims, node->operands[0], node->kind) + 1;
     if (node->width == 2)
         return;
@@ -79,26 +79,30 @@ static void summarise_list(const DimTable *dims, Node *node) {
 }
 
 static void summarise_operands(const DimTable *dims, Node *node) {
-    uint32_t size = 1;
-    for (int i = 0; i < node->count; i++) {
-        if (dim_is_int(node->operands[i]))
+    uint64_t symbols = 0, repeated = 0, subjects = 0;
+    unsigned size = 1, depth = 0, traits = 0;
+    int newest = -1;
+    for (const Dim *at = node->operands, *end = at + node->count; at < end; at++) {
+        if (dim_is_int(*at))
             continue;
-        const Node *operand = node_of(dims, node->operands[i]);
+        const Node *operand = node_of(dims, *at);
         size += operand->size;
-        node->depth = operand->depth > node->depth ? operand->depth : node->depth;
-        node->symbols |= operand->symbols;
-        node->subjects |= operand->subjects;
-        node->traits |= operand->traits;
-        if (operand->newest_symbol > node->newest_symbol)
-            node->newest_symbol = operand->newest_symbol;
+        depth = operand->depth > depth ? operand->depth : depth;
+        newest = operand->newest_symbol > newest ? operand->newest_symbol : newest;
+        repeated |= symbols & operand->symbols;
+        symbols |= operand->symbols;
+        subjects |= operand->subjects;
+        traits |= operand->traits;
     }
+    bool is_conjunction = node->kind == COND_AND;
     node->size = size < UINT16_MAX ? size : UINT16_MAX;
     // Each factor of a product may be taken out of a sum, and then opens a parenthesis.
-    node->depth += node->kind == DIM_PRODUCT ? node->count : 1;
-    if (node->kind != COND_AND) {
-        node->subjects = 0;
-        node->traits &= HAS_EQUAL_SYMBOLS - 1;
-    }
+    node->depth = depth + (node->kind == DIM_PRODUCT ? node->count : 1);
+    node->newest_symbol = newest;
+    node->symbols = symbols;
+    node->subjects = is_conjunction ? subjects : 0;
+    node->traits = (is_conjunction ? traits : traits & (HAS_EQUAL_SYMBOLS - 1)) |
+                   (repeated ? HAS_LOOSE_RANGE : 0);
 }
 
 static void summarise(const DimTable *dims, Node *node) {
@@ -111,7 +115,7 @@ static void summarise(const DimTable *dims, Node *node) {
         node->symbols = UINT64_C(1) << node->operands[0] % 64;
         break;
     case DIM_FLOOR_DIV:
-        node->traits |= dim_is_int(node->operands[1]) ? 0 : HAS_DIVISION;
+        node->traits |= dim_is_int(node->operands[1]) ? 0 : HAS_DIVISION | HAS_LOOSE_RANGE;
         break;
     case DIM_MIN:
     case DIM_MAX:
@@ -119,7 +123,10 @@ static void summarise(const DimTable *dims, Node *node) {
         summarise_list(dims, node);
         break;
     case DIM_CHOICE:
-        node->traits |= HAS_CASES;
+        node->traits |= HAS_CASES | HAS_LOOSE_RANGE;
+        break;
+    case DIM_PRODUCT:
+        node->traits |= HAS_LOOSE_RANGE;
         break;
     case COND_EQ:
     case COND_NE:
@@ -158,7 +165,7 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
     }
 
     Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
-    *node = (Node){.kind = kind, .count = count, .newest_symbol = -1};
+    *node = (Node){.kind = kind, .count = count};
     for (int i = 0; i < count; i++)
         node->operands[i] = operands[i];
     summarise(dims, node);

@@ -21,18 +21,19 @@ typedef struct CachedRange {
 
 // What an expression has anywhere inside it.
 typedef enum Trait {
-    HAS_DIVISION = 1,    // by something that is no number
-    HAS_CASES = 2,       // a min, max, bcast or choice
-    HAS_NONLINEAR = 4,   // anything but symbols and sums
-    HAS_DATA = 8,        // a symbol that was made for a size that only a run decides
-    HAS_STAND_IN = 16,   // such a symbol, made for a formula that grew too long
-    HAS_DEEP_BOUND = 32, // such a symbol, bounded by another, and so on many times
+    HAS_DIVISION = 1 << 0,    // by something that is no number
+    HAS_CASES = 1 << 1,       // a min, max, bcast or choice
+    HAS_NONLINEAR = 1 << 2,   // anything but symbols and sums
+    HAS_LOOSE_RANGE = 1 << 3, // what intervals can overestimate, such as one symbol twice
+    HAS_DATA = 1 << 4,        // a symbol that was made for a size that only a run decides
+    HAS_STAND_IN = 1 << 5,    // such a symbol, made for a formula that grew too long
+    HAS_DEEP_BOUND = 1 << 6,  // such a symbol, bounded by another, and so on many times
     // What a condition is, or has among the parts that `and` joins.
-    HAS_EQUAL_SYMBOLS = 64, // a == b
-    HAS_EQUALITY = 128,     // any other ==
-    HAS_RELATION = 256,     // ==, <= or >= on a sum
-    HAS_DISJUNCTION = 512,
-    HAS_OTHER_RELATION = 1024, // a relation other than a == b
+    HAS_EQUAL_SYMBOLS = 1 << 7,   // a == b
+    HAS_EQUALITY = 1 << 8,        // any other ==
+    HAS_RELATION = 1 << 9,        // ==, <= or >= on a sum
+    HAS_OTHER_RELATION = 1 << 10, // a relation other than a == b
+    HAS_DISJUNCTION = 1 << 11,
 } Trait;
 
 typedef struct Node {
@@ -207,8 +208,8 @@ static inline void begin_question(DimTable *dims, Dim a, Dim b) {
 
 static inline void end_question(DimTable *dims) {
     Effort *effort = &dims->effort;
-    if (--effort->nesting == 0 && effort->drawn)
-        effort->reserve -= effort->drawn - (effort->left > 0 ? effort->left : 0);
+    if (--effort->nesting == 0 && effort->drawn > 0)
+        effort->reserve -= effort->drawn - effort->left;
 }
 
 // Counts work that has to be done. A step is about as long as interning one small expression.
@@ -416,13 +417,8 @@ static inline uint64_t knowledge_stamp(const DimTable *dims) {
 // Whether it is an input's symbol that no fact or assumption says anything of.
 bool is_free_symbol(const DimTable *dims, Dim dim);
 
-enum { MOST_FACTS = 24 };
-
 // Whether the two bound one thing from one side, and `a` at least as tightly.
 bool subsumes(const DimTable *dims, Cond a, Cond b);
-// Adds to a sorted list of at most MOST_FACTS, and returns the new count.
-int add_fact(DimTable *dims, Cond *facts, int count, Cond fact);
-Cond fact_set_of(DimTable *dims, const Cond *facts, int count);
 // Adds to the current facts, and returns the old ones for dims_set_facts.
 Cond suppose(DimTable *dims, Cond condition);
 

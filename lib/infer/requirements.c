@@ -49,12 +49,14 @@ bool require_open(Infer *cx, Cond condition) {
 // Whether it follows from the latest requirements, of whichever ops. Later ones would not do: they
 // may have been found by assuming it.
 static bool is_required_already(Infer *cx, Cond condition) {
-    enum { LOOKED_AT = 64 };
+    enum { LOOKED_AT = 64, HOPS = 3 };
     const Requirements *list = &cx->driver->analysis->requirements;
-    Cond all = COND_TRUE;
-    for (size_t i = list->count > LOOKED_AT ? list->count - LOOKED_AT : 0; i < list->count; i++)
-        all = facts_union(cx->dims, all, list->items[i].condition);
-    return simplify_supposing(cx->dims, all, condition) == COND_TRUE;
+    Cond latest[LOOKED_AT];
+    size_t count = list->count < LOOKED_AT ? list->count : LOOKED_AT;
+    for (size_t i = 0; i < count; i++)
+        latest[i] = list->items[list->count - count + i].condition;
+    Cond facts = facts_about(cx->dims, condition, latest, count, HOPS);
+    return simplify_supposing(cx->dims, facts, condition) == COND_TRUE;
 }
 
 void assume_nonzero(Infer *cx, Dim size) {
