@@ -4,6 +4,7 @@
 #include "analyses/reify.h"
 #include "dialects/affine/affine.h"
 #include "dialects/bufferization/bufferization.h"
+#include "dialects/linalg/linalg.h"
 #include "dialects/memref/memref.h"
 #include "dialects/mlir/mlir.h"
 #include "dialects/mlir/syntax.h"
@@ -13,13 +14,14 @@
 #include "dialects/stablehlo/syntax.h"
 #include "dialects/stencil/stencil.h"
 #include "dialects/tensor/tensor.h"
+#include "dialects/tosa/tosa.h"
 #include "dialects/triton/triton.h"
 #include "dialects/wave/wave.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect,    &mlir_dialect,   &tensor_dialect,        &scf_dialect,
-    &memref_dialect,  &affine_dialect, &bufferization_dialect, &stablehlo_dialect,
-    &stencil_dialect, &triton_dialect, &wave_dialect,          NULL,
+    &onnx_dialect,    &mlir_dialect,          &tensor_dialect, &scf_dialect,  &memref_dialect,
+    &affine_dialect,  &bufferization_dialect, &linalg_dialect, &tosa_dialect, &stablehlo_dialect,
+    &stencil_dialect, &triton_dialect,        &wave_dialect,   NULL,
 };
 
 static const Pass *const passes[] = {
@@ -44,6 +46,9 @@ const MlirSyntax *const builtin_syntaxes[] = {
     &memref_syntax,
     &affine_syntax,
     &bufferization_syntax,
+    &linalg_syntax,
+    &tensor_pack_syntax,
+    &tosa_syntax,
     &onnx_mlir_syntax,
     &stencil_syntax,
     &tt_syntax,

@@ -1,6 +1,7 @@
 // MLIR's attributes; syntax.h says what each form becomes. The items of a list or a dictionary
 // gather on parser->attrs, and move to the arena once they are counted.
 #include "formats/mlir/parser.h"
+#include "ir/parameters.h"
 
 static Attr read_any(MlirParser *parser, bool is_in_dictionary);
 
@@ -108,6 +109,21 @@ static Attr read_array(MlirParser *parser) {
     return attrs_pop_list(parser, first);
 }
 
+// A vector's elements are not decoded, but linalg takes its windows' steps as a vector or a tensor
+// alike. So the constant at `start` is read again, as a tensor.
+static Attr vector_as_tensor(MlirParser *parser, Cursor start, Attr attr) {
+    const Attr *shape = type_parameter(attr.tensor->type, "shape");
+    const Type *element = type_held(attr.tensor->type, "element");
+    if (!element || !shape || shape->kind != ATTR_INTS || shape->count != 1 || shape->ints[0] < 0)
+        return attr;
+    Cursor end = parser->cursor;
+    parser->cursor = start;
+    attr = mlir_elements(parser,
+                         type_tensor(parser->graph->types, element->dtype, SHAPE(shape->ints[0])));
+    parser->cursor = end;
+    return attr;
+}
+
 // `a = 1, b`, up to, and not past, `closer`.
 static void read_entries(MlirParser *parser, char closer) {
     while (parser->cursor.next != closer) {
@@ -117,7 +133,10 @@ static void read_entries(MlirParser *parser, char closer) {
             scan_expect(parser, '=');
             if (str_is(name, "function_type") && !parser->draft->signature)
                 parser->draft->signature = parser->cursor.at;
+            Cursor start = parser->cursor;
             attr = read_any(parser, true);
+            if (attr.kind == ATTR_TENSOR && (str_is(name, "strides") || str_is(name, "dilations")))
+                attr = vector_as_tensor(parser, start, attr);
         }
         attr.name = name;
         attrs_push(parser, attr);

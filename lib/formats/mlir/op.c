@@ -31,7 +31,7 @@ static const OpSyntax *find_syntax(const MlirParser *parser, Str name) {
         if (!(*syntax)->ops || !name_in_dialect(name, (*syntax)->dialect, &rest))
             continue;
         for (const OpSyntax *row = (*syntax)->ops; row->name; row++)
-            if (list_has(row->name, rest))
+            if (list_has(row->name, rest) || row->name[0] == '*')
                 return row;
     }
     return NULL;

@@ -76,8 +76,10 @@ typedef enum OpSyntaxFlag {
 } OpSyntaxFlag;
 
 typedef struct OpSyntax {
-    const char *name;   // without the dialect; several may be given, separated by spaces
-    const char *format; // read first; may be NULL
+    // Without the dialect. Several may be given, separated by spaces; `*` in the last row stands
+    // for all the others.
+    const char *name;
+    const char *format;                // read first; may be NULL
     void (*parse)(MlirParser *parser); // then called; may be NULL
     unsigned flags;
 } OpSyntax;
