@@ -28,6 +28,8 @@ SHAPED = os.environ.get("SHAPED", "build/shaped")
 FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "bcast": lambda a, b: b if a == 1 else a}
 CPU_SECONDS_FOR_A_GRAPH = 1
 NO_FORMULA = -1
+# The second is ONNX Runtime planning memory by the specification's shape, where its kernel gives another.
+NO_FAULT_OF_THE_OP = "Failed to allocate memory|attempting to re-use buffer"
 
 
 class Refused(Exception):
@@ -218,7 +220,7 @@ class Comparison:
         self.tally["runs failed"] += 1
         if not verdict or verdict["verdict"] == "never" or False in self.assumptions_at(binding):
             return
-        if evaluate(verdict.get("when", True), binding) is False or "Failed to allocate memory" in message:
+        if evaluate(verdict.get("when", True), binding) is False or re.search(NO_FAULT_OF_THE_OP, message):
             return
         try:
             values = run(load(self.model_before(failed[1])), self.graph, binding)

@@ -113,7 +113,8 @@ void expect_indices(Infer *cx, int input, Dim min, Dim max) {
 }
 
 Dim or_changed_by_list(Infer *cx, Dim result, const char *function, Dim size, int index) {
-    if (dim_is_known(result) || !dim_is_known(size) || !has_input(cx, 1) || cx->failed)
+    if (dim_is_known(result) || !dim_is_known(size) || !input_type(cx, 1)->is_complete ||
+        cx->failed)
         return result;
     return data_size_from(cx, (SizeCause){function, 1U << 1, {size, index}}, DIM_UNKNOWN);
 }
