@@ -127,6 +127,23 @@ static void write_values(Writer *writer, const bool *selected) {
     end_list(out);
 }
 
+// A broken graph may name an output that nothing makes.
+static void write_interface(Writer *writer, const char *opening, Values values, bool are_inputs) {
+    Buffer *out = writer->out;
+    put_text(out, opening);
+    for (int i = 0; i < values.count; i++) {
+        const Value *value = values.items[i];
+        const Type *type = value ? writer->analysis->values[value->id].type : NULL;
+        put_text(out, "{\"index\":");
+        put_int(out, i);
+        put_text(out, ",\"name\":");
+        put_json_string(out, value ? value->name : str_of(""));
+        write_type(writer, type ? type : writer->graph->types->unknown);
+        put_text(out, are_inputs && value->literal ? ",\"has_default\":true}," : "},");
+    }
+    end_list(out);
+}
+
 void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
     if (verdict.when == COND_TRUE) {
         put_text(out, "always\"");
@@ -265,6 +282,9 @@ void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
                                          : USUAL_VALUE * (size_t)graph->value_count +
                                                USUAL_OP * (size_t)graph->op_count));
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? "{\"ok\":false" : "{\"ok\":true");
+    Region entry = graph->entry ? graph->entry->body : (Region){0};
+    write_interface(&writer, ",\"inputs\":[", entry.inputs, true);
+    write_interface(&writer, ",\"outputs\":[", entry.outputs, false);
     write_symbols(&writer);
     write_conditions(&writer, ",\"requires\":[", &analysis->requirements);
     write_conditions(&writer, ",\"assumes\":[", &analysis->assumptions);
