@@ -8,10 +8,10 @@
 enum {
     // A body or an answer must move this far within each timeout.
     PROGRESS_SIZE = 64 << 10,
-    // Connections past the limit that still get a 503 rather than a closed door.
+    // Connections past the limit that still get a 503 rather than being closed at once.
     SURPLUS_CONNECTIONS = 128,
-    // Milliseconds that a stopping daemon waits for a request that may be on its way.
-    LAST_CALL = 100,
+    // Milliseconds of silence after which a closing daemon expects nothing more from a peer.
+    LAST_CALL = 1000,
 };
 
 typedef enum State {
@@ -28,8 +28,10 @@ typedef struct Connection {
     LIST_ENTRY(Connection) link;
     State state;
     bool is_paused, has_ended, is_closed;
+    bool is_used;     // a request has begun on it
     bool has_probed;  // the first byte of the answer has gone ahead of it
     uint64_t since;   // by uv_now: when the state began, or last made progress
+    uint64_t heard;   // by uv_now: when the peer last sent anything
     size_t mark;      // bytes of the body read, or of the answer left, at that time
     uint64_t started; // by uv_hrtime: when the request began
     Bytes pending;    // input that came ahead of its turn
@@ -189,6 +191,7 @@ static void feed(Connection *connection, ShapedBytes *input) {
         if (connection->state == IDLE) {
             enter(connection, READING);
             connection->started = uv_hrtime();
+            connection->is_used = true;
         }
         step = exchange_feed(&connection->exchange, input);
         if (step == STEP_CONTINUE)
@@ -211,9 +214,10 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
                         : (uv_buf_t){connection->daemon->input, READ_SIZE};
 }
 
-// A peer that only closed its sending side looks the same as one that left, until it is sent
-// something: only the latter resets. Every answer starts with `H`, so that can go before the rest
-// is known. Small work is not worth stopping, and may be a notification that wants no answer.
+// A peer that half-closed its socket and a peer that left both give EOF. Sending a byte tells them
+// apart, since only one that left answers with a reset. Every response starts with the `H` of
+// `HTTP`, so that byte can be sent early. Work in the small lane is left to finish: it is short,
+// and may be a notification whose sender does not wait.
 static void drop_if_peer_left(Connection *connection) {
     if (!connection->has_ended || connection->job.lane == LANE_SMALL)
         return;
@@ -252,6 +256,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer) 
         close_connection(connection);
     } else {
         ShapedBytes input = {buffer->base, (size_t)count};
+        connection->heard = uv_now(stream->loop);
         feed(connection, &input);
         keep_for_later(connection, input);
     }
@@ -318,35 +323,49 @@ static void note_progress(Connection *connection) {
     }
 }
 
-// In milliseconds.
-static uint64_t patience(const Connection *connection) {
-    const Daemon *daemon = connection->daemon;
-    const SiteLimits *limits = &daemon->site.limits;
-    if (connection->state == READING || connection->state == WRITING)
-        return 1000 * limits->timeout;
-    if (daemon_is_closing(daemon))
-        return LAST_CALL;
-    if (connection->exchange.is_surplus)
-        return 1000;
-    return 1000 * (connection->state == IDLE ? limits->idle_timeout : limits->timeout);
+// The loop runs timers before it reads, so a request may be there that it has not seen yet.
+static bool has_unread_input(const Connection *connection) {
+    struct pollfd input = {.events = POLLIN};
+    return uv_fileno(&connection->socket.handle, &input.fd) == 0 && poll(&input, 1, 0) == 1;
 }
 
+static bool has_timed_out(const Connection *connection) {
+    const Daemon *daemon = connection->daemon;
+    const SiteLimits *limits = &daemon->site.limits;
+    uint64_t now = uv_now(&daemon->loop), waited = now - connection->since;
+    bool is_idle = connection->state == IDLE,
+         is_waiting = is_idle || connection->state == LINGERING;
+    if (is_waiting && (connection->exchange.is_surplus || daemon_is_closing(daemon)) &&
+        waited >= LAST_CALL && now - connection->heard >= LAST_CALL &&
+        !has_unread_input(connection))
+        return true;
+    return waited >= 1000 * (is_idle ? limits->idle_timeout : limits->timeout);
+}
+
+// Clients repeat a request that found a reused connection closed, but not one on a new connection.
+// So a new one that is still silent when the daemon closes gets a 503 ahead of its request.
 static void check_timeout(Connection *connection) {
     const Daemon *daemon = connection->daemon;
+    Problem *problem = &connection->exchange.problem;
     if (connection->state == WORKING) {
         drop_if_peer_left(connection);
         return;
     }
     note_progress(connection);
-    if (uv_now(&daemon->loop) - connection->since < patience(connection))
+    if (!has_timed_out(connection))
         return;
-    if (connection->state != READING) {
+    if (connection->state == READING) {
+        problem_set(problem, FAULT_TIMEOUT,
+                    "the request came slower than %d bytes in %zu s (--timeout)", PROGRESS_SIZE,
+                    daemon->site.limits.timeout);
+    } else if (!connection->is_used && daemon_is_closing(daemon)) {
+        connection->is_used = true;
+        connection->started = uv_hrtime();
+        problem_set(problem, FAULT_BUSY, "the daemon is stopping");
+    } else {
         close_connection(connection);
         return;
     }
-    problem_set(&connection->exchange.problem, FAULT_TIMEOUT,
-                "the request came slower than %d bytes in %zu s (--timeout)", PROGRESS_SIZE,
-                daemon->site.limits.timeout);
     answer(connection);
 }
 

@@ -1,8 +1,8 @@
 // Starting, ticking and stopping.
 //
 // After a signal /readyz fails, and every answer closes its connection. Once the drain delay is
-// over, new connections get pages only; when the older ones are done, the daemon ends. A second
-// signal ends it at once.
+// over, new connections get only pages and 503s. When the older ones are done the listeners close,
+// and the daemon ends with its last connection. A second signal ends it at once.
 #include "daemon/daemon.h"
 
 #include "base/complain.h"
@@ -25,13 +25,16 @@ void daemon_close(Daemon *daemon) {
 
 static void on_tick(uv_timer_t *timer) {
     Daemon *daemon = timer->data;
-    for (size_t i = 0; i < daemon->listener_count; i++) {
-        if (daemon->listeners[i].is_waiting)
-            connection_accept(&daemon->listeners[i]);
+    bool is_done = !connections_sweep(daemon) && daemon_is_closing(daemon), is_listening = false;
+    for (Listener *at = daemon->listeners; at < daemon->listeners + daemon->listener_count; at++) {
+        if (at->is_waiting)
+            connection_accept(at);
+        if (is_done)
+            listener_wind_down(at);
+        is_listening |= !uv_is_closing(&at->socket.handle);
     }
-    size_t owed = connections_sweep(daemon);
     log_flush(&daemon->log);
-    if (!owed && daemon_is_closing(daemon))
+    if (!is_listening && LIST_EMPTY(&daemon->connections))
         daemon_close(daemon);
 }
 
@@ -55,10 +58,12 @@ static void prepare_process(void) {
         setrlimit(RLIMIT_NOFILE, &files);
     }
 #ifdef M_MMAP_THRESHOLD
-    // Usual bodies and answers then reuse pages, where fresh ones would each cost a fault.
+    // Keeps bodies and answers of usual sizes on the heap, whose pages are reused. Mapping each
+    // anew would cost a fault for every page.
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
-    // Requests call malloc seldom, and with a heap each, every thread would keep its own peak.
+    // One heap for all threads: malloc is rare enough not to contend, and separate heaps would each
+    // hold on to their own peak.
     mallopt(M_ARENA_MAX, 1);
 #endif
 }

@@ -25,6 +25,7 @@ typedef struct Listener {
     Daemon *daemon;
     bool is_loopback;
     bool is_waiting; // a peer is there, but there was no memory to accept it
+    bool is_sealed;  // no further peer can connect
 } Listener;
 
 struct Daemon {
@@ -54,7 +55,10 @@ void daemon_run(Daemon *daemon);
 // Drops whatever is still open.
 void daemon_close(Daemon *daemon);
 
+// Call this on each tick until the listener is closing.
+void listener_wind_down(Listener *listener);
+
 void connection_accept(Listener *listener);
-// Ends those that have timed out. Returns how many the daemon still owes something.
+// Ends those that have timed out. Returns how many are left, other than surplus ones.
 size_t connections_sweep(Daemon *daemon);
 void connections_close(Daemon *daemon);

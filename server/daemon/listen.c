@@ -1,8 +1,10 @@
-// Opens a listening socket, and says where it is.
+// Opens a listening socket and says where it is, and closes it without resetting anyone.
 #include "base/complain.h"
 #include "daemon/daemon.h"
 
 #include <errno.h>
+#include <linux/filter.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -60,4 +62,29 @@ bool daemon_listen(Daemon *daemon, const Address *address) {
         return complain("cannot listen on %s: %s", address->text, uv_strerror(error));
     announce(&listener->socket, *address);
     return true;
+}
+
+// Makes the kernel ignore TCP's SYN. The peer sends it again a second later, and is then refused.
+static void ignore_new_peers(int descriptor) {
+    enum { TCP_FLAGS = 13, SYN = 2 };
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, TCP_FLAGS),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, SYN, 0, 1), BPF_STMT(BPF_RET | BPF_K, 0), // drop it
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX), // keep all of it
+    };
+    struct sock_fprog filter = {COUNT_OF(steps), steps};
+    setsockopt(descriptor, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter);
+}
+
+// Closing a listener resets every peer that has connected and is not accepted yet. So new peers are
+// shut out first, and it closes on a later tick that finds none waiting.
+void listener_wind_down(Listener *listener) {
+    struct pollfd backlog = {.events = POLLIN};
+    if (uv_fileno(&listener->socket.handle, &backlog.fd) != 0)
+        return;
+    if (!listener->is_sealed && listener->socket.handle.type == UV_TCP)
+        ignore_new_peers(backlog.fd);
+    else if (!listener->is_waiting && poll(&backlog, 1, 0) == 0)
+        uv_close(&listener->socket.handle, NULL);
+    listener->is_sealed = true;
 }

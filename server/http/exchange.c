@@ -36,6 +36,14 @@ void exchange_free(Exchange *exchange) {
     bytes_free(&exchange->body);
 }
 
+// Trying again helps only if other requests are in the way.
+static bool refuse_in_flight(const Site *site, size_t wanted, Problem *problem) {
+    return problem_set(problem, wanted > site->limits.in_flight ? FAULT_LIMIT : FAULT_BUSY,
+                       "requests and answers in flight are over the limit of %zu bytes "
+                       "(--max-in-flight)",
+                       site->limits.in_flight);
+}
+
 bool exchange_hold(Exchange *exchange, size_t size, Problem *problem) {
     Site *site = exchange->site;
     size_t wanted = size > SMALL_SIZE ? size : 0;
@@ -48,11 +56,29 @@ bool exchange_hold(Exchange *exchange, size_t size, Problem *problem) {
         return true;
     }
     atomic_fetch_sub(&site->in_flight, change);
-    // Trying again helps only if others are in the way.
-    return problem_set(problem, wanted > site->limits.in_flight ? FAULT_LIMIT : FAULT_BUSY,
-                       "requests and answers in flight are over the limit of %zu bytes "
-                       "(--max-in-flight)",
-                       site->limits.in_flight);
+    return refuse_in_flight(site, wanted, problem);
+}
+
+// Spares a peer from sending a body that would not fit now. It holds nothing: bytes count only once
+// they have arrived.
+static bool check_announced_size(const Exchange *exchange, Problem *problem) {
+    const Site *site = exchange->site;
+    size_t size = exchange->request.content_length;
+    return size <= SMALL_SIZE || site->in_flight + size <= site->limits.in_flight ||
+           refuse_in_flight(site, size, problem);
+}
+
+// The buffer grows in a few large steps, so that a body is seldom moved, and announcing a large one
+// takes little memory.
+static bool grow_body(Request *request, Problem *problem) {
+    enum { FIRST_STEP = 1 << 20, GROWTH = 8 };
+    Bytes *body = &request->body;
+    if (request->content_length <= body->size || request->content_length < body->capacity ||
+        body->capacity - body->size > SMALL_SIZE)
+        return true;
+    size_t size = body->size < FIRST_STEP / GROWTH ? FIRST_STEP : GROWTH * body->size;
+    size = size < request->content_length ? size : request->content_length;
+    return bytes_reserve(body, size - body->size) || problem_no_memory(problem);
 }
 
 bool exchange_check_body_size(const Exchange *exchange, uint64_t size, Problem *problem) {
@@ -113,8 +139,7 @@ static bool admit(Exchange *exchange, Problem *problem) {
            check_room(exchange, problem) && (!takes_graph || read_format(exchange, problem)) &&
            read_encoding(exchange, problem) &&
            exchange_check_body_size(exchange, request->content_length, problem) &&
-           exchange_hold(exchange, request->content_length, problem) &&
-           (bytes_reserve(&request->body, request->content_length) || problem_no_memory(problem));
+           check_announced_size(exchange, problem) && grow_body(request, problem);
 }
 
 static Step after_head(Exchange *exchange) {
@@ -122,7 +147,7 @@ static Step after_head(Exchange *exchange) {
     bool waits = view_is_any_case(request_field(request, FIELD_EXPECT), "100-continue");
     if (admit(exchange, &exchange->refusal))
         return waits && request->parser.http_minor == 1 ? STEP_CONTINUE : STEP_READ;
-    // Reading past a small body saves the connection. No other is worth waiting for.
+    // A small body is read before the refusal is sent, so that the connection can be used again.
     if (!waits && !request->is_chunked && request->content_length <= SMALL_SIZE &&
         exchange->refusal.fault != FAULT_BODY_TOO_LARGE)
         return STEP_READ;
@@ -147,12 +172,12 @@ static Step after_body(Exchange *exchange) {
     return STEP_ANSWER;
 }
 
-// Chunks say how large a body is only as they come.
-static bool check_chunks(Exchange *exchange) {
+static bool count_body(Exchange *exchange) {
     size_t size = exchange->request.body.size;
-    return !exchange->request.is_chunked ||
+    return exchange->refusal.fault || !exchange->request.has_head ||
            (exchange_check_body_size(exchange, size, &exchange->problem) &&
-            exchange_hold(exchange, size, &exchange->problem));
+            exchange_hold(exchange, size, &exchange->problem) &&
+            grow_body(&exchange->request, &exchange->problem));
 }
 
 Step exchange_feed(Exchange *exchange, ShapedBytes *input) {
@@ -163,15 +188,17 @@ Step exchange_feed(Exchange *exchange, ShapedBytes *input) {
             return step;
         event = request_feed(&exchange->request, input);
     }
-    if (event == REQUEST_FAILED || !check_chunks(exchange))
+    if (event == REQUEST_FAILED || !count_body(exchange))
         return STEP_ANSWER;
     return event == REQUEST_COMPLETE ? after_body(exchange) : STEP_READ;
 }
 
 ShapedBytes exchange_body_room(const Exchange *exchange) {
     const Request *request = &exchange->request;
-    if (request->content_length <= SMALL_SIZE || request->content_length >= request->body.capacity)
+    const Bytes *body = &request->body;
+    if (request->content_length <= SMALL_SIZE || !body->capacity)
         return (ShapedBytes){0};
-    return view_from((ShapedBytes){request->body.data, request->content_length},
-                     request->body.size);
+    size_t end =
+        request->content_length < body->capacity ? request->content_length : body->capacity - 1;
+    return view_from((ShapedBytes){body->data, end}, body->size);
 }

@@ -23,7 +23,7 @@ typedef struct Exchange {
     // Of the connection.
     Site *site;
     bool on_loopback;
-    bool is_surplus; // past the limit on connections, or come too late: it gets pages only
+    bool is_surplus; // over the limit on connections, or accepted while closing: it gets pages only
     atomic_bool is_abandoned;
 
     Request request;

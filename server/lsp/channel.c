@@ -23,6 +23,7 @@ const cJSON *json_get(const cJSON *object, const char *path) {
 void channel_init(Channel *channel, int in, int out) {
     *channel = (Channel){in, out};
     STAILQ_INIT(&channel->queue);
+    STAILQ_INIT(&channel->parked);
 }
 
 void message_free(Message *message) {
@@ -31,7 +32,7 @@ void message_free(Message *message) {
 }
 
 void channel_free(Channel *channel) {
-    channel->has_ended = true;
+    STAILQ_CONCAT(&channel->queue, &channel->parked);
     for (Message *message; (message = channel_take(channel));)
         message_free(message);
     bytes_free(&channel->input);
@@ -44,8 +45,8 @@ static void replace_odd_escapes(char *at, const char *end) {
         memcpy(at + 2, (char[]){'f', 'f', 'f', 'd'}, 4);
 }
 
-static void cancel_request(Channel *channel, const cJSON *id) {
-    for (Message *at = STAILQ_FIRST(&channel->queue); at; at = STAILQ_NEXT(at, link))
+static void cancel_request(const Messages *messages, const cJSON *id) {
+    for (Message *at = STAILQ_FIRST(messages); at; at = STAILQ_NEXT(at, link))
         at->is_cancelled |= cJSON_Compare(at->id, id, true);
 }
 
@@ -61,7 +62,8 @@ static void add_message(Channel *channel, char *body, size_t size) {
     message->id = json_get(message->json, "id");
     message->params = json_get(message->json, "params");
     if (message->method && !message->id && strcmp(message->method, "$/cancelRequest") == 0) {
-        cancel_request(channel, json_get(message->params, "id"));
+        cancel_request(&channel->queue, json_get(message->params, "id"));
+        cancel_request(&channel->parked, json_get(message->params, "id"));
         message_free(message);
         return;
     }
@@ -116,12 +118,13 @@ void channel_poll(Channel *channel) {
         read_more(channel);
 }
 
-Message *channel_take(Channel *channel) {
-    while (!channel->has_ended && !channel->queued) {
-        if (is_ready(channel->in, POLLIN, -1))
-            read_more(channel);
-    }
+void channel_wait(Channel *channel, int other) {
+    if (!channel->has_ended && !channel->queued)
+        poll((struct pollfd[]){{channel->in, POLLIN}, {other, POLLIN}}, 2, -1);
     channel_poll(channel);
+}
+
+Message *channel_take(Channel *channel) {
     Message *message = STAILQ_FIRST(&channel->queue);
     if (message) {
         STAILQ_REMOVE_HEAD(&channel->queue, link);

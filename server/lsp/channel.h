@@ -12,13 +12,17 @@ typedef struct Message {
     const char *method;
     const cJSON *id, *params;
     bool is_cancelled;
+    bool is_outdated; // its file was edited or closed while it was parked
     STAILQ_ENTRY(Message) link;
 } Message;
+
+typedef STAILQ_HEAD(Messages, Message) Messages;
 
 typedef struct Channel {
     int in, out;
     Bytes input;
-    STAILQ_HEAD(, Message) queue;
+    Messages queue;
+    Messages parked; // requests that were taken, and wait for an analysis
     size_t queued;
     bool has_ended; // nothing more will be read
 } Channel;
@@ -27,7 +31,9 @@ void channel_init(Channel *channel, int in, int out);
 void channel_free(Channel *channel);
 // Queues what has arrived, without waiting.
 void channel_poll(Channel *channel);
-// Waits for the next message. NULL at the end of the input.
+// Unless a message is queued, waits until there is input, or until `other` can be read.
+void channel_wait(Channel *channel, int other);
+// The next message in the queue, or NULL.
 Message *channel_take(Channel *channel);
 void message_free(Message *message);
 // Sends the body, and frees it.

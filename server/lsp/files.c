@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-// An editor shows no more, and each keystroke sends them all.
+// Every keystroke sends all diagnostics again, and editors show only so many.
 enum { MOST_DIAGNOSTICS = 500 };
 
 OpenFile *lsp_file(const Lsp *lsp, const cJSON *params) {
@@ -77,7 +77,7 @@ static bool looks_like_graph(Document *document) {
            json_looks_like_graph(bytes_view(&document->text));
 }
 
-static void publish(Lsp *lsp, OpenFile *file, bool is_open) {
+void lsp_publish(Lsp *lsp, OpenFile *file, bool is_open) {
     Bytes out = {0};
     bytes_add_text(&out, "{\"jsonrpc\":\"2.0\",\"method\":\"textDocument/publishDiagnostics\","
                          "\"params\":{\"uri\":");
@@ -99,41 +99,6 @@ static void publish(Lsp *lsp, OpenFile *file, bool is_open) {
     channel_send(&lsp->channel, &out);
 }
 
-// Whether the next thing to do, cancelled requests aside, is to take another edit.
-static bool is_edit_waiting(void *argument) {
-    Channel *channel = argument;
-    channel_poll(channel);
-    const Message *next = STAILQ_FIRST(&channel->queue);
-    while (next && next->is_cancelled)
-        next = STAILQ_NEXT(next, link);
-    return next && next->method && strcmp(next->method, "textDocument/didChange") == 0;
-}
-
-// Settings that do not fit, as while an argument's name is being typed, cost only themselves.
-static void analyze(Lsp *lsp, OpenFile *file) {
-    Document *document = &file->document;
-    file->settings_problem.fault = FAULT_NONE;
-    lsp_set_options(lsp, lsp->settings, file);
-    document_analyze(document, &lsp->limits, is_edit_waiting, &lsp->channel);
-    if (document->problem.fault != FAULT_USAGE)
-        return;
-    problem_set(&file->settings_problem, FAULT_USAGE, "the settings for this file are left out: %s",
-                document->problem.detail);
-    lsp_set_options(lsp, NULL, file);
-    document_analyze(document, &lsp->limits, is_edit_waiting, &lsp->channel);
-}
-
-void lsp_refresh(Lsp *lsp) {
-    for (OpenFile *file = lsp->files; file; file = file->next) {
-        if (!file->is_stale || is_edit_waiting(&lsp->channel))
-            continue;
-        analyze(lsp, file);
-        file->is_stale = file->document.problem.fault == FAULT_CANCELLED;
-        if (!file->is_stale)
-            publish(lsp, file, true);
-    }
-}
-
 // Keeping in step
 
 static void apply_change(Bytes *text, const cJSON *change) {
@@ -150,10 +115,16 @@ static void apply_change(Bytes *text, const cJSON *change) {
     text_replace(text, begin < end ? begin : end, begin < end ? end : begin, view_of(replacement));
 }
 
-static void mark_changed(OpenFile *file, const cJSON *params) {
+void lsp_mark_stale(Lsp *lsp, OpenFile *file) {
+    file->is_stale = true;
+    file->settings_problem.fault = FAULT_NONE;
+    lsp_cancel_job(lsp, file, false);
+}
+
+static void mark_changed(Lsp *lsp, OpenFile *file, const cJSON *params) {
     const cJSON *version = json_get(params, "textDocument.version");
     file->version = cJSON_IsNumber(version) ? version->valueint : 0;
-    file->is_stale = true;
+    lsp_mark_stale(lsp, file);
 }
 
 static bool is_json(const char *uri, const char *language) {
@@ -177,7 +148,7 @@ void lsp_open(Lsp *lsp, const cJSON *params) {
     bool as_json = is_json(uri, cJSON_GetStringValue(json_get(item, "languageId")));
     file->document.format = as_json ? SHAPED_FORMAT_JSON : SHAPED_FORMAT_MLIR;
     apply_change(&file->document.text, item);
-    mark_changed(file, params);
+    mark_changed(lsp, file, params);
 }
 
 void lsp_change(Lsp *lsp, const cJSON *params) {
@@ -187,7 +158,7 @@ void lsp_change(Lsp *lsp, const cJSON *params) {
         return;
     cJSON_ArrayForEach (change, changes)
         apply_change(&file->document.text, change);
-    mark_changed(file, params);
+    mark_changed(lsp, file, params);
 }
 
 static void drop_file(Lsp *lsp, OpenFile *file) {
@@ -195,6 +166,7 @@ static void drop_file(Lsp *lsp, OpenFile *file) {
     while (*link != file)
         link = &(*link)->next;
     *link = file->next;
+    lsp_cancel_job(lsp, file, true);
     document_free(&file->document);
     free(file->uri);
     free(file);
@@ -203,7 +175,7 @@ static void drop_file(Lsp *lsp, OpenFile *file) {
 void lsp_close(Lsp *lsp, const cJSON *params) {
     OpenFile *file = lsp_file(lsp, params);
     if (file) {
-        publish(lsp, file, false);
+        lsp_publish(lsp, file, false);
         drop_file(lsp, file);
     }
 }

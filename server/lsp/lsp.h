@@ -1,4 +1,8 @@
-// `shaped lsp`: one thread, which analyses a whole file again after each burst of edits.
+// `shaped lsp`: a loop that takes messages, and analyses a whole file again after each burst of
+// edits.
+//
+// Most files take less time than a keystroke, and are analysed on the loop. One that is large, or
+// turns out slow, gets a thread. Requests about it are then parked, while all else goes on.
 #pragma once
 
 #include "documents/document.h"
@@ -9,6 +13,8 @@ typedef struct OpenFile {
     int version;
     Document document;
     bool is_stale;            // it has changed since its diagnostics were sent
+    bool has_job;             // a thread is analysing it, or an earlier version of it
+    bool is_slow;             // it was once too much for the loop
     Problem settings_problem; // why it was analysed without its settings
     struct OpenFile *next;
 } OpenFile;
@@ -19,6 +25,8 @@ typedef struct Lsp {
     ShapedOptions options; // from the command line, for every file
     cJSON *settings;
     OpenFile *files;
+    struct Job *jobs;
+    int job_pipe[2]; // a thread that has finished writes a byte to it
     bool is_initialized, is_shut_down, can_refresh_hints;
     unsigned requests_sent;
 } Lsp;
@@ -32,12 +40,22 @@ void lsp_open(Lsp *lsp, const cJSON *params);
 void lsp_change(Lsp *lsp, const cJSON *params);
 void lsp_close(Lsp *lsp, const cJSON *params);
 void lsp_close_all(Lsp *lsp);
-// Analyses the stale files and publishes their diagnostics, unless a newer edit is waiting.
-void lsp_refresh(Lsp *lsp);
+// After a change to its text or its settings.
+void lsp_mark_stale(Lsp *lsp, OpenFile *file);
+void lsp_publish(Lsp *lsp, OpenFile *file, bool is_open);
 Position position_of(const cJSON *position);
 // These need the document's lines to have been made.
 void add_position(Bytes *out, OpenFile *file, size_t offset);
 void add_range(Bytes *out, OpenFile *file, ShapedRange range);
+
+// analysis.c
+bool lsp_prepare_jobs(Lsp *lsp);
+// Publishes what threads have finished, and analyses the stale files unless an edit is waiting.
+void lsp_refresh(Lsp *lsp);
+// Tells the file's thread to stop, and does not wait for it.
+void lsp_cancel_job(Lsp *lsp, const OpenFile *file, bool is_closing);
+// Cancels all threads, and waits for them.
+void lsp_stop_jobs(Lsp *lsp);
 
 // settings.c
 void lsp_set_settings(Lsp *lsp, const cJSON *settings);

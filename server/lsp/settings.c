@@ -13,7 +13,7 @@ void lsp_set_settings(Lsp *lsp, const cJSON *settings) {
     cJSON_Delete(lsp->settings);
     lsp->settings = cJSON_Duplicate(settings, true);
     for (OpenFile *file = lsp->files; file; file = file->next)
-        file->is_stale = true;
+        lsp_mark_stale(lsp, file);
 }
 
 static void add_unescaped(Bytes *out, const char *uri) {

@@ -1,4 +1,5 @@
 add_program_tests(editor)
+target_link_options(test_lsp_threads PRIVATE LINKER:--wrap=document_analyze)
 
 find_program(NEOVIM nvim)
 if(NEOVIM)

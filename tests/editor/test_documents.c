@@ -1,5 +1,7 @@
 // Documents in the daemon.
+#include "base/json.h"
 #include "client.h"
+#include "documents/edits.h"
 #include "graphs.h"
 
 #include <stdlib.h>
@@ -197,6 +199,71 @@ TEST(random_edits_equal_a_fresh_analysis_and_take_no_memory) {
     }
 }
 
+TEST(the_versions_of_an_id_never_repeat) {
+    start_server("--max-document-memory 1M");
+    put(DOCUMENT, json_sample, NULL);
+    for (int i = 0; i < 10; i++)
+        assert_has(put(text(DOCUMENT "%d", i), json_sample, NULL).body, "\"version\":1,");
+    Reply after_eviction = put(DOCUMENT, json_sample, NULL);
+    assert_int_equal(after_eviction.status, 201);
+    assert_has(after_eviction.body, "\"version\":2,");
+    assert_has(edit(1, "{'remove':'y'}"), "'code':'conflict'");
+    assert_int_equal(ask(DOCUMENT "?version=1", .verb = "DELETE").status, 409);
+    assert_int_equal(ask(DOCUMENT "?version=2", .verb = "DELETE").status, 204);
+    assert_has(put(DOCUMENT, json_sample, NULL).body, "\"version\":3,");
+}
+
+static bool try_edits(Document *document, const char *edits) {
+    return apply_edits(document, view_of(text("[%s]", edits)), NULL, NULL, &(Problem){0});
+}
+
+static const char *without_spaces(const Bytes *json) {
+    Bytes out = {0};
+    for (size_t i = 0; i < json->size; i++)
+        bytes_add(&out, json->data + i, json->data[i] > ' ');
+    return keep(&out).data;
+}
+
+// Each op is named by a letter, and some hold two more.
+static const char *random_op(unsigned *seed) {
+    int name = 'a' + rand_r(seed) % 26;
+    if (rand_r(seed) % 3)
+        return text("{\"op\": \"x.y\", \"outputs\": [\"\\u%04x\"]}", name);
+    return text("{\"regions\": [{\"ops\": [ %s ,{\"name\": \"%c\"} ]}], \"name\": \"%c\"}",
+                random_op(seed), 'a' + rand_r(seed) % 26, name);
+}
+
+TEST(op_edits_together_equal_the_same_edits_one_by_one) {
+    size_t made = 0;
+    for (unsigned round = 0, seed = 1; round < 100; round++) {
+        const char *graph = text(
+            "{\"functions\": [{\"ops\": [%s]}], \"ops\": [%s\n], \"blocks\": [{\"ops\": [%s]}]}",
+            random_op(&seed), round % 2 ? random_op(&seed) : "", random_op(&seed));
+        Document stepwise = {0}, together = {0};
+        bytes_add_text(&stepwise.text, graph);
+        bytes_add_text(&together.text, graph);
+        Bytes edits = {0};
+        for (int i = 0; i < 80; i++) {
+            int kind = rand_r(&seed) % 8, name = 'a' + rand_r(&seed) % 26;
+            const char *one =
+                kind == 0  ? text("{\"add\": %s}", random_op(&seed))
+                : kind < 5 ? text("{\"remove\": \"%c\"}", name)
+                           : text("{\"replace\": \"%c\", \"with\": %s}", name, random_op(&seed));
+            if (try_edits(&stepwise, one)) {
+                bytes_add_format(&edits, "%s%s", edits.size ? "," : "", one);
+                made++;
+            }
+        }
+        assert_true(try_edits(&together, keep(&edits).data));
+        assert_true(json_check(bytes_view(&together.text), &(ShapedBytes){0}, &(Problem){0}));
+        assert_string_equal(without_spaces(&together.text), without_spaces(&stepwise.text));
+        document_free(&stepwise);
+        document_free(&together);
+        free_kept();
+    }
+    assert_true(made > 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_document_is_opened_replaced_and_closed),
@@ -208,6 +275,8 @@ int main(void) {
         PROGRAM_TEST(the_least_recently_used_is_evicted),
         PROGRAM_TEST(connections_never_see_half_an_edit),
         PROGRAM_TEST(random_edits_equal_a_fresh_analysis_and_take_no_memory),
+        PROGRAM_TEST(the_versions_of_an_id_never_repeat),
+        PROGRAM_TEST(op_edits_together_equal_the_same_edits_one_by_one),
     };
     return run_program_tests(tests);
 }

@@ -99,7 +99,12 @@ TEST(running_out_of_memory_fails_one_request) {
     skip(); // sanitizers need terabytes of address space
 #endif
     start_server_after("ulimit -s 8192; ulimit -v 150000;", "--threads 1");
-    assert_problem(raw_ask(POST_HEAD "Content-Length: 1000000000\r\n\r\n"), 503, "out-of-memory");
+    int peer = raw_open();
+    raw_send(peer, view_of(POST_HEAD "Content-Length: 1000000000\r\n\r\n"));
+    for (int i = 0; i < 5; i++)
+        raw_send(peer, padded(json_sample, 16 << 20));
+    assert_problem(raw_reply(peer), 503, "out-of-memory");
+    close(peer);
     assert_problem(ask(ANALYZE, chain_graph(700000)), 503, "out-of-memory");
     assert_int_equal(ask(ANALYZE, json_sample).status, 200);
 }
@@ -107,7 +112,8 @@ TEST(running_out_of_memory_fails_one_request) {
 TEST(bytes_in_flight) {
     start_server("--max-in-flight 1000000");
     int holder = raw_open();
-    raw_send(holder, view_of(POST_HEAD "Content-Length: 600000\r\n\r\n"));
+    raw_send(holder, view_of(POST_HEAD "Content-Length: 900000\r\n\r\n"));
+    raw_send(holder, padded(json_sample, 600000));
     wait_for_metric("shaped_in_flight_bytes", 600000);
     assert_int_equal(ask(ANALYZE, padded(json_sample, 400000)).status, 200);
     Reply reply = ask(ANALYZE, padded(json_sample, 400001));
@@ -217,6 +223,29 @@ TEST(a_peer_that_never_reads_is_dropped) {
     close(peer);
 }
 
+TEST(a_body_counts_only_as_it_arrives) {
+    start_server("--max-in-flight 1000000");
+    const char *head = POST_HEAD "Expect: 100-continue\r\nContent-Length: 900000\r\n\r\n";
+    int peers[3];
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        raw_send(peers[i] = raw_open(), view_of(head));
+        assert_int_equal(raw_reply(peers[i]).status, 100);
+    }
+    assert_true(metric("shaped_in_flight_bytes") == 0);
+    assert_int_equal(ask(ANALYZE, padded(json_sample, 900000)).status, 200);
+
+    // Of two that do not fit together, the one that passes the limit is refused.
+    ShapedBytes body = padded(json_sample, 900000);
+    raw_send(peers[0], (ShapedBytes){body.data, 600000});
+    wait_for_metric("shaped_in_flight_bytes", 600000);
+    raw_send(peers[1], body);
+    assert_problem(raw_reply(peers[1]), 503, "--max-in-flight");
+    raw_send(peers[0], view_from(body, 600000));
+    assert_int_equal(raw_reply(peers[0]).status, 200);
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        close(peers[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(body_size),
@@ -232,6 +261,7 @@ int main(void) {
         PROGRAM_TEST(slow_and_idle_peers),
         PROGRAM_TEST(a_steady_upload_may_outlast_the_timeout),
         PROGRAM_TEST(a_peer_that_never_reads_is_dropped),
+        PROGRAM_TEST(a_body_counts_only_as_it_arrives),
     };
     return run_program_tests(tests);
 }

@@ -88,14 +88,17 @@ TEST(stopping_finishes_what_was_accepted) {
     start_server("");
     ShapedBytes graph = chain_graph(20000), request = http_post(ANALYZE, "", graph);
     int idle = raw_open(), busy = raw_open();
-    raw_send(busy, (ShapedBytes){request.data, 1000});
-    wait_for_metric("shaped_in_flight_bytes", (double)graph.size);
+    raw_send(idle, http_post(ANALYZE, "", json_sample));
+    assert_int_equal(raw_reply(idle).status, 200);
+    size_t sent = request.size - graph.size + 50000;
+    raw_send(busy, (ShapedBytes){request.data, sent});
+    wait_for_metric("shaped_in_flight_bytes", 50000);
     signal_and_wait_until_unready();
     assert_int_equal(ask("/healthz").status, 200);
     assert_problem(ask(ANALYZE, json_sample), 503, "stopping");
     assert_closed(idle);
 
-    raw_send(busy, view_from(request, 1000));
+    raw_send(busy, view_from(request, sent));
     Reply reply = raw_reply(busy);
     assert_string_equal(reply.body, answer_to(graph, SHAPED_FORMAT_JSON, NULL));
     assert_has(reply.head, "Connection: close\r\n");
@@ -166,6 +169,52 @@ TEST(a_log_that_nobody_reads_stalls_nothing) {
     assert_true(metric("shaped_dropped_log_lines_total") > 0);
 }
 
+// The daemon is frozen while the peers connect, so all of them are in its backlog at the signal.
+TEST(stopping_under_load_resets_no_connection) {
+    enum { PEERS = 90 };
+    start_server("");
+    ShapedBytes request = http_post(ANALYZE, "", json_sample);
+    // A peer has sent all of its request, a part, or nothing.
+    const size_t sent[] = {request.size, 20, 0};
+    int peers[PEERS];
+    kill(server.pid, SIGSTOP);
+    for (int i = 0; i < PEERS; i++)
+        raw_send(peers[i] = raw_open(), (ShapedBytes){request.data, sent[i % 3]});
+    kill(server.pid, SIGTERM);
+    kill(server.pid, SIGCONT);
+    for (int kind = 2; kind >= 0; kind--) {
+        for (int i = kind; i < PEERS; i += 3) {
+            if (kind == 1)
+                raw_send(peers[i], view_from(request, sent[kind]));
+            Reply reply = raw_reply(peers[i]);
+            if (reply.status != 200)
+                assert_problem(reply, 503, "stopping");
+            close(peers[i]);
+        }
+    }
+    assert_int_equal(wait_for_server(), 0);
+}
+
+TEST(a_peer_that_comes_while_stopping_is_not_cut_off) {
+    start_server("");
+    ShapedBytes request = http_post(ANALYZE, "", json_sample);
+    int early = raw_open();
+    raw_send(early, (ShapedBytes){request.data, 20});
+    wait_for_metric("shaped_connections", 2);
+    signal_and_wait_until_unready();
+    int late = raw_open(), silent = raw_open();
+    raw_send(late, (ShapedBytes){request.data, 20});
+    raw_send(early, view_from(request, 20));
+    assert_int_equal(raw_reply(early).status, 200);
+    close(early);
+    assert_problem(raw_reply(silent), 503, "stopping");
+    close(silent);
+    raw_send(late, view_from(request, 20));
+    assert_problem(raw_reply(late), 503, "stopping");
+    close(late);
+    assert_int_equal(wait_for_server(), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(a_web_page_cannot_use_loopback),
@@ -179,6 +228,8 @@ int main(void) {
         PROGRAM_TEST(promtool_accepts_the_metrics),
         PROGRAM_TEST(the_log_has_a_line_for_each_request_and_none_of_its_content),
         PROGRAM_TEST(a_log_that_nobody_reads_stalls_nothing),
+        PROGRAM_TEST(stopping_under_load_resets_no_connection),
+        PROGRAM_TEST(a_peer_that_comes_while_stopping_is_not_cut_off),
     };
     return run_program_tests(tests);
 }
