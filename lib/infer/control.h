@@ -1,4 +1,4 @@
-// Regions, branches, loops and calls. The op is as safe as whatever these analyse for it.
+// Regions, branches, loops and calls. Each weakens the op's verdict by those of the ops inside.
 #pragma once
 
 #include "rules/context.h"
@@ -6,7 +6,7 @@
 // Analyses a region of cx->op, and returns its outputs. `runs` is the condition under which it
 // runs: COND_TRUE, a condition on sizes, or DIM_UNKNOWN if data decides. Requirements inside reach
 // `requires` only under it. Inputs past `arguments.count` take their written types. A region that
-// no rule analyses is analysed afterwards in that way.
+// the rule passes over is analysed afterwards from its written types.
 ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, Cond runs);
 
 // `a` where the condition holds and `b` elsewhere. What they disagree on becomes a choice or, if

@@ -79,7 +79,6 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
     if (graph->entry) {
         FunctionState *entry = &driver->functions[graph->entry->id];
         entry->is_active = entry->was_called = true;
-        name_flags(cx, arguments);
         gather_assertions(cx, &graph->entry->body, arguments);
         run_region(cx, &graph->entry->body, arguments, NULL);
         entry->is_active = false;

@@ -318,6 +318,8 @@ ValueInfos entry_arguments(Infer *cx) {
         given[i] = (GivenInput){inputs.shapes[i].data != NULL, inputs.contents[i].data != NULL};
     }
     cx->driver->analysis->given_inputs = given;
+    if (cx->graph->entry)
+        name_flags(cx, arguments);
 
     assume_declared_ranges(cx, arguments, values);
     array_each (text, &settings->binds) {

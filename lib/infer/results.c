@@ -1,4 +1,5 @@
-// Keeps what inference finds: at once, or after the trial that it is part of has been accepted.
+// Records types, verdicts and requirements in the analysis. What a trial finds is held back until
+// the trial is accepted.
 #include "infer/state.h"
 
 // Past this many shapes for one value, one more entry says that the others are unknown.
@@ -143,7 +144,7 @@ static bool has_any_long_cases(const DimTable *dims) {
     return false;
 }
 
-// No verdict is affected, so the requirements of all ops may be used.
+// This runs after all verdicts are fixed, so it may use the requirements of every op.
 void settle_shapes(Infer *cx) {
     if (cx->driver->has_cases)
         settle_cases(cx);

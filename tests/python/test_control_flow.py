@@ -82,6 +82,8 @@ USERS = [
     ("y = GlobalAveragePool(s)", False),
     ("y = MaxPool<kernel_shape = [1]>(s)", False),
     ("y = Trilu(s)", False),
+    ("y = ArgMax(s)", False),
+    ("y = ReduceMean<keepdims = 0>(s, last)", False),
     ("y = Concat<axis = 0>(s, s)", False),
     (ones("w", 2) + "y = BatchNormalization(s, w, w, w, w)", False),
     (ones("w", 2) + "y = InstanceNormalization(s, w, w)", False),

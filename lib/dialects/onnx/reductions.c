@@ -14,6 +14,17 @@ static Shape reduced_by_unknown_axes(Infer *cx, DimList axes, bool keeps_axes) {
     return shape;
 }
 
+// ONNX Runtime's kernel passes a scalar through whatever the axis, so `Squeeze` then a reduction
+// runs at a batch of 1. It refuses the model on loading only if ONNX's own inference finds the
+// rank.
+static void note_axis_of_scalar(Infer *cx) {
+    report(
+        cx, SEVERITY_NOTE, "runtime-differs",
+        MESSAGE("reduces the scalar `{}` in ONNX Runtime, but needs an axis by the specification",
+                input_name(cx, 0)));
+    never_safe(cx, "the specification needs an axis to reduce");
+}
+
 static void infer_reduce(Infer *cx) {
     Shape input = input_shape(cx, 0);
     bool keeps_axes = attr_is_one(cx, "keepdims", true);
@@ -29,8 +40,10 @@ static void infer_reduce(Infer *cx) {
     }
 
     uint64_t set = reduces_all && input.rank ? UINT64_MAX >> (MAX_RANK - input.rank) : 0;
+    if (input.rank == 0 && axes.count > 0)
+        note_axis_of_scalar(cx);
     // ONNX Runtime lets an axis repeat.
-    for (int i = 0, axis; i < axes.count; i++) {
+    for (int i = 0, axis; i < axes.count && input.rank > 0; i++) {
         if (!require_axis(cx, axes.at[i], input.rank, &axis))
             return;
         set |= UINT64_C(1) << axis;
@@ -49,6 +62,11 @@ static void set_positions(Infer *cx, int output, Shape shape, Dim size) {
 
 static void infer_arg_extreme(Infer *cx) {
     Shape input = input_shape(cx, 0);
+    if (input.rank == 0) {
+        note_axis_of_scalar(cx);
+        set_positions(cx, 0, input, 1);
+        return;
+    }
     int axis;
     if (!require_axis(cx, attr_int(cx, "axis", 0), input.rank, &axis))
         return;

@@ -30,7 +30,7 @@ static const Type **new_parts(Infer *cx, int64_t count) {
     return arena_raw_array(cx->arena, const Type *, (size_t)count + 1);
 }
 
-// `parts[0]` is replaced by what the items share, unless there are none.
+// Sets the result to the items `parts[1..count]`. With no items, `parts[0]` is their type.
 static void set_items(Infer *cx, const Type **parts, int count) {
     for (int i = 1; i <= count; i++)
         parts[0] = i == 1 ? parts[1] : type_join(cx, DIM_UNKNOWN, parts[0], parts[i]);
@@ -40,7 +40,7 @@ static void set_items(Infer *cx, const Type **parts, int count) {
                          &(Type){TYPE_SEQUENCE, DTYPE_UNKNOWN, SHAPE(count), 1 + listed, parts}));
 }
 
-// The position in the operand, from the start. It may be from -length to before `end`.
+// Requires the operand's value to be in [-length, end), and returns it counted from the start.
 static Dim require_position(Infer *cx, int input, Dim length, Dim end) {
     DimTable *dims = cx->dims;
     Dim position = input_int(cx, input);
@@ -72,7 +72,8 @@ static void infer_sequence_construct(Infer *cx) {
     set_items(cx, parts, input_count(cx));
 }
 
-// A sequence's fill is that of all its items. PyTorch's strided views collect sizes of 1 in one.
+// A sequence's fill is the value of every element of every item. PyTorch's `as_strided` builds a
+// shape by collecting 1s in a sequence.
 static void keep_item_fill(Infer *cx, Sequence old) {
     Dim fill = input_fill(cx, 1);
     if (dim_is_int(fill) && input_dtype(cx, 1) != DTYPE_I1 &&
@@ -190,13 +191,15 @@ static void split_by_step(Infer *cx, int axis, Dim step) {
     set_items(cx, parts, (int)count);
 }
 
-// A list of any length that is filled with one size, as in PyTorch's `repeat_interleave`. ONNX
-// Runtime takes an empty list as no list.
+// For a list of any length that is filled with one size, as in PyTorch's `repeat_interleave`. False
+// if the list may be empty while the axis is not, since ONNX Runtime then splits by 1.
 static bool split_by_fill(Infer *cx, int axis) {
     DimTable *dims = cx->dims;
     Dim size = input_int(cx, 1), count = input_dim(cx, 1, 0), whole = input_dim(cx, 0, axis);
-    if (input_rank(cx, 1) != 1 || is_small(input_type(cx, 1)) || !dim_is_known(size) ||
-        simplify_supposing(dims, cond_eq(dims, count, 0), whole) != 0)
+    if (input_rank(cx, 1) != 1 || is_small(input_type(cx, 1)) || !dim_is_known(size))
+        return false;
+    Cond is_empty = cond_eq(dims, count, 0);
+    if (is_empty != COND_FALSE && simplify_supposing(dims, is_empty, whole) != 0)
         return false;
     require_equal(cx, input_axis(cx, 0, axis),
                   named_size(dim_mul(dims, count, size), "the sum of the pieces"), NULL);
@@ -361,7 +364,7 @@ static Cond holds_element(Infer *cx) {
     Infer maker;
     if (is_made_by(cx, "onnx.Optional", &maker) && !has_input(&maker, 0))
         return COND_FALSE;
-    // A function's caller may have left the operand out, and then nothing is known of it.
+    // An operand of unknown type may itself be an empty optional.
     if (is_made_by(cx, "onnx.Optional", &maker) && input_type(&maker, 0) != cx->types->unknown)
         return COND_TRUE;
     return type->kind == TYPE_OPTIONAL || type == cx->types->unknown ? DIM_UNKNOWN : COND_TRUE;
