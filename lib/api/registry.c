@@ -19,9 +19,11 @@
 #include "dialects/wave/wave.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect,    &mlir_dialect,          &tensor_dialect, &scf_dialect,  &memref_dialect,
-    &affine_dialect,  &bufferization_dialect, &linalg_dialect, &tosa_dialect, &stablehlo_dialect,
-    &stencil_dialect, &triton_dialect,        &wave_dialect,   NULL,
+    &onnx_dialect,          &mlir_dialect,      &tensor_dialect,
+    &scf_dialect,           &memref_dialect,    &affine_dialect,
+    &bufferization_dialect, &linalg_dialect,    &tosa_dialect,
+    &stablehlo_dialect,     &stencil_dialect,   &triton_dialect,
+    &wave_dialect,          &wave_json_dialect, NULL,
 };
 
 static const Pass *const passes[] = {
@@ -60,5 +62,7 @@ const MlirSyntax *const builtin_syntaxes[] = {
     &triton_nvidia_gpu_syntax,
     &gpu_syntax,
     &amdg_syntax,
+    &wave_syntax,
+    &normalform_syntax,
     NULL,
 };

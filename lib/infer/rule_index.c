@@ -48,6 +48,8 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
     if (row && chosen.opset <= 0)
         chosen.opset = latest_opset(row->dialect, kind->domain);
     for (; row; row = row->next) {
+        if (row->dialect->applies_to && !row->dialect->applies_to(graph))
+            continue;
         if (row->rule->since <= chosen.opset &&
             (!chosen.rule || row->rule->since > chosen.rule->since)) {
             chosen.rule = row->rule;

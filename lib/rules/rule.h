@@ -60,6 +60,8 @@ typedef struct Pass Pass; // see infer/pass.h
 
 typedef struct Dialect {
     const OpTable *tables; // ends with one without a domain
+    // Where two dialects have ops of one name: whether the graph is in this one. May be NULL.
+    bool (*applies_to)(const Graph *graph);
     // Rows are chosen by the graph's opsets; these are the latest known. Ends with an empty one.
     const Opset *latest;
     // A written result type is part of the op: it is required, and fills in what the rule leaves

@@ -11,6 +11,8 @@ extern const Dialect mlir_dialect;
 extern const OpRule mlir_func_rules[];
 extern const OpRule mlir_arith_rules[];
 extern const OpRule mlir_index_rules[];
+extern const OpRule mlir_cf_rules[];
+extern const OpRule mlir_ub_rules[];
 extern const OpRule mlir_math_rules[];
 extern const OpRule mlir_shape_rules[];
 

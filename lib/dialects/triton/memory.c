@@ -118,9 +118,24 @@ void triton_alloc(Infer *cx) {
         invalid_op(cx, "has no initial value, so its memdesc must be `mutable`");
 }
 
+// The pretty form does not write a token's type, whose name changed with the dialect's.
+static void set_token(Infer *cx) {
+    if (has_output(cx, 0) && written_type(cx, 0) == cx->types->unknown)
+        set_type(cx, 0,
+                 type_opaque(cx->types, str_of(str_is(cx->op->kind->domain, "triton_gpu")
+                                                   ? "!triton_gpu.async.token"
+                                                   : "!ttg.async.token")));
+}
+
+void triton_token(Infer *cx) {
+    infer_effect(cx);
+    set_token(cx);
+}
+
 // From operand 0, or from what it points to, to operand 1.
 void triton_local_store(Infer *cx) {
     triton_same_shape(cx);
+    set_token(cx);
     require_elements(cx, input_view(cx, 1), pointee(cx) ? DTYPE_UNKNOWN : input_dtype(cx, 0));
     if (!is_mutable(input_type(cx, 1)))
         invalid_op(cx, "writes to `{}`, which is not `mutable`", input_name(cx, 1));

@@ -50,6 +50,7 @@ void triton_load(Infer *cx);
 void triton_store(Infer *cx);
 void triton_atomic(Infer *cx);
 void triton_mbarrier(Infer *cx);
+void triton_token(Infer *cx);
 void triton_copy(Infer *cx);
 void triton_alloc(Infer *cx);
 void triton_local_store(Infer *cx);

@@ -33,7 +33,7 @@ static void parse_split(MlirParser *parser) {
     mlir_add_result(parser, mlir_result_type(parser, 0));
 }
 
-// A token's type is not written, and its name changed with the dialect's. A use will say it.
+// The rule gives it its type.
 static void parse_token(MlirParser *parser) {
     mlir_add_result(parser, NULL);
 }
@@ -209,7 +209,7 @@ static const OpSyntax amdg_ops[] = {
 };
 
 static const OpSyntax gpu_ops[] = {
-    {"block_dim block_id grid_dim thread_id", "$dimension ATTRS IS:index"},
+    {"block_dim block_id grid_dim thread_id", "$dimension (? upper_bound $upper_bound ?) ATTRS IS:index"},
     {0},
 };
 // clang-format on

@@ -1,4 +1,4 @@
-// The shapes of Wave's ops.
+// The shapes of the JSON form's ops.
 #include "dialects/wave/ops.h"
 
 #include "dialects/wave/wave.h"
@@ -51,6 +51,11 @@ bool names_contain(Shape names, Shape others) {
         if (name_index(names, others.dims[axis]) < 0)
             return false;
     return true;
+}
+
+bool names_equal(Shape a, Shape b) {
+    return a.rank == b.rank &&
+           (a.rank < 1 || memcmp(a.dims, b.dims, (size_t)a.rank * sizeof *a.dims) == 0);
 }
 
 static bool names_match(Shape a, Shape b) {
@@ -190,45 +195,11 @@ static void infer_access(Infer *cx) {
 
 // Matrix products
 
-#define ROWS_16 "lane % 16"
-#define ROWS_32 "lane % 32"
-#define ACC_16 4, 16, "4*(lane//16)"
-#define SPREAD_32 "8*(gpr//4) + 4*(lane//32) + gpr % 4"
-#define ACC_32 16, 32, SPREAD_32
-
-// The first is the default.
-// clang-format off
-static const MmaType mma_types[] = {
-    {"F32_16x16x16_F16",   ROWS_16, 4, "4*(lane//16)",                         ACC_16},
-    {"I32_16x16x16_I8",    ROWS_16, 4, "4*(lane//16)",                         ACC_16},
-    {"F32_16x16x32_F8",    ROWS_16, 8, "8*(lane//16)",                         ACC_16},
-    {"I32_16x16x32_I8",    ROWS_16, 8, "8*(lane//16)",                         ACC_16},
-    {"F32_16x16x32_K4_F8", ROWS_16, 8, "16*(gpr//4) + 4*(lane//16) + gpr % 4", ACC_16},
-    {"F32_32x32x8_F16",    ROWS_32, 4, "4*(lane//32)",                         ACC_32},
-    {"I32_32x32x8_I8",     ROWS_32, 4, "4*(lane//32)",                         ACC_32},
-    {"F32_32x32x16_F8",    ROWS_32, 8, "8*(lane//32)",                         ACC_32},
-    {"I32_32x32x16_I8",    ROWS_32, 8, "8*(lane//32)",                         ACC_32},
-    {"F32_32x32x16_K4_F8", ROWS_32, 8, SPREAD_32,                              ACC_32},
-};
-// clang-format on
-
 static const MmaType *mma_type(Infer *cx) {
     const Attr *attr = find_attr(cx, "mma");
     if (!attr)
         attr = attr_item(attrs_find(cx->graph->attrs, "wave"), "mma");
-    Str name = as_string(cx, attr, mma_types[0].name);
-    for (size_t i = 0; i < COUNT_OF(mma_types); i++)
-        if (str_is(name, mma_types[i].name))
-            return &mma_types[i];
-
-    Buffer contents = {cx->arena};
-    for (size_t i = 0; i < COUNT_OF(mma_types); i++) {
-        put_text(&contents, i ? ", " : "");
-        put_text(&contents, mma_types[i].name);
-    }
-    invalid_op(cx, "has the unknown MMA type `{}`", name);
-    report_detail(cx, MESSAGE("help: the types are {}", buffer_str(&contents)));
-    return NULL;
+    return require_mma_type(cx, as_string(cx, attr, "F32_16x16x16_F16"));
 }
 
 bool wave_decode_mma(Infer *cx, Mma *mma) {
@@ -387,6 +358,11 @@ static const OpRule rules[] = {
 };
 // clang-format on
 
-const Dialect wave_dialect = {
+static bool is_json_form(const Graph *graph) {
+    return !is_in_wave_dialect(graph);
+}
+
+const Dialect wave_json_dialect = {
     .tables = (const OpTable[]){{"wave", rules}, {0}},
+    .applies_to = is_json_form,
 };

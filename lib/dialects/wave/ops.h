@@ -1,10 +1,10 @@
-// What Wave's rules and its pass both know of the ops.
+// Dimension names, and what the JSON form's rules and its analysis both know of the ops.
 //
 // Wave matches dimensions by name, not by position or size: M stays unlike N when both are bound to
 // 64. A name is the Dim of the bare symbol, and a list of names is held as a Shape.
 #pragma once
 
-#include "rules/context.h"
+#include "dialects/wave/mma.h"
 
 // OpRule.variant.
 typedef enum WaveOp {
@@ -27,16 +27,8 @@ Shape wave_access_names(Infer *cx);
 // -1 if absent.
 int name_index(Shape names, Dim name);
 bool names_contain(Shape names, Shape others);
-
-// The offsets are expressions of `lane`, and of `gpr`, which counts a thread's elements.
-typedef struct MmaType {
-    const char *name;
-    const char *row_offset; // of lhs and rhs, and the column of acc
-    int k_size;
-    const char *k_offset;
-    int m_size, m_stride; // in acc
-    const char *m_offset;
-} MmaType;
+// The same names in the same order.
+bool names_equal(Shape a, Shape b);
 
 typedef struct Mma {
     const MmaType *type;

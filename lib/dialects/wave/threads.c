@@ -1,4 +1,4 @@
-// Which elements of each value one thread holds.
+// Which elements of each value one thread holds, in the JSON form.
 //
 // Along each dimension that is an index sequence: an offset, a size and a stride. The seeds, which
 // are the `mma` ops or else the reads and writes, fix sequences that spread to their neighbours,
@@ -8,12 +8,6 @@
 #include "dialects/wave/tiling.h"
 #include "dialects/wave/wave.h"
 #include "infer/pass.h"
-
-typedef struct Sequence {
-    Str offset; // within the tile; empty for 0
-    int64_t size;
-    Dim stride;
-} Sequence;
 
 // A sequence for each of some dimensions.
 typedef struct Pattern {
@@ -37,14 +31,6 @@ typedef struct Visit {
     const Pattern *pattern;
 } Visit;
 
-// An operand of a binary op that is repeated along one dimension.
-typedef struct Broadcast {
-    const Op *op;
-    int operand;
-    Dim along;
-    int64_t size;
-} Broadcast;
-
 typedef struct Kernel {
     Infer *cx;
     const Analysis *analysis;
@@ -53,12 +39,10 @@ typedef struct Kernel {
     Node **by_value, **by_op; // NULL for a memory, a loop, or what is not Wave's
     Array(Node *) order;      // of ops: as written, with loop bodies before the ops around them
     Array(Visit) queue;
-    Array(Broadcast) broadcasts;
-    bool has_mma, is_tiled;
+    ThreadShapes *results;
+    bool has_mma;
     bool *is_refused; // by op id: it has had its error
 } Kernel;
-
-static const Sequence ONE_ELEMENT = {.size = 1, .stride = 1};
 
 static Pattern *pattern_new(Infer *cx, Shape names) {
     Pattern *pattern = arena_new(cx->arena, Pattern);
@@ -141,7 +125,7 @@ static void add_region(Kernel *kernel, const Region *region) {
             add_region(kernel, inner);
     }
     region_each_op (op, region) {
-        const OpRule *rule = pass_rule(kernel->analysis, op, &wave_dialect);
+        const OpRule *rule = pass_rule(kernel->analysis, op, &wave_json_dialect);
         if (rule && rule->variant == WAVE_ITERATE)
             add_loop(kernel, op);
         else if (rule && kernel->analysis->ops[op->id].op)
@@ -170,7 +154,7 @@ static void enqueue(Kernel *kernel, Node *node, const Pattern *pattern) {
 }
 
 static Node *user_of(const Kernel *kernel, const Use *use) {
-    const OpRule *rule = use->op ? pass_rule(kernel->analysis, use->op, &wave_dialect) : NULL;
+    const OpRule *rule = use->op ? pass_rule(kernel->analysis, use->op, &wave_json_dialect) : NULL;
     if (!rule || rule->variant != WAVE_ITERATE || !use->op->regions)
         return rule ? kernel->by_op[use->op->id] : NULL;
     Values linked = use->is_output ? use->op->outputs : use->op->regions->inputs;
@@ -239,13 +223,11 @@ static void seed_mma(Kernel *kernel, Node *seed) {
     Mma mma;
     if (!wave_decode_mma(kernel->cx, &mma))
         return;
-    const MmaType *type = mma.type;
     Pattern *factor = pattern_new(kernel->cx, SHAPE(mma.m, mma.n, mma.k));
     Pattern *sum = pattern_new(kernel->cx, factor->names);
-    Sequence row = {str_of(type->row_offset), 1, 1};
-    factor->sequences[0] = factor->sequences[1] = sum->sequences[1] = row;
-    factor->sequences[2] = sum->sequences[2] = (Sequence){str_of(type->k_offset), type->k_size, 1};
-    sum->sequences[0] = (Sequence){str_of(type->m_offset), type->m_size, type->m_stride};
+    factor->sequences[0] = factor->sequences[1] = sum->sequences[1] = mma_row_sequence(mma.type);
+    factor->sequences[2] = sum->sequences[2] = mma_k_sequence(mma.type);
+    sum->sequences[0] = mma_sum_sequence(mma.type);
     for (int i = 0; i < 3; i++)
         enqueue(kernel, node_of(kernel, seed->op->inputs.items[i]), i < 2 ? factor : sum);
     enqueue(kernel, seed, sum);
@@ -260,22 +242,22 @@ static void seed_access(Kernel *kernel, Node *seed) {
         return;
     }
     Pattern *pattern = pattern_within(cx, seed->index.names);
-    Dim stride = 1, holder = DIM_UNKNOWN;
+    Dim strides[MAX_RANK], holder = DIM_UNKNOWN;
+    tiling_strides(cx, &kernel->tiling, seed->index.names, strides);
     for (int axis = seed->index.names.rank - 1; axis >= 0; axis--) {
         Dim name = seed->index.names.dims[axis];
         const DimTiling *dim = tiling_of(&kernel->tiling, name);
-        int64_t size = stride == 1 ? elements : 1;
+        int64_t size = strides[axis] == 1 ? elements : 1;
         if (dim_is_known(dim->axis)) {
             Str offset = size > 1 ? format_text(cx, "{}*tid{}", size, dim->axis)
                                   : format_text(cx, "tid{}", dim->axis);
-            pattern_push(pattern, name, (Sequence){offset, size, stride});
+            pattern_push(pattern, name, (Sequence){offset, size, strides[axis]});
             if (size > 1 && dim_is_known(holder))
                 report_warning(cx, "elements-on-two-dims",
                                "gives a thread {} elements along both {} and {}", size, name,
                                holder);
             holder = size > 1 ? name : holder;
         }
-        stride = dim_mul(cx->dims, stride, dim->vector_shape);
     }
     enqueue(kernel, seed, pattern);
 }
@@ -301,20 +283,17 @@ static Sequence shown_along(const Node *node, Dim name) {
     return sequence_along(&node->shown->index, name);
 }
 
-// `{M: 1, N: 4}`.
-static void put_thread_shape(Buffer *out, const Infer *cx, const Node *node) {
-    put_char(out, '{');
-    for (int axis = 0; axis < node->index.names.rank; axis++) {
-        Dim name = node->index.names.dims[axis];
-        put_message(out, cx,
-                    MESSAGE("{}{}: {}", axis ? ", " : "", name, shown_along(node, name).size));
-    }
-    put_char(out, '}');
+static Index shown_index(const Infer *cx, const Node *node) {
+    Shape names = node->index.names;
+    Sequence *sequences = arena_raw_array(cx->arena, Sequence, names.rank);
+    for (int axis = 0; axis < names.rank; axis++)
+        sequences[axis] = shown_along(node, names.dims[axis]);
+    return (Index){names, sequences};
 }
 
 static Str thread_shape(const Infer *cx, const Node *node) {
     Buffer out = {cx->arena};
-    put_thread_shape(&out, cx, node);
+    put_thread_shape(&out, cx->dims, shown_index(cx, node));
     return buffer_str(&out);
 }
 
@@ -375,7 +354,7 @@ static void resolve_binary(Kernel *kernel, Node *node) {
                        "broadcasts `{}` along {}, which it already has: one of its elements stands "
                        "for {}",
                        input_name(cx, narrow), along.name, along.size);
-    array_push(cx->arena, &kernel->broadcasts,
+    array_push(cx->arena, &kernel->results->broadcasts,
                (Broadcast){node->op, narrow, along.name, along.size});
     int axis = name_index(node->index.names, along.name);
     if (axis >= 0)
@@ -409,7 +388,19 @@ static void resolve(Kernel *kernel) {
     }
 }
 
-static const void *find_thread_shapes(Infer *cx) {
+static void publish(Kernel *kernel, const Node *node) {
+    Sequence sequences[MAX_RANK];
+    for (int axis = 0; axis < node->index.names.rank; axis++) {
+        const DimTiling *tile = tiling_of(&kernel->tiling, node->index.names.dims[axis]);
+        Str start = offset_sum(kernel->results, tile->start, tile->trip);
+        sequences[axis] = shown_along(node, node->index.names.dims[axis]);
+        sequences[axis].offset = offset_sum(kernel->results, start, sequences[axis].offset);
+    }
+    set_index(kernel->results, node->value, node->index.names, sequences);
+}
+
+void analyze_json_kernel(ThreadShapes *shapes) {
+    Infer *cx = shapes->cx;
     const Graph *graph = cx->graph;
     Kernel kernel = {
         .cx = cx,
@@ -417,112 +408,25 @@ static const void *find_thread_shapes(Infer *cx) {
         .use_def = use_def_of(graph),
         .by_value = arena_array(cx->arena, Node *, graph->value_count),
         .by_op = arena_array(cx->arena, Node *, graph->op_count),
-        .is_refused = arena_array(cx->arena, bool, graph->op_count),
+        .results = shapes,
+        .is_refused = refused_ops(cx),
     };
-    array_each (diagnostic, &kernel.analysis->diagnostics) {
-        if (diagnostic->op && diagnostic->severity == SEVERITY_ERROR)
-            kernel.is_refused[diagnostic->op->id] = true;
-    }
     array_each (function, &graph->functions) {
         add_region(&kernel, &(*function)->body);
         show_yielded_values(&kernel, &(*function)->body);
     }
-    if (kernel.order.count) {
-        pass_at_op(cx, kernel.order.items[0]->op);
-        kernel.is_tiled = tiling_read(cx, &kernel.tiling);
-    }
-    if (kernel.is_tiled)
+    if (!kernel.order.count)
+        return;
+
+    pass_at_op(cx, kernel.order.items[0]->op);
+    bool is_tiled = tiling_read(cx, &kernel.tiling);
+    if (is_tiled)
         resolve(&kernel);
-    return arena_copy(cx->arena, &kernel, sizeof kernel);
-}
-
-// The answer
-
-static bool has_index(const Kernel *kernel, const Node *node) {
-    return kernel->is_tiled && is_known(node) && is_known(node->shown);
-}
-
-static const char *dimension_name(Record *out, const Kernel *kernel, Dim name) {
-    Buffer text = {out->arena};
-    put_dim(&text, kernel->cx->dims, name);
-    return buffer_str(&text).data;
-}
-
-static void record_sequence(Record *out, const Kernel *kernel, Dim name, Sequence sequence) {
-    Str start = tiling_of(&kernel->tiling, name)->start, offset = sequence.offset;
-    record_open_object(out, dimension_name(out, kernel, name));
-    if (start.size && offset.size)
-        record_text(out, "offset",
-                    arena_printf(out->arena, "%.*s + %.*s", STR_ARGS(start), STR_ARGS(offset)));
-    else if (start.size || offset.size)
-        record_text(out, "offset", start.size ? start : offset);
-    else
-        record_int(out, "offset", 0);
-    record_int(out, "size", sequence.size);
-    record_dim(out, "stride", sequence.stride);
-    record_close(out);
-}
-
-static void record_value(Record *out, const void *result, const Value *value) {
-    const Kernel *kernel = result;
-    const Node *node = node_of(kernel, value);
-    if (!has_index(kernel, node)) {
-        if (node && kernel->order.count)
-            record_null(out, "thread_shape");
-        return;
-    }
-    Shape names = node->index.names;
-    record_open_object(out, "thread_shape");
-    for (int axis = 0; axis < names.rank; axis++)
-        record_int(out, dimension_name(out, kernel, names.dims[axis]),
-                   shown_along(node, names.dims[axis]).size);
-    record_close(out);
-    record_open_object(out, "index");
-    for (int axis = 0; axis < names.rank; axis++)
-        record_sequence(out, kernel, names.dims[axis], shown_along(node, names.dims[axis]));
-    record_close(out);
-}
-
-static void remark_on_value(Buffer *out, const void *result, const Value *value) {
-    const Kernel *kernel = result;
-    if (!has_index(kernel, node_of(kernel, value)))
-        return;
-    put_text(out, "thread shape ");
-    put_thread_shape(out, kernel->cx, node_of(kernel, value));
-    put_char(out, '\n');
-}
-
-static void record_broadcasts(Record *out, const void *result) {
-    const Kernel *kernel = result;
-    record_open_list(out, "broadcasts");
-    array_each (broadcast, &kernel->broadcasts) {
-        record_open_object(out, NULL);
-        record_text(out, "op", op_label(broadcast->op));
-        record_int(out, "operand", broadcast->operand);
-        record_text(out, "dim", str_of(dimension_name(out, kernel, broadcast->along)));
-        record_int(out, "size", broadcast->size);
-        record_close(out);
-    }
-    record_close(out);
-}
-
-static void put_broadcasts(Buffer *out, const void *result) {
-    const Kernel *kernel = result;
-    array_each (broadcast, &kernel->broadcasts) {
-        put_message(out, kernel->cx,
-                    MESSAGE("`{}` broadcasts `{}` to {} along {}\n", op_label(broadcast->op),
-                            broadcast->op->inputs.items[broadcast->operand]->name, broadcast->size,
-                            broadcast->along));
+    for (uint32_t id = 0; id < graph->value_count; id++) {
+        const Node *node = kernel.by_value[id];
+        if (is_tiled && is_known(node) && is_known(node->shown))
+            publish(&kernel, node);
+        else
+            shapes->holdings[id].is_refused = node != NULL;
     }
 }
-
-const Pass thread_shapes_pass = {
-    "thread_shapes",
-    "wave",
-    find_thread_shapes,
-    .record_value = record_value,
-    .record_answer = record_broadcasts,
-    .remark_on_value = remark_on_value,
-    .heading = "broadcasts",
-    .put_section = put_broadcasts,
-};

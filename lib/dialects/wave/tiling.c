@@ -12,6 +12,51 @@ const DimTiling *tiling_of(const Tiling *tiling, Dim name) {
     return found ? found : &untiled;
 }
 
+void tiling_strides(Infer *cx, const Tiling *tiling, Shape names, Dim *strides) {
+    Dim stride = 1;
+    for (int axis = names.rank - 1; axis >= 0; axis--) {
+        strides[axis] = stride;
+        stride = dim_mul(cx->dims, stride, tiling_of(tiling, names.dims[axis])->vector_shape);
+    }
+}
+
+DimTiling *tiling_add(Infer *cx, Tiling *tiling, Dim name) {
+    void **slot = map_slot_copying(cx->arena, &tiling->by_name, KEY_OF(name));
+    if (!*slot) {
+        DimTiling *dim = *slot = arena_copy(cx->arena, &untiled, sizeof untiled);
+        dim->name = name;
+        array_push(cx->arena, &tiling->dims, dim);
+    }
+    return *slot;
+}
+
+static void put_term(Infer *cx, Buffer *out, Dim tile, Message counter) {
+    put_text(out, out->size ? " + " : "");
+    if (tile != 1)
+        put_message(out, cx, dim_is_int(tile) ? MESSAGE("{}*", tile) : MESSAGE("({})*", tile));
+    put_message(out, cx, counter);
+}
+
+void tiling_find_starts(Infer *cx, Tiling *tiling) {
+    array_each (each, &tiling->dims) {
+        DimTiling *dim = *each;
+        Buffer start = {cx->arena}, trip = {cx->arena};
+        if (dim_is_known(dim->axis))
+            put_term(cx, &start, dim->workgroup_tile, MESSAGE("wg{}", dim->axis));
+        // Threads are numbered along axis 0, and whole waves along the others.
+        if (dim_is_known(dim->axis) && dim_is_known(dim->wave_tile))
+            put_term(cx, &start, dim->wave_tile,
+                     dim->axis == 0 ? MESSAGE("(tid0//{})", tiling->threads_per_wave)
+                                    : MESSAGE("tid{}", dim->axis));
+        if (dim_is_known(dim->loop_tile))
+            put_term(cx, &trip, dim->loop_tile, MESSAGE("trip_{}", dim->name));
+        dim->start = buffer_str(&start);
+        dim->trip = buffer_str(&trip);
+    }
+}
+
+// The JSON form
+
 // DIM_UNKNOWN unless it is an integer in the range.
 static Dim integer_in(const Attr *attr, int64_t min, int64_t max) {
     bool fits = attr && attr->kind == ATTR_INT && attr->integer >= min && attr->integer <= max;
@@ -61,38 +106,14 @@ static const Section sections[] = {
     {"loop_tile", read_loop_tile, "a positive size"},
 };
 
-static void put_term(Infer *cx, Buffer *out, Dim tile, Message counter) {
-    put_text(out, out->size ? " + " : "");
-    if (tile != 1)
-        put_message(out, cx, dim_is_int(tile) ? MESSAGE("{}*", tile) : MESSAGE("({})*", tile));
-    put_message(out, cx, counter);
-}
-
-static Str tile_start(Infer *cx, const Tiling *tiling, Dim name, const DimTiling *dim) {
-    Buffer out = {cx->arena};
-    if (dim_is_known(dim->axis))
-        put_term(cx, &out, dim->workgroup_tile, MESSAGE("wg{}", dim->axis));
-    // Threads are numbered along axis 0, and whole waves along the others.
-    if (dim_is_known(dim->axis) && dim_is_known(dim->wave_tile))
-        put_term(cx, &out, dim->wave_tile,
-                 dim->axis == 0 ? MESSAGE("(tid0//{})", tiling->threads_per_wave)
-                                : MESSAGE("tid{}", dim->axis));
-    if (dim_is_known(dim->loop_tile))
-        put_term(cx, &out, dim->loop_tile, MESSAGE("trip_{}", name));
-    return buffer_str(&out);
-}
-
 static bool read_section(Infer *cx, Tiling *tiling, const Section *section, const Attr *dict) {
     if (dict && dict->kind != ATTR_DICT)
         return invalid_op(cx, "needs `attrs.wave.{}` to be an object", section->key);
     for (int i = 0; dict && i < dict->count; i++) {
-        Dim name = wave_name(cx, dict->items[i].name);
-        void **slot = map_slot_copying(cx->arena, &tiling->by_name, KEY_OF(name));
-        DimTiling *dim = *slot = *slot ? *slot : arena_copy(cx->arena, &untiled, sizeof untiled);
+        DimTiling *dim = tiling_add(cx, tiling, wave_name(cx, dict->items[i].name));
         if (!section->read(cx, &dict->items[i], dim))
             return invalid_op(cx, "needs `attrs.wave.{}` to give `{}` {}", section->key,
                               dict->items[i].name, section->expected);
-        dim->start = tile_start(cx, tiling, name, dim);
     }
     return true;
 }
@@ -109,5 +130,6 @@ bool tiling_read(Infer *cx, Tiling *tiling) {
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!read_section(cx, tiling, &sections[i], attr_item(wave, sections[i].key)))
             return false;
+    tiling_find_starts(cx, tiling);
     return true;
 }

@@ -1,9 +1,12 @@
 // `affine_map<...>` and `affine_set<...>`, by recursive descent.
+#include "formats/mlir/affine.h"
+
 #include "formats/mlir/parser.h"
 
 typedef struct MapReader {
     MlirParser *parser;
     Map positions; // of the dimensions and symbols, by name
+    Attr names;    // or else a list of them, where there are too few to be worth a map
     Array(AffineNode) nodes;
     Array(AffineResult) results;
 } MapReader;
@@ -15,15 +18,25 @@ static int add_node(MapReader *reader, AffineNode node) {
     return (int)reader->nodes.count - 1;
 }
 
+// -1 if it is none.
+static int position_of(const MapReader *reader, Str name) {
+    budget_spend(reader->parser->arena->budget, (size_t)reader->names.count);
+    for (int i = 0; i < reader->names.count; i++)
+        if (str_equal(reader->names.items[i].string, name))
+            return i;
+    const int *position = map_get(&reader->positions, name);
+    return position ? *position : -1;
+}
+
 static int read_operand(MapReader *reader) {
     MlirParser *parser = reader->parser;
     const char *begin = parser->cursor.at;
     if (char_is(parser->cursor.next, CHAR_LETTER)) {
         Str name = mlir_word(parser);
-        const int *position = map_get(&reader->positions, name);
-        if (!position)
+        int position = position_of(reader, name);
+        if (position < 0)
             scan_reject(parser, begin, "`%.*s` is no dimension or symbol here", STR_ARGS(name));
-        return add_node(reader, (AffineNode){AFFINE_ARGUMENT, .value = *position});
+        return add_node(reader, (AffineNode){AFFINE_ARGUMENT, .value = position});
     }
     bool is_negated = parser->cursor.next == '-';
     if (is_negated ? char_is(scan_char_at(parser, begin + 1), CHAR_DIGIT)
@@ -120,4 +133,30 @@ Attr read_affine_map(MlirParser *parser) {
     map->result_count = (int)reader.results.count;
     map->text = scan_text_from(parser, begin);
     return (Attr){.kind = ATTR_AFFINE_MAP, .map = map};
+}
+
+Attr mlir_affine_expression(MlirParser *parser, Attr names) {
+    const char *begin = parser->cursor.at;
+    MapReader reader = {parser, .names = names};
+    AffineResult result = {read_sum(&reader)};
+    if (reader.nodes.items[result.node].kind == AFFINE_CONSTANT)
+        return attr_of_int(reader.nodes.items[result.node].value);
+
+    Buffer text = {parser->arena};
+    put_text(&text, "affine_map<()[");
+    budget_spend(parser->arena->budget, (size_t)names.count);
+    for (int i = 0; i < names.count; i++) {
+        put_text(&text, i ? ", " : "");
+        put_str(&text, names.items[i].string);
+    }
+    put_text(&text, "] -> (");
+    put_str(&text, scan_text_from(parser, begin));
+    put_text(&text, ")>");
+    AffineMap map = {.symbol_count = names.count,
+                     .result_count = 1,
+                     .node_count = (int)reader.nodes.count,
+                     .nodes = reader.nodes.items,
+                     .results = arena_copy(parser->arena, &result, sizeof result),
+                     .text = buffer_str(&text)};
+    return (Attr){.kind = ATTR_AFFINE_MAP, .map = arena_copy(parser->arena, &map, sizeof map)};
 }

@@ -334,7 +334,7 @@ DIRECTIVE(implied_terminator) {
 }
 
 DIRECTIVE(successor) {
-    read_block_name(parser);
+    read_successor(parser);
 }
 
 void mlir_add_applied_region(MlirParser *parser, Str op_name, const char *terminator,

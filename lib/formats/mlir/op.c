@@ -144,8 +144,12 @@ static void read_generic_form(MlirParser *parser) {
         } while (scan_accept(parser, ','));
     }
     scan_expect(parser, ')');
-    if (parser->cursor.next == '[')
-        scan_brackets(parser); // successors
+    if (scan_accept(parser, '[')) {
+        do {
+            read_successor(parser);
+        } while (scan_accept(parser, ','));
+        scan_expect(parser, ']');
+    }
     if (scan_accept(parser, '<')) {
         read_attr_entries(parser);
         scan_expect(parser, '>');
@@ -167,6 +171,8 @@ static void read_pretty_form(MlirParser *parser) {
     if (form->flags & SYNTAX_FUNCTION) {
         read_function_form(parser);
     } else if (form->flags & SYNTAX_MODULE) {
+        if (form->syntax->parse)
+            form->syntax->parse(parser);
         read_module_form(parser);
     } else if (!form->syntax) {
         read_unknown_form(parser);

@@ -93,6 +93,12 @@ typedef struct EarlyUse {
     Span span;
 } EarlyUse;
 
+// A branch's mention of a block, which may stand further down.
+typedef struct Successor {
+    Op *op;
+    Str label;
+} Successor;
+
 typedef struct FunctionPlace {
     uint32_t module;
     bool is_broken;
@@ -133,6 +139,7 @@ struct MlirParser {
     uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
     int later_blocks;               // how many of the enclosing regions are past their first block
     Array(EarlyUse) early_uses;
+    Array(Successor) successors; // of the regions being read
 
     Array(FunctionPlace) function_places; // by function id
     uint32_t module, module_count;
@@ -425,7 +432,8 @@ void read_unknown_form(MlirParser *parser);
 
 // region.c
 
-void read_block_name(MlirParser *parser);
+// `^name`, as a block that the op being read may go to.
+void read_successor(MlirParser *parser);
 // `%name: type`, pushed on parser->arguments.
 void read_argument(MlirParser *parser);
 // `{...}`, as the draft's next region, with the arguments that the draft has so far.

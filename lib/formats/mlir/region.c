@@ -7,6 +7,8 @@ typedef struct Body {
     Draft draft;
     bool is_top_level, is_past_first_block;
     bool may_label_first_block;
+    int64_t last_block;
+    Map blocks_by_label; // their positions in the region
 } Body;
 
 void mlir_skip_brackets(MlirParser *parser) {
@@ -15,10 +17,38 @@ void mlir_skip_brackets(MlirParser *parser) {
     scan_brackets(parser);
 }
 
-void read_block_name(MlirParser *parser) {
+static Str read_block_name(MlirParser *parser) {
+    const char *begin = parser->cursor.at;
     if (parser->cursor.next != '^')
         mlir_fail(parser, "a block such as `^bb1`");
-    scan_past(parser, scan_run(parser, parser->cursor.at + 1, CHAR_NAME));
+    scan_past(parser, scan_run(parser, begin + 1, CHAR_NAME));
+    return scan_text_from(parser, begin);
+}
+
+void read_successor(MlirParser *parser) {
+    Successor successor = {parser->draft->op, read_block_name(parser)};
+    if (successor.op)
+        array_push(parser->arena, &parser->successors, successor);
+}
+
+// Gives each branch the attribute `successors`: its blocks' positions, or -1 for an unknown label.
+static void settle_successors(MlirParser *parser, const Body *body, size_t first) {
+    const Successor *all = parser->successors.items;
+    for (size_t end; first < parser->successors.count; first = end) {
+        Op *op = all[first].op;
+        for (end = first; end < parser->successors.count && all[end].op == op;)
+            end++;
+        int64_t *blocks = arena_raw_array(parser->arena, int64_t, end - first);
+        for (size_t i = first; i < end; i++) {
+            const int64_t *block = map_get(&body->blocks_by_label, all[i].label);
+            blocks[i - first] = block ? *block : -1;
+        }
+        Attr *attrs = arena_raw_array(parser->arena, Attr, op->attrs.count + 1);
+        for (int i = 0; i < op->attrs.count; i++)
+            attrs[i] = op->attrs.items[i];
+        attrs[op->attrs.count] = attr_named("successors", mlir_ints(parser, blocks, end - first));
+        op->attrs = (Attrs){attrs, op->attrs.count + 1};
+    }
 }
 
 void read_argument(MlirParser *parser) {
@@ -71,9 +101,12 @@ static void read_label(MlirParser *parser, Body *body) {
         parser->block = parser->block->next_block = arena_new(parser->arena, Region);
         parser->later_blocks += !body->is_past_first_block;
         body->is_past_first_block = true;
+        body->last_block++;
     }
     body->may_label_first_block = false;
-    read_block_name(parser);
+    Str label = read_block_name(parser);
+    *map_slot(parser->arena, &body->blocks_by_label, label) =
+        arena_copy(parser->arena, &body->last_block, sizeof body->last_block);
     if (scan_accept(parser, '(') && !scan_accept(parser, ')')) {
         do {
             read_argument(parser);
@@ -151,6 +184,9 @@ void read_blocks(MlirParser *parser, bool is_top_level) {
                          parser->attrs.count, parser->arguments.count};
     body.is_top_level = is_top_level;
     body.is_past_first_block = false;
+    body.last_block = 0;
+    body.blocks_by_label = (Map){0};
+    size_t first_successor = parser->successors.count;
     body.may_label_first_block = parser->block->inputs.count == 0;
     jmp_buf *outer_escape = parser->escape;
     Draft *outer_draft = parser->draft;
@@ -164,6 +200,8 @@ void read_blocks(MlirParser *parser, bool is_top_level) {
     }
     parser->escape = outer_escape;
     parser->draft = outer_draft;
+    settle_successors(parser, &body, first_successor);
+    parser->successors.count = first_successor;
     if (body.is_past_first_block) {
         parser->later_blocks--;
         names_settle_early_uses(parser, first_early_use);

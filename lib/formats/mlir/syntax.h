@@ -36,7 +36,7 @@
 //     REGION       `{ ... }`; after `REGION:keep`, the next region has the same arguments
 //     NO_REGION    no text: an empty region
 //     ENDS:scf.yield  no text: the last region gets this terminator if it left it out
-//     BLOCK        `^name`, which is ignored
+//     BLOCK        `^name`. The attribute `successors` lists the positions of these blocks
 //
 //     {"load", "% ATTRS : OPERAND -> RESULT"},
 //     {"apply", "( BINDINGS ) (? outs ( %* : OPERANDS ) ?) (? -> RESULTS ?) REGION"},
@@ -68,7 +68,8 @@ typedef struct MlirParser MlirParser;
 typedef enum OpSyntaxFlag {
     // Read as `func.func` is, in either form, into a Function. It needs no format.
     SYNTAX_FUNCTION = 1,
-    // Read as `module` is: its functions and ops are the file's. It needs no format.
+    // Read as `module` is: its functions and ops are the file's. It needs no format, and
+    // `parse` is called first.
     SYNTAX_MODULE = 2,
     // It ends its block, and its operands are the block's outputs. An op that is named `return` or
     // `yield` does so without this.
