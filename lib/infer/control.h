@@ -20,6 +20,14 @@ Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b);
 // does. Sets the op's results.
 void infer_branches(Infer *cx, const Cond *taken);
 
+// A size or a counter that the loop carries. The body sees it as `symbol`, and gives `next`.
+typedef struct Recurrence {
+    Dim symbol, initial, next;
+    Dim at_trip; // its value as the trip numbered loop->trip_symbol starts; set by solving
+} Recurrence;
+
+typedef Array(Recurrence) Recurrences;
+
 typedef struct Loop Loop;
 
 struct Loop {
@@ -30,6 +38,7 @@ struct Loop {
     Dim trip_count;   // DIM_UNKNOWN if data decides; `trip` may set it
     void *state;      // for the callbacks
     int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
+    Recurrences recurrences; // set by infer_loop
 
     // Optional, for a loop whose body decides when to stop. Carried counters are then followed,
     // `trip` must set the next two members, and this gives `trip_count` from `goes_on` with what is

@@ -73,22 +73,50 @@ static Dim if_any_trip(Infer *cx, Dim count, Dim a, Dim b) {
     return choose_size(cx->dims, runs, simplify_supposing(cx->dims, runs, a), b);
 }
 
-// Chunks of an axis: all are of one size, but for the last.
+// Chunks of an axis: all are of one size, but for the last few, which the axis cuts short.
 static Dim sum_of_chunks(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    enum { MOST_SHORT = 4 };
     DimTable *dims = cx->dims;
-    Dim last = dim_sub(dims, count, 1);
-    Dim chunk = simplify_supposing(dims, cond_lt(dims, loop->trip_symbol, last), term);
-    if (varies(cx, loop, chunk))
-        return DIM_UNKNOWN;
-    Dim sum = dim_add(dims, dim_mul(dims, last, chunk), at_trip(cx, loop, term, last));
-    return if_any_trip(cx, count, sum, 0);
+    Dim short_ones = 0;
+    for (int back = 1; back <= MOST_SHORT; back++) {
+        Dim whole = dim_sub(dims, count, back), size = at_trip(cx, loop, term, whole);
+        if (back > 1)
+            size = dim_choice(dims, cond_ge(dims, whole, 0), size, 0);
+        short_ones = dim_add(dims, short_ones, size);
+        Dim chunk = simplify_supposing(dims, cond_lt(dims, loop->trip_symbol, whole), term);
+        if (varies(cx, loop, chunk))
+            continue;
+        Dim whole_ones = dim_mul(dims, back > 1 ? dim_max(dims, whole, 0) : whole, chunk);
+        return if_any_trip(cx, count, dim_add(dims, whole_ones, short_ones), 0);
+    }
+    return DIM_UNKNOWN;
+}
+
+// A term that repeats, as under `if i % 2 == 0`.
+static Dim periodic_sum(Infer *cx, const Loop *loop, Dim term, Dim count) {
+    enum { LONGEST_PERIOD = 8 };
+    DimTable *dims = cx->dims;
+    for (int period = 2; period <= LONGEST_PERIOD; period++) {
+        if (at_trip(cx, loop, term, dim_add(dims, loop->trip_symbol, period)) != term)
+            continue;
+        Dim sum = 0;
+        for (int phase = 0; phase < period; phase++) {
+            Dim times = dim_ceil_div(dims, dim_sub(dims, count, phase), period);
+            sum = dim_add(dims, sum, dim_mul(dims, times, at_trip(cx, loop, term, phase)));
+        }
+        return sum;
+    }
+    return DIM_UNKNOWN;
 }
 
 static Dim sum_over_trips(Infer *cx, const Loop *loop, Dim term, Dim count) {
-    if (loop->count_trips)
-        term = simplify_supposing(cx->dims, cond_lt(cx->dims, loop->trip_symbol, count), term);
+    if (!loop->count_trips || !dim_is_known(term) || !dim_is_known(count))
+        return arithmetic_sum(cx, loop, term, count);
+    term = simplify_supposing(cx->dims, cond_lt(cx->dims, loop->trip_symbol, count), term);
     Dim sum = arithmetic_sum(cx, loop, term, count);
-    if (!dim_is_known(sum) && loop->count_trips && dim_is_known(term) && dim_is_known(count))
+    if (varies(cx, loop, sum) && !varies(cx, loop, at_trip(cx, loop, term, 0)))
+        sum = periodic_sum(cx, loop, term, count);
+    if (varies(cx, loop, sum))
         sum = sum_of_chunks(cx, loop, term, count);
     return varies(cx, loop, sum) ? DIM_UNKNOWN : sum;
 }
@@ -130,8 +158,9 @@ static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
                        at_trip(cx, loop, next, dim_sub(dims, trip, 1)), recurrence->initial);
 }
 
-void solve_recurrences(Infer *cx, Loop *loop, Recurrences *recurrences) {
+void solve_recurrences(Infer *cx, Loop *loop) {
     enum { ROUNDS = 2 }; // one may be built on another that is carried after it
+    Recurrences *recurrences = &loop->recurrences;
     if (!loop->count_trips)
         return;
     array_each (each, recurrences) {
@@ -149,6 +178,17 @@ void solve_recurrences(Infer *cx, Loop *loop, Recurrences *recurrences) {
     loop->trip_count = loop->count_trips(cx, loop, goes_on);
 }
 
+// For `y = row if i == 0 else cat(y, row)`: the first trip sets the value, and the others add to
+// it.
+static Dim set_then_grown(Infer *cx, const Loop *loop, const Recurrence *recurrence, Dim growth,
+                          Dim count) {
+    DimTable *dims = cx->dims;
+    Dim later = simplify_supposing(dims, cond_ge(dims, loop->trip_symbol, 1), growth);
+    Dim first = at_trip(cx, loop, with_bindings(cx, recurrence->next), 0);
+    Dim added = dim_sub(dims, sum_over_trips(cx, loop, later, count), at_trip(cx, loop, later, 0));
+    return dim_add(dims, first, added);
+}
+
 static Dim final_value(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
     DimTable *dims = cx->dims;
     if (recurrence->next == recurrence->symbol)
@@ -159,16 +199,38 @@ static Dim final_value(Infer *cx, const Loop *loop, const Recurrence *recurrence
     if (dim_is_known(value))
         return value;
     Dim last = at_trip(cx, loop, with_bindings(cx, recurrence->next), dim_sub(dims, count, 1));
+    if (varies(cx, loop, last) && loop->count_trips)
+        last = set_then_grown(cx, loop, recurrence, growth, count);
     return varies(cx, loop, last) ? DIM_UNKNOWN : if_any_trip(cx, count, last, recurrence->initial);
 }
 
-Dim *final_values(Infer *cx, const Loop *loop, const Recurrences *recurrences) {
+Dim *final_values(Infer *cx, const Loop *loop) {
+    const Recurrences *recurrences = &loop->recurrences;
     Dim *values = arena_raw_array(cx->arena, Dim, recurrences->count);
     bind_recurrences(cx, recurrences, true);
     for (size_t i = 0; i < recurrences->count; i++)
         values[i] = final_value(cx, loop, &recurrences->items[i]);
     bind_recurrences(cx, recurrences, false);
     return values;
+}
+
+typedef struct FirstTrip {
+    Infer *cx;
+    const Loop *loop;
+} FirstTrip;
+
+static Dim size_on_first_trip(void *argument, Dim size) {
+    const FirstTrip *first = argument;
+    return at_trip(first->cx, first->loop, with_bindings(first->cx, size), 0);
+}
+
+const Type *type_on_first_trip(Infer *cx, const Loop *loop, const Type *type) {
+    array_each (each, &loop->recurrences) {
+        bind(cx, each->symbol, each->initial);
+    }
+    type = type_map_dims(cx->types, type, size_on_first_trip, &(FirstTrip){cx, loop});
+    bind_recurrences(cx, &loop->recurrences, false);
+    return type_after_loop(cx, loop, type);
 }
 
 // Trip counts

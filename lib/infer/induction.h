@@ -3,18 +3,13 @@
 
 #include "infer/control.h"
 
-// A size or a counter that the loop carries. The body sees it as `symbol`, and gives `next`.
-typedef struct Recurrence {
-    Dim symbol, initial, next;
-    Dim at_trip; // its value as the trip numbered loop->trip_symbol starts; set by solving
-} Recurrence;
-
-typedef Array(Recurrence) Recurrences;
-
 // Sets each `at_trip` that has a formula, and has the loop count its trips.
-void solve_recurrences(Infer *cx, Loop *loop, Recurrences *recurrences);
+void solve_recurrences(Infer *cx, Loop *loop);
 // Then the value of each after the last trip, or DIM_UNKNOWN.
-Dim *final_values(Infer *cx, const Loop *loop, const Recurrences *recurrences);
+Dim *final_values(Infer *cx, const Loop *loop);
+
+// After infer_loop: a type from inside the loop as it is on the first trip.
+const Type *type_on_first_trip(Infer *cx, const Loop *loop, const Type *type);
 
 typedef struct Stop {
     Cond happens; // the loop does stop; DIM_UNKNOWN if that is not known

@@ -216,17 +216,17 @@ static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
 // After the loop
 
 // One for each symbol that widening made: those of the value's shape, then that of its contents.
-static void add_recurrences(Infer *cx, const Loop *loop, Recurrences *list, ValueInfo initial,
-                            ValueInfo carried, ValueInfo next) {
+static void add_recurrences(Infer *cx, Loop *loop, ValueInfo initial, ValueInfo carried,
+                            ValueInfo next) {
     const Type *type = carried.type;
     for (int i = 0; i < type->shape.rank; i++)
         if (is_local(cx, loop, type->shape.dims[i]))
-            array_push(cx->arena, list,
+            array_push(cx->arena, &loop->recurrences,
                        (Recurrence){type->shape.dims[i], matching_size(cx, type, initial.type, i),
                                     matching_size(cx, type, next.type, i), DIM_UNKNOWN});
     Dim counter = counter_value(cx, loop, &carried);
     if (is_local(cx, loop, counter))
-        array_push(cx->arena, list,
+        array_push(cx->arena, &loop->recurrences,
                    (Recurrence){counter, counter_value(cx, loop, &initial),
                                 counter_value(cx, loop, &next), DIM_UNKNOWN});
 }
@@ -260,12 +260,11 @@ ValueInfos infer_loop(Infer *cx, Loop *loop) {
     driver->position.first_local = outer_local;
     driver->verdict = verdict_from_outside(cx, driver->verdict, loop->first_symbol);
 
-    Recurrences recurrences = {0};
     for (int i = 0; i < carried.count; i++)
-        add_recurrences(cx, loop, &recurrences, initial.items[i], carried.items[i],
+        add_recurrences(cx, loop, initial.items[i], carried.items[i],
                         i < next.count ? next.items[i] : cx->nothing);
-    solve_recurrences(cx, loop, &recurrences);
-    const Dim *finals = final_values(cx, loop, &recurrences);
+    solve_recurrences(cx, loop);
+    const Dim *finals = final_values(cx, loop);
     for (int i = 0; i < carried.count; i++)
         carried.items[i] = info_after_loop(cx, loop, initial.items[i], carried.items[i], &finals);
     return carried;

@@ -203,6 +203,32 @@ def chunks(rng):
     return program(before + ran + join), True
 
 
+def windows(rng):
+    """Windows that may overlap are joined, or the whole ones are scanned."""
+    size, hop = rng.choice([(2, 1), (3, 1), (4, 2), (2, 3)])
+    is_scanned = rng.random() < 0.5
+    body = f"""stop = Add(begin, i{size})
+        next = Add(begin, i{hop})
+        from = Unsqueeze(begin, l0)
+        to = Unsqueeze(stop, l0)
+        window = Slice(x, from, to, l1)
+        more = Concat<axis = 1>(held, window)
+        again = LessOrEqual(next, bound)"""
+    before = f"bound = Sub(nb, i{size if is_scanned else 1})\n start = LessOrEqual(i0, bound)\n"
+    if not is_scanned:
+        return program(before + loop("end, y", "forever", "start", "i0, x", "begin, held", "next, more", body)), True
+    ran = loop("end, all, items", "forever", "start", "i0, x", "begin, held", "next, more, window", body)
+    return program(before + ran + "y = Gather(items, i0)"), True
+
+
+def branches_in_loops(rng):
+    test = rng.choice(["Equal(trip, i0)", "Equal(phase, i0)", "Greater(phase, i0)", "Less(na, nb)"])
+    then = "@ = Identity(x)" if "trip" in test else "@ = Identity(held)"
+    body = f"phase = Mod(trip, i{rng.randint(2, 4)})\n skips = {test}\n again = Identity(going)\n"
+    body += branch("more", "skips", then, "@ = Concat<axis = 0>(held, x)")
+    return program("twice = Concat<axis = 0>(x, x)\n" + loop("y", "nc", "yes", "twice", "held", "more", body)), True
+
+
 def prefixes(rng):
     body = f"""to = Unsqueeze(trip, l0)
         prefix = Slice(x, l0, to, l0)
@@ -303,6 +329,8 @@ FAMILIES = [
     while_by_length,
     other_conditions,
     chunks,
+    windows,
+    branches_in_loops,
     prefixes,
     repeat_interleave,
     splits,

@@ -97,7 +97,7 @@ TEST(a_branch_that_cannot_run_leaves_the_other) {
 // Analyses within a bound on work, which must be enough. The caller frees the session.
 static Shaped *analyzed(const char *ops, size_t most_work) {
     static char text[1 << 20];
-    size_t size = strlen(strcpy(text, graph_with(ops)));
+    size_t size = (size_t)snprintf(text, sizeof text, "%s", graph_with(ops));
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
     ShapedLimits limits = shaped_default_limits();

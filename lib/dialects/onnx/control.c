@@ -88,15 +88,26 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     return (ValueInfos){state->outputs.items + 1, carried.count};
 }
 
-static void set_scanned(Infer *cx, int output, const Type *item, Dim trips) {
-    Shape shape = shape_new(cx, item->shape.rank < 0 ? RANK_UNKNOWN : item->shape.rank + 1);
-    for (int i = 0; i < shape.rank; i++) {
-        Dim size = i ? item->shape.dims[i - 1] : trips;
-        // With no trip to measure, ONNX Runtime gives 0 for each size that is not fixed.
-        shape.dims[i] = i == 0 || dim_is_int(size)
-                            ? size
-                            : dim_choice(cx->dims, cond_ge(cx->dims, trips, 1), size, 0);
+// The items are the body's output `1 + output`, which has the type `inside` there.
+static void set_scanned(Infer *cx, const Loop *loop, int output, const Type *inside, Dim trips) {
+    const Type *every = type_after_loop(cx, loop, inside), *item = every;
+    if (!every->is_complete) {
+        never_safe(cx, "a scanned value may change its shape between trips");
+        item = type_on_first_trip(cx, loop, inside); // in a run that completes, it does not
     }
+    const Value *declared = cx->op->regions->outputs.items[1 + output];
+    Shape written = declared && declared->written ? declared->written->shape : shape_unknown();
+    Shape shape = shape_new(cx, item->shape.rank < 0 ? RANK_UNKNOWN : item->shape.rank + 1);
+    for (int i = 0; i < item->shape.rank; i++) {
+        // With no trip to measure, ONNX Runtime gives 0 for each size that is not fixed.
+        Dim size = item->shape.dims[i];
+        bool is_fixed =
+            dim_is_int(size) && (size == every->shape.dims[i] || size == shape_dim(written, i));
+        shape.dims[1 + i] =
+            is_fixed ? size : dim_choice(cx->dims, cond_ge(cx->dims, trips, 1), size, 0);
+    }
+    if (shape.rank > 0)
+        shape.dims[0] = trips;
     set_tensor(cx, output, item->dtype, shape);
 }
 
@@ -133,12 +144,8 @@ static void infer_onnx_loop(Infer *cx) {
     Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;
     if (!dim_is_known(trips) && output_count(cx) > carried)
         trips = data_size(cx, state.runs == COND_TRUE ? 1 : 0, limit);
-    for (int i = carried; i < output_count(cx); i++) {
-        const Type *item = type_after_loop(cx, &loop, outputs.items[1 + i].type);
-        if (!item->is_complete)
-            never_safe(cx, "a scanned value may change its shape between trips");
-        set_scanned(cx, i, item, trips);
-    }
+    for (int i = carried; i < output_count(cx); i++)
+        set_scanned(cx, &loop, i, outputs.items[1 + i].type, trips);
 }
 
 static void infer_nothing(Infer *cx) {
