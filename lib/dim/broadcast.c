@@ -34,7 +34,8 @@ static Dim append(DimTable *dims, Dim a, Dim b) {
     Cond is_one = cond_eq(dims, a, 1);
     if (!dim_is_node(is_one))
         return dim_choice(dims, is_one, b, a);
-    bool adds_nothing = !is_free_symbol(dims, b) && are_equal_supposing(dims, is_one, b, 1);
+    bool adds_nothing = !is_free_symbol(dims, b) && !is_wide_broadcast(node_of(dims, a)) &&
+                        are_equal_supposing(dims, is_one, b, 1);
     return adds_nothing ? a : intern_pair(dims, DIM_BCAST, a, b);
 }
 
@@ -63,23 +64,26 @@ static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     return cond_or(dims, are_equal, cond_or(dims, a_is_one, b_is_one));
 }
 
-// Few sizes are compared pair by pair, which reads best and is what later ops can use. That takes
-// conditions by the square of their number, so many are compared as a whole.
+// A few sizes that fit one another are compared pair by pair, which reads best and is what later
+// ops can use. That takes conditions by the square of their number, so many are compared as a
+// whole.
 static Cond compatibility(DimTable *dims, Dim a, Dim b) {
     if (bcast_width(dims, a) < bcast_width(dims, b))
         return compatibility(dims, b, a);
     if (begins_with(dims, a, b))
         return COND_TRUE;
     Dim before;
-    // Only the operands before `b` can make the list anything but `b` or, if `b` is 1, anything.
+    // Unless `b` is 1, the list is `b` or one of the operands before it.
     if (find_operand(dims, a, b, &before))
         return cond_can_broadcast(dims, before, b);
     bool is_many = bcast_width(dims, a) + bcast_width(dims, b) > MOST_PAIRED ||
                    ((traits_of(dims, a) | traits_of(dims, b)) & HAS_STAND_IN);
     if (is_many || bcast_width(dims, a) == 1)
         return are_equal_or_one(dims, a, b);
-    Dim last = take_last_operand(dims, &a, DIM_BCAST);
-    return cond_and(dims, cond_can_broadcast(dims, a, b), cond_can_broadcast(dims, last, b));
+    Dim rest = a, last = take_last_operand(dims, &rest, DIM_BCAST);
+    if (cond_can_broadcast(dims, rest, last) != COND_TRUE)
+        return are_equal_or_one(dims, a, b);
+    return cond_and(dims, cond_can_broadcast(dims, rest, b), cond_can_broadcast(dims, last, b));
 }
 
 Cond cond_can_broadcast(DimTable *dims, Dim a, Dim b) {
@@ -112,15 +116,19 @@ Dim dim_broadcast(DimTable *dims, Dim a, Dim b) {
     Dim first = is_a_first ? a : b, second = is_a_first ? b : a;
     if (has_all_operands(dims, first, second))
         return first;
+    Cond first_is_one = cond_eq(dims, first, 1), second_is_one = cond_eq(dims, second, 1);
+    if (first_is_one == COND_FALSE && second_is_one == COND_FALSE)
+        return dim_simpler(dims, a, b);
+    if (first_is_one == COND_FALSE || second_is_one == COND_FALSE)
+        return first_is_one == COND_FALSE ? first : second;
     if (cond_eq(dims, a, b) == COND_TRUE)
         return dim_simpler(dims, a, b);
     Dim size = dim_bcast(dims, first, second);
-    if (!dim_has_kind(dims, size, DIM_BCAST) || size == first || is_free_symbol(dims, second))
+    if (!dim_has_kind(dims, size, DIM_BCAST) || size == first || !dim_is_node(second_is_one))
         return size;
-    Cond is_one = cond_eq(dims, second, 1);
     begin_question(dims, first, second);
-    bool is_enough = is_one == COND_FALSE ||
-                     (dim_is_node(is_one) && are_equal_supposing(dims, is_one, first, 1));
+    bool second_is_enough = !is_wide_broadcast(node_of(dims, size)) &&
+                            are_equal_supposing(dims, second_is_one, first, 1);
     end_question(dims);
-    return is_enough ? second : size;
+    return second_is_enough ? second : size;
 }

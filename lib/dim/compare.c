@@ -115,11 +115,13 @@ static Cond open_nonnegative(DimTable *dims, Dim dim) {
     return is_lower ? lower : cond_not(dims, lower);
 }
 
-// `dim >= least` as a bound on what a multiple or a quotient is of. Most questions about the size
-// of an image have this form, and need no proof. DIM_UNKNOWN for any other.
+// `dim >= least`, which ranges have left open, as a bound on the symbol inside a multiple or a
+// quotient. Most questions about an image's size have this form. DIM_UNKNOWN for any other.
 static Cond bound_inside(DimTable *dims, Dim dim, Dim least) {
     const Node *node = node_of(dims, dim);
     const Dim *at = node->operands;
+    if (node->kind == DIM_SYMBOL && is_range_exact(dims, dim))
+        return intern_pair(dims, COND_GE, dim, least);
     if (node->kind == DIM_FLOOR_DIV && !node->is_exact && dim_is_int(at[1]))
         return cond_ge(dims, at[0], dim_mul(dims, least, at[1]));
     if (node->kind == DIM_SUM && node->count == 3 && at[1] > 0)
@@ -193,14 +195,18 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     return equality;
 }
 
-// Nothing ties a new input's size to another symbol or a number, so there is nothing to prove.
+// Nothing ties a new input's size to a symbol, a number or a broadcast, so there is nothing to
+// prove.
 static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
     if (!is_free_symbol(dims, symbol))
         return DIM_UNKNOWN;
     if (dim_is_int(other))
         return other > 0 && other < INT64_MAX ? intern_pair(dims, COND_EQ, symbol, other)
                                               : DIM_UNKNOWN;
-    if (!dim_has_kind(dims, other, DIM_SYMBOL))
+    const Node *node = node_of(dims, other);
+    if (node->kind != DIM_SYMBOL &&
+        (!is_wide_broadcast(node) || (node->symbols & symbols_of(dims, symbol)) ||
+         base_range(dims, other).min < 0))
         return DIM_UNKNOWN;
     Dim difference[] = {0, 1, symbol < other ? symbol : other, -1, symbol < other ? other : symbol};
     return intern_pair(dims, COND_EQ, intern(dims, DIM_SUM, difference, COUNT_OF(difference)), 0);

@@ -113,9 +113,27 @@ Dim dim_ceil_div(DimTable *dims, Dim a, Dim b) {
     return dim_neg(dims, dim_floor_div(dims, dim_neg(dims, a), b));
 }
 
+// Exporters write a window's count as (size - 1)/stride + 1, so this is common. Rounding up and
+// down are known to differ here, which spares the proofs that dim_choice would try.
+static Dim truncate_by_number(DimTable *dims, Dim a, Dim b) {
+    Cond is_natural = cond_ge(dims, a, 0);
+    Range range = dim_range(dims, a);
+    Dim down = dim_floor_div(dims, a, b);
+    if (is_natural == COND_TRUE || !dim_is_known(down))
+        return down;
+    if (range.min > -b)
+        return dim_max(dims, down, 0);
+    Dim up = dim_ceil_div(dims, a, b);
+    if (is_natural == COND_FALSE || range.max <= 0 || up == down)
+        return up;
+    return plain_choice(dims, is_natural, down, up);
+}
+
 Dim dim_trunc_div(DimTable *dims, Dim a, Dim b) {
     if (dim_is_int(a) && b > 0)
         return dim_of_int(a / b);
+    if (b > 0)
+        return truncate_by_number(dims, a, b);
     Cond a_is_natural = cond_ge(dims, a, 0), b_is_natural = cond_ge(dims, b, 0);
     if (a_is_natural == COND_TRUE && b_is_natural == COND_TRUE)
         return dim_floor_div(dims, a, b);

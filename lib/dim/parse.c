@@ -27,15 +27,20 @@ static void advance(Parser *parser, size_t size) {
     parser->rest = str_trim(str_slice(parser->rest, size, parser->rest.size));
 }
 
+static bool is_next(const Parser *parser, const char *mark) {
+    return parser->rest.size && parser->rest.data[0] == mark[0] &&
+           str_starts_with(parser->rest, mark);
+}
+
 static bool accept(Parser *parser, const char *mark) {
-    if (!str_starts_with(parser->rest, mark))
+    if (!is_next(parser, mark))
         return false;
     advance(parser, strlen(mark));
     return true;
 }
 
 static bool accept_word(Parser *parser, const char *word) {
-    return str_starts_with(parser->rest, word) && identifier_length(parser->rest) == strlen(word) &&
+    return is_next(parser, word) && identifier_length(parser->rest) == strlen(word) &&
            accept(parser, word);
 }
 
@@ -223,7 +228,10 @@ static Dim parse(DimTable *dims, Str text, Dim (*as_wanted)(Parser *, Parsed), c
 }
 
 Dim dim_parse(DimTable *dims, Str text, const char **error) {
-    return parse(dims, text, as_size, error);
+    // Most declared sizes are a bare name.
+    *error = NULL;
+    bool is_name = text.size && identifier_length(text) == text.size && !is_reserved_word(text);
+    return is_name ? named_symbol(dims, text) : parse(dims, text, as_size, error);
 }
 
 Cond cond_parse(DimTable *dims, Str text, const char **error) {

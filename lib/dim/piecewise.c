@@ -28,15 +28,10 @@ static Dim as_extremum(DimTable *dims, Cond condition, Dim a, Dim b) {
     return is_consistent ? dim_extremum(dims, takes_less ? DIM_MIN : DIM_MAX, a, b) : DIM_UNKNOWN;
 }
 
-static Dim open_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
+Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
+    if (!dim_is_known(condition))
+        return DIM_UNKNOWN;
     Cond opposite = cond_not(dims, condition);
-    if (!has_division(dims, if_false) && are_equal_supposing(dims, condition, if_true, if_false))
-        return if_false;
-    if (!has_division(dims, if_true) && are_equal_supposing(dims, opposite, if_true, if_false))
-        return if_true;
-    Dim picked = as_extremum(dims, condition, if_true, if_false);
-    if (dim_is_known(picked))
-        return picked;
     Dim yes = simplify_supposing(dims, condition, if_true);
     Dim no = simplify_supposing(dims, opposite, if_false);
     DimKind kind = node_of(dims, condition)->kind;
@@ -44,6 +39,16 @@ static Dim open_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false
     if (kind == COND_NE || kind == COND_LE || kind == COND_OR)
         return intern(dims, DIM_CHOICE, (Dim[]){opposite, no, yes}, 3);
     return intern(dims, DIM_CHOICE, (Dim[]){condition, yes, no}, 3);
+}
+
+static Dim open_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
+    if (!has_division(dims, if_false) && are_equal_supposing(dims, condition, if_true, if_false))
+        return if_false;
+    if (!has_division(dims, if_true) &&
+        are_equal_supposing(dims, cond_not(dims, condition), if_true, if_false))
+        return if_true;
+    Dim picked = as_extremum(dims, condition, if_true, if_false);
+    return dim_is_known(picked) ? picked : plain_choice(dims, condition, if_true, if_false);
 }
 
 Dim dim_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {

@@ -14,6 +14,18 @@ static void sum_start(Sum *sum) {
     sum->words[0] = 0;
 }
 
+static void sum_start_with(const DimTable *dims, Sum *sum, Dim dim) {
+    Terms terms;
+    terms_of(dims, dim, &terms);
+    sum->count = terms.count;
+    sum->failed = false;
+    sum->words[0] = terms.constant;
+    for (int i = 0; i < terms.count; i++) {
+        sum->words[1 + 2 * i] = coefficient_at(&terms, i);
+        sum->words[2 + 2 * i] = monomial_at(&terms, i);
+    }
+}
+
 // Adds a*b times a monomial, which is 1 for the constant term.
 static void sum_add(Sum *sum, int64_t a, int64_t b, Dim monomial) {
     int64_t coefficient;
@@ -77,15 +89,14 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
     if (!dim_is_known(a) || !dim_is_known(b))
         return DIM_UNKNOWN;
     Sum sum;
-    sum_start(&sum);
-    sum_add_scaled(dims, &sum, 1, a);
+    sum_start_with(dims, &sum, a);
     sum_add_scaled(dims, &sum, scale, b);
     return sum_finish(dims, &sum);
 }
 
 // n - n//2 is (n + 1)//2: what is left of a size after halving it, or after padding it to even.
 static Dim merge_halves(DimTable *dims, Dim sum) {
-    if (!dim_has_kind(dims, sum, DIM_SUM) || is_linear(dims, sum))
+    if (is_linear(dims, sum) || term_count(dims, sum) < 2)
         return sum;
     Terms terms;
     terms_of(dims, sum, &terms);
@@ -278,13 +289,15 @@ static Dim terms_by_atom(DimTable *dims, const Terms *terms, Dim atom, bool with
 Split split_by_atom(DimTable *dims, Dim dim, Dim atom) {
     Terms terms;
     terms_of(dims, dim, &terms);
+    if (terms.count == 1 && monomial_at(&terms, 0) == atom)
+        return (Split){coefficient_at(&terms, 0), terms.constant};
     return (Split){terms_by_atom(dims, &terms, atom, true),
                    terms_by_atom(dims, &terms, atom, false)};
 }
 
 // An exact quotient stands for its symbol, and the cases of a wide broadcast are too many to try.
 static bool is_opaque(const Node *atom) {
-    return atom->is_exact || (atom->kind == DIM_BCAST && atom->width > MOST_PAIRED);
+    return atom->is_exact || is_wide_broadcast(atom);
 }
 
 Dim newest_atom(const DimTable *dims, Dim dim, unsigned kinds) {

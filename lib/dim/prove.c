@@ -141,14 +141,6 @@ static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
     return false;
 }
 
-// Where each symbol occurs once and nothing relates it to another, both ends of the range are
-// reached.
-static bool is_range_exact(const DimTable *dims, Dim dim) {
-    uint64_t related = (dims->of_facts.traits & HAS_RELATION ? dims->of_facts.symbols : 0) |
-                       (dims->of_assumed.traits & HAS_RELATION ? dims->of_assumed.symbols : 0);
-    return !(traits_of(dims, dim) & HAS_LOOSE_RANGE) && !(symbols_of(dims, dim) & related);
-}
-
 static bool prove(DimTable *dims, Dim dim) {
     Range range = dim_range(dims, dim);
     if (range.min >= 0 || range.max < 0 || !dim_is_known(dim))

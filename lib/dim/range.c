@@ -153,6 +153,12 @@ static Range narrow(DimTable *dims, Dim dim, Range range) {
     return has_equals ? narrow_by_equals(dims, dim, range) : range;
 }
 
+bool is_range_exact(const DimTable *dims, Dim dim) {
+    uint64_t related = (dims->of_facts.traits & HAS_RELATION ? dims->of_facts.symbols : 0) |
+                       (dims->of_assumed.traits & HAS_RELATION ? dims->of_assumed.symbols : 0);
+    return !(traits_of(dims, dim) & HAS_LOOSE_RANGE) && !(symbols_of(dims, dim) & related);
+}
+
 Range base_range(DimTable *dims, Dim dim) {
     if (!dim_is_node(dim))
         return dim_is_int(dim) ? (Range){dim, dim} : EVERYTHING;
@@ -168,6 +174,8 @@ Range base_range(DimTable *dims, Dim dim) {
 }
 
 Range dim_range(DimTable *dims, Dim dim) {
+    if (dim_is_int(dim))
+        return (Range){dim, dim};
     if (!(symbols_of(dims, dim) & dims->of_facts.symbols))
         return base_range(dims, dim);
     Node *node = node_of(dims, dim);

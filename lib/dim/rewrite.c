@@ -104,9 +104,15 @@ Dim replace_atom(DimTable *dims, Dim dim, Dim atom, Dim replacement) {
     return replaced_part(dims, &rewriter, dim);
 }
 
+static Dim represent(DimTable *dims, Dim dim, Dim unused);
+
 static Dim represented_part(DimTable *dims, const Rewriter *rewriter, Dim dim) {
     (void)rewriter;
-    return with_representatives(dims, dim);
+    if (!dim_is_node(dim) || node_of(dims, dim)->is_exact)
+        return dim;
+    return node_of(dims, dim)->kind == DIM_SYMBOL
+               ? representative_of(dims, dim)
+               : memoised(dims, MEMO_REPRESENT, represent, dim, 0);
 }
 
 static Dim represent(DimTable *dims, Dim dim, Dim unused) {
@@ -114,13 +120,16 @@ static Dim represent(DimTable *dims, Dim dim, Dim unused) {
     return rebuild_if_changed(dims, &(Rewriter){represented_part}, dim);
 }
 
+// Building a min or a bcast again starts proofs, which would ask for the same rewrite without end.
 Dim with_representatives(DimTable *dims, Dim dim) {
-    if (!(known_traits(dims) & HAS_EQUAL_SYMBOLS) || !dim_is_node(dim) ||
-        node_of(dims, dim)->is_exact)
+    if (!(known_traits(dims) & HAS_EQUAL_SYMBOLS) ||
+        (dims->is_representing && !is_linear(dims, dim)))
         return dim;
-    return node_of(dims, dim)->kind == DIM_SYMBOL
-               ? representative_of(dims, dim)
-               : memoised(dims, MEMO_REPRESENT, represent, dim, 0);
+    bool was_representing = dims->is_representing;
+    dims->is_representing = true;
+    dim = represented_part(dims, NULL, dim);
+    dims->is_representing = was_representing;
+    return dim;
 }
 
 static Dim given_value(const Rewriter *rewriter, const Node *symbol) {

@@ -133,6 +133,7 @@ struct DimTable {
     Array(Link) links;
     uint64_t linked_under; // the knowledge_stamp that the links were made for
     uint32_t link_stamp;
+    bool is_representing; // inside with_representatives
 
     Effort effort;
 };
@@ -220,7 +221,8 @@ static inline void spend_steps(DimTable *dims, int steps) {
 }
 
 static inline bool has_effort(const DimTable *dims) {
-    return dims->effort.left > 0;
+    enum { MOST_NESTING = 200 }; // for the stack's sake
+    return dims->effort.left > 0 && dims->effort.nesting < MOST_NESTING;
 }
 
 // Whether to take one more step of a search. Its price also bounds how deep a search recurses.
@@ -351,6 +353,10 @@ Dim dim_extremum(DimTable *dims, DimKind kind, Dim a, Dim b);
 // Up to this many sizes, a broadcast is reasoned about size by size.
 enum { MOST_PAIRED = 6 };
 
+static inline bool is_wide_broadcast(const Node *node) {
+    return node->kind == DIM_BCAST && (node->width > MOST_PAIRED || (node->traits & HAS_STAND_IN));
+}
+
 // piecewise.c
 
 enum { PIECEWISE = 1 << DIM_MIN | 1 << DIM_MAX | 1 << DIM_BCAST | 1 << DIM_CHOICE };
@@ -363,6 +369,8 @@ typedef struct Cases {
 // A polynomial as a choice, by the cases of one of its piecewise atoms.
 Cases cases_of(DimTable *dims, Dim dim, Dim atom);
 
+// A choice on an open condition, with no attempt to do without it.
+Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
 bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 
 // logic.c
@@ -371,6 +379,8 @@ Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b);
 
 // range.c
 Range base_range(DimTable *dims, Dim dim);
+// Where each symbol occurs once and no fact relates it to another, no proof can improve on a range.
+bool is_range_exact(const DimTable *dims, Dim dim);
 
 // prove.c
 bool proves_nonnegative(DimTable *dims, Dim dim);

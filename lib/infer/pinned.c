@@ -223,9 +223,19 @@ static Search start_search(Infer *cx) {
     return search;
 }
 
+// `a == b` holds at many sizes, whatever the cases beside it say.
+static bool relates_sizes(const DimTable *dims, Cond condition) {
+    DimView view = dim_view(dims, condition);
+    return view.kind == COND_EQ && view.operands[1] == 0 &&
+           dim_has_kind(dims, view.operands[0], DIM_SUM);
+}
+
 // Whether some part of the condition reads `n == 6`, `n <= 1` or `h*w == 49`.
 static bool has_pinning_case(const DimTable *dims, Cond condition) {
     DimView view = dim_view(dims, condition);
+    for (int i = 0; i < view.count && view.kind == COND_OR; i++)
+        if (relates_sizes(dims, view.operands[i]))
+            return false;
     for (int i = 0; i < view.count && (view.kind == COND_OR || view.kind == COND_AND); i++)
         if (has_pinning_case(dims, view.operands[i]))
             return true;

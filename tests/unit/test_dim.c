@@ -64,6 +64,43 @@ TEST(piecewise_forms_fold) {
     becomes("bcast(n, m)", "bcast(n, m)");
 }
 
+TEST(lists_are_flat) {
+    becomes("min(min(a, 9), min(b, c))", "min(a, b, c, 9)");
+    becomes("max(a, b, c, d, a + 1, 3) - max(3, d, c, b, a + 1)", "0");
+    becomes("bcast(a, bcast(b, bcast(a, c)))", "bcast(bcast(a, b), c)");
+    becomes("bcast(a, b, c, d, e)", "bcast(bcast(bcast(a, b), c), bcast(d, e))");
+}
+
+TEST(a_clamp_drops_those_inside_it) {
+    becomes("max(max(t - 3, 0) - 3, 0)", "max(t - 6, 0)");
+    becomes("max((max(t - 1, 0) - 1)//2, 0)", "max(t//2 - 1, 0)");
+    becomes("min(min(a, 64) + b, 64)", "min(a + b, 64)");
+    becomes("max(min(max(t - 3, 0), 9) - 1, 0)", "max(min(t - 3, 9) - 1, 0)");
+    becomes("max(4 - min(t, 5), 0)", "max(4 - t, 0)");
+    becomes("max(max(t - 3, 2) - 1, 0)", "max(t - 3, 2) - 1");
+}
+
+TEST(equal_symbols_share_what_is_known) {
+    given("a == c and b == c", "a*d == b*d", "True");
+    given("a == d and b == c and c == d and b >= 3", "a >= 2", "True");
+    given("a == b and b <= c", "a <= c", "True");
+    given("a == b and c == d", "a == d", "a == d");
+}
+
+TEST(a_size_that_grows_too_long_becomes_a_symbol_with_its_range) {
+    DimTable *dims = dims_new(&arena);
+    Dim size = 64;
+    while (dim_or_stand_in(dims, size) == size)
+        size =
+            dim_min(dims, size, dim_fresh_symbol(dims, str_of("n"), ORIGIN_INPUT, 2, DIM_UNKNOWN));
+    Dim symbol = dim_or_stand_in(dims, size);
+    assert_true(dims_symbol_count(dims) > 200 && dims_have_outgrown(dims));
+    assert_true(dim_has_kind(dims, symbol, DIM_SYMBOL));
+    assert_int_equal(dim_or_stand_in(dims, size), symbol);
+    assert_int_equal(dim_range(dims, symbol).min, 2);
+    assert_int_equal(dim_range(dims, symbol).max, 64);
+}
+
 TEST(conditions_read_as_a_person_would_write_them) {
     becomes("(h - 3)//2 + 1 >= 1", "h >= 3");
     becomes("min(seq, 512) == seq", "seq <= 512");
@@ -147,6 +184,10 @@ int main(void) {
         cmocka_unit_test(polynomials_have_one_form),
         cmocka_unit_test(divisions_fold),
         cmocka_unit_test(piecewise_forms_fold),
+        cmocka_unit_test(lists_are_flat),
+        cmocka_unit_test(a_clamp_drops_those_inside_it),
+        cmocka_unit_test(equal_symbols_share_what_is_known),
+        cmocka_unit_test(a_size_that_grows_too_long_becomes_a_symbol_with_its_range),
         cmocka_unit_test(conditions_read_as_a_person_would_write_them),
         cmocka_unit_test(the_prover_has_three_answers),
         cmocka_unit_test(assumptions_rewrite_sizes),
