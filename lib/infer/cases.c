@@ -75,12 +75,21 @@ static const Type *type_of_any(Infer *cx, const CaseList *list, bool as_choice) 
     return type;
 }
 
+// A case that no run meets may gain an axis with every layer. It must not get the graph refused.
+static bool nears_rank_limit(const Infer *cx, const CaseList *list) {
+    array_each (each, list) {
+        if (each->info.type->shape.rank > (int)cx->arena->budget->limits.rank / 2)
+            return true;
+    }
+    return false;
+}
+
 ValueInfo info_of_cases(Infer *cx, const Case *cases, int count) {
     CaseList list = distinct_cases(cx, cases, count);
     if (list.count <= 1)
         return list.count ? list.items[0].info : (ValueInfo){cases[0].info.type, NULL, COND_TRUE};
     ValueInfo info = {type_of_any(cx, &list, false), NULL, COND_TRUE};
-    if (list.count > MOST_CASES || info.type->is_complete)
+    if (list.count > MOST_CASES || info.type->is_complete || nears_rank_limit(cx, &list))
         return info;
     Cases kept = {list.items, (int)list.count, cx->driver->position.guard};
     Contents contents = {.fill = DIM_UNKNOWN,

@@ -21,6 +21,9 @@ static bool only_ends_branch(Infer *cx, const char *code) {
     Position *position = &cx->driver->position;
     bool is_avoidable =
         dim_is_known(position->guard) ? position->guard != COND_TRUE : position->is_in_branch;
+    // Element types do not depend on the run, and runtimes check them on loading.
+    if (position->guard != COND_FALSE && strcmp(code, "type-mismatch") == 0)
+        return false;
     if (!is_avoidable || is_invalid_as_written(cx, code))
         return false;
     position->is_dead_end = true;

@@ -2,6 +2,9 @@
 
 #include "infer/state.h"
 
+// Solving one takes about as long as analysing this many ops.
+enum { OPS_PER_RECURRENCE = 64 };
+
 static bool varies(const Infer *cx, const Loop *loop, Dim dim) {
     return !dim_is_known(dim) || dim_has_symbol_from(cx->dims, dim, loop->first_symbol);
 }
@@ -163,6 +166,8 @@ void solve_recurrences(Infer *cx, Loop *loop) {
     Recurrences *recurrences = &loop->recurrences;
     if (!loop->count_trips)
         return;
+    // Each try of an outer loop solves its inner ones again, so this counts against the budget.
+    cx->driver->ops_run += OPS_PER_RECURRENCE * recurrences->count;
     array_each (each, recurrences) {
         each->next = steady_next(cx, loop, each);
     }

@@ -94,6 +94,11 @@ TEST(a_branch_that_cannot_run_leaves_the_other) {
                        "warning[invalid-op] a; warning[invalid-op] b; error[shape-mismatch] y");
 }
 
+TEST(a_wrong_element_type_is_an_error_in_any_branch) {
+    assert_diagnostics(ANALYZE(IF("slow", "y", OP("Add", "'x', 'one'", "a", ""), KEEP("b"))),
+                       "error[type-mismatch] a");
+}
+
 // Analyses within a bound on work, which must be enough. The caller frees the session.
 static Shaped *analyzed(const char *ops, size_t most_work) {
     static char text[1 << 20];
@@ -141,6 +146,7 @@ int main(void) {
         cmocka_unit_test(a_rank_that_data_decides_is_never_safe_to_rely_on),
         cmocka_unit_test(squeeze_without_axes_has_a_case_for_each_rank),
         cmocka_unit_test(a_branch_that_cannot_run_leaves_the_other),
+        cmocka_unit_test(a_wrong_element_type_is_an_error_in_any_branch),
         cmocka_unit_test(the_result_says_which_branches_can_run),
         cmocka_unit_test(a_long_chain_of_open_ranks_takes_linear_work),
     };
