@@ -1,26 +1,21 @@
-// shaped_annotate: chooses the writer for the source's format.
+// shaped_annotate: edits the graph, prints it, and undoes the edits.
 #include "transforms/annotate.h"
+#include "api/formats.h"
 #include "api/session.h"
-#include "transforms/annotate_mlir.h"
+#include "formats/onnx/relocate.h"
+#include "ir/edit.h"
 
-static void annotate(Shaped *shaped, void *argument) {
-    ShapedPieces *out = argument;
-    if (shaped->graph->format == SHAPED_FORMAT_ONNX) {
-        Pieces pieces = annotate_onnx(shaped->analysis);
-        *out = (ShapedPieces){pieces.items, pieces.count};
-        return;
-    }
-    Buffer text = {&shaped->arena};
-    if (shaped->graph->format == SHAPED_FORMAT_JSON)
-        write_annotated_json(&text, shaped->analysis);
-    else
-        write_annotated_mlir(&text, shaped->analysis);
-    ShapedBytes whole = bytes_of(buffer_str(&text));
-    *out = (ShapedPieces){arena_copy(&shaped->arena, &whole, sizeof whole), 1};
+static void annotate(Shaped *shaped, void *out) {
+    annotate_graph(shaped->graph, &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
+    Pieces pieces = print_graph(shaped->graph);
+    *(ShapedPieces *)out = (ShapedPieces){pieces.items, pieces.count};
 }
 
 ShapedStatus shaped_annotate(Shaped *shaped, ShapedPieces *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, annotate, out);
+    ShapedStatus status = session_run(shaped, NEEDS_ANALYSIS, annotate, out);
+    if (shaped->graph)
+        edit_undo_all(shaped->graph); // later calls are about the graph that was analysed
+    return status;
 }
 
 typedef struct Move {

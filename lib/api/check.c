@@ -87,11 +87,11 @@ static void check_expectation(Shaped *shaped, void *argument) {
                                  .message = TEXT(shaped, "the graph has no value `{}`", name)});
         return;
     }
-    dims_set_facts(shaped->graph->dims, COND_TRUE);
+    dims_set_facts(shaped->analysis->graph->dims, COND_TRUE);
     Shape expected = parse_shape_option(shaped->analysis->cx, "expect", shape);
     const Value *value = result->value;
     for (; result; result = result->next) {
-        if (!is_proved_shape(shaped->graph->dims, result->type, expected))
+        if (!is_proved_shape(shaped->analysis->graph->dims, result->type, expected))
             add(shaped, (Diagnostic){SEVERITY_ERROR, "unexpected-shape", value->op, value->span,
                                      TEXT(shaped, "`{}` is {}, but {} is expected", value->name,
                                           result->type, expected)});
@@ -106,7 +106,7 @@ ShapedStatus shaped_expect(Shaped *shaped, const char *expectation) {
 
 static Str condition_text(Shaped *shaped, Cond condition) {
     Buffer out = {&shaped->arena};
-    put_cond(&out, shaped->graph->dims, condition);
+    put_cond(&out, shaped->analysis->graph->dims, condition);
     return buffer_str(&out);
 }
 
@@ -141,7 +141,7 @@ static void report_open(Shaped *shaped, Severity severity, const Requirement *re
 // in a fresh table, where the graph's own assertions are not assumed.
 static const bool *hold_unless_empty(Shaped *shaped) {
     const Analysis *analysis = shaped->analysis;
-    DimTable *dims = shaped->graph->dims;
+    DimTable *dims = shaped->analysis->graph->dims;
     int count = analysis->requirements.count ? dims_symbol_count(dims) : 0;
     Dim *positive = arena_raw_array(&shaped->arena, Dim, (size_t)count);
     DimTable *fresh = dims_new(&shaped->arena);
@@ -159,7 +159,7 @@ static const bool *hold_unless_empty(Shaped *shaped) {
 
 static void check_requirements(Shaped *shaped, void *argument) {
     Analysis *analysis = shaped->analysis;
-    DimTable *dims = shaped->graph->dims;
+    DimTable *dims = shaped->analysis->graph->dims;
     Givens givens = {0};
     for (size_t i = 0; dims_assumption(dims, i) != COND_TRUE; i++)
         array_push(&shaped->arena, &givens, dims_assumption(dims, i));

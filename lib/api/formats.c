@@ -17,11 +17,11 @@ static void read_mlir_source(Graph *graph, __attribute__((unused)) const ShapedS
 #define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const Format formats[] = {
-    [SHAPED_FORMAT_JSON] = {{"json", ENDINGS("json"), "application/json"}, read_json_source},
+    [SHAPED_FORMAT_JSON] = {{"json", ENDINGS("json"), "application/json"}, read_json_source, print_json},
     [SHAPED_FORMAT_ONNX] = {{"onnx", ENDINGS("onnx"), "application/x-onnx", .is_binary = true},
-                            read_onnx_source},
+                            read_onnx_source, print_onnx},
     [SHAPED_FORMAT_MLIR] = {{"mlir", ENDINGS("mlir", "ttgir", "ttir"), "text/x-mlir"},
-                            read_mlir_source},
+                            read_mlir_source, print_mlir},
 };
 
 const ShapedFormatInfo *shaped_format_info(size_t format) {
@@ -32,4 +32,10 @@ const Format *format_row(Budget *budget, ShapedFormat format) {
     if (!shaped_format_info(format))
         give_up(budget, SHAPED_USAGE, "there is no format %d", (int)format);
     return &formats[format];
+}
+
+Pieces print_graph(const Graph *graph) {
+    Pieces out = {graph->arena};
+    formats[graph->format].print(&out, graph);
+    return out;
 }

@@ -1,13 +1,17 @@
 // The table of formats. A new format is a folder under formats/ and a row here.
 #pragma once
 
-#include "ir/graph.h"
+#include "formats/print.h"
 
 typedef struct Format {
     ShapedFormatInfo info;
     // Fills an empty graph from graph->source.
     void (*read)(Graph *graph, const ShapedSource *source);
+    // Writes such a graph back, with its edits.
+    void (*print)(Pieces *out, const Graph *graph);
 } Format;
 
 // Gives up with SHAPED_USAGE if the number is no format's.
 const Format *format_row(Budget *budget, ShapedFormat format);
+// The graph in the format that it was read from.
+Pieces print_graph(const Graph *graph);

@@ -20,6 +20,11 @@ static bool is_placeholder(Str text) {
     return text.size == 0 || str_is(text, "?") || str_is(text, "*") || str_is(text, "None");
 }
 
+bool declared_is_name(Str text) {
+    text = str_trim(text);
+    return !is_placeholder(text) && !is_digit(text.data[text.data[0] == '-' && text.size > 1]);
+}
+
 // `batch-size` is one name. Exporters write a subtraction with spaces.
 static bool is_hyphenated_name(Str text) {
     bool has_hyphen = false;

@@ -14,6 +14,9 @@ typedef struct DeclaredDims {
     Map by_formula; // the entries of `by_text` that hold a distrusted formula of an input
 } DeclaredDims;
 
+// False for a placeholder such as `?`, and for a number.
+bool declared_is_name(Str text);
+
 // An expression, else a symbol with that name. Placeholders such as `?` and `-1` are unknown.
 // If the text was meant as an expression and is none, `*error` says why; else it is NULL.
 Dim declared_dim(DeclaredDims *declared, Str text, const char **error);

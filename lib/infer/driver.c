@@ -71,7 +71,7 @@ static void finish_conditions(Infer *cx) {
 }
 
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings) {
-    Infer *cx = start(graph, settings);
+    Infer *cx = start(graph_with_own_tables(graph), settings);
     Driver *driver = cx->driver;
     check_pass_names(cx, index->registry);
     driver->analysis->rules = choose_rules(cx, index);

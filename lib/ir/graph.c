@@ -1,5 +1,7 @@
 #include "ir/graph.h"
 
+#include "dim/copy.h"
+
 Graph *graph_new(Arena *arena, ShapedFormat format, Str source) {
     Graph *graph = arena_new(arena, Graph);
     graph->arena = arena;
@@ -8,6 +10,24 @@ Graph *graph_new(Arena *arena, ShapedFormat format, Str source) {
     graph->format = format;
     graph->source = source;
     return graph;
+}
+
+static TypeTable *types_copy(const TypeTable *types, DimTable *dims) {
+    Arena *arena = types->arena;
+    TypeTable *copy = arena_copy(arena, types, sizeof *types);
+    copy->dims = dims;
+    copy->slots = arena_copy(arena, types->slots, types->capacity * sizeof(Type *));
+    copy->other_dtypes.capacity = copy->other_dtypes.count; // the first push then moves them
+    copy->dtypes_by_name = map_copy(arena, &types->dtypes_by_name);
+    copy->by_spelling = map_copy(arena, &types->by_spelling);
+    return copy;
+}
+
+const Graph *graph_with_own_tables(const Graph *graph) {
+    Graph *view = arena_copy(graph->arena, graph, sizeof *graph);
+    view->dims = dims_copy(graph->dims);
+    view->types = types_copy(graph->types, view->dims);
+    return view;
 }
 
 const OpKind *graph_kind(Graph *graph, Str name) {

@@ -1,5 +1,6 @@
 // The one graph that every reader makes. It says what was written, and nothing that was inferred.
-// All of it lives in the arena, and names point into the input where they can.
+// All of it lives in the arena, and names point into the input where they can. Once it has been
+// read, only edit.h changes it.
 #pragma once
 
 #include "ir/attr.h"
@@ -11,6 +12,8 @@ typedef struct Span {
 
 typedef struct Op Op;
 typedef struct Region Region;
+typedef struct Changes Changes;
+typedef struct BlockChanges BlockChanges;
 
 typedef struct Value {
     Str name;
@@ -37,6 +40,7 @@ typedef struct OpKind {
 typedef struct OpPlaces {
     const Span *uses;         // one for each input
     const Span *output_types; // one for each output; empty where its type is not written apart
+    const Span *input_types;  // likewise, one for each input
 } OpPlaces;
 
 struct Op {
@@ -48,6 +52,7 @@ struct Op {
     Region *regions; // linked by `next`. ONNX's If has then_branch first
     Op *next;        // in its region. Every input is made by an earlier op, or around the region
     const OpPlaces *places;
+    Source source;
     uint32_t id; // from 0, in the order they were made
     Span span;
     bool is_broken; // the reader reported an error in it: results keep their written types
@@ -60,7 +65,8 @@ struct Region {
     Op *first, *last;
     Region *next;       // the op's next region
     Region *next_block; // MLIR's further blocks, whose inputs keep their written types
-    Str source;         // the GraphProto that it was read from, if any
+    Source source;
+    BlockChanges *changes; // NULL until an edit needs them
 };
 
 typedef struct Function {
@@ -71,6 +77,7 @@ typedef struct Function {
     int result_count;
     const Type **result_types; // as MLIR's signature writes them
     Span span;
+    Source source;
     uint32_t id; // its index in Graph.functions
 } Function;
 
@@ -103,6 +110,7 @@ typedef struct Graph {
     TypeTable *types;
     ShapedFormat format;
     Str source;
+    const void *source_record; // whatever else its printer needs of the reader
     Function *entry; // ONNX's and JSON's top level is a function without a name. May be NULL
     Array(Function *) functions;
     Array(OpKind *) kinds;
@@ -111,11 +119,15 @@ typedef struct Graph {
     Array(Diagnostic) diagnostics; // from the reader, where it could go on
     Attrs attrs;
     Str rules; // a JSON graph's rules for custom ops, as JSON; may be empty
-    uint32_t op_count, value_count;
+    uint32_t op_count, value_count; // of ids, so erased ops and values count too
+    Changes *changes;               // NULL until the first edit
     Map kinds_by_name, functions_by_name, versions_by_domain;
 } Graph;
 
 Graph *graph_new(Arena *arena, ShapedFormat format, Str source);
+// For an analysis: the same functions, ops and values, with tables of sizes and types that it may
+// add its own symbols and assumptions to. The graph's sizes and types are valid in those too.
+const Graph *graph_with_own_tables(const Graph *graph);
 // The name is copied if it is new.
 const OpKind *graph_kind(Graph *graph, Str name);
 // Adds a function. Of two with one name, graph_find_function gives the first.

@@ -11,11 +11,20 @@ typedef enum TensorStorage {
     TENSOR_FLOATS, // double
 } TensorStorage;
 
+// Where something was read from. Each format decides what it keeps here, for its own printer. It is
+// all zeros for what an edit made.
+typedef union Source {
+    Str bytes;
+    const void *record;
+} Source;
+
 typedef struct Tensor {
     const Type *type;
     TensorStorage storage;
     bool is_splat;    // one stored element stands for all, however many
     const void *data; // the reader has checked that type->size elements are there
+    Source source;
+    bool is_sparse; // in the source; `data` is dense
 } Tensor;
 
 // Whether readers keep the elements of a constant of this type. A splat's one is always kept.

@@ -37,6 +37,11 @@ void map_reserve(Arena *arena, Map *map, size_t count) {
     map->capacity = capacity;
 }
 
+Map map_copy(Arena *arena, const Map *map) {
+    MapEntry *entries = arena_copy(arena, map->entries, map->capacity * sizeof(MapEntry));
+    return (Map){entries, map->count, map->capacity};
+}
+
 void *map_get(const Map *map, Str key) {
     return map->count ? find(map, key, hash_key(key))->value : NULL;
 }

@@ -16,6 +16,8 @@ typedef struct Map {
 
 // Makes room for `count` keys, so that adding them moves nothing.
 void map_reserve(Arena *arena, Map *map, size_t count);
+// The same keys and values, in a table that changes apart from this one.
+Map map_copy(Arena *arena, const Map *map);
 // NULL if absent.
 void *map_get(const Map *map, Str key);
 // Where the key's value is kept; NULL is there for a new key. Valid until the next insertion.

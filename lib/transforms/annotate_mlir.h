@@ -1,8 +1,18 @@
-// MLIR text written back with what the analysis found, and otherwise untouched.
+// Annotating MLIR, where a written type is part of the program. A `?` becomes a number where the
+// program stays valid with it, and formulas go in comments.
 #pragma once
 
-#include "infer/analysis.h"
+#include "transforms/interface.h"
 
-// A `?` becomes a number where it is one, and formulas go in trailing `// shaped:` comments, in
-// place of those of an earlier run.
-void write_annotated_mlir(Buffer *out, const Analysis *analysis);
+// New types that fit together as a whole.
+typedef struct Refinement {
+    const Type **values;  // by value id; NULL for one that stays
+    const Type **results; // likewise, for the results of each function in turn
+    bool has_respelled;   // they include the types of the analysis's Respeller
+} Refinement;
+
+// If `unassuming` is not NULL, a number is taken only where that analysis has it too.
+Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analysis *unassuming);
+
+// `is_stated` is what fix_input_values gave.
+void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated);

@@ -2,10 +2,10 @@
 // a loop's on every trip. So values, and functions' results, fall into classes that are written
 // alike, and a class takes only the numbers that all its members agree on. A member that is
 // pinned agrees on nothing beyond what it has written.
-#include "transforms/annotate_mlir_types.h"
+#include "transforms/annotate_mlir.h"
 
-#include "api/registry.h"
-#include "formats/mlir/mentions.h"
+#include "formats/mlir/source.h"
+#include "ir/escapes.h"
 #include "support/sets.h"
 
 typedef struct Member {
@@ -15,7 +15,7 @@ typedef struct Member {
 } Member;
 
 typedef struct Refiner {
-    const Graph *graph;
+    Graph *graph;
     Member *members;         // values by id, then functions' results
     uint32_t *first_results; // by function id
     size_t count;
@@ -114,6 +114,12 @@ static void pin(Refiner *refiner, Values values) {
             refiner->members[values.items[i]->id].is_pinned = true;
 }
 
+static void pin_signature(Refiner *refiner, const Function *function) {
+    pin(refiner, function->body.inputs);
+    for (int i = 0; i < function->result_count; i++)
+        refiner->members[refiner->first_results[function->id] + (uint32_t)i].is_pinned = true;
+}
+
 static void apply_demand(Refiner *refiner, const Op *op, Demand demand, Values values) {
     if (demand == DEMAND_UNCHANGED) {
         pin(refiner, values);
@@ -135,11 +141,8 @@ static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, Deman
         attr->kind == ATTR_STRING ? graph_find_function(refiner->graph, attr->string) : NULL;
     if (!function)
         return;
-    if (demand == DEMAND_UNCHANGED) {
-        pin(refiner, function->body.inputs);
-        for (int i = 0; i < function->result_count; i++)
-            refiner->members[refiner->first_results[function->id] + (uint32_t)i].is_pinned = true;
-    }
+    if (demand == DEMAND_UNCHANGED)
+        pin_signature(refiner, function);
     if (str_is(attr->name, "callee") || str_is(attr->name, "decomposition")) {
         tie_from_last(refiner, op->inputs, function->body.inputs);
         tie_results(refiner, function, op->outputs);
@@ -156,6 +159,9 @@ static void pin_opaque(Refiner *refiner, Values values) {
 static void tie_op(void *argument, const Op *op) {
     Refiner *refiner = argument;
     Demand demand = demand_of(op);
+    for (int i = 0; !op->places && i < op->outputs.count; i++)
+        if (op->outputs.items[i]) // it may be newer than the analysis
+            refiner->members[op->outputs.items[i]->id].written = op->outputs.items[i]->written;
     if (demand != DEMAND_RESPELLED) {
         pin_opaque(refiner, op->inputs);
         pin_opaque(refiner, op->outputs);
@@ -196,7 +202,15 @@ static Shape inferred_numbers(Arena *arena, const ValueResult *result) {
     return shape;
 }
 
-static void add_members(Refiner *refiner, const Analysis *analysis) {
+static Member member_for(Arena *arena, const ValueResult *result, const Analysis *unassuming) {
+    Member member = {result->value->written, inferred_numbers(arena, result)};
+    const ValueResult *plain = unassuming ? result_of(unassuming, result->value) : NULL;
+    if (unassuming)
+        member.shape = meet(arena, member.shape, plain ? inferred_numbers(arena, plain) : shape_unknown());
+    return member;
+}
+
+static void add_members(Refiner *refiner, const Analysis *analysis, const Analysis *unassuming) {
     const Graph *graph = refiner->graph;
     refiner->first_results = arena_raw_array(graph->arena, uint32_t, graph->functions.count);
     refiner->count = graph->value_count;
@@ -208,21 +222,17 @@ static void add_members(Refiner *refiner, const Analysis *analysis) {
     refiner->members = arena_raw_array(graph->arena, Member, refiner->count);
     for (uint32_t i = 0; i < refiner->count; i++)
         refiner->members[i] = (Member){NULL, shape_unknown(), i < graph->value_count};
-    for (uint32_t i = 0; i < graph->value_count; i++) {
-        const ValueResult *result = &analysis->values[i];
-        if (result->value && result->type)
-            refiner->members[i] =
-                (Member){result->value->written, inferred_numbers(graph->arena, result)};
-    }
+    for (uint32_t i = 0; i < analysis->graph->value_count; i++)
+        if (analysis->values[i].value && analysis->values[i].type)
+            refiner->members[i] = member_for(graph->arena, &analysis->values[i], unassuming);
+    const bool *escapes = escaping_functions(graph);
     array_each (each, &graph->functions) {
         const Function *function = *each;
-        for (int i = 0; i < function->result_count; i++) {
-            Member *member = &refiner->members[refiner->first_results[function->id] + (uint32_t)i];
-            member->written = function->result_types[i];
-            member->is_pinned = !function->has_body;
-        }
-        if (!function->has_body)
-            pin(refiner, function->body.inputs);
+        for (int i = 0; i < function->result_count; i++)
+            refiner->members[refiner->first_results[function->id] + (uint32_t)i].written =
+                function->result_types[i];
+        if (!function->has_body || escapes[function->id])
+            pin_signature(refiner, function);
         for (const Region *block = &function->body; block; block = block->next_block)
             tie_results(refiner, function, block->outputs);
     }
@@ -257,14 +267,8 @@ static uint32_t member_of(const Refiner *refiner, const Mention *mention) {
                               : mention->value;
 }
 
-// An alias, for one, has no `?` of its own to replace.
-static bool is_editable(Str text) {
-    return str_starts_with(text, "tensor<") && !memchr(text.data, '/', text.size) &&
-           (!memchr(text.data, '*', text.size) || str_starts_with(text, "tensor<*x"));
-}
-
-static bool is_dialect_type(Str text) {
-    return str_starts_with(text, "!") && str_ends_with(text, ">") &&
+static bool is_dialect_type(const Member *member, Str text) {
+    return !is_tensor(member->written) && str_starts_with(text, "!") && str_ends_with(text, ">") &&
            !memchr(text.data, '\n', text.size);
 }
 
@@ -272,52 +276,38 @@ static void tie_mentions(Refiner *refiner, Mentions mentions) {
     array_each (mention, &mentions) {
         uint32_t member = member_of(refiner, mention);
         Str text = str_slice(refiner->graph->source, mention->begin, mention->end);
-        if (!is_editable(text) && !is_dialect_type(text))
+        if (!mlir_spells_sizes(text) && !is_dialect_type(&refiner->members[member], text))
             refiner->members[member].is_pinned = true;
         if (mention > mentions.items && mention[-1].begin == mention->begin)
             sets_join(refiner->classes, member, member_of(refiner, mention - 1));
     }
 }
 
-static Str sizes_text(const Graph *graph, const Dim *dims, int count, const char *after_each) {
-    Buffer text = {graph->arena};
-    for (int i = 0; i < count; i++) {
-        put_dim(&text, graph->dims, dims[i]);
-        put_text(&text, after_each);
-    }
-    return buffer_str(&text);
-}
-
-static void edit_type(const Graph *graph, Refinement *out, const Mention *mention, Shape shape) {
-    const char *source = graph->source.data;
-    uint32_t at = mention->begin + (uint32_t)strlen("tensor<");
-    if (source[at] == '*') {
-        array_push(graph->arena, &out->edits,
-                   (Edit){at, at + 2, sizes_text(graph, shape.dims, shape.rank, "x")});
-        return;
-    }
-    for (int axis = 0; axis < shape.rank && at < mention->end; axis += source[at++] == 'x')
-        if (source[at] == '?' && dim_is_known(shape.dims[axis]))
-            array_push(graph->arena, &out->edits,
-                       (Edit){at, at + 1, sizes_text(graph, &shape.dims[axis], 1, "")});
-}
-
-// Unknown unless the class's shape suits what the member has written.
-static Shape refined_shape(Refiner *refiner, uint32_t member) {
+// The written type with the numbers of its class. NULL if that changes nothing.
+static const Type *refined_type(Refiner *refiner, uint32_t member) {
     const Type *written = refiner->members[member].written;
     Shape shape = refiner->members[sets_find(refiner->classes, member)].shape;
-    if (!is_tensor(written) || (written->shape.rank >= 0 && written->shape.rank != shape.rank))
-        return shape_unknown();
-    return shape;
+    if (!is_tensor(written) || written->is_static || shape.rank < 0 ||
+        (written->shape.rank >= 0 && written->shape.rank != shape.rank))
+        return NULL;
+    Dim dims[MAX_RANK];
+    for (int axis = 0; axis < shape.rank; axis++) {
+        Dim own = shape_dim(written->shape, axis);
+        dims[axis] = dim_is_known(own) ? own : shape.dims[axis];
+    }
+    Type model = *written;
+    model.shape = (Shape){shape.rank, dims};
+    const Type *type = type_intern(refiner->graph->types, &model);
+    return type == written ? NULL : type;
 }
 
 // By value id: the new types that a pass has for values, or NULL. They fit together only as a
 // whole, so there are none if one of them cannot be written.
 static const Type **find_respellings(Refiner *refiner, const Analysis *analysis) {
-    const Graph *graph = refiner->graph;
+    Graph *graph = refiner->graph;
     const Type **types = arena_array(graph->arena, const Type *, refiner->count);
-    for (uint32_t id = 0; id < graph->value_count; id++) {
-        const Type *type = respelled_type(analysis, analysis->values[id].value);
+    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
+        const Type *type = imported_type(editor_of(graph), analysis, respelled_type(analysis, analysis->values[id].value));
         types[id] = type == refiner->members[id].written ? NULL : type;
     }
     bool is_whole = true;
@@ -327,37 +317,16 @@ static const Type **find_respellings(Refiner *refiner, const Analysis *analysis)
     return is_whole ? types : NULL;
 }
 
-Refinement refine_mlir_types(const Analysis *analysis) {
-    const Graph *graph = analysis->graph;
+Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analysis *unassuming) {
     Refiner refiner = {graph};
-    Mentions mentions = mlir_mentions(graph, builtin_syntaxes);
-    add_members(&refiner, analysis);
+    add_members(&refiner, analysis, unassuming);
     graph_each_op(graph, tie_op, &refiner);
-    tie_mentions(&refiner, mentions);
+    tie_mentions(&refiner, mlir_mentions(graph));
     settle(&refiner);
 
-    Refinement out = {.is_static = arena_array(graph->arena, bool, graph->value_count)};
     const Type **respellings = find_respellings(&refiner, analysis);
-    out.has_respelled = respellings != NULL;
-    array_each (mention, &mentions) {
-        const Type *respelled = respellings ? respellings[member_of(&refiner, mention)] : NULL;
-        Shape shape = refined_shape(&refiner, member_of(&refiner, mention));
-        bool is_repeat = mention > mentions.items && mention[-1].begin == mention->begin;
-        if (!is_repeat && respelled)
-            array_push(graph->arena, &out.edits,
-                       (Edit){mention->begin, mention->end, respelled->spelling});
-        else if (!is_repeat && shape.rank >= 0 &&
-                 is_editable(str_slice(graph->source, mention->begin, mention->end)))
-            edit_type(graph, &out, mention, shape);
-    }
-    for (uint32_t i = 0; i < graph->value_count; i++) {
-        const Type *written = refiner.members[i].written;
-        Shape shape = refined_shape(&refiner, i);
-        out.is_static[i] = shape.rank >= 0 || (written && written->is_static);
-        for (int axis = 0; axis < shape.rank; axis++)
-            out.is_static[i] &=
-                dim_is_known(shape.dims[axis]) ||
-                (written->shape.rank > 0 && dim_is_known(written->shape.dims[axis]));
-    }
-    return out;
+    const Type **types = respellings ? respellings : arena_array(graph->arena, const Type *, refiner.count);
+    for (uint32_t i = 0; i < refiner.count; i++)
+        types[i] = types[i] ? types[i] : refined_type(&refiner, i);
+    return (Refinement){types, types + graph->value_count, respellings != NULL};
 }

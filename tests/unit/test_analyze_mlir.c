@@ -2,7 +2,7 @@
 #include "check.h"
 
 #include "api/session.h"
-#include "transforms/annotate_mlir.h"
+#include "support/pieces.h"
 
 #define MAIN(results, body) "func.func @main(%x: tensor<?x4xf32>) -> (" results ") {\n" body "}\n"
 #define X "tensor<?x4xf32>"
@@ -85,9 +85,9 @@ static const char *annotated_once(Shaped *shaped, const char *text, const char *
     ShapedSource source = {{text, strlen(text)}, SHAPED_FORMAT_MLIR};
     ShapedOptions options = {&(ShapedOption){"input", input}, 1};
     assert_int_equal(shaped_analyze(shaped, &source, &options), SHAPED_OK);
-    Buffer out = {&shaped->arena};
-    write_annotated_mlir(&out, shaped->analysis);
-    return buffer_str(&out).data;
+    ShapedPieces out;
+    assert_int_equal(shaped_annotate(shaped, &out), SHAPED_OK);
+    return pieces_join(&(Pieces){&shaped->arena, (ShapedBytes *)out.items, out.count}).data;
 }
 
 static void check_annotated(const char *text, const char *input, const char *expected) {

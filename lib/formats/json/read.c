@@ -1,10 +1,12 @@
 // Reads a JSON graph: its symbols, functions, regions and ops.
 #include "formats/read.h"
 #include "formats/json/reader.h"
+#include "formats/json/source.h"
 
 // The members that a graph, a function, a region and a block all have.
 typedef struct Body {
     const cJSON *inputs, *constants, *ops, *outputs, *blocks;
+    const cJSON *object; // that has them
 } Body;
 
 // clang-format off
@@ -88,7 +90,7 @@ static void read_regions(JsonReader *reader, Names *names, const cJSON *list, Op
     Region **end = &op->regions;
     for (const cJSON *node = first_of(list); node; node = node->next) {
         const cJSON *name;
-        Body body;
+        Body body = {.object = node};
         READ_MEMBERS(reader, node, {"name", cJSON_String, &name}, BODY_MEMBERS(body),
                      {"blocks", cJSON_Array, &body.blocks});
         Region *region = arena_new(reader->arena, Region);
@@ -108,6 +110,7 @@ static Op *read_op(JsonReader *reader, Names *names, const cJSON *object) {
         json_refuse(&reader->document, object, "an op needs an `op`, such as \"onnx.Add\"");
     Op *op = graph_new_op(reader->graph, graph_kind(reader->graph, json_string(kind)));
     op->name = json_string(name);
+    op->source.record = object;
     op->is_broken = cJSON_IsTrue(broken);
     op->inputs = read_uses(reader, names, inputs, true);
     op->attrs = json_read_attrs(reader, attrs);
@@ -123,6 +126,7 @@ static Op *read_op(JsonReader *reader, Names *names, const cJSON *object) {
 }
 
 static void read_block(JsonReader *reader, Names *names, Body body, Region *block) {
+    block->source.record = arena_copy(reader->arena, &(JsonBlock){body.object}, sizeof(JsonBlock));
     reader->declared.makes_symbols = names->depth == 1;
     block->inputs = read_definitions(reader, names, body.inputs, ROLE_INPUT, NULL);
     block->constants = read_definitions(reader, names, body.constants, ROLE_CONSTANT, NULL);
@@ -137,17 +141,19 @@ static void read_body(JsonReader *reader, Names *outer, Body body, Region *regio
     read_block(reader, &names, body, region);
     Region *block = region;
     for (const cJSON *node = first_of(body.blocks); node; node = node->next) {
-        Body further = {0};
+        Body further = {.object = node};
         READ_MEMBERS(reader, node, BODY_MEMBERS(further));
         block = block->next_block = arena_new(reader->arena, Region);
         read_block(reader, &names, further, block);
     }
     names_close(&names, region);
+    for (block = region; block; block = block->next_block)
+        ((JsonBlock *)block->source.record)->values = names.values;
 }
 
 static void read_function(JsonReader *reader, Names *top, const cJSON *object) {
     const cJSON *name, *is_public, *attrs, *results;
-    Body body;
+    Body body = {.object = object};
     READ_MEMBERS(reader, object, {"name", cJSON_String, &name}, {"public", JSON_BOOL, &is_public},
                  {"attrs", cJSON_Object, &attrs}, {"results", cJSON_Array, &results},
                  BODY_MEMBERS(body), {"blocks", cJSON_Array, &body.blocks});
@@ -196,7 +202,8 @@ void read_json(Graph *graph) {
     JsonReader reader = {json_parse(arena, graph->source), arena, graph, {arena, graph->dims}};
     const JsonDocument *document = &reader.document;
     const cJSON *version, *name, *opsets, *symbols, *attrs, *functions, *entry, *rules;
-    Body body;
+    graph->source_record = arena_copy(arena, document, sizeof *document);
+    Body body = {.object = document->root};
     READ_MEMBERS(&reader, document->root, {"version", cJSON_Number, &version},
                  {"name", cJSON_String, &name}, {"opsets", cJSON_Object, &opsets},
                  {"symbols", cJSON_Array, &symbols}, {"attrs", cJSON_Object, &attrs},

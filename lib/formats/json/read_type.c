@@ -205,6 +205,7 @@ const Tensor *json_read_tensor(JsonReader *reader, const cJSON *object, Declarat
         json_refuse(&reader->document, object, "a constant needs a `dtype` and a `shape`");
     Tensor *tensor = arena_new(reader->arena, Tensor);
     tensor->type = type;
+    tensor->source.record = object;
     if (!declaration.value)
         return tensor;
     if (!type->is_static)

@@ -1,8 +1,6 @@
 // The whole text: modules, functions, and the names by which functions are called.
 #include "formats/mlir/parser.h"
 
-#include <stdlib.h>
-
 // Functions and modules
 
 static void read_symbol_name(MlirParser *parser) {
@@ -112,10 +110,19 @@ static bool read_generic_signature(MlirParser *parser) {
     parser->results.count = draft->results;
     bool has_read = scan_try(parser, read_function_type, NULL);
     parser->cursor = end;
-    Values inputs = draft->regions ? draft->regions->inputs : (Values){0};
-    for (int i = 0; i < inputs.count && draft->arguments + i < parser->arguments.count; i++)
-        mention(parser, inputs.items[i], parser->arguments.items[draft->arguments + i].written);
     return has_read;
+}
+
+// NULL unless the generic form's signature has a type for each input.
+static const Span *parameter_types(MlirParser *parser, const Function *function) {
+    const Draft *draft = parser->draft;
+    int count = function->body.inputs.count;
+    if (!draft->signature || draft->arguments + (size_t)count > parser->arguments.count)
+        return NULL;
+    Span *types = arena_raw_array(parser->arena, Span, count);
+    for (int i = 0; i < count; i++)
+        types[i] = span_of_type(parser->arguments.items[draft->arguments + i].written, draft->line);
+    return types;
 }
 
 static Str string_attr(const MlirParser *parser, const char *name) {
@@ -155,13 +162,14 @@ static void add_results(MlirParser *parser, Function *function) {
     size_t first = parser->draft->results;
     function->result_count = (int)(parser->results.count - first);
     function->result_types = arena_raw_array(parser->arena, const Type *, function->result_count);
+    Span *places = arena_raw_array(parser->arena, Span, function->result_count);
     for (int i = 0; i < function->result_count; i++) {
         Written written = parser->results.items[first + (size_t)i];
         function->result_types[i] = written.type;
-        if (parser->mentions)
-            array_push(parser->arena, parser->mentions,
-                       (Mention){written.begin, written.end, 0, function->id, (uint32_t)i, true});
+        places[i] = span_of_type(written, function->span.line);
     }
+    MlirFunction source = {parameter_types(parser, function), places};
+    function->source.record = arena_copy(parser->arena, &source, sizeof source);
 }
 
 void add_function(MlirParser *parser, const char *end, bool is_broken) {
@@ -183,7 +191,7 @@ void add_function(MlirParser *parser, const char *end, bool is_broken) {
         function->body = *body;
         function->body.next = NULL;
     } else {
-        function->body.inputs = draft_arguments(parser);
+        function->body.inputs = draft_arguments(parser, NULL);
     }
     if (!is_broken)
         add_results(parser, function);
@@ -266,13 +274,12 @@ static void refuse_what_is_no_text(const Graph *graph) {
         give_up(budget, SHAPED_LIMIT, "the MLIR text is past the size limit of 4 GiB");
 }
 
-static void read_text(Graph *graph, const MlirSyntax *const *syntaxes, Mentions *mentions) {
+void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
     refuse_what_is_no_text(graph);
     MlirParser *parser = arena_new(graph->arena, MlirParser);
     parser->graph = graph;
     parser->arena = graph->arena;
     parser->syntaxes = syntaxes;
-    parser->mentions = mentions;
     parser->begin = parser->line_begin = graph->source.size ? graph->source.data : "";
     parser->end = parser->begin + graph->source.size;
     parser->line = 1;
@@ -294,28 +301,12 @@ static void read_text(Graph *graph, const MlirSyntax *const *syntaxes, Mentions 
         nameless = new_function(parser, (Str){0}, top->first->span, false);
         nameless->span.end = top->last->span.end;
         nameless->body = *top;
+        nameless->body.source.record =
+            arena_copy(parser->arena, &(MlirBlock){nameless->span.end}, sizeof(MlirBlock));
         nameless->has_body = true;
     }
     graph->entry = choose_entry(graph, nameless);
     for (size_t i = 0; parser->needs_linking && i < graph->functions.count; i++)
         link_calls(parser, &graph->functions.items[i]->body,
                    parser->function_places.items[i].module);
-}
-
-void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
-    read_text(graph, syntaxes, NULL);
-}
-
-static int compare_mentions(const void *a, const void *b) {
-    uint32_t first = ((const Mention *)a)->begin, second = ((const Mention *)b)->begin;
-    return (first > second) - (first < second);
-}
-
-Mentions mlir_mentions(const Graph *graph, const MlirSyntax *const *syntaxes) {
-    Mentions mentions = {0};
-    Graph *again = graph_new(graph->arena, graph->format, graph->source);
-    read_text(again, syntaxes, &mentions);
-    if (mentions.count)
-        qsort(mentions.items, mentions.count, sizeof(Mention), compare_mentions);
-    return mentions;
 }

@@ -222,7 +222,7 @@ __attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, co
     op->is_broken = true;
 }
 
-static void add_inputs(MlirParser *parser, Op *op, Span *places) {
+static void add_inputs(MlirParser *parser, Op *op, Span *places, Span *types) {
     for (int i = 0; i < op->inputs.count; i++) {
         Use *use = &parser->uses.items[parser->draft->uses + (size_t)i];
         if (!use->value)
@@ -231,7 +231,7 @@ static void add_inputs(MlirParser *parser, Op *op, Span *places) {
             settle_type(parser, op, use);
         op->inputs.items[i] = use->value;
         places[i] = use->span;
-        mention(parser, use->value, use->written);
+        types[i] = span_of_type(use->written, op->span.line);
     }
 }
 
@@ -250,8 +250,7 @@ static void add_outputs(MlirParser *parser, Op *op, Span *places) {
         Value *value = op->outputs.items[i] = graph_new_value(parser->graph, (Str){0}, op);
         value->written = written.type;
         value->span = (Span){op->span.begin, op->span.begin, op->span.line};
-        places[i] = (Span){written.begin, written.end, written.end ? op->span.line : 0};
-        mention(parser, value, written);
+        places[i] = span_of_type(written, op->span.line);
     }
     Value **values = op->outputs.items;
     for (size_t i = draft->names; i < parser->names.count; i++) {
@@ -294,17 +293,17 @@ static void add_op(MlirParser *parser, const char *end) {
     size_t inputs = parser->uses.count - draft->uses;
     size_t count = inputs + parser->results.count - draft->results;
     OpPlaces *places =
-        arena_alloc(parser->arena, sizeof *places + count * (sizeof(Value *) + sizeof(Span)));
+        arena_alloc(parser->arena, sizeof *places + count * sizeof(Value *) + (count + inputs) * sizeof(Span));
     Value **values = (Value **)(places + 1);
     Span *spans = (Span *)(values + count);
-    *places = (OpPlaces){spans, spans + inputs};
+    *places = (OpPlaces){spans, spans + inputs, spans + count};
     op->places = places;
     op->span = (Span){scan_offset(parser, draft->begin), scan_offset(parser, end), draft->line};
     op->inputs = (Values){values, (int)inputs};
     op->outputs = (Values){values + inputs, (int)(count - inputs)};
     op->attrs = draft_attrs(parser);
     op->regions = draft->regions;
-    add_inputs(parser, op, spans);
+    add_inputs(parser, op, spans, spans + count);
     add_outputs(parser, op, spans + inputs);
     region_append(parser->block, op);
     if (draft->form && (draft->form->flags & SYNTAX_TERMINATOR))

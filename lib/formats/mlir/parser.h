@@ -5,7 +5,7 @@
 // broken op and goes on at the next; see region.c.
 #pragma once
 
-#include "formats/mlir/mentions.h"
+#include "formats/mlir/source.h"
 #include "formats/mlir/syntax.h"
 
 typedef struct Cursor {
@@ -117,7 +117,6 @@ struct MlirParser {
     Graph *graph;
     Arena *arena;
     const MlirSyntax *const *syntaxes;
-    Mentions *mentions; // NULL unless they are wanted
 
     jmp_buf *escape;
     Failure failure;
@@ -419,10 +418,8 @@ Attrs draft_attrs(MlirParser *parser);
 // How many results the names before the `=` stand for.
 size_t draft_named_results(const MlirParser *parser);
 
-static inline void mention(MlirParser *parser, const Value *value, Written written) {
-    if (parser->mentions && written.end)
-        array_push(parser->arena, parser->mentions,
-                   (Mention){written.begin, written.end, .value = value->id});
+static inline Span span_of_type(Written written, uint32_t line) {
+    return (Span){written.begin, written.end, written.end ? line : 0};
 }
 
 // unknown.c
@@ -441,8 +438,9 @@ void read_region(MlirParser *parser);
 // Reads ops into parser->block, and further blocks, up to a `}` or the end.
 void read_blocks(MlirParser *parser, bool is_top_level);
 Region *draft_add_region(MlirParser *parser);
-// Values for the arguments that the draft has so far.
-Values draft_arguments(MlirParser *parser);
+// Values for the arguments that the draft has so far. `types` gets the places of their types, and
+// may be NULL.
+Values draft_arguments(MlirParser *parser, Span *types);
 // Makes them the inputs of parser->block.
 void define_arguments(MlirParser *parser);
 

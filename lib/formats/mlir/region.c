@@ -71,7 +71,7 @@ int mlir_index_arguments(MlirParser *parser) {
     return count;
 }
 
-Values draft_arguments(MlirParser *parser) {
+Values draft_arguments(MlirParser *parser, Span *types) {
     size_t first = parser->draft->arguments, count = parser->arguments.count - first;
     Value **values = arena_raw_array(parser->arena, Value *, count);
     for (size_t i = 0; i < count; i++) {
@@ -81,16 +81,27 @@ Values draft_arguments(MlirParser *parser) {
         values[i] = graph_new_value(parser->graph, scan_text_of(parser, argument.span), NULL);
         values[i]->written = argument.written.type;
         values[i]->span = argument.span;
-        mention(parser, values[i], argument.written);
+        if (types)
+            types[i] = span_of_type(argument.written, argument.span.line);
     }
     return (Values){values, (int)count};
 }
 
 void define_arguments(MlirParser *parser) {
-    Values inputs = parser->block->inputs = draft_arguments(parser);
+    size_t count = parser->arguments.count - parser->draft->arguments;
+    MlirBlock *source = arena_alloc(parser->arena, sizeof *source + count * sizeof(Span));
+    source->end = scan_offset(parser, parser->cursor.last_end);
+    parser->block->source.record = source;
+    Values inputs = parser->block->inputs = draft_arguments(parser, source->argument_types);
     for (int i = 0; i < inputs.count; i++)
         if (inputs.items[i]->name.size)
             names_define(parser, inputs.items[i]->span, &inputs.items[i], 1);
+}
+
+static void end_block(MlirParser *parser) {
+    MlirBlock *source = (MlirBlock *)parser->block->source.record;
+    if (source)
+        source->end = scan_offset(parser, parser->cursor.last_end);
 }
 
 // `^name(arguments):`
@@ -98,6 +109,7 @@ static void read_label(MlirParser *parser, Body *body) {
     if (body->is_top_level)
         mlir_fail(parser, "an op");
     if (!body->may_label_first_block) {
+        end_block(parser);
         parser->block = parser->block->next_block = arena_new(parser->arena, Region);
         parser->later_blocks += !body->is_past_first_block;
         body->is_past_first_block = true;
@@ -198,6 +210,7 @@ void read_blocks(MlirParser *parser, bool is_top_level) {
         recover(parser);
         drop_draft(parser);
     }
+    end_block(parser);
     parser->escape = outer_escape;
     parser->draft = outer_draft;
     settle_successors(parser, &body, first_successor);

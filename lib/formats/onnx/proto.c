@@ -1,16 +1,24 @@
 #include "formats/onnx/proto.h"
 
+#include "formats/declared.h"
 #include "formats/onnx/dtype.h"
 
 #include <pb_encode.h>
 
 enum { LONGEST_VARINT = 10 };
 
-static void put_varint(Buffer *out, uint64_t number) {
+static void put_long_varint(Buffer *out, uint64_t number) {
     pb_ostream_t stream =
         pb_ostream_from_buffer((pb_byte_t *)buffer_reserve(out, LONGEST_VARINT), LONGEST_VARINT);
     pb_encode_varint(&stream, number);
     out->size += stream.bytes_written;
+}
+
+static inline void put_varint(Buffer *out, uint64_t number) {
+    if (number < 0x80)
+        put_char(out, (char)number);
+    else
+        put_long_varint(out, number);
 }
 
 void put_number_field(Buffer *out, uint32_t tag, int64_t number) {
@@ -49,12 +57,15 @@ static void keep_fields(const OnnxTypeWriter *writer, Str old, uint32_t replaced
 
 #define FIELD_BIT(tag) (UINT32_C(1) << ((tag) >> 3))
 
-static void put_dimension(const OnnxTypeWriter *writer, Dim dim, Str old) {
+static void put_dimension(const OnnxTypeWriter *writer, Dim dim, Str old, bool prefers_old_name) {
     Buffer *out = writer->out;
     size_t start = begin_message(out, SHAPE_DIMENSION);
-    const Str *spelling = map_get(&writer->spellings, KEY_OF(dim));
+    const Str *spelling = dim_is_int(dim) ? NULL : map_get(&writer->spellings, KEY_OF(dim));
+    Str old_name = prefers_old_name ? wire_find(writer->wire, old, DIMENSION_PARAM).bytes : (Str){0};
     if (dim_is_int(dim) && dim >= 0) {
         put_number_field(out, DIMENSION_VALUE, dim);
+    } else if (old_name.size && (!dim_is_known(dim) || declared_is_name(old_name))) {
+        put_bytes_field(out, DIMENSION_PARAM, old_name);
     } else if (spelling) {
         put_bytes_field(out, DIMENSION_PARAM, *spelling);
     } else if (dim_is_known(dim) && !dim_is_int(dim)) {
@@ -62,23 +73,25 @@ static void put_dimension(const OnnxTypeWriter *writer, Dim dim, Str old) {
         put_dim(out, writer->dims, dim);
         end_message(out, text);
     }
-    bool keeps_name = writer->keeps_names && !dim_is_known(dim);
-    keep_fields(writer, old,
-                FIELD_BIT(DIMENSION_VALUE) | (keeps_name ? 0 : FIELD_BIT(DIMENSION_PARAM)));
+    keep_fields(writer, old, FIELD_BIT(DIMENSION_VALUE) | FIELD_BIT(DIMENSION_PARAM));
     end_message(out, start);
+}
+
+static Str old_message(const OnnxTypeWriter *writer, Str holder, uint32_t tag) {
+    return wire_merged(writer->wire, writer->out->arena, holder, tag);
 }
 
 static void put_tensor_type(const OnnxTypeWriter *writer, const Type *type, Str old) {
     put_number_field(writer->out, TENSOR_TYPE_ELEMENT, dtype_to_onnx(type->dtype));
     if (type->shape.rank >= 0) {
-        Str old_shape = wire_find(writer->wire, old, TENSOR_TYPE_SHAPE).bytes, rest = old_shape;
+        Str old_shape = old_message(writer, old, TENSOR_TYPE_SHAPE), rest = old_shape;
         size_t start = begin_message(writer->out, TENSOR_TYPE_SHAPE);
         for (int axis = 0; axis < type->shape.rank; axis++) {
             Field field = {0};
             while (field.tag != SHAPE_DIMENSION && wire_next(writer->wire, &rest, &field))
                 continue;
             put_dimension(writer, type->shape.dims[axis],
-                          field.tag == SHAPE_DIMENSION ? field.bytes : str_of(""));
+                          field.tag == SHAPE_DIMENSION ? field.bytes : str_of(""), writer->named_axes >> axis & 1);
         }
         keep_fields(writer, old_shape, FIELD_BIT(SHAPE_DIMENSION));
         end_message(writer->out, start);
@@ -86,18 +99,17 @@ static void put_tensor_type(const OnnxTypeWriter *writer, const Type *type, Str 
     keep_fields(writer, old, FIELD_BIT(TENSOR_TYPE_ELEMENT) | FIELD_BIT(TENSOR_TYPE_SHAPE));
 }
 
-// A TypeProto, as the field `tag` in place of that field of `old_holder`.
-static void put_type_field(const OnnxTypeWriter *writer, uint32_t tag, const Type *type,
+void put_type_field(const OnnxTypeWriter *writer, uint32_t tag, const Type *type,
                            Str old_holder) {
     Buffer *out = writer->out;
-    Str old = wire_find(writer->wire, old_holder, tag).bytes;
+    Str old = old_message(writer, old_holder, tag);
     bool is_sparse = wire_find(writer->wire, old, TYPE_OF_SPARSE_TENSOR).tag != 0;
     uint32_t kind = type->kind == TYPE_SEQUENCE   ? TYPE_OF_SEQUENCE
                     : type->kind == TYPE_OPTIONAL ? TYPE_OF_OPTIONAL
                     : type->kind == TYPE_MAP      ? TYPE_OF_MAP
                     : is_sparse                   ? TYPE_OF_SPARSE_TENSOR
                                                   : TYPE_OF_TENSOR;
-    Str old_kind = wire_find(writer->wire, old, kind).bytes;
+    Str old_kind = old_message(writer, old, kind);
     size_t outer = begin_message(out, tag), inner = begin_message(out, kind);
     if (type_has_elements(type)) {
         put_tensor_type(writer, type, old_kind);
@@ -127,7 +139,8 @@ bool onnx_can_declare(const Type *type) {
 void put_value_info(OnnxTypeWriter *writer, uint32_t tag, Str name, const Type *type, Str old) {
     size_t start = begin_message(writer->out, tag);
     put_bytes_field(writer->out, VALUE_NAME, name);
-    put_type_field(writer, VALUE_TYPE, type, old);
-    keep_fields(writer, old, FIELD_BIT(VALUE_NAME) | FIELD_BIT(VALUE_TYPE));
+    if (type)
+        put_type_field(writer, VALUE_TYPE, type, old);
+    keep_fields(writer, old, FIELD_BIT(VALUE_NAME) | (type ? FIELD_BIT(VALUE_TYPE) : 0));
     end_message(writer->out, start);
 }

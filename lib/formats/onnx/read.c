@@ -3,9 +3,6 @@
 #include "formats/read.h"
 #include "formats/onnx/reader.h"
 
-// From here on, an initializer that is also an input is only that input's default.
-enum { IR_WITH_DEFAULTS = 4 };
-
 // The parts of a GraphProto or a FunctionProto. A function's inputs and outputs are bare names.
 typedef struct Body {
     Messages nodes, inputs, outputs, value_infos, initializers, sparse_initializers;
@@ -50,7 +47,7 @@ static const OpKind *find_kind(OnnxReader *reader, Str domain, Str op_type, Str 
     return *slot;
 }
 
-static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *region);
+static void read_graph(OnnxReader *reader, Names *outer, Messages parts, Region *region);
 
 // Reads the subgraphs that were queued from `first` on.
 static void read_regions(OnnxReader *reader, Names *names, Op *op, size_t first) {
@@ -59,7 +56,7 @@ static void read_regions(OnnxReader *reader, Names *names, Op *op, size_t first)
         Subgraph subgraph = reader->subgraphs.items[i];
         Region *region = arena_new(reader->arena, Region);
         region->name = subgraph.name;
-        read_graph(reader, names, subgraph.message, region);
+        read_graph(reader, names, subgraph.parts, region);
         end = op_add_region(op, end, region);
     }
     reader->subgraphs.count = first;
@@ -93,6 +90,7 @@ static Op *scan_node(OnnxReader *reader, Str message) {
 static Op *read_node(OnnxReader *reader, Names *names, Str message) {
     size_t first_output = reader->outputs.count, first_subgraph = reader->subgraphs.count;
     Op *op = scan_node(reader, message);
+    op->source.bytes = message;
     op->inputs = values_new(reader->arena, reader->inputs.count);
     for (int i = 0; i < op->inputs.count; i++) {
         op->inputs.items[i] = NULL;
@@ -115,13 +113,17 @@ static Op *read_node(OnnxReader *reader, Names *names, Str message) {
 // A ValueInfoProto: returns its name.
 static Str read_value_info(OnnxReader *reader, Str message, const Type **type) {
     Str name = {0};
-    *type = NULL;
-    for (Field field; wire_next(&reader->wire, &message, &field);) {
+    Str rest = message, written = {0};
+    int type_count = 0;
+    for (Field field; wire_next(&reader->wire, &rest, &field);) {
         if (field.tag == VALUE_NAME)
             name = field.bytes;
-        else if (field.tag == VALUE_TYPE)
-            *type = onnx_read_type(reader, field.bytes);
+        else if (field.tag == VALUE_TYPE && ++type_count)
+            written = field.bytes;
     }
+    if (type_count > 1)
+        written = wire_merged(&reader->wire, reader->arena, message, VALUE_TYPE);
+    *type = onnx_read_type(reader, written);
     return name;
 }
 
@@ -204,26 +206,32 @@ static void read_initializers(OnnxReader *reader, Names *names, const Body *body
         make_defaults_constant(region);
 }
 
-static Body scan_graph(OnnxReader *reader, Str message) {
-    Body body = {0};
+static void scan_graph(OnnxReader *reader, Str message, Body *body) {
     for (Field field; wire_next(&reader->wire, &message, &field);) {
-        Messages *list = field.tag == GRAPH_NODE                 ? &body.nodes
-                         : field.tag == GRAPH_INITIALIZER        ? &body.initializers
-                         : field.tag == GRAPH_VALUE_INFO         ? &body.value_infos
-                         : field.tag == GRAPH_INPUT              ? &body.inputs
-                         : field.tag == GRAPH_OUTPUT             ? &body.outputs
-                         : field.tag == GRAPH_SPARSE_INITIALIZER ? &body.sparse_initializers
+        Messages *list = field.tag == GRAPH_NODE                 ? &body->nodes
+                         : field.tag == GRAPH_INITIALIZER        ? &body->initializers
+                         : field.tag == GRAPH_VALUE_INFO         ? &body->value_infos
+                         : field.tag == GRAPH_INPUT              ? &body->inputs
+                         : field.tag == GRAPH_OUTPUT             ? &body->outputs
+                         : field.tag == GRAPH_SPARSE_INITIALIZER ? &body->sparse_initializers
                                                                  : NULL;
         if (list)
             array_push(reader->arena, list, field.bytes);
     }
-    return body;
 }
 
-static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *region) {
-    Body body = scan_graph(reader, message);
+static void close_body(Names *names, Messages parts, Region *region) {
+    names_close(names, region);
+    OnnxBlock source = {parts, names->values};
+    region->source.record = arena_copy(names->graph->arena, &source, sizeof source);
+}
+
+static void read_graph(OnnxReader *reader, Names *outer, Messages parts, Region *region) {
+    Body body = {0};
+    array_each (part, &parts) {
+        scan_graph(reader, *part, &body);
+    }
     Names names = open_body(outer, &body);
-    region->source = message;
     region->inputs = values_new(reader->arena, body.inputs.count);
     for (int i = 0; i < region->inputs.count; i++) {
         const Type *type;
@@ -240,7 +248,7 @@ static void read_graph(OnnxReader *reader, Names *outer, Str message, Region *re
         Str name = declare(reader, &names, body.outputs.items[i]);
         names_use(&names, &region->outputs.items[i], name, NULL);
     }
-    names_close(&names, region);
+    close_body(&names, parts, region);
 }
 
 // The first import of a domain that is read counts, so the model's come before its functions'.
@@ -266,7 +274,8 @@ static Function *add_function(OnnxReader *reader, Str message) {
 static void read_function(OnnxReader *reader, Names *outer, Str message) {
     Function *function = add_function(reader, message);
     Body body = {0};
-    Messages defaults = {0};
+    Messages parts = {0}, defaults = {0};
+    array_push(reader->arena, &parts, message);
     for (Field field; wire_next(&reader->wire, &message, &field);) {
         Messages *list = field.tag == FUNCTION_NODE         ? &body.nodes
                          : field.tag == FUNCTION_VALUE_INFO ? &body.value_infos
@@ -291,7 +300,7 @@ static void read_function(OnnxReader *reader, Names *outer, Str message) {
     region->outputs = values_new(reader->arena, body.outputs.count);
     for (int i = 0; i < region->outputs.count; i++)
         names_use(&names, &region->outputs.items[i], body.outputs.items[i], NULL);
-    names_close(&names, region);
+    close_body(&names, parts, region);
 }
 
 void read_onnx(Graph *graph, const char *folder) {
@@ -317,9 +326,8 @@ void read_onnx(Graph *graph, const char *folder) {
         else if (field.tag == MODEL_GRAPH || field.tag == MODEL_FUNCTION)
             array_push(arena, field.tag == MODEL_GRAPH ? &graphs : &functions, field.bytes);
     }
-    if (graphs.count != 1)
-        give_up(arena->budget, SHAPED_UNREADABLE, "not an ONNX model: it holds %s graph",
-                graphs.count ? "more than one" : "no");
+    if (graphs.count == 0)
+        give_up(arena->budget, SHAPED_UNREADABLE, "not an ONNX model: it holds no graph");
 
     // Of two imports of one domain, ONNX Runtime takes the last.
     for (size_t i = opsets.count; i-- > 0;)
@@ -329,7 +337,7 @@ void read_onnx(Graph *graph, const char *folder) {
     Names top = {graph, refuse, &reader};
     graph->entry = graph_add_function(graph, (Str){0});
     graph->entry->has_body = graph->entry->is_public = true;
-    read_graph(&reader, &top, graphs.items[0], &graph->entry->body);
+    read_graph(&reader, &top, graphs, &graph->entry->body);
     array_each (function, &functions) {
         read_function(&reader, &top, *function);
     }

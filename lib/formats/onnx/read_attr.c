@@ -1,8 +1,7 @@
 // ONNX's attributes.
 #include "formats/onnx/reader.h"
 
-// The field that holds the value, by AttributeProto.type.
-static const uint32_t value_fields[] = {
+const uint32_t onnx_attribute_fields[] = {
     [1] = ATTRIBUTE_FLOAT,          [2] = ATTRIBUTE_INT,
     [3] = ATTRIBUTE_STRING,         [4] = ATTRIBUTE_TENSOR,
     [5] = ATTRIBUTE_GRAPH,          [6] = ATTRIBUTE_FLOATS,
@@ -76,9 +75,17 @@ static Attr read_list(OnnxReader *reader, Str message, uint32_t tag) {
 }
 
 static void queue_subgraphs(OnnxReader *reader, Str message, Str name) {
-    for (Field field; wire_next(&reader->wire, &message, &field);)
+    Subgraph single = {name};
+    for (Field field; wire_next(&reader->wire, &message, &field);) {
+        Subgraph item = {name};
         if (field.tag == ATTRIBUTE_GRAPH || field.tag == ATTRIBUTE_GRAPHS)
-            array_push(reader->arena, &reader->subgraphs, (Subgraph){name, field.bytes});
+            array_push(reader->arena, field.tag == ATTRIBUTE_GRAPH ? &single.parts : &item.parts,
+                       field.bytes);
+        if (item.parts.count)
+            array_push(reader->arena, &reader->subgraphs, item);
+    }
+    if (single.parts.count)
+        array_push(reader->arena, &reader->subgraphs, single);
 }
 
 // False if the attribute holds graphs, or nothing.
@@ -86,6 +93,7 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
     Str name = {0}, reference = {0}, rest = message;
     Field value = {0};
     uint32_t tag = 0;
+    bool is_in_parts = false;
     reader->numbers.count = 0;
     for (Field field; wire_next(&reader->wire, &rest, &field);) {
         switch (field.tag) {
@@ -93,7 +101,7 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
             name = field.bytes;
             break;
         case ATTRIBUTE_KIND:
-            tag = field.number < COUNT_OF(value_fields) ? value_fields[field.number] : 0;
+            tag = field.number < COUNT_OF(onnx_attribute_fields) ? onnx_attribute_fields[field.number] : 0;
             break;
         case ATTRIBUTE_REFERENCE:
             reference = field.bytes;
@@ -109,8 +117,11 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
         case ATTRIBUTE_FLOAT:
         case ATTRIBUTE_STRING:
         case ATTRIBUTE_STRINGS:
-        case ATTRIBUTE_TENSOR:
         case ATTRIBUTE_GRAPH:
+            value = field;
+            break;
+        case ATTRIBUTE_TENSOR:
+            is_in_parts |= value.tag == ATTRIBUTE_TENSOR;
             value = field;
             break;
         default:
@@ -129,6 +140,8 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
                tag == ATTRIBUTE_SPARSE_TENSORS) {
         *attr = read_list(reader, message, tag);
     } else {
+        if (is_in_parts || tag == ATTRIBUTE_TYPE || tag == ATTRIBUTE_SPARSE_TENSOR)
+            value = (Field){tag, 0, wire_merged(&reader->wire, reader->arena, message, tag)};
         *attr = read_single(reader, tag,
                             value.tag == tag ? value : wire_find(&reader->wire, message, tag));
     }

@@ -58,8 +58,8 @@ static const void *read_typed_data(OnnxReader *reader, Str message, const Type *
     return bytes;
 }
 
-static const Tensor *new_tensor(OnnxReader *reader, const Type *type, const void *raw) {
-    Tensor tensor = {type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw};
+static Tensor *new_tensor(OnnxReader *reader, Str message, const Type *type, const void *raw) {
+    Tensor tensor = {type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw, {message}};
     return arena_copy(reader->arena, &tensor, sizeof tensor);
 }
 
@@ -84,13 +84,13 @@ const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {
     const Type *type = constant_type(reader, dtype, *name);
     size_t width = kept_width(reader->graph->types, type);
     if (width == 0)
-        return new_tensor(reader, type, NULL);
+        return new_tensor(reader, message, type, NULL);
     size_t size = width * (size_t)type->size;
     if (is_external && size)
-        return new_tensor(reader, type, onnx_read_external(reader, message, type, size));
+        return new_tensor(reader, message, type, onnx_read_external(reader, message, type, size));
     if (raw.size)
-        return new_tensor(reader, type, raw.size == size ? onnx_keep(reader, raw).data : NULL);
-    return new_tensor(reader, type, read_typed_data(reader, message, type, width));
+        return new_tensor(reader, message, type, raw.size == size ? onnx_keep(reader, raw).data : NULL);
+    return new_tensor(reader, message, type, read_typed_data(reader, message, type, width));
 }
 
 // Where stored element `item` goes, or -1. Indices are either flat or one for each axis.
@@ -126,13 +126,16 @@ static const void *densify(OnnxReader *reader, const Type *type, const Tensor *v
 const Tensor *onnx_read_sparse_tensor(OnnxReader *reader, Str message, Str *name) {
     const Wire *wire = &reader->wire;
     const Tensor *indices =
-        onnx_read_tensor(reader, wire_find(wire, message, SPARSE_INDICES).bytes, name);
+        onnx_read_tensor(reader, wire_merged(wire, reader->arena, message, SPARSE_INDICES), name);
     const Tensor *values =
-        onnx_read_tensor(reader, wire_find(wire, message, SPARSE_VALUES).bytes, name);
+        onnx_read_tensor(reader, wire_merged(wire, reader->arena, message, SPARSE_VALUES), name);
     reader->dims.count = 0;
-    for (Field field; wire_next(wire, &message, &field);)
+    Str rest = message;
+    for (Field field; wire_next(wire, &rest, &field);)
         if (field.tag == SPARSE_DIMS || field.tag == PACKED(SPARSE_DIMS))
             wire_numbers(wire, reader->arena, field, SPARSE_DIMS, &reader->dims);
     const Type *type = constant_type(reader, values->type->dtype, *name);
-    return new_tensor(reader, type, densify(reader, type, values, indices));
+    Tensor *tensor = new_tensor(reader, message, type, densify(reader, type, values, indices));
+    tensor->is_sparse = true;
+    return tensor;
 }

@@ -69,7 +69,7 @@ static const Type *read_type(OnnxReader *reader, Str message, size_t depth);
 
 static const Type *read_part(OnnxReader *reader, Str container, uint32_t tag, size_t depth) {
     budget_check_nesting(reader->wire.budget, depth + 1, "types");
-    return read_type(reader, wire_find(&reader->wire, container, tag).bytes, depth + 1);
+    return read_type(reader, wire_merged(&reader->wire, reader->arena, container, tag), depth + 1);
 }
 
 static const Type *read_map_type(OnnxReader *reader, Str message, size_t depth) {
@@ -78,23 +78,46 @@ static const Type *read_map_type(OnnxReader *reader, Str message, size_t depth) 
     return type_intern(reader->graph->types, &(Type){TYPE_MAP, key, shape_unknown(), 1, &value});
 }
 
+static bool is_kind_of_type(uint32_t tag) {
+    return tag == TYPE_OF_TENSOR || tag == TYPE_OF_SPARSE_TENSOR || tag == TYPE_OF_SEQUENCE ||
+           tag == TYPE_OF_OPTIONAL || tag == TYPE_OF_MAP || tag == TYPE_OF_OPAQUE;
+}
+
+// The last kind that is written counts. Its parts since any other kind are merged.
+static Field find_kind_of_type(OnnxReader *reader, Str message) {
+    Field kind = {0};
+    Str first = message, from = message;
+    int part_count = 0;
+    for (Field field; wire_next(&reader->wire, &message, &field); from = message) {
+        if (!is_kind_of_type(field.tag))
+            continue;
+        part_count = field.tag == kind.tag ? part_count + 1 : 1;
+        first = part_count == 1 ? from : first;
+        kind = field;
+    }
+    if (part_count > 1)
+        kind.bytes = wire_merged(&reader->wire, reader->arena, first, kind.tag);
+    return kind;
+}
+
 static const Type *read_type(OnnxReader *reader, Str message, size_t depth) {
     TypeTable *types = reader->graph->types;
-    const Type *type = types->unknown;
-    for (Field field; wire_next(&reader->wire, &message, &field);) {
-        if (field.tag == TYPE_OF_TENSOR || field.tag == TYPE_OF_SPARSE_TENSOR)
-            type = read_tensor_type(reader, field.bytes);
-        else if (field.tag == TYPE_OF_SEQUENCE)
-            type = type_sequence(types, read_part(reader, field.bytes, CONTAINER_ITEM, depth),
-                                 DIM_UNKNOWN);
-        else if (field.tag == TYPE_OF_OPTIONAL)
-            type = type_optional(types, read_part(reader, field.bytes, CONTAINER_ITEM, depth));
-        else if (field.tag == TYPE_OF_MAP)
-            type = read_map_type(reader, field.bytes, depth);
-        else if (field.tag == TYPE_OF_OPAQUE)
-            type = read_opaque_type(reader, field.bytes);
+    Field kind = find_kind_of_type(reader, message);
+    switch (kind.tag) {
+    case TYPE_OF_TENSOR:
+    case TYPE_OF_SPARSE_TENSOR:
+        return read_tensor_type(reader, kind.bytes);
+    case TYPE_OF_SEQUENCE:
+        return type_sequence(types, read_part(reader, kind.bytes, CONTAINER_ITEM, depth), DIM_UNKNOWN);
+    case TYPE_OF_OPTIONAL:
+        return type_optional(types, read_part(reader, kind.bytes, CONTAINER_ITEM, depth));
+    case TYPE_OF_MAP:
+        return read_map_type(reader, kind.bytes, depth);
+    case TYPE_OF_OPAQUE:
+        return read_opaque_type(reader, kind.bytes);
+    default:
+        return types->unknown;
     }
-    return type;
 }
 
 const Type *onnx_read_type(OnnxReader *reader, Str message) {

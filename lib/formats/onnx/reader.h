@@ -3,13 +3,12 @@
 
 #include "formats/declared.h"
 #include "formats/names.h"
-#include "formats/onnx/wire.h"
-
-typedef Array(Str) Messages;
+#include "formats/onnx/source.h"
 
 // A graph that an attribute holds.
 typedef struct Subgraph {
-    Str name, message;
+    Str name;
+    Messages parts; // see OnnxBlock
 } Subgraph;
 
 typedef struct OnnxReader {

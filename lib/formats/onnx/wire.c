@@ -1,6 +1,7 @@
 #include "formats/onnx/wire.h"
 
 #include "support/array.h"
+#include "support/buffer.h"
 
 #include <pb_decode.h>
 
@@ -67,4 +68,20 @@ void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag, Num
         rest = str_slice(rest, wire_decode(wire, rest, tag, &field), rest.size);
         array_push(arena, out, field.number);
     }
+}
+
+Str wire_merged(const Wire *wire, Arena *arena, Str message, uint32_t tag) {
+    Str first = {0};
+    Buffer joined = {arena};
+    for (Field field; wire_next(wire, &message, &field);) {
+        if (field.tag != tag)
+            continue;
+        if (first.size == 0) {
+            first = field.bytes;
+            continue;
+        }
+        put_str(&joined, joined.size ? (Str){0} : first);
+        put_str(&joined, field.bytes);
+    }
+    return joined.size ? (Str){joined.data, joined.size} : first;
 }

@@ -122,3 +122,7 @@ typedef struct Numbers {
 
 // Appends the number that `field` holds, or all of them if it is packed. `tag` is the unpacked one.
 void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag, Numbers *out);
+
+// The message in the field `tag`, or an empty one. Protobuf merges a message that is written in
+// several parts, which is the same as joining their bytes.
+Str wire_merged(const Wire *wire, Arena *arena, Str message, uint32_t tag);

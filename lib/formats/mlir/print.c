@@ -1,0 +1,289 @@
+// Patches MLIR text for the edits to its ops: their places, operands, names and types.
+#include "formats/print.h"
+
+#include "formats/mlir/printer.h"
+
+void refuse_edit(const MlirPrinter *printer, uint32_t line, const char *what) {
+    give_up(printer->arena->budget, SHAPED_USAGE, "line %u: the MLIR text has no place for %s", line, what);
+}
+
+static bool has_text(const Op *op) {
+    return op->places != NULL;
+}
+
+// Types
+
+// What a type's text becomes, or `data` is NULL if it stays.
+typedef struct Retyping {
+    Span span;
+    Str text;
+} Retyping;
+
+static Retyping retype(const MlirPrinter *printer, Span span, const Type *old, const Type *type) {
+    bool stays = old == type || !span.end;
+    return (Retyping){span, stays ? (Str){0} : retyped_text(printer, text_at(printer, span), old, type)};
+}
+
+static void patch_type(MlirPrinter *printer, Span span, const Type *old, const Type *type) {
+    Retyping change = retype(printer, span, old, type);
+    if (change.text.data)
+        patch_text(printer, text_at(printer, span), change.text);
+}
+
+static void patch_argument_types(MlirPrinter *printer, const Region *block, const Span *types) {
+    Values arguments = read_arguments_of(block);
+    for (int i = 0; types && i < arguments.count; i++)
+        patch_type(printer, types[i], read_type_of(printer->graph, arguments.items[i]),
+                   arguments.items[i]->written);
+}
+
+// Mention `index` of an op: its operands come first, and then its results.
+static Retyping retype_mention(const MlirPrinter *printer, const Op *op, int index) {
+    const Graph *graph = printer->graph;
+    if (index < op->inputs.count) {
+        const Value *value = op->inputs.items[index], *old = read_inputs_of(graph, op).items[index];
+        return value && old ? retype(printer, op->places->input_types[index], read_type_of(graph, old), value->written)
+                            : (Retyping){0};
+    }
+    const Value *result = op->outputs.items[index - op->inputs.count];
+    Span span = op->places->output_types[index - op->inputs.count];
+    if (result && !span.end && result->written != read_type_of(graph, result))
+        refuse_edit(printer, op->span.line, "another type of this op's result");
+    return result ? retype(printer, span, read_type_of(graph, result), result->written) : (Retyping){0};
+}
+
+static bool has_new_types(const Graph *graph, const Op *op) {
+    Values read = read_inputs_of(graph, op);
+    for (int i = 0; i < op->inputs.count; i++)
+        if (op->inputs.items[i] && read.items[i] && op->inputs.items[i]->written != read_type_of(graph, read.items[i]))
+            return true;
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i] && op->outputs.items[i]->written != read_type_of(graph, op->outputs.items[i]))
+            return true;
+    return false;
+}
+
+// `stablehlo.add %a, %b : type` writes one type for three values. If they come to differ, the op
+// takes a whole signature, as every op may whose short form is only a convenience.
+static void patch_op_types(MlirPrinter *printer, const Op *op) {
+    int count = op->inputs.count + op->outputs.count;
+    Retyping *changes = arena_raw_array(printer->arena, Retyping, count);
+    Span all = {UINT32_MAX, 0};
+    bool disagree = false;
+    for (int i = 0; i < count; i++) {
+        Retyping change = changes[i] = retype_mention(printer, op, i);
+        if (!change.span.end)
+            continue;
+        // Only a mention that is not past all those so far can share its text with one of them.
+        for (int j = 0; change.span.begin < all.end && j < i; j++) {
+            budget_spend(printer->arena->budget, 1);
+            if (changes[j].span.end && changes[j].span.begin == change.span.begin) {
+                disagree |= !str_equal(changes[j].text, change.text);
+                break;
+            }
+        }
+        all.begin = change.span.begin < all.begin ? change.span.begin : all.begin;
+        all.end = change.span.end > all.end ? change.span.end : all.end;
+    }
+    if (disagree && (op->regions || op->outputs.count != 1))
+        refuse_edit(printer, op->span.line, "different types where this op writes one");
+    if (disagree) {
+        Buffer signature = {printer->arena};
+        put_mlir_signature(printer, &signature, op);
+        patch_text(printer, text_at(printer, all), buffer_str(&signature));
+    }
+    for (int i = 0; i < count && !disagree; i++)
+        if (changes[i].text.data)
+            patch_text(printer, text_at(printer, changes[i].span), changes[i].text);
+}
+
+// Names
+
+// `%a, %b:2 =`, where the last two are named `%b#0` and `%b#1`.
+static void put_result_names(const MlirPrinter *printer, Buffer *out, const Op *op) {
+    for (int i = 0; i < op->outputs.count; i++) {
+        if (!op->outputs.items[i])
+            refuse_edit(printer, op->span.line, "new names beside a result that is left out");
+        Str name = op->outputs.items[i]->name;
+        const char *mark = memchr(name.data, '#', name.size);
+        int count = 1;
+        while (mark && i + 1 < op->outputs.count && op->outputs.items[i + 1] &&
+               memchr(op->outputs.items[i + 1]->name.data, '#', op->outputs.items[i + 1]->name.size) &&
+               !str_ends_with(op->outputs.items[i + 1]->name, "#0"))
+            count++, i++;
+        put_str(out, mark ? str_slice(name, 0, (size_t)(mark - name.data)) : name);
+        if (mark) {
+            put_char(out, ':');
+            put_int(out, count);
+        }
+        put_text(out, i + 1 < op->outputs.count ? ", " : " =");
+    }
+}
+
+static void patch_names(MlirPrinter *printer, const Op *op) {
+    const Graph *graph = printer->graph;
+    bool is_renamed = false;
+    for (int i = 0; i < op->outputs.count; i++)
+        is_renamed |= value_changes(graph, op->outputs.items[i])->is_renamed;
+    if (is_renamed) {
+        Str text = text_at(printer, op->span);
+        const char *equals = text.data[0] == '%' ? memchr(text.data, '=', text.size) : NULL;
+        Buffer names = {printer->arena};
+        put_result_names(printer, &names, op);
+        put_text(&names, equals ? "" : " ");
+        patch_text(printer, (Str){text.data, equals ? (size_t)(equals - text.data) + 1 : 0}, buffer_str(&names));
+    }
+    for (int i = 0; i < op->inputs.count; i++) {
+        if (!use_has_new_name(graph, op->inputs, op_changes(graph, op)->read_inputs, i))
+            continue;
+        if (!op->inputs.items[i])
+            refuse_edit(printer, op->span.line, "an operand that is left out");
+        patch_text(printer, text_at(printer, op->places->uses[i]), op->inputs.items[i]->name);
+    }
+}
+
+// Ops
+
+static void patch_region(MlirPrinter *printer, const Region *region);
+
+static void patch_op(MlirPrinter *printer, const Op *op) {
+    patch_names(printer, op);
+    if (has_new_types(printer->graph, op))
+        patch_op_types(printer, op);
+    if (op_changes(printer->graph, op)->attrs.count)
+        patch_mlir_attrs(printer, op);
+    for (const Region *region = op->regions; region; region = region->next)
+        patch_region(printer, region);
+}
+
+static void put_new_op(const MlirPrinter *printer, Buffer *out, const Op *op) {
+    put_result_names(printer, out, op);
+    put_text(out, op->outputs.count ? " \"" : "\"");
+    put_str(out, op->kind->name);
+    put_text(out, "\"(");
+    for (int i = 0; i < op->inputs.count; i++) {
+        if (!op->inputs.items[i])
+            refuse_edit(printer, 0, "an operand that is left out");
+        put_text(out, i ? ", " : "");
+        put_str(out, op->inputs.items[i]->name);
+    }
+    put_char(out, ')');
+    for (int i = 0; i < op->attrs.count; i++) {
+        put_text(out, i ? ", " : " {");
+        put_mlir_entry(printer, out, op, &op->attrs.items[i]);
+    }
+    put_text(out, op->attrs.count ? "} : " : " : ");
+    put_mlir_signature(printer, out, op);
+}
+
+static void put_displaced_op(MlirPrinter *printer, Buffer *out, const Op *op) {
+    if (!has_text(op)) {
+        put_new_op(printer, out, op);
+        return;
+    }
+    Patches outer = printer->patches;
+    printer->patches = (Patches){0};
+    patch_op(printer, op);
+    put_patched(out, text_at(printer, op->span), &printer->patches);
+    printer->patches = outer;
+}
+
+// Blocks
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+// The blanks that end at `offset`.
+static Str blanks_before(Str source, size_t offset) {
+    size_t begin = offset;
+    while (begin > 0 && is_blank(source.data[begin - 1]))
+        begin--;
+    return str_slice(source, begin, offset);
+}
+
+// If the op has its lines to itself, they go with it. A comment after it stays.
+static void erase_text(MlirPrinter *printer, const Op *op) {
+    Str source = printer->graph->source;
+    size_t begin = op->span.begin, end = op->span.end, line = begin - blanks_before(source, begin).size;
+    bool ends_line = end == source.size || source.data[end] == '\n' || source.data[end] == '\r';
+    if (ends_line && line > 0 && source.data[line - 1] == '\n')
+        begin = line - 1 - (line > 1 && source.data[line - 2] == '\r');
+    patch_text(printer, str_slice(source, begin, end), (Str){0});
+}
+
+// Inserts the displaced ops from `first` up to `anchor`: before that op, or else at the block's end.
+static void insert_ops(MlirPrinter *printer, const Region *block, const Op *first, const Op *anchor) {
+    const MlirBlock *place = block->source.record;
+    Str source = printer->graph->source;
+    if (!place)
+        refuse_edit(printer, first->span.line, "an op in a region that a pretty form implies");
+    Str indent = anchor ? blanks_before(source, anchor->span.begin) : str_of("    ");
+    Buffer text = {printer->arena};
+    for (const Op *op = first; op != anchor; op = op->next) {
+        if (!op_changes(printer->graph, op)->is_displaced)
+            continue;
+        if (!anchor) {
+            put_text(&text, printer->newline);
+            put_str(&text, indent);
+        }
+        put_displaced_op(printer, &text, op);
+        if (anchor) {
+            put_text(&text, printer->newline);
+            put_str(&text, indent);
+        }
+    }
+    patch_text(printer, (Str){source.data + (anchor ? anchor->span.begin : place->end), 0}, buffer_str(&text));
+}
+
+static void patch_block(MlirPrinter *printer, const Region *block) {
+    const MlirBlock *source = block->source.record;
+    patch_argument_types(printer, block, source ? source->argument_types : NULL);
+    array_each (departed, &block_changes(block)->departed) {
+        if (has_text(*departed))
+            erase_text(printer, *departed);
+    }
+    const Op *waiting = NULL; // the first of the displaced ops since the last one in its place
+    region_each_op (op, block) {
+        if (op_changes(printer->graph, op)->is_displaced) {
+            waiting = waiting ? waiting : op;
+        } else if (has_text(op)) {
+            if (waiting)
+                insert_ops(printer, block, waiting, op);
+            waiting = NULL;
+            patch_op(printer, op);
+        }
+    }
+    if (waiting)
+        insert_ops(printer, block, waiting, NULL);
+    if (block->constants.count)
+        refuse_edit(printer, 0, "a constant that is no op");
+}
+
+static void patch_region(MlirPrinter *printer, const Region *region) {
+    for (const Region *block = region; block; block = block->next_block)
+        patch_block(printer, block);
+}
+
+static void patch_function(MlirPrinter *printer, const Function *function) {
+    const MlirFunction *source = function->source.record;
+    const BlockChanges *changes = block_changes(&function->body);
+    if (changes->read_inputs.items)
+        patch_parameters(printer, function);
+    patch_argument_types(printer, &function->body, source ? source->parameter_types : NULL);
+    for (int i = 0; source && changes->read_result_types && i < function->result_count; i++)
+        patch_type(printer, source->result_types[i], changes->read_result_types[i], function->result_types[i]);
+    patch_region(printer, &function->body);
+}
+
+void print_mlir(Pieces *out, const Graph *graph) {
+    Str source = graph->source;
+    const char *newline = source.size ? memchr(source.data, '\n', source.size) : NULL;
+    MlirPrinter printer = {graph, out->arena, newline > source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
+    array_each (function, &graph->functions) {
+        patch_function(&printer, *function);
+    }
+    if (graph->changes && graph->changes->has_notes)
+        patch_notes(&printer);
+    apply_patches(out, source, &printer.patches);
+}

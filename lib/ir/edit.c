@@ -1,0 +1,356 @@
+// Edits to a graph's structure: its ops, uses, constants and inputs.
+#include "ir/editor.h"
+
+// `items` is never NULL, so that the copy tells a changed list from an unchanged one.
+static Values copy_values(Arena *arena, Values values) {
+    Value **items = arena_raw_array(arena, Value *, values.count + 1);
+    for (int i = 0; i < values.count; i++)
+        items[i] = values.items[i];
+    return (Values){items, values.count};
+}
+
+static void keep_as_read(Editor *editor, Values *read, Values values) {
+    if (!read->items)
+        *read = copy_values(editor->arena, values);
+}
+
+// A use in another block than the definition's may have a nearer value of that name in its way.
+static void make_visible(Editor *editor, const Value *value, const Region *user) {
+    if (!value)
+        return;
+    bool may_be_shadowed = !has_ssa_names(editor) && block_of_value(editor, value) != user;
+    if (may_be_shadowed || value->name.size == 0)
+        make_name_unique(editor, value);
+}
+
+static void make_all_visible(Editor *editor, Values values, const Region *user) {
+    for (int i = 0; i < values.count; i++)
+        make_visible(editor, values.items[i], user);
+}
+
+// Ops
+
+static void detach(Editor *editor, const Op *op) {
+    OpIndex index = *op_index(editor, op);
+    *(index.previous ? &index.previous->next : &index.block->first) = op->next;
+    *(op->next ? &op_index(editor, op->next)->previous : &index.block->last) = index.previous;
+    BlockChanges *block = &block_index(editor, index.block)->changes;
+    block->has_new_ops = true;
+    if (!change_op(editor, op)->is_displaced)
+        array_push(editor->arena, &block->departed, op);
+    change_op(editor, op)->is_displaced = true;
+}
+
+static void attach(Editor *editor, Op *op, Point point) {
+    index_graph(editor);
+    Region *block = (Region *)point.block;
+    Op **back = point.before ? &op_index(editor, point.before)->previous : &block->last;
+    Op *previous = *back;
+    op->next = (Op *)point.before;
+    *(previous ? &previous->next : &block->first) = *back = op;
+    block_index(editor, block)->changes.has_new_ops = true;
+    change_op(editor, op)->is_displaced = true;
+    index_op(editor, op, block, previous);
+}
+
+static Op *new_op(Editor *editor, const OpKind *kind, Values inputs) {
+    index_graph(editor);
+    Op *op = graph_new_op(editor->graph, kind);
+    op->inputs = copy_values(editor->arena, inputs);
+    return op;
+}
+
+static Value *new_value(Editor *editor, const Op *op) {
+    Value *value = graph_new_value(editor->graph, (Str){0}, op);
+    change_value(editor, value)->is_displaced = true;
+    return value;
+}
+
+Op *edit_insert_op(Editor *editor, Point point, const char *kind, Values inputs, int result_count) {
+    Op *op = new_op(editor, graph_kind(editor->graph, str_of(kind)), inputs);
+    op->outputs = (Values){arena_raw_array(editor->arena, Value *, result_count), result_count};
+    for (int i = 0; i < result_count; i++)
+        op->outputs.items[i] = new_value(editor, op);
+    attach(editor, op, point);
+    make_all_visible(editor, inputs, point.block);
+    const char *dot = strrchr(kind, '.');
+    for (int i = 0; i < result_count; i++)
+        edit_rename(editor, op->outputs.items[i], str_of(dot ? dot + 1 : kind));
+    return op;
+}
+
+Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values inputs) {
+    Point point = before_op(editor, op);
+    Op *heir = new_op(editor, graph_kind(editor->graph, str_of(kind)), inputs);
+    heir->name = op->name;
+    heir->outputs = op->outputs;
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i])
+            op->outputs.items[i]->op = heir;
+    ((Op *)op)->outputs = (Values){0};
+    attach(editor, heir, point);
+    make_all_visible(editor, inputs, point.block);
+    edit_erase_op(editor, op);
+    return heir;
+}
+
+Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs) {
+    Op *copy = new_op(editor, op->kind, inputs);
+    Op blank = *copy;
+    *copy = *op;
+    copy->id = blank.id;
+    copy->inputs = blank.inputs;
+    copy->outputs = copy_values(editor->arena, op->outputs);
+    OpChanges changes = {copy_values(editor->arena, read_inputs_of(editor->graph, op))};
+    array_each (change, &op_changes(editor->graph, op)->attrs) {
+        array_push(editor->arena, &changes.attrs, *change);
+    }
+    *change_op(editor, copy) = changes;
+    for (int i = 0; i < op->outputs.count; i++) {
+        const Value *original = op->outputs.items[i];
+        if (!original)
+            continue;
+        Value *result = copy->outputs.items[i] = new_value(editor, copy);
+        result->written = read_type_of(editor->graph, original);
+        edit_set_type(editor, result, original->written);
+    }
+    attach(editor, copy, point);
+    make_op_name_unique(editor, copy, true);
+    make_all_visible(editor, inputs, point.block);
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i])
+            edit_rename(editor, copy->outputs.items[i], op->outputs.items[i]->name);
+    return copy;
+}
+
+static void make_all_unique(Editor *editor, Values values) {
+    for (int i = 0; i < values.count; i++)
+        if (values.items[i] && values.items[i]->name.size)
+            make_name_unique(editor, values.items[i]);
+}
+
+// At its new place, the op may define or use a name that already means something else there.
+static void settle_names(Editor *editor, const Op *op) {
+    make_all_visible(editor, op->inputs, op_index(editor, op)->block);
+    make_all_unique(editor, op->outputs);
+    for (const Region *region = op->regions; region; region = region->next) {
+        for (const Region *block = region; block; block = block->next_block) {
+            make_all_unique(editor, block->inputs);
+            make_all_unique(editor, block->constants);
+            make_all_visible(editor, block->outputs, block);
+            region_each_op (inner, block) {
+                settle_names(editor, inner);
+            }
+        }
+    }
+}
+
+void edit_move_op(Editor *editor, const Op *op, Point point) {
+    if (point.before == op)
+        return;
+    bool leaves_block = op_index(editor, op)->block != point.block;
+    detach(editor, op);
+    attach(editor, (Op *)op, point);
+    settle_names(editor, op);
+    if (!leaves_block)
+        return;
+    make_op_name_unique(editor, (Op *)op, false);
+    for (int i = 0; i < op->outputs.count; i++)
+        if (op->outputs.items[i])
+            change_value(editor, op->outputs.items[i])->is_displaced = true;
+}
+
+static void forget_values(Editor *editor, Values values) {
+    for (int i = 0; i < values.count; i++) {
+        if (!values.items[i])
+            continue;
+        ValueChanges *changes = change_value(editor, values.items[i]);
+        changes->is_erased = changes->is_displaced = true;
+    }
+}
+
+static void forget_op(Editor *editor, const Op *op) {
+    change_op(editor, op)->is_erased = true;
+    for (int i = 0; i < op->inputs.count; i++)
+        unlink_use(&op_index(editor, op)->uses[i]);
+    forget_values(editor, op->outputs);
+    for (const Region *region = op->regions; region; region = region->next) {
+        for (const Region *block = region; block; block = block->next_block) {
+            UseLink *outputs = block_index(editor, block)->output_uses;
+            for (int i = 0; outputs && i < block->outputs.count; i++) {
+                unlink_use(&outputs[i]);
+                if (block->outputs.items[i])
+                    value_index(editor, block->outputs.items[i])->outputs--;
+            }
+            forget_values(editor, block->inputs);
+            forget_values(editor, block->constants);
+            region_each_op (inner, block) {
+                forget_op(editor, inner);
+            }
+        }
+    }
+}
+
+// The op keeps its `next`, so a loop over a block may erase the op that it is at.
+void edit_erase_op(Editor *editor, const Op *op) {
+    detach(editor, op);
+    forget_op(editor, op);
+}
+
+void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling) {
+    int at = 0, count = op->attrs.count;
+    while (at < count && !str_equal(op->attrs.items[at].name, attr.name))
+        at++;
+    Attr *items = arena_raw_array(editor->arena, Attr, count + 1); // ops may share the old list
+    for (int i = 0; i < count; i++)
+        items[i] = op->attrs.items[i];
+    items[at] = attr;
+    save_bytes(editor, &op->attrs, sizeof op->attrs);
+    ((Op *)op)->attrs = (Attrs){items, count + (at == count)};
+
+    OpChanges *changes = change_op(editor, op);
+    AttrChange change = {attr.name, spelling ? arena_str(editor->arena, str_of(spelling)) : (Str){0}};
+    AttrChange *earlier = (AttrChange *)attr_change(changes, attr.name);
+    if (earlier)
+        *earlier = change;
+    else
+        array_push(editor->arena, &changes->attrs, change);
+}
+
+// Uses
+
+static void set_use(Editor *editor, UseLink *use, const Value *value) {
+    const Op *op = use->op;
+    Values uses = op ? op->inputs : use->block->outputs;
+    if (op) {
+        keep_as_read(editor, &change_op(editor, op)->read_inputs, uses);
+    } else {
+        keep_as_read(editor, &block_index(editor, use->block)->changes.read_outputs, uses);
+        value_index(editor, uses.items[use->index])->outputs--;
+        value_index(editor, value)->outputs++;
+    }
+    uses.items[use->index] = (Value *)value;
+    unlink_use(use);
+    link_use(editor, use, value);
+    make_visible(editor, value, op ? op_index(editor, op)->block : use->block);
+}
+
+void edit_set_operand(Editor *editor, const Op *op, int index, const Value *value) {
+    set_use(editor, &op_index(editor, op)->uses[index], value);
+}
+
+static bool is_input(Editor *editor, const Value *value) {
+    return !value->op && value_index(editor, value)->slot < 0 &&
+           !value_changes(editor->graph, value)->is_erased;
+}
+
+// The block in which `value` may take the place of `old` as an output, or NULL.
+static const Region *block_for_output(Editor *editor, const Value *old, const Value *value) {
+    bool is_fixed = value_index(editor, old)->is_interface && is_input(editor, old);
+    return is_fixed || is_input(editor, value) || value_index(editor, value)->outputs
+               ? NULL
+               : block_of_value(editor, value);
+}
+
+static void hand_over_name(Editor *editor, const Value *old, const Value *value) {
+    Str name = old->name;
+    value_index(editor, old)->is_interface = false;
+    value_index(editor, value)->is_interface = true;
+    set_name(editor, old, free_name(editor, block_index(editor, block_of_value(editor, value))->function, name));
+    set_name(editor, value, name);
+    make_name_unique(editor, value);
+    if (!value->written)
+        edit_set_type(editor, value, old->written);
+}
+
+bool edit_replace_uses(Editor *editor, const Value *old, const Value *value) {
+    if (old == value)
+        return true;
+    const Region *home = block_for_output(editor, old, value);
+    bool is_entry_output = false;
+    for (UseLink *use = (UseLink *)first_use(editor, old), *next; use; use = next) {
+        next = use->next;
+        if (!use->op && use->block != home)
+            continue;
+        is_entry_output |= !use->op && editor->graph->entry && home == &editor->graph->entry->body;
+        set_use(editor, use, value);
+    }
+    if (is_entry_output && value_index(editor, old)->is_interface)
+        hand_over_name(editor, old, value);
+    return !first_use(editor, old);
+}
+
+// Constants and inputs
+
+static void attach_constant(Editor *editor, Value *constant, Region *block) {
+    BlockIndex *index = block_index(editor, block);
+    size_t count = (size_t)block->constants.count;
+    if (count >= index->constant_room)
+        block->constants.items = array_grown(editor->arena, block->constants.items, count,
+                                             &index->constant_room, count + 1, sizeof(Value *));
+    index_value(editor, constant, block);
+    value_index(editor, constant)->slot = block->constants.count;
+    block->constants.items[block->constants.count++] = constant;
+    index->changes.has_new_constants = true;
+}
+
+static void detach_constant(Editor *editor, const Value *constant) {
+    ValueIndex index = *value_index(editor, constant);
+    Values *constants = &index.block->constants;
+    Value *last = constants->items[index.slot] = constants->items[constants->count - 1];
+    constants->count--;
+    value_index(editor, last)->slot = index.slot;
+    block_index(editor, index.block)->changes.has_new_constants = true;
+    change_value(editor, constant)->is_displaced = true;
+}
+
+Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor) {
+    index_graph(editor);
+    Value *constant = new_value(editor, NULL);
+    constant->literal = tensor;
+    constant->written = tensor->type;
+    attach_constant(editor, constant, (Region *)block);
+    edit_rename(editor, constant, name);
+    return constant;
+}
+
+void edit_drop_constant(Editor *editor, const Value *constant) {
+    detach_constant(editor, constant);
+    forget_values(editor, VALUES((Value *)constant));
+}
+
+void edit_drop_input(Editor *editor, const Value *input) {
+    Region *block = value_index(editor, input)->block;
+    keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
+    int kept = 0;
+    for (int i = 0; i < block->inputs.count; i++)
+        if (block->inputs.items[i] != input)
+            block->inputs.items[kept++] = block->inputs.items[i];
+    block->inputs.count = kept;
+    forget_values(editor, VALUES((Value *)input));
+}
+
+Values edit_inline_region(Editor *editor, Point point, const Region *region, Values arguments) {
+    index_graph(editor);
+    for (int i = 0; i < region->inputs.count && i < arguments.count; i++)
+        for (const UseLink *use; (use = first_use(editor, region->inputs.items[i]));)
+            set_use(editor, (UseLink *)use, arguments.items[i]);
+    while (region->constants.count) {
+        Value *constant = region->constants.items[region->constants.count - 1];
+        detach_constant(editor, constant);
+        attach_constant(editor, constant, (Region *)point.block);
+        make_name_unique(editor, constant);
+    }
+    while (region->first && !is_terminator(region, region->first))
+        edit_move_op(editor, region->first, point);
+
+    // The region stops listing them, so that they can become outputs of the block around it.
+    Values outputs = copy_values(editor->arena, region->outputs);
+    UseLink *uses = block_index(editor, region)->output_uses;
+    for (int i = 0; uses && i < outputs.count; i++) {
+        unlink_use(&uses[i]);
+        value_index(editor, outputs.items[i])->outputs--;
+    }
+    ((Region *)region)->outputs.count = 0;
+    return outputs;
+}

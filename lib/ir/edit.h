@@ -1,0 +1,118 @@
+// Every change to a graph that has been read. The editor keeps uses, names and the record for the
+// printers (changes.h) up to date, so nothing else may write to an op, a value or a region.
+//
+//     Editor *editor = editor_of(graph);
+//     Op *neg = edit_insert_op(editor, before_op(editor, op), "onnx.Neg", VALUES(x), 1);
+//     if (edit_replace_uses(editor, op->outputs.items[0], neg->outputs.items[0]))
+//         edit_erase_op(editor, op);
+//
+// The first edit of the structure indexes the graph. After that an edit takes time in proportion to
+// what it touches. The caller keeps each definition before its uses; the editor keeps names
+// unambiguous, by renaming values where needed, but never the entry function's inputs or outputs.
+//
+// An analysis describes the graph as it was: it has results only for ids below the counts of its
+// own `graph`. It has its own tables too, so a type of its goes through edit_import_type first.
+#pragma once
+
+#include "ir/changes.h"
+
+typedef struct Editor Editor;
+
+// A graph has one editor, made on first use.
+Editor *editor_of(Graph *graph);
+// Undoes every edit, so that earlier analyses describe the graph again. It cannot give up, and what
+// has been printed stays valid.
+void edit_undo_all(Graph *graph);
+
+// A list on the stack; the editor copies those that it is given.
+#define VALUES(...)                                                                                \
+    ((Values){(Value *[]){__VA_ARGS__}, sizeof((Value *[]){__VA_ARGS__}) / sizeof(Value *)})
+
+// Finding things
+
+// A position in a block: before an op, or at the end if that is NULL.
+typedef struct Point {
+    const Region *block;
+    const Op *before;
+} Point;
+
+Point before_op(Editor *editor, const Op *op);
+// Before the block's terminator, if it has one.
+Point end_of_block(const Region *block);
+const Region *block_of_value(Editor *editor, const Value *value);
+// The op that holds the block; NULL for a function's.
+const Op *owner_of_block(Editor *editor, const Region *block);
+// NULL for the first of its block.
+const Op *previous_op(Editor *editor, const Op *op);
+// Whether the op ends the block and passes on its outputs, as `func.return` does.
+bool is_terminator(const Region *block, const Op *op);
+
+// Operand `index` of `op` or, if that is NULL, output `index` of `block`. A terminator's operands
+// count once, as operands.
+typedef struct UseLink {
+    const Op *op;
+    const Region *block;
+    int index;
+    struct UseLink *next, **link; // the list of one value's uses, in no order
+} UseLink;
+
+// NULL if nothing uses the value.
+const UseLink *first_use(Editor *editor, const Value *value);
+
+// Ops
+
+// Its results have fresh names, and no types. In MLIR each needs one.
+Op *edit_insert_op(Editor *editor, Point point, const char *kind, Values inputs, int result_count);
+// A new op in the place of one without regions. It takes over the name and the results themselves,
+// but no attribute.
+Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values inputs);
+// A copy of an op without regions, with fresh results and as many operands. It is printed as the
+// original is written, so the copy loses nothing that the reader skipped.
+Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs);
+// With its regions, to any block.
+void edit_move_op(Editor *editor, const Op *op, Point point);
+// With its regions. No op that stays may use its results.
+void edit_erase_op(Editor *editor, const Op *op);
+// Moves the constants and ops of a region of one block to `point`, with `arguments` for its inputs.
+// Returns the values that it gave. The op that held it must then be erased.
+Values edit_inline_region(Editor *editor, Point point, const Region *region, Values arguments);
+
+// Adds the attribute, or replaces that of its name. What it points to must live in the arena.
+// MLIR text spells an integer as an i64, a list of them as `array<i64: ...>` and a string in
+// quotes; for any other form, such as an enum or a symbol, give `spelling`, and otherwise NULL.
+// On an op that was read in a pretty form, only an entry of its `{...}` can be set.
+void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling);
+
+// Uses
+
+void edit_set_operand(Editor *editor, const Op *op, int index, const Value *value);
+// Makes every use of `old` a use of `value`, and returns whether that could be done. Where a block
+// lists its outputs by name (ONNX, JSON), one is replaced only by a value of that block which is no
+// input or output yet; an output of the entry function hands its name on. Otherwise that use stays.
+bool edit_replace_uses(Editor *editor, const Value *old, const Value *value);
+
+// Values
+
+// Named `name` if that is free in the block's function, and otherwise after it. MLIR has no
+// constants but ops. A tensor that was read keeps its bytes, wherever it is put.
+Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor);
+// For these two, no op that stays may use the value.
+void edit_drop_constant(Editor *editor, const Value *constant);
+void edit_drop_input(Editor *editor, const Value *input);
+// To `name` if that is free in the value's function, and otherwise to a name made from it.
+void edit_rename(Editor *editor, const Value *value, Str name);
+
+// Types
+
+// A type of an analysis, in the graph's own tables. Symbols correspond by name.
+const Type *edit_import_type(Editor *editor, const TypeTable *from, const Type *type);
+// A constant of a static type of booleans or integers. The elements are copied.
+const Tensor *edit_int_tensor(Editor *editor, const Type *type, const int64_t *elements);
+// Declares the type. Where the format allows it, NULL removes the declaration.
+void edit_set_type(Editor *editor, const Value *value, const Type *type);
+// After edit_set_type: where the source gives one of these axes (bit i is axis i) a name that the
+// reader could not use, such as `unk__12`, that name is printed in place of the new size.
+void edit_keep_axis_names(Editor *editor, const Value *value, uint64_t axes);
+void edit_set_result_type(Editor *editor, const Function *function, int index, const Type *type);
+// Comments on values, in place of any that were printed before. Only MLIR text has room for them.
+void edit_set_notes(Editor *editor, Notes notes);

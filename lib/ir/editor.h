@@ -1,0 +1,97 @@
+// What the files behind edit.h share. The editor owns the graph's objects, so it casts away the
+// `const` under which everyone else sees them.
+#pragma once
+
+#include "ir/changes.h"
+#include "ir/edit.h"
+
+typedef struct OpIndex {
+    Op *previous;
+    Region *block;
+    UseLink *uses; // one for each operand
+} OpIndex;
+
+typedef struct ValueIndex {
+    Region *block;
+    UseLink *uses; // the head of their list, which is no use itself; may be NULL
+    int slot;    // a constant's place in its block's list; -1 for any other value
+    int outputs; // how many times blocks list it as an output
+    bool is_interface; // an input or output of the entry function, in a format where names matter
+} ValueIndex;
+
+// Region.changes points at one of these.
+typedef struct BlockIndex {
+    BlockChanges changes;
+    const Op *owner;
+    uint32_t function;
+    UseLink *output_uses; // NULL if a terminator's operands are the outputs
+    size_t constant_room;
+} BlockIndex;
+
+typedef struct Imports {
+    const TypeTable *from;
+    Array(const Type *) types; // by id in `from`
+    Map dims;
+} Imports;
+
+// Memory of the graph's, and what it held before an edit.
+typedef struct Saved {
+    void *address;
+    size_t size;
+    union {
+        uint64_t word; // if it fits
+        const void *copy;
+    };
+} Saved;
+
+struct Editor {
+    Graph *graph;
+    Arena *arena;
+    bool is_indexed;
+    Array(OpIndex) ops; // by id
+    Array(ValueIndex) values;
+    Map *names;      // by function id: the values that have each name
+    Map op_names;    // how many ops have each name; made by the first move between blocks
+    uint32_t serial; // the last number that went into a name
+    Imports imports;
+    Array(Saved) saved; // oldest first
+};
+
+// The results of these four are valid until the next op or value is made.
+OpChanges *change_op(Editor *editor, const Op *op);
+ValueChanges *change_value(Editor *editor, const Value *value);
+OpIndex *op_index(Editor *editor, const Op *op);
+ValueIndex *value_index(Editor *editor, const Value *value);
+BlockIndex *block_index(Editor *editor, const Region *block);
+
+// edit_index.c
+
+void index_graph(Editor *editor);
+// Records where the op and all inside it stand, and under which names. They may have stood
+// elsewhere before.
+void index_op(Editor *editor, Op *op, Region *block, Op *previous);
+void index_value(Editor *editor, Value *value, Region *block);
+void link_use(Editor *editor, UseLink *use, const Value *value);
+void unlink_use(UseLink *use);
+
+// edit_undo.c
+
+// Indexing saves the whole graph, so only an edit that works without the index calls this.
+void save_bytes(Editor *editor, const void *address, size_t size);
+void save_graph(Editor *editor);
+
+// edit_names.c
+
+// MLIR text: names start with `%`, mean nothing to callers, and may not shadow one another.
+static inline bool has_ssa_names(const Editor *editor) {
+    return editor->graph->format == SHAPED_FORMAT_MLIR;
+}
+
+void register_name(Editor *editor, Value *value);
+// `name` if no value of the function has it, else one made from it.
+Str free_name(Editor *editor, uint32_t function, Str name);
+void set_name(Editor *editor, const Value *value, Str name);
+// Renames the value, or the others of its name, so that it can be named anywhere in its function.
+void make_name_unique(Editor *editor, const Value *value);
+// ONNX Runtime refuses two nodes of one name in a graph.
+void make_op_name_unique(Editor *editor, Op *op, bool is_copy);
