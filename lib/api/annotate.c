@@ -6,7 +6,8 @@
 #include "ir/edit.h"
 
 static void annotate(Shaped *shaped, void *out) {
-    annotate_graph(shaped->graph, &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
+    annotate_graph(shaped->graph,
+                   &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
     Pieces pieces = print_graph(shaped->graph);
     *(ShapedPieces *)out = (ShapedPieces){pieces.items, pieces.count};
 }

@@ -17,11 +17,15 @@ static void read_mlir_source(Graph *graph, __attribute__((unused)) const ShapedS
 #define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const Format formats[] = {
-    [SHAPED_FORMAT_JSON] = {{"json", ENDINGS("json"), "application/json"}, read_json_source, print_json},
+    [SHAPED_FORMAT_JSON] = {{"json", ENDINGS("json"), "application/json"},
+                            read_json_source,
+                            print_json},
     [SHAPED_FORMAT_ONNX] = {{"onnx", ENDINGS("onnx"), "application/x-onnx", .is_binary = true},
-                            read_onnx_source, print_onnx},
+                            read_onnx_source,
+                            print_onnx},
     [SHAPED_FORMAT_MLIR] = {{"mlir", ENDINGS("mlir", "ttgir", "ttir"), "text/x-mlir"},
-                            read_mlir_source, print_mlir},
+                            read_mlir_source,
+                            print_mlir},
 };
 
 const ShapedFormatInfo *shaped_format_info(size_t format) {

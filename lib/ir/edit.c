@@ -209,7 +209,8 @@ void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling
     ((Op *)op)->attrs = (Attrs){items, count + (at == count)};
 
     OpChanges *changes = change_op(editor, op);
-    AttrChange change = {attr.name, spelling ? arena_str(editor->arena, str_of(spelling)) : (Str){0}};
+    AttrChange change = {attr.name,
+                         spelling ? arena_str(editor->arena, str_of(spelling)) : (Str){0}};
     AttrChange *earlier = (AttrChange *)attr_change(changes, attr.name);
     if (earlier)
         *earlier = change;
@@ -256,11 +257,10 @@ static void hand_over_name(Editor *editor, const Value *old, const Value *value)
     Str name = old->name;
     value_index(editor, old)->is_interface = false;
     value_index(editor, value)->is_interface = true;
-    set_name(editor, old, free_name(editor, block_index(editor, block_of_value(editor, value))->function, name));
+    set_name(editor, old,
+             free_name(editor, block_index(editor, block_of_value(editor, value))->function, name));
     set_name(editor, value, name);
     make_name_unique(editor, value);
-    if (!value->written)
-        edit_set_type(editor, value, old->written);
 }
 
 bool edit_replace_uses(Editor *editor, const Value *old, const Value *value) {
@@ -273,11 +273,25 @@ bool edit_replace_uses(Editor *editor, const Value *old, const Value *value) {
         if (!use->op && use->block != home)
             continue;
         is_entry_output |= !use->op && editor->graph->entry && home == &editor->graph->entry->body;
+        if (!use->op && !value->written)
+            edit_set_type(editor, value, old->written);
         set_use(editor, use, value);
     }
     if (is_entry_output && value_index(editor, old)->is_interface)
         hand_over_name(editor, old, value);
     return !first_use(editor, old);
+}
+
+void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *identity) {
+    for (int i = 0; i < op->outputs.count; i++) {
+        const Value *result = op->outputs.items[i];
+        if (!result || edit_replace_uses(editor, result, values.items[i]))
+            continue;
+        Op *copy =
+            edit_insert_op(editor, before_op(editor, op), identity, VALUES(values.items[i]), 1);
+        edit_replace_uses(editor, result, copy->outputs.items[0]);
+    }
+    edit_erase_op(editor, op);
 }
 
 // Constants and inputs

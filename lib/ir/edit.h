@@ -90,6 +90,9 @@ void edit_set_operand(Editor *editor, const Op *op, int index, const Value *valu
 // lists its outputs by name (ONNX, JSON), one is replaced only by a value of that block which is no
 // input or output yet; an output of the entry function hands its name on. Otherwise that use stays.
 bool edit_replace_uses(Editor *editor, const Value *old, const Value *value);
+// Erases the op, with `values` in place of its results. Where a result must stay, a new op of the
+// kind `identity` gives it. MLIR never needs one.
+void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *identity);
 
 // Values
 

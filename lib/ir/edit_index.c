@@ -3,12 +3,11 @@
 
 // The item at `id`. If it is not there yet, the array is filled with zeros up to `wanted` items.
 #define item_by_id(arena, array, id, wanted)                                                       \
-    ((id) < (array)->count                                                                         \
-         ? &(array)->items[id]                                                                     \
-         : (array_reserve(arena, array, wanted),                                                   \
-            memset((array)->items + (array)->count, 0,                                             \
-                   ((wanted) - (array)->count) * sizeof *(array)->items),                          \
-            (array)->count = (wanted), &(array)->items[id]))
+    ((id) < (array)->count ? &(array)->items[id]                                                   \
+                           : (array_reserve(arena, array, wanted),                                 \
+                              memset((array)->items + (array)->count, 0,                           \
+                                     ((wanted) - (array)->count) * sizeof *(array)->items),        \
+                              (array)->count = (wanted), &(array)->items[id]))
 
 Editor *editor_of(Graph *graph) {
     if (!graph->changes) {
@@ -103,7 +102,8 @@ static void index_region(Editor *editor, Region *region, const Op *owner, uint32
             value_index(editor, block->constants.items[i])->slot = i;
         for (Op *op = block->first, *previous = NULL; op; previous = op, op = op->next)
             index_op(editor, op, block, previous);
-        if (index->output_uses || (block->last && block->last->inputs.items == block->outputs.items))
+        if (index->output_uses ||
+            (block->last && block->last->inputs.items == block->outputs.items))
             continue;
         index->output_uses = link_uses(editor, block->outputs, NULL, block);
         for (int i = 0; i < block->outputs.count; i++)

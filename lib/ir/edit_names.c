@@ -15,7 +15,8 @@ typedef struct Name {
 
 // The results of MLIR's `%5:2` are `%5#0` and `%5#1`, and hold the name `%5` together.
 static Str held_name(const Editor *editor, Str name) {
-    const char *mark = has_ssa_names(editor) && name.size ? memchr(name.data, '#', name.size) : NULL;
+    const char *mark =
+        has_ssa_names(editor) && name.size ? memchr(name.data, '#', name.size) : NULL;
     return mark ? str_slice(name, 0, (size_t)(mark - name.data)) : name;
 }
 
@@ -28,7 +29,8 @@ static Holder *live_holder(Editor *editor, Holder **list, uint32_t function, Str
     for (; *list; *list = (*list)->next) {
         const Value *value = (*list)->value;
         if (!value_changes(editor->graph, value)->is_erased &&
-            str_equal(held_name(editor, value->name), name) && function_of(editor, value) == function)
+            str_equal(held_name(editor, value->name), name) &&
+            function_of(editor, value) == function)
             break;
     }
     return *list;
@@ -74,8 +76,8 @@ static Str numbered(Editor *editor, Str stem) {
 
 Str free_name(Editor *editor, uint32_t function, Str name) {
     Str stem = name.size ? name : str_of("v");
-    name = stem = has_ssa_names(editor) ? ssa_name(editor->arena, stem)
-                                        : arena_str(editor->arena, stem);
+    name = stem =
+        has_ssa_names(editor) ? ssa_name(editor->arena, stem) : arena_str(editor->arena, stem);
     while (is_taken(editor, function, name))
         name = numbered(editor, stem);
     return name;

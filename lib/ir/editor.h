@@ -13,9 +13,9 @@ typedef struct OpIndex {
 
 typedef struct ValueIndex {
     Region *block;
-    UseLink *uses; // the head of their list, which is no use itself; may be NULL
-    int slot;    // a constant's place in its block's list; -1 for any other value
-    int outputs; // how many times blocks list it as an output
+    UseLink *uses;     // the head of their list, which is no use itself; may be NULL
+    int slot;          // a constant's place in its block's list; -1 for any other value
+    int outputs;       // how many times blocks list it as an output
     bool is_interface; // an input or output of the entry function, in a format where names matter
 } ValueIndex;
 

@@ -118,7 +118,7 @@ typedef struct Graph {
     Array(SymbolRange) symbol_ranges;
     Array(Diagnostic) diagnostics; // from the reader, where it could go on
     Attrs attrs;
-    Str rules; // a JSON graph's rules for custom ops, as JSON; may be empty
+    Str rules;                      // a JSON graph's rules for custom ops, as JSON; may be empty
     uint32_t op_count, value_count; // of ids, so erased ops and values count too
     Changes *changes;               // NULL until the first edit
     Map kinds_by_name, functions_by_name, versions_by_domain;

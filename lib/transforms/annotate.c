@@ -27,7 +27,9 @@ static bool inputs_were_changed(const Annotator *annotator) {
     const Function *entry = annotator->graph->entry;
     for (int i = 0; entry && i < entry->body.inputs.count; i++) {
         const ValueResult *input = result_of(annotator->analysis, entry->body.inputs.items[i]);
-        if (input && was_changed(input->value->written, imported_type(annotator->editor, annotator->analysis, input->type)))
+        if (input &&
+            was_changed(input->value->written,
+                        imported_type(annotator->editor, annotator->analysis, input->type)))
             return true;
     }
     return false;
@@ -45,34 +47,41 @@ static uint64_t vague_axes(const Analysis *analysis, const Type *type) {
 }
 
 // Whether nothing speaks against a declared shape.
-static bool may_be_true(const Annotator *annotator, Shape declared, Shape inferred, uint64_t vague) {
+static bool may_be_true(const Annotator *annotator, Shape declared, Shape inferred,
+                        uint64_t vague) {
     if (annotator->inputs_changed || declared.rank != inferred.rank)
         return false;
     for (int axis = 0; axis < inferred.rank; axis++)
-        if (!(vague >> axis & 1) && dim_is_known(declared.dims[axis]) && declared.dims[axis] != inferred.dims[axis])
+        if (!(vague >> axis & 1) && dim_is_known(declared.dims[axis]) &&
+            declared.dims[axis] != inferred.dims[axis])
             return false;
     return true;
 }
 
 // Takes back the numbers, and the rank, that hold only under an assumption.
-static const Type *without_assumed_numbers(const Annotator *annotator, const Value *value, const Type *type) {
+static const Type *without_assumed_numbers(const Annotator *annotator, const Value *value,
+                                           const Type *type) {
     const Analysis *unassuming = annotator->unassuming;
     const ValueResult *plain = result_of(unassuming, value);
     if (!plain || plain->next)
         return NULL;
     const Type *general = imported_type(annotator->editor, unassuming, plain->type);
-    if (type->kind != TYPE_TENSOR || general->kind != TYPE_TENSOR || type->shape.rank != general->shape.rank)
+    if (type->kind != TYPE_TENSOR || general->kind != TYPE_TENSOR ||
+        type->shape.rank != general->shape.rank)
         return general;
     uint64_t vague = vague_axes(unassuming, plain->type);
     Dim dims[MAX_RANK];
     for (int axis = 0; axis < type->shape.rank; axis++) {
         Dim dim = type->shape.dims[axis];
-        dims[axis] = !dim_is_int(dim) ? dim : vague >> axis & 1 ? DIM_UNKNOWN : general->shape.dims[axis];
+        dims[axis] = !dim_is_int(dim)    ? dim
+                     : vague >> axis & 1 ? DIM_UNKNOWN
+                                         : general->shape.dims[axis];
     }
     return type_with_shape(annotator->graph->types, type, (Shape){type->shape.rank, dims});
 }
 
-static void declare_tensor(const Annotator *annotator, const Value *value, const Type *type, uint64_t vague) {
+static void declare_tensor(const Annotator *annotator, const Value *value, const Type *type,
+                           uint64_t vague) {
     const Type *written = value->written;
     if (type->shape.rank < 0 && written->shape.rank >= 0 && !annotator->inputs_changed)
         return;
@@ -85,7 +94,8 @@ static void declare_tensor(const Annotator *annotator, const Value *value, const
         dims[axis] = (keeps ? written : type)->shape.dims[axis];
     }
     model.shape.dims = dims;
-    edit_set_type(annotator->editor, value, type == written ? type : type_intern(annotator->graph->types, &model));
+    edit_set_type(annotator->editor, value,
+                  type == written ? type : type_intern(annotator->graph->types, &model));
     edit_keep_axis_names(annotator->editor, value, vague);
 }
 
@@ -96,7 +106,8 @@ static void declare(const Annotator *annotator, const Value *value) {
     if (!result || result->next)
         return;
     const Type *respelled = respelled_type(analysis, value), *written = value->written;
-    const Type *type = imported_type(annotator->editor, analysis, respelled ? respelled : result->type);
+    const Type *type =
+        imported_type(annotator->editor, analysis, respelled ? respelled : result->type);
     if (annotator->unassuming && !respelled)
         type = without_assumed_numbers(annotator, value, type);
     if (!type)

@@ -8,12 +8,14 @@ static void set_types(Graph *graph, Values values, const Type *const *types) {
 
 // An input keeps its `?` if, say, an unknown op uses it. What follows from its size cannot be
 // written then either.
-static bool states_input_sizes(const Graph *graph, const Analysis *analysis, const Refinement *refinement) {
+static bool states_input_sizes(const Graph *graph, const Analysis *analysis,
+                               const Refinement *refinement) {
     Values inputs = graph->entry ? graph->entry->body.inputs : (Values){0};
     for (int i = 0; i < inputs.count; i++) {
         const Value *input = inputs.items[i];
         const ValueResult *result = result_of(analysis, input);
-        const Type *type = refinement->values[input->id] ? refinement->values[input->id] : input->written;
+        const Type *type =
+            refinement->values[input->id] ? refinement->values[input->id] : input->written;
         if (!result || !type || type->kind != TYPE_TENSOR)
             continue;
         if (type->shape.rank != result->type->shape.rank)
@@ -25,7 +27,8 @@ static bool states_input_sizes(const Graph *graph, const Analysis *analysis, con
     return true;
 }
 
-static const Analysis *analyze_refined_inputs(Graph *graph, const Analyzed *analyzed, const Refinement *refinement) {
+static const Analysis *analyze_refined_inputs(Graph *graph, const Analyzed *analyzed,
+                                              const Refinement *refinement) {
     Values inputs = graph->entry ? graph->entry->body.inputs : (Values){0};
     set_types(graph, inputs, refinement->values);
     const Analysis *analysis = analyze_interface(graph, analyzed);
@@ -81,7 +84,8 @@ static void add_notes(Graph *graph, const Analysis *analysis, bool has_respelled
     Notes notes = {0};
     for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
         const ValueResult *result = &analysis->values[id];
-        if (result->value && result->value->name.size && needs_note(analysis, result, has_respelled))
+        if (result->value && result->value->name.size &&
+            needs_note(analysis, result, has_respelled))
             array_push(graph->arena, &notes, (Note){result->value, note_text(analysis, result)});
     }
     edit_set_notes(editor_of(graph), notes);
@@ -91,7 +95,8 @@ void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated) {
     const Analysis *analysis = analyzed->analysis;
     Refinement refinement = refine_mlir_types(graph, analysis, NULL);
     if (!is_stated || !states_input_sizes(graph, analysis, &refinement))
-        refinement = refine_mlir_types(graph, analysis, analyze_refined_inputs(graph, analyzed, &refinement));
+        refinement = refine_mlir_types(graph, analysis,
+                                       analyze_refined_inputs(graph, analyzed, &refinement));
     apply(graph, analysis, &refinement);
     add_notes(graph, analysis, refinement.has_respelled);
 }

@@ -206,7 +206,8 @@ static Member member_for(Arena *arena, const ValueResult *result, const Analysis
     Member member = {result->value->written, inferred_numbers(arena, result)};
     const ValueResult *plain = unassuming ? result_of(unassuming, result->value) : NULL;
     if (unassuming)
-        member.shape = meet(arena, member.shape, plain ? inferred_numbers(arena, plain) : shape_unknown());
+        member.shape =
+            meet(arena, member.shape, plain ? inferred_numbers(arena, plain) : shape_unknown());
     return member;
 }
 
@@ -307,7 +308,8 @@ static const Type **find_respellings(Refiner *refiner, const Analysis *analysis)
     Graph *graph = refiner->graph;
     const Type **types = arena_array(graph->arena, const Type *, refiner->count);
     for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
-        const Type *type = imported_type(editor_of(graph), analysis, respelled_type(analysis, analysis->values[id].value));
+        const Type *type = imported_type(editor_of(graph), analysis,
+                                         respelled_type(analysis, analysis->values[id].value));
         types[id] = type == refiner->members[id].written ? NULL : type;
     }
     bool is_whole = true;
@@ -325,7 +327,8 @@ Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analy
     settle(&refiner);
 
     const Type **respellings = find_respellings(&refiner, analysis);
-    const Type **types = respellings ? respellings : arena_array(graph->arena, const Type *, refiner.count);
+    const Type **types =
+        respellings ? respellings : arena_array(graph->arena, const Type *, refiner.count);
     for (uint32_t i = 0; i < refiner.count; i++)
         types[i] = types[i] ? types[i] : refined_type(&refiner, i);
     return (Refinement){types, types + graph->value_count, respellings != NULL};

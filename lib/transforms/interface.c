@@ -4,7 +4,8 @@
 #include "rules/contents.h"
 
 // NULL unless every element is a number.
-static const Tensor *fixed_tensor(Editor *editor, const Analyzed *analyzed, const ValueResult *input) {
+static const Tensor *fixed_tensor(Editor *editor, const Analyzed *analyzed,
+                                  const ValueResult *input) {
     Infer *cx = analyzed->analysis->cx;
     const Type *type = input->type;
     const Tensor *fallback = input->value->literal;
@@ -51,7 +52,8 @@ static const Value *add_constant(Graph *graph, Str name, const Tensor *tensor) {
     const Region *body = &graph->entry->body;
     if (graph->format != SHAPED_FORMAT_MLIR)
         return edit_add_constant(editor, body, name, tensor);
-    Op *op = edit_insert_op(editor, (Point){body, body->first}, constant_op_for(graph, tensor->type), (Values){0}, 1);
+    Op *op = edit_insert_op(editor, (Point){body, body->first},
+                            constant_op_for(graph, tensor->type), (Values){0}, 1);
     edit_set_attr(editor, op, (Attr){str_of("value"), ATTR_TENSOR, .tensor = tensor}, NULL);
     edit_set_type(editor, op->outputs.items[0], tensor->type);
     edit_rename(editor, op->outputs.items[0], name);
@@ -86,5 +88,6 @@ bool fix_input_values(Graph *graph, const Analyzed *analyzed) {
 
 const Analysis *analyze_interface(const Graph *graph, const Analyzed *analyzed) {
     Settings settings = {.custom_rules = analyzed->settings->custom_rules};
-    return analyze_graph(graph, analyzed->rules, arena_copy(graph->arena, &settings, sizeof settings));
+    return analyze_graph(graph, analyzed->rules,
+                         arena_copy(graph->arena, &settings, sizeof settings));
 }

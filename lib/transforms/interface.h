@@ -13,11 +13,13 @@ const Analysis *analyze_interface(const Graph *graph, const Analyzed *analyzed);
 
 // NULL if nothing reached the value, or it is newer than the analysis. `value` may be NULL.
 static inline const ValueResult *result_of(const Analysis *analysis, const Value *value) {
-    bool is_there = value && value->id < analysis->graph->value_count && analysis->values[value->id].value;
+    bool is_there =
+        value && value->id < analysis->graph->value_count && analysis->values[value->id].value;
     return is_there ? &analysis->values[value->id] : NULL;
 }
 
 // A type of the analysis, in the graph's own tables. `type` may be NULL.
-static inline const Type *imported_type(Editor *editor, const Analysis *analysis, const Type *type) {
+static inline const Type *imported_type(Editor *editor, const Analysis *analysis,
+                                        const Type *type) {
     return type ? edit_import_type(editor, analysis->graph->types, type) : NULL;
 }

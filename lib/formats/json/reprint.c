@@ -8,7 +8,7 @@
 
 JsonWalk json_walk_of(Located container) {
     return (JsonWalk){container.node ? container.node->child : NULL,
-                  {container.text.data, container.text.size}};
+                      {container.text.data, container.text.size}};
 }
 
 bool json_walk_next(JsonWalk *walk, Located *item) {
@@ -82,7 +82,8 @@ void json_set_member(Reprinter *printer, Located object, const char *key, Str va
         patch_json(printer, old.text, value);
         return;
     }
-    Str space = leading_space(object.text), members = str_trim(str_slice(object.text, 0, object.text.size - 1));
+    Str space = leading_space(object.text),
+        members = str_trim(str_slice(object.text, 0, object.text.size - 1));
     Buffer text = {printer->arena};
     put_text(&text, object.node->child ? "," : "");
     put_str(&text, space.size ? space : str_of(" "));
@@ -144,7 +145,8 @@ static Str definition_text(Reprinter *printer, Located entry, const Value *value
 }
 
 static const Value *value_of_entry(const Region *block, const cJSON *entry) {
-    const cJSON *name = cJSON_IsString(entry) ? entry : cJSON_GetObjectItemCaseSensitive(entry, "name");
+    const cJSON *name =
+        cJSON_IsString(entry) ? entry : cJSON_GetObjectItemCaseSensitive(entry, "name");
     return map_get(&((const JsonBlock *)block->source.record)->values, str_of(name->valuestring));
 }
 
@@ -195,7 +197,8 @@ static void patch_ops(Reprinter *printer, const Region *block, Located list) {
     Located object;
     for (const Op *op = block->first; json_walk_next(&walk, &object); op = op->next)
         patch_json_op(printer, op,
-                 object.node == op->source.record ? object : json_locate(printer, op->source.record));
+                      object.node == op->source.record ? object
+                                                       : json_locate(printer, op->source.record));
 }
 
 static void patch_results(Reprinter *printer, const Function *function, Located list) {

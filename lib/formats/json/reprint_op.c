@@ -18,7 +18,8 @@ void patch_json_uses(Reprinter *printer, Located list, Values uses, Values read)
             continue;
         for (; walked <= i; walked++)
             json_walk_next(&walk, &entry);
-        patch_json(printer, entry.text, uses.items[i] ? quoted(printer, uses.items[i]->name) : str_of("null"));
+        patch_json(printer, entry.text,
+                   uses.items[i] ? quoted(printer, uses.items[i]->name) : str_of("null"));
     }
 }
 
@@ -65,7 +66,8 @@ static Str redeclared(Reprinter *printer, Located entry, const Value *value) {
                                       : entry.text);
     if (value->written)
         put_declared_type(printer, &out, value->written,
-                          cJSON_GetObjectItemCaseSensitive(entry.node, "shape"), changes->named_axes);
+                          cJSON_GetObjectItemCaseSensitive(entry.node, "shape"),
+                          changes->named_axes);
     for (const cJSON *member = entry.node->child; member; member = member->next) {
         if (declares_type(member) || strcmp(member->string, "name") == 0)
             continue;
@@ -84,8 +86,9 @@ void patch_definition(Reprinter *printer, Located entry, const Value *value) {
     if (value->written != read_type_of(printer->graph, value))
         patch_json(printer, entry.text, redeclared(printer, entry, value));
     else if (value_changes(printer->graph, value)->is_renamed)
-        patch_json(printer, cJSON_IsObject(entry.node) ? located_member(entry, "name").text : entry.text,
-              quoted(printer, value->name));
+        patch_json(printer,
+                   cJSON_IsObject(entry.node) ? located_member(entry, "name").text : entry.text,
+                   quoted(printer, value->name));
 }
 
 // The old entries keep their text, since that has the weights' elements, which an Attr lacks.

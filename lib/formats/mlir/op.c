@@ -292,8 +292,8 @@ static void add_op(MlirParser *parser, const char *end) {
     Op *op = draft->op;
     size_t inputs = parser->uses.count - draft->uses;
     size_t count = inputs + parser->results.count - draft->results;
-    OpPlaces *places =
-        arena_alloc(parser->arena, sizeof *places + count * sizeof(Value *) + (count + inputs) * sizeof(Span));
+    OpPlaces *places = arena_alloc(parser->arena, sizeof *places + count * sizeof(Value *) +
+                                                      (count + inputs) * sizeof(Span));
     Value **values = (Value **)(places + 1);
     Span *spans = (Span *)(values + count);
     *places = (OpPlaces){spans, spans + inputs, spans + count};

@@ -4,7 +4,8 @@
 #include "formats/mlir/printer.h"
 
 void refuse_edit(const MlirPrinter *printer, uint32_t line, const char *what) {
-    give_up(printer->arena->budget, SHAPED_USAGE, "line %u: the MLIR text has no place for %s", line, what);
+    give_up(printer->arena->budget, SHAPED_USAGE, "line %u: the MLIR text has no place for %s",
+            line, what);
 }
 
 static bool has_text(const Op *op) {
@@ -21,7 +22,8 @@ typedef struct Retyping {
 
 static Retyping retype(const MlirPrinter *printer, Span span, const Type *old, const Type *type) {
     bool stays = old == type || !span.end;
-    return (Retyping){span, stays ? (Str){0} : retyped_text(printer, text_at(printer, span), old, type)};
+    return (Retyping){span,
+                      stays ? (Str){0} : retyped_text(printer, text_at(printer, span), old, type)};
 }
 
 static void patch_type(MlirPrinter *printer, Span span, const Type *old, const Type *type) {
@@ -42,23 +44,27 @@ static Retyping retype_mention(const MlirPrinter *printer, const Op *op, int ind
     const Graph *graph = printer->graph;
     if (index < op->inputs.count) {
         const Value *value = op->inputs.items[index], *old = read_inputs_of(graph, op).items[index];
-        return value && old ? retype(printer, op->places->input_types[index], read_type_of(graph, old), value->written)
+        return value && old ? retype(printer, op->places->input_types[index],
+                                     read_type_of(graph, old), value->written)
                             : (Retyping){0};
     }
     const Value *result = op->outputs.items[index - op->inputs.count];
     Span span = op->places->output_types[index - op->inputs.count];
     if (result && !span.end && result->written != read_type_of(graph, result))
         refuse_edit(printer, op->span.line, "another type of this op's result");
-    return result ? retype(printer, span, read_type_of(graph, result), result->written) : (Retyping){0};
+    return result ? retype(printer, span, read_type_of(graph, result), result->written)
+                  : (Retyping){0};
 }
 
 static bool has_new_types(const Graph *graph, const Op *op) {
     Values read = read_inputs_of(graph, op);
     for (int i = 0; i < op->inputs.count; i++)
-        if (op->inputs.items[i] && read.items[i] && op->inputs.items[i]->written != read_type_of(graph, read.items[i]))
+        if (op->inputs.items[i] && read.items[i] &&
+            op->inputs.items[i]->written != read_type_of(graph, read.items[i]))
             return true;
     for (int i = 0; i < op->outputs.count; i++)
-        if (op->outputs.items[i] && op->outputs.items[i]->written != read_type_of(graph, op->outputs.items[i]))
+        if (op->outputs.items[i] &&
+            op->outputs.items[i]->written != read_type_of(graph, op->outputs.items[i]))
             return true;
     return false;
 }
@@ -107,9 +113,10 @@ static void put_result_names(const MlirPrinter *printer, Buffer *out, const Op *
         Str name = op->outputs.items[i]->name;
         const char *mark = memchr(name.data, '#', name.size);
         int count = 1;
-        while (mark && i + 1 < op->outputs.count && op->outputs.items[i + 1] &&
-               memchr(op->outputs.items[i + 1]->name.data, '#', op->outputs.items[i + 1]->name.size) &&
-               !str_ends_with(op->outputs.items[i + 1]->name, "#0"))
+        while (
+            mark && i + 1 < op->outputs.count && op->outputs.items[i + 1] &&
+            memchr(op->outputs.items[i + 1]->name.data, '#', op->outputs.items[i + 1]->name.size) &&
+            !str_ends_with(op->outputs.items[i + 1]->name, "#0"))
             count++, i++;
         put_str(out, mark ? str_slice(name, 0, (size_t)(mark - name.data)) : name);
         if (mark) {
@@ -131,7 +138,8 @@ static void patch_names(MlirPrinter *printer, const Op *op) {
         Buffer names = {printer->arena};
         put_result_names(printer, &names, op);
         put_text(&names, equals ? "" : " ");
-        patch_text(printer, (Str){text.data, equals ? (size_t)(equals - text.data) + 1 : 0}, buffer_str(&names));
+        patch_text(printer, (Str){text.data, equals ? (size_t)(equals - text.data) + 1 : 0},
+                   buffer_str(&names));
     }
     for (int i = 0; i < op->inputs.count; i++) {
         if (!use_has_new_name(graph, op->inputs, op_changes(graph, op)->read_inputs, i))
@@ -205,15 +213,18 @@ static Str blanks_before(Str source, size_t offset) {
 // If the op has its lines to itself, they go with it. A comment after it stays.
 static void erase_text(MlirPrinter *printer, const Op *op) {
     Str source = printer->graph->source;
-    size_t begin = op->span.begin, end = op->span.end, line = begin - blanks_before(source, begin).size;
+    size_t begin = op->span.begin, end = op->span.end,
+           line = begin - blanks_before(source, begin).size;
     bool ends_line = end == source.size || source.data[end] == '\n' || source.data[end] == '\r';
     if (ends_line && line > 0 && source.data[line - 1] == '\n')
         begin = line - 1 - (line > 1 && source.data[line - 2] == '\r');
     patch_text(printer, str_slice(source, begin, end), (Str){0});
 }
 
-// Inserts the displaced ops from `first` up to `anchor`: before that op, or else at the block's end.
-static void insert_ops(MlirPrinter *printer, const Region *block, const Op *first, const Op *anchor) {
+// Inserts the displaced ops from `first` up to `anchor`: before that op, or else at the block's
+// end.
+static void insert_ops(MlirPrinter *printer, const Region *block, const Op *first,
+                       const Op *anchor) {
     const MlirBlock *place = block->source.record;
     Str source = printer->graph->source;
     if (!place)
@@ -233,7 +244,8 @@ static void insert_ops(MlirPrinter *printer, const Region *block, const Op *firs
             put_str(&text, indent);
         }
     }
-    patch_text(printer, (Str){source.data + (anchor ? anchor->span.begin : place->end), 0}, buffer_str(&text));
+    patch_text(printer, (Str){source.data + (anchor ? anchor->span.begin : place->end), 0},
+               buffer_str(&text));
 }
 
 static void patch_block(MlirPrinter *printer, const Region *block) {
@@ -272,14 +284,16 @@ static void patch_function(MlirPrinter *printer, const Function *function) {
         patch_parameters(printer, function);
     patch_argument_types(printer, &function->body, source ? source->parameter_types : NULL);
     for (int i = 0; source && changes->read_result_types && i < function->result_count; i++)
-        patch_type(printer, source->result_types[i], changes->read_result_types[i], function->result_types[i]);
+        patch_type(printer, source->result_types[i], changes->read_result_types[i],
+                   function->result_types[i]);
     patch_region(printer, &function->body);
 }
 
 void print_mlir(Pieces *out, const Graph *graph) {
     Str source = graph->source;
     const char *newline = source.size ? memchr(source.data, '\n', source.size) : NULL;
-    MlirPrinter printer = {graph, out->arena, newline > source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
+    MlirPrinter printer = {graph, out->arena,
+                           newline > source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
     array_each (function, &graph->functions) {
         patch_function(&printer, *function);
     }

@@ -16,7 +16,9 @@ static const char *skip_token(const char *at, const char *end) {
         const char *newline = memchr(at, '\n', rest.size);
         return newline ? newline : end;
     }
-    return at + 1 + (str_starts_with(rest, "->") || str_starts_with(rest, ">= ") || str_starts_with(rest, "<= "));
+    return at + 1 +
+           (str_starts_with(rest, "->") || str_starts_with(rest, ">= ") ||
+            str_starts_with(rest, "<= "));
 }
 
 // Past the token at `at`, or past the bracket that matches it.
@@ -67,7 +69,8 @@ typedef struct Dictionaries {
     bool is_generic;
 } Dictionaries;
 
-static bool holds_a_region(const MlirPrinter *printer, const Region *first, const char *begin, const char *end) {
+static bool holds_a_region(const MlirPrinter *printer, const Region *first, const char *begin,
+                           const char *end) {
     for (const Region *region = first; region; region = region->next) {
         const MlirBlock *block = region->source.record;
         const char *inside = block ? printer->graph->source.data + block->end : NULL;
@@ -81,7 +84,8 @@ static Dictionaries find_dictionaries(const MlirPrinter *printer, Str text, cons
     const char *at = text.data, *end = at + text.size;
     if (*at == '%')
         at = (const char *)memchr(at, '=', text.size) + 1;
-    Dictionaries found = {.is_generic = str_starts_with(str_trim((Str){at, (size_t)(end - at)}), "\"")};
+    Dictionaries found = {.is_generic =
+                              str_starts_with(str_trim((Str){at, (size_t)(end - at)}), "\"")};
     for (const char *next; at < end; at = next) {
         next = skip_group(at, end);
         bool holds_properties = *at == '<' && next - at > 1 && at[1] == '{';
@@ -129,7 +133,8 @@ void patch_mlir_attrs(MlirPrinter *printer, const Op *op) {
         patch_text(printer, (Str){found.colon, 0}, arena_printf(printer->arena, "{%s} ", text));
     else
         patch_text(printer, (Str){found.opening, 0},
-                   arena_printf(printer->arena, "%s%s", text, items_from(printer, found.opening).count ? ", " : ""));
+                   arena_printf(printer->arena, "%s%s", text,
+                                items_from(printer, found.opening).count ? ", " : ""));
 }
 
 // Parameters
@@ -144,7 +149,10 @@ static void drop_items(MlirPrinter *printer, const char *first, Values arguments
         kept_end--;
     for (size_t i = 0; i < kept_end; i++)
         if (value_changes(printer->graph, arguments.items[i])->is_erased)
-            patch_text(printer, (Str){items.items[i].data, (size_t)(items.items[i + 1].data - items.items[i].data)}, (Str){0});
+            patch_text(
+                printer,
+                (Str){items.items[i].data, (size_t)(items.items[i + 1].data - items.items[i].data)},
+                (Str){0});
     Str last = items.items[items.count - 1], last_kept = items.items[kept_end ? kept_end - 1 : 0];
     const char *tail = last_kept.data + (kept_end ? last_kept.size : 0);
     patch_text(printer, (Str){tail, (size_t)(last.data + last.size - tail)}, (Str){0});
@@ -158,7 +166,8 @@ void patch_parameters(MlirPrinter *printer, const Function *function) {
     if (!source || !source->parameter_types)
         return;
     drop_items(printer, text + source->parameter_types[0].begin, arguments);
-    Dictionaries found = find_dictionaries(printer, text_at(printer, function->span), &function->body);
+    Dictionaries found =
+        find_dictionaries(printer, text_at(printer, function->span), &function->body);
     Str attrs = find_entry(&found, str_of("arg_attrs"));
     const char *list = attrs.size ? memchr(attrs.data, '[', attrs.size) : NULL;
     if (list)

@@ -1,4 +1,5 @@
-// Ends each line that defines a noted value with a `// shaped:` comment, in place of an earlier one.
+// Ends each line that defines a noted value with a `// shaped:` comment, in place of an earlier
+// one.
 #include "formats/mlir/printer.h"
 
 #include <stdlib.h>
@@ -44,7 +45,8 @@ static Str take_comment(NoteWriter *writer, size_t end) {
 static size_t scan_line(NoteWriter *writer, Str line) {
     bool is_in_string = false, is_in_comment = false;
     for (size_t i = 0; i < line.size; i++) {
-        static const bool matters[256] = {['"'] = 1, ['\\'] = 1, ['/'] = 1, ['-'] = 1, ['<'] = 1, ['>'] = 1};
+        static const bool matters[256] = {
+            ['"'] = 1, ['\\'] = 1, ['/'] = 1, ['-'] = 1, ['<'] = 1, ['>'] = 1};
         if (!matters[(unsigned char)line.data[i]])
             continue;
         Str rest = str_slice(line, i, line.size);

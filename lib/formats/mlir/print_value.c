@@ -96,10 +96,11 @@ static void put_quoted(Buffer *out, Str text) {
 
 // Seventeen digits give back any double. Only its bits can spell a number that is not finite.
 static void put_float(const MlirPrinter *printer, Buffer *out, double real, DType dtype) {
-    static const char *const bits[][3] = {[DTYPE_BF16] = {"0x7FC0", "0x7F80", "0xFF80"},
-                                          [DTYPE_F16] = {"0x7E00", "0x7C00", "0xFC00"},
-                                          [DTYPE_F32] = {"0x7FC00000", "0x7F800000", "0xFF800000"},
-                                          [DTYPE_F64] = {"0x7FF8000000000000", "0x7FF0000000000000", "0xFFF0000000000000"}};
+    static const char *const bits[][3] = {
+        [DTYPE_BF16] = {"0x7FC0", "0x7F80", "0xFF80"},
+        [DTYPE_F16] = {"0x7E00", "0x7C00", "0xFC00"},
+        [DTYPE_F32] = {"0x7FC00000", "0x7F800000", "0xFF800000"},
+        [DTYPE_F64] = {"0x7FF8000000000000", "0x7FF0000000000000", "0xFFF0000000000000"}};
     if (!isfinite(real)) {
         if (dtype >= COUNT_OF(bits) || !bits[dtype][0])
             refuse_edit(printer, 0, "such a float that is not finite");
@@ -110,7 +111,8 @@ static void put_float(const MlirPrinter *printer, Buffer *out, double real, DTyp
         put_char(out, (char)(*c == ',' ? '.' : *c)); // the host program may have set a locale
 }
 
-static void put_element(const MlirPrinter *printer, Buffer *out, const Tensor *tensor, int64_t index) {
+static void put_element(const MlirPrinter *printer, Buffer *out, const Tensor *tensor,
+                        int64_t index) {
     const TypeTable *types = printer->graph->types;
     DType dtype = tensor->type->dtype;
     int64_t integer;
@@ -128,7 +130,8 @@ static void put_element(const MlirPrinter *printer, Buffer *out, const Tensor *t
 }
 
 // The elements from `*index` on, as lists nested from `axis` inward.
-static void put_elements(const MlirPrinter *printer, Buffer *out, const Tensor *tensor, int axis, int64_t *index) {
+static void put_elements(const MlirPrinter *printer, Buffer *out, const Tensor *tensor, int axis,
+                         int64_t *index) {
     Shape shape = tensor->type->shape;
     if (axis == shape.rank || tensor->is_splat) {
         put_element(printer, out, tensor, (*index)++);
@@ -159,7 +162,8 @@ static void put_integer(Buffer *out, int64_t integer) {
         put_char(out, '?');
 }
 
-static void put_items(const MlirPrinter *printer, Buffer *out, const Attr *list, bool is_parameter) {
+static void put_items(const MlirPrinter *printer, Buffer *out, const Attr *list,
+                      bool is_parameter) {
     for (int i = 0; i < list->count; i++) {
         put_text(out, i ? ", " : "");
         if (list->kind == ATTR_INTS)
@@ -175,7 +179,8 @@ static void put_name(Buffer *out, Str name) {
     bool is_word = name.size && (name.data[0] < '0' || name.data[0] > '9');
     for (size_t i = 0; i < name.size; i++) {
         char c = name.data[i];
-        is_word &= ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '_' || (i && c == '.');
+        is_word &= ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
+                   (i && c == '.');
     }
     if (is_word)
         put_str(out, name);

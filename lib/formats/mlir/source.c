@@ -11,7 +11,8 @@ typedef struct Collector {
 
 static void add_values(Collector *collector, Values values, const Span *types) {
     for (int i = 0; types && i < values.count; i++)
-        if (values.items[i] && types[i].end && !value_changes(collector->graph, values.items[i])->is_erased)
+        if (values.items[i] && types[i].end &&
+            !value_changes(collector->graph, values.items[i])->is_erased)
             array_push(collector->graph->arena, &collector->mentions,
                        (Mention){types[i].begin, types[i].end, values.items[i]->id});
 }
@@ -46,11 +47,13 @@ Mentions mlir_mentions(const Graph *graph) {
             array_push(graph->arena, &collector.mentions,
                        (Mention){type.begin, type.end, 0, function->id, (uint32_t)i, true});
         }
-        add_values(&collector, read_arguments_of(&function->body), source ? source->parameter_types : NULL);
+        add_values(&collector, read_arguments_of(&function->body),
+                   source ? source->parameter_types : NULL);
         add_region(&collector, &function->body);
     }
     if (collector.mentions.count)
-        qsort(collector.mentions.items, collector.mentions.count, sizeof(Mention), compare_mentions);
+        qsort(collector.mentions.items, collector.mentions.count, sizeof(Mention),
+              compare_mentions);
     return collector.mentions;
 }
 

@@ -66,7 +66,8 @@ static void redeclare(BlockPrinter *body, uint32_t tag, const Value *value, Str 
     OnnxPrinter *printer = body->printer;
     const ValueChanges *changes = value_changes(printer->graph, value);
     printer->types.named_axes = changes->is_retyped ? changes->named_axes : UINT64_MAX;
-    put_value_info(&printer->types, tag, value->name, can_declare(value) ? value->written : NULL, old);
+    put_value_info(&printer->types, tag, value->name, can_declare(value) ? value->written : NULL,
+                   old);
     flush_scratch(printer);
 }
 
@@ -96,7 +97,8 @@ static const Value *value_named(const BlockPrinter *body, Str message, uint32_t 
     return map_get(&body->source->values, wire_find(&body->printer->wire, message, name_tag).bytes);
 }
 
-static void print_interface(BlockPrinter *body, SourceField old, const Value *value, bool is_changed) {
+static void print_interface(BlockPrinter *body, SourceField old, const Value *value,
+                            bool is_changed) {
     if (!is_changed) {
         pieces_add(body->printer->out, old.whole);
     } else if (body->is_function) {
@@ -123,9 +125,10 @@ static void print_output(BlockPrinter *body, SourceField old) {
     const Value *value = body->block->outputs.items[index];
     if (!body->is_function)
         note_declared(body, value);
-    print_interface(body, old, value,
-                    use_has_new_name(graph, body->block->outputs, body->changes->read_outputs, index) ||
-                        (value_changes(graph, value)->is_retyped && can_declare(value)));
+    print_interface(
+        body, old, value,
+        use_has_new_name(graph, body->block->outputs, body->changes->read_outputs, index) ||
+            (value_changes(graph, value)->is_retyped && can_declare(value)));
 }
 
 // One that names no value of the block goes once there are new values, which might take its name.
@@ -221,8 +224,13 @@ void expect_block(OnnxPrinter *printer, const Region *block, bool is_function) {
         {FUNCTION_NODE, FUNCTION_INPUT, FUNCTION_OUTPUT, FUNCTION_VALUE_INFO}};
     const OnnxBlock *source = block->source.record;
     BlockPrinter *body = arena_new(printer->arena, BlockPrinter);
-    *body = (BlockPrinter){printer, block, source, block_changes(block), tags[is_function],
-                           is_function, .parts_left = source->parts.count};
+    *body = (BlockPrinter){printer,
+                           block,
+                           source,
+                           block_changes(block),
+                           tags[is_function],
+                           is_function,
+                           .parts_left = source->parts.count};
     if (!prints_nodes_anew(body))
         list_ops_as_written(body);
     array_each (part, &source->parts) {

@@ -48,8 +48,9 @@ void print_constant_node(OnnxPrinter *printer, uint32_t tag, const Value *consta
     const OpKind kind = {str_of("onnx.Constant"), str_of("onnx")};
     Attr value = {str_of(constant->literal->is_sparse ? "sparse_value" : "value"), ATTR_TENSOR,
                   .tensor = constant->literal};
-    print_new_node(printer, tag,
-                   &(Op){&kind, .outputs = {(Value *[]){(Value *)constant}, 1}, .attrs = {&value, 1}});
+    print_new_node(
+        printer, tag,
+        &(Op){&kind, .outputs = {(Value *[]){(Value *)constant}, 1}, .attrs = {&value, 1}});
 }
 
 static void print_old_attribute(OnnxPrinter *printer, const Op *op, SourceField old) {

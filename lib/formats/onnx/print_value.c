@@ -52,7 +52,8 @@ static void put_little_endian(Buffer *out, uint64_t bits, int size) {
 static void put_new_tensor(OnnxPrinter *printer, const Tensor *tensor, Str name) {
     Buffer *out = &printer->scratch;
     const Type *type = tensor->type;
-    int width = type->dtype == DTYPE_I1 ? 1 : dtype_info(printer->graph->types, type->dtype)->bits / 8;
+    int width =
+        type->dtype == DTYPE_I1 ? 1 : dtype_info(printer->graph->types, type->dtype)->bits / 8;
     if (width == 0 || type->size < 0 || !dtype_to_onnx(type->dtype))
         refuse(printer, "a new tensor of this type");
     for (int axis = 0; axis < type->shape.rank; axis++)
@@ -66,7 +67,8 @@ static void put_new_tensor(OnnxPrinter *printer, const Tensor *tensor, Str name)
 }
 
 // A sparse tensor has the name of its `values`.
-static void print_renamed(OnnxPrinter *printer, uint32_t tag, Str message, bool is_sparse, Str name) {
+static void print_renamed(OnnxPrinter *printer, uint32_t tag, Str message, bool is_sparse,
+                          Str name) {
     OpenField open = open_field(printer);
     for (SourceField old; next_source_field(printer, &message, &old);) {
         if (is_sparse && old.field.tag == SPARSE_VALUES)
@@ -110,8 +112,8 @@ static uint32_t print_single(OnnxPrinter *printer, const Attr *attr, bool is_ite
         put_bytes_field(out, tag = is_item ? ATTRIBUTE_STRINGS : ATTRIBUTE_STRING, attr->string);
         return tag;
     case ATTR_TYPE:
-        put_type_field(&printer->types, tag = is_item ? ATTRIBUTE_TYPES : ATTRIBUTE_TYPE, attr->type,
-                       (Str){0});
+        put_type_field(&printer->types, tag = is_item ? ATTRIBUTE_TYPES : ATTRIBUTE_TYPE,
+                       attr->type, (Str){0});
         return tag;
     case ATTR_TENSOR:
         tag = attr->tensor->is_sparse ? is_item ? ATTRIBUTE_SPARSE_TENSORS : ATTRIBUTE_SPARSE_TENSOR

@@ -14,9 +14,9 @@ typedef struct OnnxPrinter {
     Wire wire;
     Buffer scratch; // new bytes on their way to `out`
     OnnxTypeWriter types;
-    Str *type_fields;           // by type id: the type as a field of a new ValueInfoProto
-    bool lists_constants;       // among the inputs, as old models must
-    Map blocks;                 // the BlockPrinter of each part of a graph, by its address
+    Str *type_fields;     // by type id: the type as a field of a new ValueInfoProto
+    bool lists_constants; // among the inputs, as old models must
+    Map blocks;           // the BlockPrinter of each part of a graph, by its address
 } OnnxPrinter;
 
 // A field of the source, and all its bytes.

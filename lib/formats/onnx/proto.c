@@ -61,7 +61,8 @@ static void put_dimension(const OnnxTypeWriter *writer, Dim dim, Str old, bool p
     Buffer *out = writer->out;
     size_t start = begin_message(out, SHAPE_DIMENSION);
     const Str *spelling = dim_is_int(dim) ? NULL : map_get(&writer->spellings, KEY_OF(dim));
-    Str old_name = prefers_old_name ? wire_find(writer->wire, old, DIMENSION_PARAM).bytes : (Str){0};
+    Str old_name =
+        prefers_old_name ? wire_find(writer->wire, old, DIMENSION_PARAM).bytes : (Str){0};
     if (dim_is_int(dim) && dim >= 0) {
         put_number_field(out, DIMENSION_VALUE, dim);
     } else if (old_name.size && (!dim_is_known(dim) || declared_is_name(old_name))) {
@@ -91,7 +92,8 @@ static void put_tensor_type(const OnnxTypeWriter *writer, const Type *type, Str 
             while (field.tag != SHAPE_DIMENSION && wire_next(writer->wire, &rest, &field))
                 continue;
             put_dimension(writer, type->shape.dims[axis],
-                          field.tag == SHAPE_DIMENSION ? field.bytes : str_of(""), writer->named_axes >> axis & 1);
+                          field.tag == SHAPE_DIMENSION ? field.bytes : str_of(""),
+                          writer->named_axes >> axis & 1);
         }
         keep_fields(writer, old_shape, FIELD_BIT(SHAPE_DIMENSION));
         end_message(writer->out, start);
@@ -99,8 +101,7 @@ static void put_tensor_type(const OnnxTypeWriter *writer, const Type *type, Str 
     keep_fields(writer, old, FIELD_BIT(TENSOR_TYPE_ELEMENT) | FIELD_BIT(TENSOR_TYPE_SHAPE));
 }
 
-void put_type_field(const OnnxTypeWriter *writer, uint32_t tag, const Type *type,
-                           Str old_holder) {
+void put_type_field(const OnnxTypeWriter *writer, uint32_t tag, const Type *type, Str old_holder) {
     Buffer *out = writer->out;
     Str old = old_message(writer, old_holder, tag);
     bool is_sparse = wire_find(writer->wire, old, TYPE_OF_SPARSE_TENSOR).tag != 0;

@@ -14,7 +14,7 @@ typedef struct OnnxTypeWriter {
     Buffer *out;
     const Wire *wire;
     DimTable *dims;
-    Map spellings;    // a Str by Dim, for those that the model already has a name for
+    Map spellings;       // a Str by Dim, for those that the model already has a name for
     uint64_t named_axes; // bit i: axis i keeps the `dim_param` that it has, unless it is a number
 } OnnxTypeWriter;
 

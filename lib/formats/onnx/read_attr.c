@@ -101,7 +101,9 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
             name = field.bytes;
             break;
         case ATTRIBUTE_KIND:
-            tag = field.number < COUNT_OF(onnx_attribute_fields) ? onnx_attribute_fields[field.number] : 0;
+            tag = field.number < COUNT_OF(onnx_attribute_fields)
+                      ? onnx_attribute_fields[field.number]
+                      : 0;
             break;
         case ATTRIBUTE_REFERENCE:
             reference = field.bytes;

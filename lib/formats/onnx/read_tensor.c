@@ -89,7 +89,8 @@ const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {
     if (is_external && size)
         return new_tensor(reader, message, type, onnx_read_external(reader, message, type, size));
     if (raw.size)
-        return new_tensor(reader, message, type, raw.size == size ? onnx_keep(reader, raw).data : NULL);
+        return new_tensor(reader, message, type,
+                          raw.size == size ? onnx_keep(reader, raw).data : NULL);
     return new_tensor(reader, message, type, read_typed_data(reader, message, type, width));
 }
 

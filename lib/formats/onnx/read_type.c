@@ -108,7 +108,8 @@ static const Type *read_type(OnnxReader *reader, Str message, size_t depth) {
     case TYPE_OF_SPARSE_TENSOR:
         return read_tensor_type(reader, kind.bytes);
     case TYPE_OF_SEQUENCE:
-        return type_sequence(types, read_part(reader, kind.bytes, CONTAINER_ITEM, depth), DIM_UNKNOWN);
+        return type_sequence(types, read_part(reader, kind.bytes, CONTAINER_ITEM, depth),
+                             DIM_UNKNOWN);
     case TYPE_OF_OPTIONAL:
         return type_optional(types, read_part(reader, kind.bytes, CONTAINER_ITEM, depth));
     case TYPE_OF_MAP:

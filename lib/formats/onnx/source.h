@@ -1,5 +1,5 @@
-// What the ONNX reader leaves for the printer. An op's and a tensor's `source.bytes` is its message,
-// and a block's `source.record` is an OnnxBlock.
+// What the ONNX reader leaves for the printer. An op's and a tensor's `source.bytes` is its
+// message, and a block's `source.record` is an OnnxBlock.
 #pragma once
 
 #include "formats/onnx/wire.h"
