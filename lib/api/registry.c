@@ -1,7 +1,9 @@
 #include "api/registry.h"
 
+#include "analyses/edges.h"
 #include "analyses/elementwise.h"
 #include "analyses/reify.h"
+#include "analyses/sizes.h"
 #include "dialects/affine/affine.h"
 #include "dialects/bufferization/bufferization.h"
 #include "dialects/linalg/linalg.h"
@@ -27,7 +29,7 @@ static const Dialect *const dialects[] = {
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass, NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass, &sizes_pass, &edges_pass, NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};

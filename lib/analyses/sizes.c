@@ -1,0 +1,145 @@
+#include "analyses/sizes.h"
+
+#include "dim/node.h"
+
+bool is_free_input(const DimTable *dims, int symbol) {
+    const Symbol *info = dims_symbol(dims, symbol);
+    return info->origin == ORIGIN_INPUT && sole_symbol(dims, info->value, NULL) == symbol;
+}
+
+// Splits `a and b`, whose parts may name different symbols.
+static void add_conjuncts(Infer *cx, Requirements *list, Requirement requirement) {
+    if (!dim_has_kind(cx->dims, requirement.condition, COND_AND)) {
+        array_push(cx->arena, list, requirement);
+        return;
+    }
+    DimView view = dim_view(cx->dims, requirement.condition);
+    for (int i = 0; i < view.count; i++)
+        add_conjuncts(cx, list, (Requirement){view.operands[i], requirement.op});
+}
+
+static void solve_each_symbol(Infer *cx, AcceptedSizes *sizes) {
+    enum { EFFORT_FOR_A_CONDITION = 64 };
+    Conds *own = arena_array(cx->arena, Conds, sizes->symbol_count);
+    array_each (condition, &sizes->conditions) {
+        int symbol = sole_symbol(cx->dims, *condition, NULL);
+        if (symbol >= 0)
+            array_push(cx->arena, &own[symbol], *condition);
+    }
+    SizeSolver solver = {cx->arena, cx->dims, .effort = SOLVER_EFFORT};
+    for (int i = 0; i < sizes->symbol_count; i++) {
+        const Symbol *symbol = dims_symbol(cx->dims, i);
+        solver.effort = (solver.effort > 0 ? solver.effort : 0) +
+                        EFFORT_FOR_A_CONDITION * (int64_t)own[i].count;
+        if (is_free_input(cx->dims, i))
+            sizes->accepts[i] = solve_sizes(&solver, &own[i], i, symbol->range);
+        else if (symbol->origin == ORIGIN_INPUT && dim_is_int(symbol->value))
+            sizes->accepts[i] =
+                solve_sizes(&solver, &own[i], i, (Range){symbol->value, symbol->value});
+    }
+}
+
+static const void *run(Infer *cx) {
+    const Analysis *analysis = pass_analysis(cx);
+    AcceptedSizes *sizes = arena_new(cx->arena, AcceptedSizes);
+    sizes->dims = cx->dims;
+    sizes->symbol_count = dims_symbol_count(cx->dims);
+    sizes->accepts = arena_array(cx->arena, const SizeSet *, sizes->symbol_count);
+
+    Requirements parts = {0};
+    array_each (requirement, &analysis->requirements) {
+        add_conjuncts(cx, &parts, *requirement);
+    }
+    size_t required = parts.count;
+    for (size_t i = 0; dims_assumption(cx->dims, i) != COND_TRUE; i++)
+        add_conjuncts(cx, &parts, (Requirement){dims_assumption(cx->dims, i)});
+    array_each (part, &parts) {
+        if (!dim_has_origin(cx->dims, part->condition, ~(1U << ORIGIN_INPUT)))
+            array_push(cx->arena, &sizes->conditions, part->condition);
+    }
+
+    // The ops after an error are not analysed, so their requirements are missing.
+    if (!analysis_count(analysis, SEVERITY_ERROR))
+        solve_each_symbol(cx, sizes);
+    for (size_t i = 0; i < required; i++) {
+        int symbol = sole_symbol(cx->dims, parts.items[i].condition, NULL);
+        if (symbol < 0 || !sizes->accepts[symbol])
+            array_push(cx->arena, &sizes->others, parts.items[i]);
+    }
+    return sizes;
+}
+
+const AcceptedSizes *accepted_sizes(const Analysis *analysis) {
+    return pass_result(analysis->cx, &sizes_pass);
+}
+
+const SizeSet *accepted_beside(const AcceptedSizes *sizes, Arena *arena, int symbol,
+                               const Dim *values) {
+    SizeSolver solver = {arena, sizes->dims, values, SOLVER_EFFORT};
+    return solve_sizes(&solver, &sizes->conditions, symbol,
+                       dims_symbol(sizes->dims, symbol)->range);
+}
+
+static void record_sizes(Record *out, const char *key, const SizeList *list) {
+    record_open_list(out, key);
+    array_each (size, list) {
+        record_int(out, NULL, *size);
+    }
+    record_close(out);
+}
+
+static void record_symbol(Record *out, const void *result, int symbol) {
+    const AcceptedSizes *sizes = result;
+    if (dims_symbol(sizes->dims, symbol)->origin != ORIGIN_INPUT)
+        return;
+    const SizeSet *set = symbol < sizes->symbol_count ? sizes->accepts[symbol] : NULL;
+    if (!set) {
+        record_null(out, "accepts");
+        return;
+    }
+    record_open_object(out, "accepts");
+    record_int(out, "min", set->min);
+    record_dim(out, "max", set->max == INT64_MAX ? DIM_UNKNOWN : set->max);
+    record_int(out, "period", set->period);
+    record_sizes(out, "remainders", &set->remainders);
+    record_sizes(out, "also", &set->also);
+    Buffer words = {out->arena};
+    put_size_set(&words, set);
+    record_text(out, "text", buffer_str(&words));
+    record_close(out);
+}
+
+static void mark_symbols(const DimTable *dims, Dim dim, bool *is_named) {
+    if (dim_is_int(dim) || !dim_is_known(dim))
+        return;
+    DimView view = dim_view(dims, dim);
+    if (view.kind == DIM_SYMBOL)
+        is_named[view.operands[0]] = true;
+    for (int i = 0; i < view.count; i++)
+        mark_symbols(dims, view.operands[i], is_named);
+}
+
+static void put_section(Buffer *out, const void *result) {
+    const AcceptedSizes *sizes = result;
+    bool *is_tied = arena_array(out->arena, bool, sizes->symbol_count);
+    array_each (other, &sizes->others) {
+        mark_symbols(sizes->dims, other->condition, is_tied);
+    }
+    for (int i = 0; i < sizes->symbol_count; i++) {
+        if (!sizes->accepts[i] || !is_free_input(sizes->dims, i))
+            continue;
+        put_str(out, dims_symbol(sizes->dims, i)->name);
+        put_text(out, ": ");
+        put_size_set(out, sizes->accepts[i]);
+        put_text(out, is_tied[i] ? " (and see `requires`)\n" : "\n");
+    }
+}
+
+const Pass sizes_pass = {
+    .name = "sizes",
+    .run = run,
+    .runs_last = true,
+    .record_symbol = record_symbol,
+    .heading = "accepted sizes",
+    .put_section = put_section,
+};
