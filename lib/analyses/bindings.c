@@ -1,5 +1,8 @@
 #include "analyses/bindings.h"
 
+#include "infer/driver.h"
+#include "support/names.h"
+
 Dim bound_dim(const Bindings *bindings, Dim dim) {
     if (!bindings->values)
         return dim;
@@ -29,15 +32,18 @@ Verdict bound_verdict(const Bindings *bindings, Verdict verdict) {
     return (Verdict){COND_FALSE, "its condition does not hold at these sizes"};
 }
 
-static void read_bind(const Bindings *bindings, Arena *arena, Dim *values, const char *text) {
+static void read_bind(const Bindings *bindings, Arena *arena, Dim *values, Str bind) {
+    const char *text = arena_str(arena, bind).data;
     const DimTable *from = bindings->analysis->graph->dims;
     const char *equals = strrchr(text, '='), *error = NULL;
     if (!equals)
         give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: write it as SYMBOL=N", text);
-    int index = dims_find_symbol(from, str_trim((Str){text, (size_t)(equals - text)}));
+    Str name = str_trim((Str){text, (size_t)(equals - text)});
+    int index = dims_find_symbol(from, name);
     if (index < 0)
-        give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: the graph has no symbol of that name",
-                text);
+        give_up(arena->budget, SHAPED_USAGE,
+                "bind `%.200s`: the graph has no symbol of that name%s", text,
+                suggest_symbol(arena, from, bindings->count, name));
     Dim number = dim_parse(bindings->dims, str_of(equals + 1), &error);
     if (!dim_is_int(number))
         give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: the value must be a number", text);
@@ -75,8 +81,12 @@ Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const 
         Dim max = symbol->range.max == INT64_MAX ? DIM_UNKNOWN : dim_of_int(symbol->range.max);
         values[i] = dim_fresh_symbol(dims, symbol->name, ORIGIN_INPUT, symbol->range.min, max);
     }
-    for (size_t i = 0; i < count; i++)
-        read_bind(&bindings, arena, values, binds[i]);
+    for (size_t i = 0; i < count; i++) {
+        Str list = str_of(binds[i]);
+        do
+            read_bind(&bindings, arena, values, next_assignment(&list));
+        while (list.size);
+    }
     for (size_t i = 0; dims_assumption(graph->dims, i) != COND_TRUE; i++)
         check_assumed(&bindings, arena, dims_assumption(graph->dims, i));
     array_each (assumption, &analysis->assumptions) {

@@ -1,5 +1,7 @@
 #include "analyses/lookup.h"
 
+#include "support/names.h"
+
 #include <stdlib.h>
 
 // A value's name where it is defined or used, or the whole text of an op.
@@ -68,6 +70,20 @@ const Named *lookup_values(Lookup *lookup, Str name) {
     if (!lookup->values)
         lookup->values = index_names(lookup, false);
     return find_named(lookup->values, name);
+}
+
+static const char *suggest_name(const Lookup *lookup, Str typed, bool of_op, Arena *arena) {
+    ShapedSuggestion suggestion = suggestion_for(typed);
+    uint32_t count = of_op ? lookup->graph->op_count : lookup->graph->value_count;
+    for (uint32_t id = 0; id < count; id++) {
+        budget_spend(arena->budget, 1);
+        suggest(&suggestion, name_at(lookup->analysis, id, of_op));
+    }
+    return did_you_mean(arena, &suggestion);
+}
+
+const char *suggest_value(Lookup *lookup, Str name, Arena *arena) {
+    return suggest_name(lookup, name, false, arena);
 }
 
 static bool is_meant(const ShapedQuery *query, Span span, const Scope *scope, Arena *scratch) {
@@ -207,7 +223,10 @@ Subject lookup_subject(Lookup *lookup, const ShapedQuery *query, Arena *scratch)
         return found;
     if (!query->value && !query->op)
         give_up(scratch->budget, SHAPED_NOT_FOUND, "there is no value or op at that place");
+    const char *name = query->value ? query->value : query->op;
     give_up(scratch->budget, SHAPED_NOT_FOUND, "the graph has no %s named `%.200s`%s",
-            query->value ? "value" : "op", query->value ? query->value : query->op,
-            query->line || query->scope ? " there" : "");
+            query->value ? "value" : "op", name,
+            query->line || query->scope
+                ? " there"
+                : suggest_name(lookup, str_of(name), !query->value, scratch));
 }

@@ -26,5 +26,7 @@ const UseDef *lookup_uses(Lookup *lookup);
 const Named *lookup_values(Lookup *lookup, Str name);
 // The one of them that is meant: that at the top level, or else the first.
 const ValueResult *lookup_value(Lookup *lookup, Str name);
+// For a name that no value has: "; did you mean `x`?", or "".
+const char *suggest_value(Lookup *lookup, Str name, Arena *arena);
 // Gives up with SHAPED_NOT_FOUND if the query names nothing.
 Subject lookup_subject(Lookup *lookup, const ShapedQuery *query, Arena *scratch);

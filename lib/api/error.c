@@ -19,7 +19,10 @@ bool shaped_error_place(const Shaped *shaped, ShapedPlace *out) {
 bool shaped_error_missing(const Shaped *shaped, ShapedMissing *out) {
     const Budget *budget = &shaped->budget;
     for (size_t i = 0; budget->missing_option.data && i < shaped->options.values.count; i++) {
-        if (shaped->options.values.items[i].data == budget->missing_option.data) {
+        Str value = shaped->options.values.items[i];
+        // Of a list such as `a=1,b=2`, the rest may be meant for this graph.
+        if (value.data == budget->missing_option.data &&
+            value.size == budget->missing_option.size) {
             *out = (ShapedMissing){i, budget->is_partly_missing};
             return true;
         }

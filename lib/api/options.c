@@ -1,9 +1,12 @@
 #include "api/options.h"
 
+#include "support/names.h"
+
 typedef enum OptionKind {
-    OPTION_SWITCH,   // a bool
-    OPTION_REPEATED, // Strs, one for each time it is given
-    OPTION_LIST,     // Strs, split at commas too
+    OPTION_SWITCH,      // a bool
+    OPTION_REPEATED,    // Strs, one for each time it is given
+    OPTION_LIST,        // Strs, split at commas too
+    OPTION_ASSIGNMENTS, // Strs, split by next_assignment
 } OptionKind;
 
 typedef struct OptionRow {
@@ -19,11 +22,13 @@ static const OptionRow rows[] = {
     {{"value", "NAME=EXPR", "give an integer or boolean input this value, or list of values"},
      OPTION_REPEATED,
      offsetof(Options, settings.values)},
-    {{"bind", "SYMBOL=N", "fix a symbol"}, OPTION_REPEATED, offsetof(Options, settings.binds)},
+    {{"bind", "SYMBOL=N,...", "fix symbols"},
+     OPTION_ASSIGNMENTS,
+     offsetof(Options, settings.binds)},
     {{"assume", "CONDITION", "take a fact as given, such as 'seq <= 512'"},
      OPTION_REPEATED,
      offsetof(Options, settings.assumes)},
-    {{"with", "A,B", "run further analyses: reify, elementwise, layouts"},
+    {{"with", "A,B", "run further analyses: sizes, edges, reify, elementwise, layouts"},
      OPTION_LIST,
      offsetof(Options, settings.passes)},
     {{"freeze-initializers", NULL, "take an ONNX input's default as its value"},
@@ -32,7 +37,7 @@ static const OptionRow rows[] = {
     {{"rules", "FILE", "declare custom ops by their signatures, in JSON"},
      OPTION_REPEATED,
      offsetof(Options, rules)},
-    {{"select", "NAME", "list only this value; may be repeated"},
+    {{"select", "NAME", "list only this value, or those that match a glob; may be repeated"},
      OPTION_REPEATED,
      offsetof(Options, selection.names)},
     {{"outputs-only", NULL, "list only the graph's outputs"},
@@ -61,12 +66,20 @@ static void decode_list(Arena *arena, Strs *list, Str value) {
     }
 }
 
+static _Noreturn void refuse_option(Arena *arena, const char *name) {
+    ShapedSuggestion suggestion = suggestion_for(str_of(name));
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        suggest(&suggestion, str_of(rows[i].info.name));
+    give_up(arena->budget, SHAPED_USAGE, "there is no option `%s`%s", name,
+            did_you_mean(arena, &suggestion));
+}
+
 static void decode_option(Arena *arena, Options *options, const ShapedOption *option) {
     const OptionRow *row = rows;
     while (row < rows + COUNT_OF(rows) && strcmp(row->info.name, option->name) != 0)
         row++;
     if (row == rows + COUNT_OF(rows))
-        give_up(arena->budget, SHAPED_USAGE, "there is no option `%s`", option->name);
+        refuse_option(arena, option->name);
     Str value = arena_str(arena, str_of(option->value ? option->value : ""));
     array_push(arena, &options->values, value);
     void *field = (char *)options + row->offset;
@@ -79,6 +92,11 @@ static void decode_option(Arena *arena, Options *options, const ShapedOption *op
         break;
     case OPTION_LIST:
         decode_list(arena, field, value);
+        break;
+    case OPTION_ASSIGNMENTS:
+        do
+            array_push(arena, (Strs *)field, next_assignment(&value));
+        while (value.size);
         break;
     }
 }

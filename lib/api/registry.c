@@ -29,7 +29,8 @@ static const Dialect *const dialects[] = {
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass, &sizes_pass, &edges_pass, NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass,
+    &reify_pass,          &sizes_pass,         &edges_pass,   NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};

@@ -124,6 +124,15 @@ typedef struct ShapedMissing {
 // True if shaped_analyze failed because an option names an input or a symbol that the graph lacks.
 bool shaped_error_missing(const Shaped *shaped, ShapedMissing *out);
 
+typedef struct ShapedSuggestion {
+    ShapedBytes typed; // a name that was not found; the rest starts as 0
+    ShapedBytes best;  // the nearest candidate so far; empty if none is near
+    size_t distance;
+} ShapedSuggestion;
+
+// Offers one candidate for what a mistyped name was meant to be.
+void shaped_suggest(ShapedSuggestion *suggestion, ShapedBytes candidate);
+
 // The library uses cJSON, and works with whatever allocation hooks a program gives that. It reads
 // JSON faster if they are these two, which are malloc and free to the rest of the program.
 void *shaped_json_malloc(size_t size);

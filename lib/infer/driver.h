@@ -5,11 +5,26 @@
 
 typedef Array(Str) Strs;
 
+// A number that --bind or --input gave, and the symbol that stands in its place.
+typedef struct GivenSize {
+    int symbol;
+    int64_t size;
+    const Value *input; // with `axis`, where the graph has no name for this size; else NULL
+    int axis;
+} GivenSize;
+
+// Asks for an analysis with symbols in place of the given numbers, to learn which others work.
+typedef struct OpenedSizes {
+    Array(GivenSize) given;      // filled by the analysis
+    const int64_t *replacements; // if not NULL, one for each of `given`, to fix its symbol at
+} OpenedSizes;
+
 // Each list holds an option's values as the caller wrote them.
 typedef struct Settings {
     Strs inputs, values, binds, assumes, passes;
     bool freezes_initializers;
-    Map custom_rules; // an OpRule by its op's full name; these come before the dialects'
+    Map custom_rules;    // an OpRule by its op's full name; these come before the dialects'
+    OpenedSizes *opened; // usually NULL
 } Settings;
 
 // The registry's rows by op name. Making it is the one cost that graphs share.
@@ -19,6 +34,9 @@ const RuleIndex *rule_index_new(Arena *arena, const Registry *registry);
 
 // "D0,D1,...", where `?` is unknown. Gives up with SHAPED_USAGE, naming the option.
 Shape parse_shape_option(Infer *cx, const char *option, Str text);
+
+// For a name that no symbol below index `count` has: "; did you mean `seq`?", or "".
+const char *suggest_symbol(Arena *arena, const DimTable *dims, int count, Str name);
 
 // Gives up with SHAPED_USAGE if the settings do not suit the graph. A graph is analysed once.
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings);

@@ -1,6 +1,8 @@
 // The entry function's arguments: their written types, changed by --input and --value, over
 // symbols that --bind and --assume then narrow.
+#include "infer/given_sizes.h"
 #include "infer/state.h"
+#include "support/names.h"
 
 typedef struct Inputs {
     Infer *cx;
@@ -16,9 +18,18 @@ static _Noreturn void refuse(Infer *cx, const char *option, Str text, const char
 }
 
 // A caller with several graphs may take this to mean that the option is for another one.
-static _Noreturn void refuse_missing(Infer *cx, const char *option, Str text, const char *why) {
+static _Noreturn void refuse_missing(Infer *cx, const char *option, Str text, const char *why,
+                                     const char *suggestion) {
     cx->arena->budget->missing_option = (ShapedBytes){text.data, text.size};
-    refuse(cx, option, text, why);
+    refuse(cx, option, text, arena_printf(cx->arena, "%s%s", why, suggestion).data);
+}
+
+const char *suggest_symbol(Arena *arena, const DimTable *dims, int count, Str name) {
+    ShapedSuggestion suggestion = suggestion_for(name);
+    for (int i = 0; i < count; i++)
+        if (dims_symbol(dims, i)->origin != ORIGIN_HIDDEN)
+            suggest(&suggestion, dims_symbol(dims, i)->name);
+    return did_you_mean(arena, &suggestion);
 }
 
 static Str without_sigil(Str name) {
@@ -60,9 +71,15 @@ static void assign(Inputs *inputs, const char *option, Str text, Str *assigned) 
         *slot = given;
         return;
     }
-    if (!memchr(text.data, '=', text.size))
+    const char *equals = memchr(text.data, '=', text.size);
+    if (!equals)
         refuse(inputs->cx, option, text, "write it as NAME=...");
-    refuse_missing(inputs->cx, option, text, "the graph has no input of that name");
+    ShapedSuggestion suggestion =
+        suggestion_for(without_sigil(str_slice(text, 0, (size_t)(equals - text.data))));
+    for (int i = 0; i < inputs->values.count; i++)
+        suggest(&suggestion, without_sigil(inputs->values.items[i]->name));
+    refuse_missing(inputs->cx, option, text, "the graph has no input of that name",
+                   did_you_mean(inputs->cx->arena, &suggestion));
 }
 
 static Dim parse_size(Infer *cx, const char *option, Str text) {
@@ -192,8 +209,10 @@ static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str 
     if (shape.data) {
         if (!type_has_elements(info.type))
             refuse(cx, "input", value->name, "it is no tensor, so it has no shape");
-        info.type =
-            type_tensor(cx->types, info.type->dtype, parse_shape_option(cx, "input", shape));
+        Shape given = parse_shape_option(cx, "input", shape);
+        if (cx->driver->settings->opened)
+            open_given_shape(cx, value, given);
+        info.type = type_tensor(cx->types, info.type->dtype, given);
         info.type = type_with_symbols(cx, value, info.type, ORIGIN_INPUT);
     }
     return content.data ? given_contents(cx, value, info.type, content) : info;
@@ -227,14 +246,19 @@ static void apply_bind(Infer *cx, Str text) {
         at--;
     if (at == 0)
         refuse(cx, "bind", text, "write it as SYMBOL=N");
-    int index = dims_find_symbol(cx->dims, str_trim(str_slice(text, 0, at - 1)));
+    Str name = str_trim(str_slice(text, 0, at - 1));
+    int index = dims_find_symbol(cx->dims, name);
     if (index < 0)
-        refuse_missing(cx, "bind", text, "the inputs have no symbol of that name");
+        refuse_missing(cx, "bind", text, "the inputs have no symbol of that name",
+                       suggest_symbol(cx->arena, cx->dims, dims_symbol_count(cx->dims), name));
     Dim symbol = dim_simplify(cx->dims, dims_symbol(cx->dims, index)->bare);
     Dim value = parse_size(cx, "bind", str_slice(text, at, text.size));
     if (!dim_is_int(value))
         refuse(cx, "bind", text, "the value must be a number");
-    assume(cx, "bind", text, cond_eq(cx->dims, symbol, value));
+    if (cx->driver->settings->opened)
+        open_bound_size(cx, index, value);
+    else
+        assume(cx, "bind", text, cond_eq(cx->dims, symbol, value));
 }
 
 static void apply_assumption(Infer *cx, Str text) {
@@ -249,7 +273,8 @@ static void apply_assumption(Infer *cx, Str text) {
             count > 0 && dim_has_symbol_between(cx->dims, condition, 0, count - 1);
         refuse_missing(
             cx, "assume", text,
-            arena_printf(cx->arena, "the inputs have no symbol `%.*s`", STR_ARGS(name)).data);
+            arena_printf(cx->arena, "the inputs have no symbol `%.*s`", STR_ARGS(name)).data,
+            suggest_symbol(cx->arena, cx->dims, count, name));
     }
     assume(cx, "assume", text, condition);
 }
@@ -328,6 +353,8 @@ ValueInfos entry_arguments(Infer *cx) {
     array_each (text, &settings->assumes) {
         apply_assumption(cx, *text);
     }
+    if (settings->opened)
+        replace_opened_sizes(cx);
     refresh_arguments(cx, arguments);
     return arguments;
 }

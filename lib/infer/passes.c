@@ -2,6 +2,7 @@
 
 #include "infer/pass.h"
 #include "infer/state.h"
+#include "support/names.h"
 
 // Whether the graph has an op or a type of this dialect.
 static bool has_domain(const Graph *graph, const char *domain) {
@@ -30,16 +31,18 @@ static bool is_asked_for(const Settings *settings, const char *pass) {
 void check_pass_names(Infer *cx, const Registry *registry) {
     array_each (name, &cx->driver->settings->passes) {
         Buffer known = {cx->arena};
+        ShapedSuggestion suggestion = suggestion_for(*name);
         bool is_found = str_is(*name, "shapes") || str_is(*name, "speculation");
         for (const Pass *const *pass = registry->passes; *pass; pass++) {
             is_found |= str_is(*name, (*pass)->name);
+            suggest(&suggestion, str_of((*pass)->name));
             put_text(&known, known.size ? ", " : "");
             put_text(&known, (*pass)->name);
         }
         if (!is_found)
             give_up(cx->arena->budget, SHAPED_USAGE,
-                    "with: no analysis is named `%.*s`; there are %s", STR_ARGS(*name),
-                    buffer_str(&known).data);
+                    "with: no analysis is named `%.*s`; there are %s%s", STR_ARGS(*name),
+                    buffer_str(&known).data, did_you_mean(cx->arena, &suggestion));
     }
 }
 

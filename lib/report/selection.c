@@ -1,5 +1,32 @@
 #include "report/answer.h"
 
+#include "support/names.h"
+
+static bool select_matches(const Analysis *analysis, Str glob, bool *selected) {
+    Budget *budget = analysis->graph->arena->budget;
+    bool has_match = false;
+    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
+        Str name = analysis->values[id].value ? analysis->values[id].value->name : (Str){0};
+        if (name.size &&
+            (glob_matches(budget, glob, name) ||
+             (name.data[0] == '%' && glob_matches(budget, glob, str_slice(name, 1, name.size)))))
+            has_match = selected[id] = true;
+    }
+    return has_match;
+}
+
+// A value's own name is never read as a glob, whatever it holds.
+static void select_name(const Analysis *analysis, Lookup *lookup, Str name, bool *selected) {
+    const Named *named = lookup_values(lookup, name);
+    Arena *arena = analysis->graph->arena;
+    if (!named && !(is_glob(name) && select_matches(analysis, name, selected)))
+        give_up(arena->budget, SHAPED_USAGE, "select: the graph has no value %s `%.*s`%s",
+                is_glob(name) ? "that matches" : "named", STR_ARGS(name),
+                suggest_value(lookup, name, arena));
+    for (; named; named = named->next)
+        selected[named->id] = true;
+}
+
 const bool *select_values(const Analysis *analysis, Lookup *lookup, const Selection *selection) {
     const Graph *graph = analysis->graph;
     if (!selection->outputs_only && selection->names.count == 0)
@@ -12,12 +39,7 @@ const bool *select_values(const Analysis *analysis, Lookup *lookup, const Select
             selected[outputs.items[i]->id] = true;
 
     array_each (name, &selection->names) {
-        const Named *named = lookup_values(lookup, *name);
-        if (!named)
-            give_up(graph->arena->budget, SHAPED_USAGE,
-                    "select: the graph has no value named `%.*s`", STR_ARGS(*name));
-        for (; named; named = named->next)
-            selected[named->id] = true;
+        select_name(analysis, lookup, *name, selected);
     }
     return selected;
 }
