@@ -54,6 +54,13 @@ static bool add_checks(const Arguments *arguments, Shaped *shaped, bool has_assu
     return problem_check(problem, shaped, status);
 }
 
+// Configurations may open with a comment. A NUL means UTF-16.
+static bool starts_like_json(ShapedBytes text) {
+    bool has_mark = text.size >= 3 && memcmp(text.data, "\xEF\xBB\xBF", 3) == 0;
+    text = view_trim(view_from(text, has_mark ? 3 : 0));
+    return text.size >= 2 && text.data[0] && strchr("{[/", text.data[0]) && text.data[1];
+}
+
 // A folder of models also holds configurations, vocabularies and rule files. What does not even
 // start like JSON, such as a Git LFS pointer, may stand for a graph, and is reported.
 static bool is_other_json(const Arguments *arguments, const InputFile *input) {
@@ -64,8 +71,7 @@ static bool is_other_json(const Arguments *arguments, const InputFile *input) {
         if (paths_are_one_file(view_cut(&paths, '\0').data, input->path))
             return true;
     }
-    return (memchr(text.data, '{', text.size) || memchr(text.data, '[', text.size)) &&
-           !json_looks_like_graph(text);
+    return starts_like_json(text) && !json_looks_like_graph(text);
 }
 
 static void check_input(const Arguments *arguments, Shaped *shaped, const InputFile *input,

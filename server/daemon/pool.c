@@ -81,7 +81,7 @@ static void after_batch(uv_work_t *work, int status) {
     pool->lanes[worker->lane].workers--;
     pool->site->metrics.busy_workers--;
 
-    // The worker goes on while these answers are written.
+    // Dispatching first lets the worker start its next batch while these answers are written.
     dispatch(pool);
     for (size_t i = 0; i < count; i++) {
         Job *job = batch[i];
@@ -125,7 +125,7 @@ static void dispatch(Pool *pool) {
     }
 }
 
-// Once in each turn of the loop, so that all that was read in it crosses together.
+// Once in each turn of the loop, so that the requests read in one turn share a batch.
 static void before_polling(uv_prepare_t *handle) {
     dispatch(handle->data);
 }

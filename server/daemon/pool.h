@@ -1,7 +1,7 @@
 // Hands exchanges to libuv's threads, in two lanes.
 //
 // There is one thread more than either lane may use, so neither can shut the other out. Small
-// requests cross in batches, since waking a thread costs as much as answering one. A small request
+// requests go in batches, since waking a thread costs as much as answering one. A small request
 // that turns out slow is stopped and starts again in the large lane.
 #pragma once
 

@@ -93,7 +93,7 @@ void exchange_seal(Exchange *exchange) {
     if (strcmp(exchange->request.verb, "HEAD") == 0)
         exchange->body.size = 0;
 
-    // From here on only the answer is held.
+    // The request's body is freed, so only the answer still counts as in flight.
     exchange->received = exchange->request.body.size;
     bytes_clear(&exchange->request.body, SMALL_SIZE);
     if (exchange->held > exchange->body.size)

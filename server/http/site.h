@@ -14,7 +14,7 @@ typedef struct SiteLimits {
     size_t timeout, idle_timeout; // seconds
 } SiteLimits;
 
-// Bodies and answers up to this size take the quick lane, and are outside `in_flight`, so that
+// Bodies and answers up to this size take the small lane, and do not count in `in_flight`, so that
 // large requests cannot crowd them out. The limit on connections bounds them.
 enum { SMALL_SIZE = 32 << 10 };
 

@@ -4,7 +4,7 @@
 // Weights go from the mapped file to the output this much at a time.
 enum { WINDOW_SIZE = 4 << 20 };
 
-// Pages that have been read count as the process's memory until it lets them go.
+// Mapped pages stay resident once they are read, so they are dropped after each window.
 static bool write_pieces(Call *call, ShapedPieces pieces) {
     size_t held = 0;
     for (size_t i = 0; i < pieces.count; i++) {

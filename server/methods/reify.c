@@ -28,7 +28,7 @@ static bool choose_language(Call *call, ShapedEmit *out) {
     return call_fail(call, FAULT_USAGE, "`reify` needs `emit` to be mlir, onnx or c");
 }
 
-// The program's own comments say the same, for callers who have no standard error.
+// HTTP callers find the same notes as comments in the program.
 static void print_notes(ShapedBytes notes) {
     while (notes.size) {
         ShapedBytes line = view_cut(&notes, '\n');

@@ -3,6 +3,7 @@
 #include "graphs.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -144,11 +145,14 @@ TEST(connections) {
 
 // Makes slow requests arrive together, by holding back their last bytes.
 static void send_crowd(int peers[CROWD]) {
-    ShapedBytes request = http_post(ANALYZE, "", chain_graph(SLOW_OPS));
+    ShapedBytes graph = chain_graph(SLOW_OPS), request = http_post(ANALYZE, "", graph);
     for (int i = 0; i < CROWD; i++)
         raw_send(peers[i] = raw_open(), (ShapedBytes){request.data, request.size - 1});
+    wait_for_metric("shaped_in_flight_bytes", CROWD * (double)(graph.size - 1));
+    kill(server.pid, SIGSTOP);
     for (int i = 0; i < CROWD; i++)
         raw_send(peers[i], view_from(request, request.size - 1));
+    kill(server.pid, SIGCONT);
 }
 
 TEST(a_full_queue) {
@@ -171,8 +175,6 @@ TEST(small_requests_overtake_and_abandoned_work_is_dropped) {
     start_server("--threads 1");
     int peers[CROWD];
     send_crowd(peers);
-    for (int i = 0; i < 10000 && metric("shaped_queued_requests") == 0; i++)
-        continue; // the bodies may still be on their way
     assert_int_equal(ask(ANALYZE, json_sample).status, 200);
     assert_int_equal(ask("/healthz").status, 200);
     assert_true(metric("shaped_queued_requests") > 0);

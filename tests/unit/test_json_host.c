@@ -12,7 +12,8 @@ static void *host_malloc(size_t size) {
     if (allowed-- == 0)
         return NULL;
     held++;
-    return (char *)malloc(size + HEADER) + HEADER;
+    char *header = malloc(HEADER + size);
+    return header + HEADER;
 }
 
 static void host_free(void *memory) {

@@ -38,7 +38,7 @@ ExternalData external_data_of(const Wire *wire, Str tensor) {
     return data;
 }
 
-// Whether the path leaves its folder as it is written. Nothing out there is even looked at.
+// Whether the path is absolute, or leaves its folder by `..`. Such a file is never even looked up.
 static bool climbs_out(Str location) {
     int depth = 0;
     for (size_t begin = 0, end = 0; begin < location.size && depth >= 0; begin = ++end) {
@@ -83,7 +83,7 @@ static bool may_decide_shape(const Type *type) {
     return type->dtype == DTYPE_I64 || type->dtype == DTYPE_I32 || type->shape.rank <= 1;
 }
 
-// Most missing files hold only weights, and are not worth a word.
+// A missing file gets a note only if it may hold sizes. Most hold weights, which no shape needs.
 static bool looks_like_sizes(const Type *type) {
     return type->dtype == DTYPE_I64 && type->size <= MAX_RANK;
 }
