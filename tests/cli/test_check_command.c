@@ -105,7 +105,9 @@ TEST(a_folder_gives_its_graphs) {
         "iconv -t UTF-16 models/text.json >models/wide.json;"
         "head -c -9 models/text.json >models/cut.json");
     Run checked = run("shaped check models/ | grep -o '^models[^:]*'");
-    assert_string_equal(checked.out, "models/cut.json\nmodels/large.json\nmodels/vision/z.mlir\nmodels/wide.json\n");
+    assert_string_equal(
+        checked.out,
+        "models/cut.json\nmodels/large.json\nmodels/vision/z.mlir\nmodels/wide.json\n");
 }
 
 TEST(an_option_applies_to_the_files_that_have_what_it_names) {

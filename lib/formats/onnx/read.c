@@ -313,9 +313,6 @@ void read_onnx(Graph *graph, const char *folder) {
         .ir_version = IR_WITH_DEFAULTS,
         .declared = {arena, graph->dims, .makes_symbols = true, .distrusts_formulas = true},
         .text = {arena}};
-    if (str_starts_with(graph->source, "version https://git-lfs"))
-        give_up(arena->budget, SHAPED_UNREADABLE,
-                "this is a Git LFS pointer, not the model; run `git lfs pull`");
     Messages graphs = {0}, functions = {0}, opsets = {0};
     Str model = graph->source;
     for (Field field; wire_next(&reader.wire, &model, &field);) {
