@@ -105,3 +105,44 @@ def wave_attention() -> bytes:
         "outputs": [],
     }
     return json.dumps(graph).encode()
+
+
+def wave_unrolled(blocks: int) -> bytes:
+    """Attention's inner step, unrolled and with every index written, as Wave's compiler emits it."""
+    symbols = '[#wave.index_symbol<WG0>, #wave.index_symbol<T0>]'
+    lines = [f"#row = #wave.index_mapping<{symbols} -> ((T0 floordiv 64) * 16 + WG0 * 64 + T0 mod 16, 1, 1)>"]
+    group = "((T0 mod 64) floordiv 16) * 4"
+    lines.append(f"#depth = #wave.index_mapping<[#wave.index_symbol<T0>] -> ({group}, 4, 1)>")
+    for i in range(blocks):
+        lines.append(f"#key{i} = #wave.index_mapping<[#wave.index_symbol<T0>] -> (T0 mod 16 + {16 * i}, 1, 1)>")
+        lines.append(f"#score{i} = #wave.index_mapping<[#wave.index_symbol<T0>] -> ({group} + {16 * i}, 4, 16)>")
+
+    def tensor(dims: str, dtype: str, space: str = "register") -> str:
+        return f"!wave.tensor<[{', '.join('@' + dim for dim in dims.split())}] of {dtype}, <{space}>>"
+
+    def index(**mappings: str) -> str:
+        return f"#wave.symbol_mapping<{', '.join(f'@{dim} = #{alias}' for dim, alias in mappings.items())}>"
+
+    q, k, out = tensor("M K1", "f16", "global"), tensor("K2 K1", "f16", "global"), tensor("K2 M", "f16", "global")
+    queries, keys, scores, weights = tensor("M K1", "f16"), tensor("K2 K1", "f16"), *(
+        tensor("K2 M", dtype) for dtype in ("f32", "f16")
+    )
+    lines += [
+        f"func.func @attention(%q: {q}, %k: {k}, %out: {out}) attributes {{wave.constraints = "
+        "[#wave.hardware_constraint<threads_per_wave = 64, waves_per_block = [4, 1, 1]>]} {",
+        "  %zero = arith.constant 0.0 : f32",
+        f"  %queries = wave.read %q index [{index(M='row', K1='depth')}] : ({q}) -> {queries}",
+    ]
+    for i in range(blocks):
+        at, key = index(K2=f"score{i}", M="row"), index(K2=f"key{i}", K1="depth")
+        lines += [
+            f"  %k{i} = wave.read %k index [{key}] {{elements_per_thread = 4 : i64}} : ({k}) -> {keys}",
+            f"  %z{i} = wave.register %zero index [{at}] : {scores}",
+            f"  %s{i} = wave.mma %k{i}, %queries, %z{i} index [{key}, {index(M='row', K1='depth')}, {at}, {at}] "
+            f"{{kind = #wave.mma_kind<f32_16x16x16_f16>}} : ({keys}, {queries}, {scores}) -> {scores}",
+            f"  %c{i} = wave.sub %s{i}, %z{i} index [{at}] : ({scores}, {scores}) -> {scores}",
+            f"  %e{i} = wave.exp2 %c{i} : ({scores}) -> {scores}",
+            f"  %w{i} = wave.cast %e{i} index [{at}] : {scores} to {weights}",
+            f"  wave.write %w{i}, %out index [{at}] : {weights}, {out}",
+        ]
+    return "\n".join([*lines, "  return", "}", ""]).encode()

@@ -384,8 +384,12 @@ static void check_carriers(const Check *check) {
 }
 
 // Once a kernel has hyperparameters, they must give every symbol that is not one of Wave's own.
-static void check_symbols(const Check *check, const Attr *expressions) {
+static void need_hyperparameter(const Check *check, Str name) {
     const Constraints *constraints = check->kernel->constraints;
+    need_valid(check, !constraints->hyperparameters || hyperparameter(constraints, name), "names {}, which is no hyperparameter", name);
+}
+
+static void check_symbols(const Check *check, const Attr *expressions) {
     Attrs names = expression_names(expressions);
     for (int i = 0; i < names.count; i++) {
         Str name = names.items[i].string;
@@ -395,11 +399,8 @@ static void check_symbols(const Check *check, const Attr *expressions) {
                 check,
                 is_in_loop_over(check->kernel, check->op, wave_name(check->kernel->cx, dimension)),
                 "has an index that counts the trips over {}, but is in no such loop", dimension);
-        } else {
-            need_valid(check,
-                       !constraints->hyperparameters || is_index_symbol(name) ||
-                           hyperparameter(constraints, name),
-                       "names {}, which is no hyperparameter", name);
+        } else if (!is_index_symbol(name)) {
+            need_hyperparameter(check, name);
         }
     }
 }
@@ -416,6 +417,7 @@ static void check_written_index(const Check *check, const Attr *index) {
                    "needs a start, a step and a stride along {} in its index",
                    index->items[i].name);
         check_symbols(check, &index->items[i]);
+        need_hyperparameter(check, index->items[i].name);
         wide += sequence.size > 1;
     }
     need_valid(check, wide <= 1, "has a step above 1 along {} dimensions of one index", wide);
