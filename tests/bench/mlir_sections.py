@@ -97,3 +97,15 @@ def kernels(setup: Setup) -> None:
         return [name, duration(seconds), duration(seconds / applies) if applies else ""]
 
     table("Kernel graphs", ["input", "to answer", "an apply"], (row(*one) for one in inputs))
+
+    def attention_row(file: Path, *options: str) -> list[object]:
+        lines = file.read_bytes().count(b"\n")
+        with library(setup.build, file, options) as ours:
+            (seconds,) = race(ours("answer"))
+        return [file.name, lines, duration(seconds), duration(seconds / lines)]
+
+    here = Path(__file__).parent
+    rows = [attention_row(file, "with=layouts") for file in sorted(here.glob("attention_*.ttgir"))]
+    rows.append(attention_row(here.parents[1] / "examples" / "wave_attention.mlir"))
+    rows.append(attention_row(setup.write("wave_unrolled.mlir", kernel_inputs.wave_unrolled(64))))
+    table("Attention kernels", ["input", "lines", "to answer", "a line"], rows)

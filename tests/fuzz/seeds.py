@@ -133,7 +133,7 @@ def dictionary() -> str:
 
 def main(folder: Path) -> None:
     graphs = files("examples/*.json")
-    modules = files("examples/*.mlir", "examples/*.ttgir", "tests/mlir/*.mlir")
+    modules = files("examples/*.mlir", "examples/*.ttgir", "tests/triton/*.ttgir", "tests/wave/*.mlir", "tests/mlir/*.mlir")
     graph = b'{"inputs": [{"name": "x", "dtype": "f32", "shape": ["n", 3]}],\n"ops": []}'
     mlir = b"func.func @main(%x: tensor<?xf32>) {\n  %y = stablehlo.abs %x : tensor<?xf32>\n  return\n}"
     seeds = {

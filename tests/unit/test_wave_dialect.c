@@ -109,6 +109,15 @@ TEST(attention_is_inferred_whole) {
     assert_member(answer, "%result", "thread_shape", "{'N':4,'M':1}");
 }
 
+TEST(unusual_forms_are_read_under_their_modules_constraints) {
+    const cJSON *answer = analyze_file("tests/wave/ops.mlir", NULL);
+    assert_diagnostics(answer, "");
+    assert_member(answer, "%bytes", "thread_shape", "{'M':1,'HALF':16}");
+    assert_member(answer, "%bytes", "elements_per_thread", "16");
+    assert_member(answer, "%a_scale", "elements_per_thread", "1");
+    assert_member(answer, "%at", "index", "{'K':{'offset':'4*tid0 + 256*trip_K','size':4,'stride':null}}");
+}
+
 TEST(the_json_form_has_the_same_mma_types) {
     const cJSON *answer = analyze_ops("a: f16[M, K]; b: f16[N, K]; c: f32[M, N]; x = wave.read(a); y = wave.read(b); z = wave.read(c); r = wave.mma(x, y, z) {'mma': 'F32_32x32x64_F8F6F4'}", NULL);
     assert_member(answer, "x", "thread_shape", "{'M':1,'K':32}");
@@ -126,6 +135,7 @@ int main(void) {
         cmocka_unit_test(elements_are_scaled_or_stopped),
         cmocka_unit_test(a_contradiction_is_an_error_on_its_op),
         cmocka_unit_test(attention_is_inferred_whole),
+        cmocka_unit_test(unusual_forms_are_read_under_their_modules_constraints),
         cmocka_unit_test(the_json_form_has_the_same_mma_types),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

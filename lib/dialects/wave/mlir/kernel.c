@@ -143,6 +143,7 @@ static const WaveType *read_type(Kernel *kernel, const Value *value, const Type 
 typedef struct Gatherer {
     Kernel *kernel;
     const WaveType **by_type_id;
+    const Constraints **checked_against; // by type id
 } Gatherer;
 
 // Once a kernel has hyperparameters, they must give every dimension.
@@ -173,7 +174,9 @@ static void add_values(Gatherer *gatherer, Values values) {
         *written = *written ? *written : read_type(kernel, value, type);
         Node *node = node_of(kernel, value);
         *node = (Node){value, *written, (*written)->names};
-        check_dimensions(kernel, node);
+        if (gatherer->checked_against[type->id] != kernel->constraints)
+ check_dimensions(kernel, node);
+ gatherer->checked_against[type->id] = kernel->constraints;
         if ((*written)->carrier == CARRIER_TENSOR)
             array_push(kernel->cx->arena, &kernel->members, node);
     }
@@ -257,7 +260,7 @@ void analyze_dialect_kernels(ThreadShapes *shapes) {
     Kernel kernel = {cx, shapes, use_def_of(graph),
                      .nodes = arena_array(cx->arena, Node, graph->value_count),
                      .is_refused = refused_ops(cx)};
-    Gatherer gatherer = {&kernel, arena_array(cx->arena, const WaveType *, cx->types->count)};
+    Gatherer gatherer = {&kernel, arena_array(cx->arena, const WaveType *, cx->types->count), arena_array(cx->arena, const Constraints *, cx->types->count)};
     array_each (function, &graph->functions) {
         kernel.constraints = constraints_of(cx, *function, kernel.constraints);
         kernel.members.count = kernel.ops.count = kernel.links.count = 0;

@@ -28,6 +28,11 @@ static void cover(Kernel *kernel, IndexState *state, Shape names, int own) {
             state->covered.dims[state->covered.rank++] = names.dims[axis];
 }
 
+static void plant(Kernel *kernel, const Op *op, Node *node, Shape names, const IndexState *state, Nodes *seeded) {
+    if (join_index(kernel, op, node, names, state))
+        array_push(kernel->cx->arena, seeded, node);
+}
+
 static void seed_matrix(Kernel *kernel, const Op *op, Node *node, int priority, Sequence rows,
                         Sequence columns, Nodes *seeded) {
     Shape names = node->names;
@@ -37,8 +42,7 @@ static void seed_matrix(Kernel *kernel, const Op *op, Node *node, int priority, 
     state->strands[names.rank - 2].within = rows;
     state->strands[names.rank - 1].within = columns;
     cover(kernel, state, names, 2);
-    join_index(kernel, op, node, names, state);
-    array_push(kernel->cx->arena, seeded, node);
+    plant(kernel, op, node, names, state, seeded);
 }
 
 static void seed_mma(Kernel *kernel, const Op *op, const MmaType *type, int priority,
@@ -88,10 +92,8 @@ static void seed_write(Kernel *kernel, const Op *op, Nodes *seeded) {
         state->strands[axis].within = (Sequence){offset, size, strides[axis]};
     }
     cover(kernel, state, names, 0);
-    join_index(kernel, op, value, names, state);
-    join_index(kernel, op, memory, names, state);
-    array_push(cx->arena, seeded, value);
-    array_push(cx->arena, seeded, memory);
+    plant(kernel, op, value, names, state, seeded);
+    plant(kernel, op, memory, names, state, seeded);
 }
 
 // A captured value is read a tile at a time along the loop's dimension.
