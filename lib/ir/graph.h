@@ -73,7 +73,8 @@ typedef struct Function {
     Str name; // without `@`. An ONNX function has the name of the op kind that calls it
     Region body;
     bool has_body, is_public;
-    Attrs attrs; // ONNX: defaults for ATTR_REF
+    Attrs attrs;        // ONNX: defaults for ATTR_REF
+    Attrs module_attrs; // MLIR: of the innermost module around it that has any
     int result_count;
     const Type **result_types; // as MLIR's signature writes them
     Span span;

@@ -69,6 +69,31 @@ static const char *finish(void) {
     return with_quotes(done.out, '"', '\'');
 }
 
+TEST(kernels_have_hints_for_conversions) {
+    open_as("a.ttgir",
+            "!a = tensor<2xf32, #ttg.linear<{register = [[1]], lane = [[0]]}>>\n"
+            "!b = tensor<2xf32, #ttg.linear<{register = [], lane = [[1]]}>>\n"
+            "tt.func @f(%a: !a) {\n%b = ttg.convert_layout %a : !a -> !b\ntt.return\n}\n",
+            "");
+    request(1, "textDocument/inlayHint",
+            "'textDocument':{'uri':'file:///my%20models/a.ttgir'}," EVERYTHING);
+    assert_has(finish(), "'label':'conversion: registers'");
+}
+
+TEST(kernels_have_hints_and_hovers_for_indices) {
+    open_as("a.mlir",
+            "!m = !wave.tensor<[@M] of f32>\nfunc.func @f(%m: !m) {\n"
+            "%r = wave.read %m index [#wave.symbol_mapping<@M = #wave.index_mapping<"
+            "[#wave.index_symbol<T0>] -> (T0 * 4, 4, 1)>>] : (!m) -> !m\nreturn\n}\n",
+            "");
+    request(1, "textDocument/inlayHint", FILE_A "," EVERYTHING);
+    request(2, "textDocument/hover", FILE_A ",'position':" AT(2, 1));
+    const char *out = finish();
+    assert_has(out, "'label':'{M: 4 from 4*tid0}'");
+    assert_has(out, "thread shape {M: 4}");
+    assert_has(out, "M from 4*tid0, stride 1");
+}
+
 TEST(hints_hover_and_definitions) {
     open_as("a.mlir", source, "");
     request(1, "textDocument/inlayHint", FILE_A ",'range':" RANGE(2, 0, 99));
@@ -197,6 +222,8 @@ TEST(the_protocol_is_kept) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(hints_hover_and_definitions),
+        PROGRAM_TEST(kernels_have_hints_for_conversions),
+        PROGRAM_TEST(kernels_have_hints_and_hovers_for_indices),
         PROGRAM_TEST(hover_shows_bounds_and_layouts),
         PROGRAM_TEST(a_half_typed_line_costs_only_its_op),
         PROGRAM_TEST(positions_are_utf16_with_any_line_ends),

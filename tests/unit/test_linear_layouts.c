@@ -52,13 +52,15 @@ TEST(a_conversion_is_the_widest_level_that_elements_cross) {
     uint64_t seed = 2;
     int seen[CONVERSION_SHARED + 1] = {0};
     for (int round = 0; round < ROUNDS; round++) {
-        Layout from = {1, {{BITS}}, {random_map(&seed, 3), random_map(&seed, 2), random_map(&seed, 1)}};
+        Layout from = {
+            1, {{BITS}}, {random_map(&seed, 3), random_map(&seed, 2), random_map(&seed, 1)}};
         Layout to = from;
         for (int changes = round % 3; changes--;)
             to.levels[random_between(&seed, 0, 2)].at[0] = random_map(&seed, 1).at[0];
-        Conversion expected = layout_equal(&from, &to) ? CONVERSION_NONE
+        Conversion expected = layout_equal(&from, &to)                   ? CONVERSION_NONE
                               : each_has_its_elements(&from, &to, false) ? CONVERSION_REGISTERS
-                              : each_has_its_elements(&from, &to, true) ? CONVERSION_LANES : CONVERSION_SHARED;
+                              : each_has_its_elements(&from, &to, true)  ? CONVERSION_LANES
+                                                                         : CONVERSION_SHARED;
         assert_int_equal(layout_conversion(&from, &to), expected);
         seen[expected]++;
     }

@@ -22,7 +22,10 @@ static const cJSON *with_argument(const char *type) {
     return analyze_mlir(text, WITH);
 }
 
-#define assert_layout(shape, encoding, registers, lanes, warps) assert_string_equal(value_member(with_argument(shape "xf16, " encoding), "%x", "layout"), "{'register':[" registers "],'lane':[" lanes "],'warp':[" warps "],'block':[]}")
+#define assert_layout(shape, encoding, registers, lanes, warps)                                    \
+    assert_string_equal(value_member(with_argument(shape "xf16, " encoding), "%x", "layout"),      \
+                        "{'register':[" registers "],'lane':[" lanes "],'warp':[" warps            \
+                        "],'block':[]}")
 
 // clang-format off
 TEST(nvidia_tiles) {
@@ -107,8 +110,10 @@ TEST(ops_relate_their_shapes_and_encodings) {
 
 TEST(a_conversion_is_in_its_ops_entry) {
     const cJSON *answer = analyze_file("examples/triton_matmul.ttgir", WITH);
-    assert_string_equal(member_of(find_entry(answer, "ops", "name", "%a_lhs"), "conversion"), "'shared'");
-    assert_string_equal(member_of(find_entry(answer, "ops", "name", "%ab_lhs"), "conversion"), "'none'");
+    assert_string_equal(member_of(find_entry(answer, "ops", "name", "%a_lhs"), "conversion"),
+                        "'shared'");
+    assert_string_equal(member_of(find_entry(answer, "ops", "name", "%ab_lhs"), "conversion"),
+                        "'none'");
 }
 
 TEST(unusual_forms_are_read_and_each_module_has_its_own_threads) {

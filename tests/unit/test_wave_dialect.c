@@ -99,7 +99,8 @@ static const char *const faults[][2] = {
 TEST(a_contradiction_is_an_error_on_its_op) {
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         assert_diagnostics(analyze_mlir(faults[i][0], NULL), faults[i][1]);
-    assert_contains(diagnostics_of(analyze(ALONG_X TILE("wave", "M", "48", ""), "")), "error[invalid-op]");
+    assert_contains(diagnostics_of(analyze(ALONG_X TILE("wave", "M", "48", ""), "")),
+                    "error[invalid-op]");
 }
 
 TEST(attention_is_inferred_whole) {
@@ -115,11 +116,15 @@ TEST(unusual_forms_are_read_under_their_modules_constraints) {
     assert_member(answer, "%bytes", "thread_shape", "{'M':1,'HALF':16}");
     assert_member(answer, "%bytes", "elements_per_thread", "16");
     assert_member(answer, "%a_scale", "elements_per_thread", "1");
-    assert_member(answer, "%at", "index", "{'K':{'offset':'4*tid0 + 256*trip_K','size':4,'stride':null}}");
+    assert_member(answer, "%at", "index",
+                  "{'K':{'offset':'4*tid0 + 256*trip_K','size':4,'stride':null}}");
 }
 
 TEST(the_json_form_has_the_same_mma_types) {
-    const cJSON *answer = analyze_ops("a: f16[M, K]; b: f16[N, K]; c: f32[M, N]; x = wave.read(a); y = wave.read(b); z = wave.read(c); r = wave.mma(x, y, z) {'mma': 'F32_32x32x64_F8F6F4'}", NULL);
+    const cJSON *answer =
+        analyze_ops("a: f16[M, K]; b: f16[N, K]; c: f32[M, N]; x = wave.read(a); y = wave.read(b); "
+                    "z = wave.read(c); r = wave.mma(x, y, z) {'mma': 'F32_32x32x64_F8F6F4'}",
+                    NULL);
     assert_member(answer, "x", "thread_shape", "{'M':1,'K':32}");
     assert_member(answer, "r", "thread_shape", "{'M':16,'N':1}");
 }

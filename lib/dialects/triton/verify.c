@@ -51,7 +51,7 @@ static int64_t launch_count(Attrs attrs, const char *name, const char *old_name,
 
 // Without a number of warps the text is a fragment, and the defaults of the others do not apply.
 static Launch launch_of(const Function *function) {
-    Attrs module = function->attrs;
+    Attrs module = function->module_attrs;
     int64_t warps = launch_count(module, "ttg.num-warps", "triton_gpu.num-warps", 0);
     warps = launch_count(function->attrs, "ttg.num-warps", "triton_gpu.num-warps", warps);
     return (Launch){{

@@ -92,8 +92,14 @@ static Attrs own_attrs(MlirParser *parser) {
 }
 
 void add_module(MlirParser *parser) {
-    if (parser->graph->attrs.count == 0)
-        parser->graph->attrs = own_attrs(parser);
+    Graph *graph = parser->graph;
+    Attrs attrs = own_attrs(parser);
+    if (graph->attrs.count == 0)
+        graph->attrs = attrs;
+    uint32_t begin = scan_offset(parser, parser->draft->begin);
+    for (size_t i = graph->functions.count; i-- && graph->functions.items[i]->span.begin > begin;)
+        if (graph->functions.items[i]->module_attrs.count == 0)
+            graph->functions.items[i]->module_attrs = attrs;
 }
 
 static void read_function_type(MlirParser *parser, __attribute__((unused)) void *result) {

@@ -239,14 +239,18 @@ static bool read_constraints(Constraints *constraints) {
     return true;
 }
 
-static const Attr *inherited(const Function *function, const char *name) {
+// `shaped convert` keeps a module's attributes as the graph's.
+static const Attr *inherited(const Graph *graph, const Function *function, const char *name) {
     const Attr *own = attrs_find(function->attrs, name);
-    return own ? own : NULL;
+    return own ? own
+               : attrs_find(graph->format == SHAPED_FORMAT_MLIR ? function->module_attrs
+                                                                : graph->attrs,
+                            name);
 }
 
 Constraints *constraints_of(Infer *cx, const Function *function, Constraints *previous) {
-    const Attr *parameters = inherited(function, "wave.hyperparameters");
-    const Attr *list = inherited(function, "wave.constraints");
+    const Attr *parameters = inherited(cx->graph, function, "wave.hyperparameters");
+    const Attr *list = inherited(cx->graph, function, "wave.constraints");
     if (previous && previous->hyperparameters == parameters && previous->list == list)
         return previous;
     Constraints *constraints = arena_new(cx->arena, Constraints);

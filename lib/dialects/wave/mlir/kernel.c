@@ -175,8 +175,8 @@ static void add_values(Gatherer *gatherer, Values values) {
         Node *node = node_of(kernel, value);
         *node = (Node){value, *written, (*written)->names};
         if (gatherer->checked_against[type->id] != kernel->constraints)
- check_dimensions(kernel, node);
- gatherer->checked_against[type->id] = kernel->constraints;
+            check_dimensions(kernel, node);
+        gatherer->checked_against[type->id] = kernel->constraints;
         if ((*written)->carrier == CARRIER_TENSOR)
             array_push(kernel->cx->arena, &kernel->members, node);
     }
@@ -260,7 +260,8 @@ void analyze_dialect_kernels(ThreadShapes *shapes) {
     Kernel kernel = {cx, shapes, use_def_of(graph),
                      .nodes = arena_array(cx->arena, Node, graph->value_count),
                      .is_refused = refused_ops(cx)};
-    Gatherer gatherer = {&kernel, arena_array(cx->arena, const WaveType *, cx->types->count), arena_array(cx->arena, const Constraints *, cx->types->count)};
+    Gatherer gatherer = {&kernel, arena_array(cx->arena, const WaveType *, cx->types->count),
+                         arena_array(cx->arena, const Constraints *, cx->types->count)};
     array_each (function, &graph->functions) {
         kernel.constraints = constraints_of(cx, *function, kernel.constraints);
         kernel.members.count = kernel.ops.count = kernel.links.count = 0;

@@ -28,7 +28,8 @@ static void cover(Kernel *kernel, IndexState *state, Shape names, int own) {
             state->covered.dims[state->covered.rank++] = names.dims[axis];
 }
 
-static void plant(Kernel *kernel, const Op *op, Node *node, Shape names, const IndexState *state, Nodes *seeded) {
+static void plant(Kernel *kernel, const Op *op, Node *node, Shape names, const IndexState *state,
+                  Nodes *seeded) {
     if (join_index(kernel, op, node, names, state))
         array_push(kernel->cx->arena, seeded, node);
 }

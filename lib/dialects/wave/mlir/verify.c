@@ -386,7 +386,8 @@ static void check_carriers(const Check *check) {
 // Once a kernel has hyperparameters, they must give every symbol that is not one of Wave's own.
 static void need_hyperparameter(const Check *check, Str name) {
     const Constraints *constraints = check->kernel->constraints;
-    need_valid(check, !constraints->hyperparameters || hyperparameter(constraints, name), "names {}, which is no hyperparameter", name);
+    need_valid(check, !constraints->hyperparameters || hyperparameter(constraints, name),
+               "names {}, which is no hyperparameter", name);
 }
 
 static void check_symbols(const Check *check, const Attr *expressions) {
