@@ -151,7 +151,8 @@ static Verdict join_outcomes(Infer *cx, const Outcome *outcomes, int count, int 
     for (const Outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
         Verdict there = verdict_from_outside(cx, outcome->verdict, first_symbol);
         Cond when = cond_or(cx->dims, cond_not(cx->dims, outcome->condition), there.when);
-        weaken_verdict(cx, &verdict, dim_is_known(when) ? (Verdict){when, there.reason} : there);
+        bool is_conditional = dim_is_known(when) && there.hazard == HAZARD_TRAP;
+        weaken_verdict(cx, &verdict, is_conditional ? (Verdict){when, there.reason} : there);
     }
     cx->driver->first_branch_symbol = first_symbol;
     for (int output = 0; output < output_count(cx); output++) {

@@ -92,7 +92,7 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
 static void set_scanned(Infer *cx, const Loop *loop, int output, const Type *inside, Dim trips) {
     const Type *every = type_after_loop(cx, loop, inside), *item = every;
     if (!every->is_complete) {
-        never_safe(cx, "a scanned value may change its shape between trips");
+        may_trap(cx, "a scanned value may change its shape between trips");
         item = type_on_first_trip(cx, loop, inside); // in a run that completes, it does not
     }
     const Value *declared = cx->op->regions->outputs.items[1 + output];

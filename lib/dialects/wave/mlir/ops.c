@@ -23,7 +23,7 @@ static void infer_op(Infer *cx) {
 static void infer_div(Infer *cx) {
     const Type *element = type_held(written_type(cx, 0), "element");
     if (!element || !dtype_is(cx->types, element->dtype, CLASS_FLOAT))
-        never_safe(cx, "the divisor may be 0");
+        may_trap(cx, "the divisor may be 0");
     infer_op(cx);
 }
 
