@@ -217,7 +217,7 @@ Subject lookup_subject(Lookup *lookup, const ShapedQuery *query, Arena *scratch)
         found = op_named(lookup, query, scratch);
     else if (query->op_number && query->op_number <= lookup->graph->op_count)
         found = subject_of_op(lookup->analysis->ops[query->op_number - 1].op);
-    else if (!query->op_number && lookup->graph->format == SHAPED_FORMAT_MLIR)
+    else if (!query->op_number && lookup->graph->has_lines)
         found = subject_at(lookup, query->offset);
     if (found.value || found.op)
         return found;

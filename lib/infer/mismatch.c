@@ -49,7 +49,7 @@ static void note_operand_origin(Infer *cx, Place place) {
 // Not in MLIR, where each op is invalid on its own line.
 static uint64_t cause_of(const Infer *cx, Place size, Dim needed) {
     const Value *value = has_input(cx, size.input) ? cx->op->inputs.items[size.input] : NULL;
-    if (!value || !value->op || cx->graph->format == SHAPED_FORMAT_MLIR)
+    if (!value || !value->op || cx->graph->is_fully_typed)
         return 0;
     return hash_word(hash_word(value->id + 1, (uint64_t)size.axis), (uint64_t)needed);
 }

@@ -98,7 +98,7 @@ static void warn_of_unknown_op(Infer *cx, const RuleIndex *index, const Op *op) 
                    map_get(&index->rows_by_name, op->kind->name) ? " at this opset" : "",
                    keeps_written ? "its declared result types are used, unchecked"
                                  : "its results are unknown");
-    if (cx->graph->format != SHAPED_FORMAT_MLIR)
+    if (!cx->graph->is_fully_typed)
         report_detail(cx, MESSAGE("help: describe it in a file given to --rules"));
 }
 

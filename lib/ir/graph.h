@@ -110,6 +110,10 @@ typedef struct Graph {
     DimTable *dims;
     TypeTable *types;
     ShapedFormat format;
+    // Every value has a written type that is part of the program, as in MLIR. Otherwise a written
+    // type is a claim, which may be missing or stale.
+    bool is_fully_typed;
+    bool has_lines; // ops and values have a `span` in the source
     Str source;
     const void *source_record; // whatever else its printer needs of the reader
     Function *entry; // ONNX's and JSON's top level is a function without a name. May be NULL
@@ -163,7 +167,7 @@ Str op_label(const Op *op);
 
 // An op that a pretty form stands for without spelling it out, as in `reduce ... applies add`.
 static inline bool op_is_implied(const Graph *graph, const Op *op) {
-    return graph->format == SHAPED_FORMAT_MLIR && op->span.line == 0;
+    return graph->has_lines && op->span.line == 0;
 }
 
 // Calls `visit` on every op of every function, each before the ops in its regions.

@@ -282,6 +282,7 @@ static void refuse_what_is_no_text(const Graph *graph) {
 
 void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
     refuse_what_is_no_text(graph);
+    graph->is_fully_typed = graph->has_lines = true;
     MlirParser *parser = arena_new(graph->arena, MlirParser);
     parser->graph = graph;
     parser->arena = graph->arena;

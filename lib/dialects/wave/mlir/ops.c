@@ -8,11 +8,11 @@
 
 bool is_in_wave_dialect(const Graph *graph) {
     const TypeTable *types = graph->types;
-    for (size_t i = 0; graph->format != SHAPED_FORMAT_MLIR && i < types->capacity; i++)
+    for (size_t i = 0; !graph->is_fully_typed && i < types->capacity; i++)
         if (type_is_named(types->slots[i], "wave.tensor") ||
             type_is_named(types->slots[i], "vector"))
             return true;
-    return graph->format == SHAPED_FORMAT_MLIR;
+    return graph->is_fully_typed;
 }
 
 static void infer_op(Infer *cx) {
