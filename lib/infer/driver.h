@@ -38,5 +38,7 @@ Shape parse_shape_option(Infer *cx, const char *option, Str text);
 // For a name that no symbol below index `count` has: "; did you mean `seq`?", or "".
 const char *suggest_symbol(Arena *arena, const DimTable *dims, int count, Str name);
 
-// Gives up with SHAPED_USAGE if the settings do not suit the graph. A graph is analysed once.
+// Gives up with SHAPED_USAGE if the settings do not suit the graph.
+// The analysis has its own symbols and assumptions, in `analysis->graph`, so the graph may be
+// edited and analysed again.
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings);

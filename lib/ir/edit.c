@@ -220,6 +220,14 @@ void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling
 
 // Uses
 
+// ONNX declares an output's type in the list of outputs, so a value that leaves it is declared anew.
+static void keep_declared(Editor *editor, const Value *value) {
+    if (value_changes(editor->graph, value)->is_retyped)
+        return;
+    edit_set_type(editor, value, value->written);
+    edit_keep_axis_names(editor, value, UINT64_MAX);
+}
+
 static void set_use(Editor *editor, UseLink *use, const Value *value) {
     const Op *op = use->op;
     Values uses = op ? op->inputs : use->block->outputs;
@@ -227,6 +235,7 @@ static void set_use(Editor *editor, UseLink *use, const Value *value) {
         keep_as_read(editor, &change_op(editor, op)->read_inputs, uses);
     } else {
         keep_as_read(editor, &block_index(editor, use->block)->changes.read_outputs, uses);
+        keep_declared(editor, uses.items[use->index]);
         value_index(editor, uses.items[use->index])->outputs--;
         value_index(editor, value)->outputs++;
     }

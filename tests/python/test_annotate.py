@@ -145,7 +145,7 @@ def test_external_data_must_still_resolve(tmp_path):
     out = tmp_path / "elsewhere" / "out.onnx"
     out.parent.mkdir()
 
-    assert "would overwrite" in refusal("annotate", source, "-o", weights)
+    assert "would be lost" in refusal("annotate", source, "-o", weights)
     assert "`w.bin` is not in" in refusal("annotate", source, "-o", out)
     (out.parent / "w.bin").write_bytes(bytes(weights.stat().st_size))
     assert "is a different file" in refusal("annotate", source, "-o", out)

@@ -4,8 +4,8 @@
 #include "formats/mlir/printer.h"
 
 void refuse_edit(const MlirPrinter *printer, uint32_t line, const char *what) {
-    give_up(printer->arena->budget, SHAPED_USAGE, "line %u: the MLIR text has no place for %s",
-            line, what);
+    const char *place = line ? arena_printf(printer->arena, "line %u: ", line).data : "";
+    give_up(printer->arena->budget, SHAPED_USAGE, "%sthe MLIR text has no place for %s", place, what);
 }
 
 static bool has_text(const Op *op) {

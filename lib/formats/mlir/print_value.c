@@ -75,9 +75,11 @@ static void put_types(const MlirPrinter *printer, Buffer *out, Values values) {
 void put_mlir_signature(const MlirPrinter *printer, Buffer *out, const Op *op) {
     put_char(out, '(');
     put_types(printer, out, op->inputs);
-    put_text(out, op->outputs.count == 1 ? ") -> " : ") -> (");
+    const Value *only = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
+    bool is_bare = only && only->written && !str_starts_with(only->written->spelling, "(");
+    put_text(out, is_bare ? ") -> " : ") -> (");
     put_types(printer, out, op->outputs);
-    put_text(out, op->outputs.count == 1 ? "" : ")");
+    put_text(out, is_bare ? "" : ")");
 }
 
 // Attributes
