@@ -220,7 +220,8 @@ void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling
 
 // Uses
 
-// ONNX declares an output's type in the list of outputs, so a value that leaves it is declared anew.
+// ONNX declares an output's type in the list of outputs, so a value that leaves it is declared
+// anew.
 static void keep_declared(Editor *editor, const Value *value) {
     if (value_changes(editor->graph, value)->is_retyped)
         return;

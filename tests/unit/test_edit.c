@@ -89,7 +89,8 @@ static const char slices[] =
 
 static const Analysis *analyze_with(Shaped *shaped, ShapedOption option) {
     Options options = decode_options(&shaped->arena, &(ShapedOptions){&option, 1});
-    return analyze_graph(shaped->graph, shaped->rules, arena_copy(&shaped->arena, &options.settings, sizeof(Settings)));
+    return analyze_graph(shaped->graph, shaped->rules,
+                         arena_copy(&shaped->arena, &options.settings, sizeof(Settings)));
 }
 
 static const char *answer_of(const Analysis *analysis) {
@@ -99,7 +100,11 @@ static const char *answer_of(const Analysis *analysis) {
 }
 
 TEST(analyses_of_one_graph_share_no_symbol_or_assumption) {
-    static const ShapedOption options[] = {{"assume", "n <= 8"}, {"bind", "n=20"}, {"input", "x=m,n"}, {"assume", "n % 4 == 0"}, {"with", "shapes"}};
+    static const ShapedOption options[] = {{"assume", "n <= 8"},
+                                           {"bind", "n=20"},
+                                           {"input", "x=m,n"},
+                                           {"assume", "n % 4 == 0"},
+                                           {"with", "shapes"}};
     Shaped *shared = shaped_new(NULL), *fresh = shaped_new(NULL);
     read_graph_from(shared, SHAPED_FORMAT_JSON, str_of(slices));
     const Analysis *analyses[COUNT_OF(options)];

@@ -5,7 +5,8 @@
 
 void refuse_edit(const MlirPrinter *printer, uint32_t line, const char *what) {
     const char *place = line ? arena_printf(printer->arena, "line %u: ", line).data : "";
-    give_up(printer->arena->budget, SHAPED_USAGE, "%sthe MLIR text has no place for %s", place, what);
+    give_up(printer->arena->budget, SHAPED_USAGE, "%sthe MLIR text has no place for %s", place,
+            what);
 }
 
 static bool has_text(const Op *op) {

@@ -151,8 +151,8 @@ static void declare_results(BlockPrinter *body) {
         for (int i = 0; i < op->outputs.count; i++) {
             const Value *value = op->outputs.items[i];
             const ValueChanges *changes = value_changes(body->printer->graph, value);
-            if ((changes->is_retyped || changes->is_renamed || changes->is_displaced) && can_declare(value) &&
-                !map_get(&body->declared, value->name))
+            if ((changes->is_retyped || changes->is_renamed || changes->is_displaced) &&
+                can_declare(value) && !map_get(&body->declared, value->name))
                 declare(body, body->tags.value_info, value);
         }
     }
