@@ -149,7 +149,7 @@ class Tosa(Program):
     """Every tensor has four axes. MLIR's lowering of some ops takes no `?` but the batch."""
 
     def constant(self, value: object, type: str) -> Value:
-        return self.add(f'"tosa.const"() <{{value{"s" * (self.version > 19)} = dense<{value}> : {type}}}> : () -> {type}', type)  # fmt: skip
+        return self.add(f'"tosa.const"() <{{value{"s" * (self.version > 19)} = dense<{value}> : {type}}}> : () -> {type}', type)
 
     def op(self, name: str, inputs: list[Value], attributes: str = "", **lists: list[int]) -> Value:
         """`lists` are attributes in MLIR 19, and operands later."""
@@ -197,11 +197,13 @@ class Tosa(Program):
     def tile(self, x: Value) -> Value:
         return self.op("tile", [x], multiples=self.numbers(4, 1, 2))
 
-    def slice(self, x: Value, size: Sequence[int] = (-1, 2, -1, -1)) -> Value:
-        return self.op("slice", [self.pad(x, 2)], start=self.numbers(4, 0, 2), size=list(size))
+    def slice(self, x: Value) -> Value:
+        """MLIR 19 infers no size for a -1."""
+        size = [2, 3, 1, 2] if self.version == 19 else [-1, 2, -1, -1]
+        return self.op("slice", [self.pad(x, 2)], start=self.numbers(4, 0, 2), size=size)
 
     def reshape(self, x: Value) -> Value:
-        return self.op("reshape", [self.op("tile", [x], multiples=[1, 2, 3, 1])], new_shape=self.random.sample([1, 2, 3, -1], 4))  # fmt: skip
+        return self.op("reshape", [self.op("tile", [x], multiples=[1, 2, 3, 1])], new_shape=self.random.sample([1, 2, 3, -1], 4))
 
     def pool(self, x: Value) -> Value:
         window = f"kernel = array<i64: 3, 2>, pad = array<i64: {listed(self.numbers(4, 0, 1))}>, stride = array<i64: 1, 1>"
@@ -212,20 +214,14 @@ class Tosa(Program):
     def convolve(self, x: Value) -> Value:
         """MLIR 21 wants a stride to divide exactly, so the sizes are first made multiples of it."""
         stride, dilation = self.numbers(2, 1, 2)
-        x = self.op("tile", [self.slice(x, (-1, -1, -1, 3))], multiples=[1, 2 * stride, 2 * stride, 1])
-        pad = f"pad = array<i64: 0, {stride - 1}, {stride - 1}, 0>"
-        window = f"{pad}, dilation = array<i64: {dilation}, 1>"
+        x = self.op("tile", [self.op("reduce_sum", [x], "axis = 3 : i32")], multiples=[1, 6, 2, 3])
+        window = f"pad = array<i64: 0, {stride - 1}, 1, 1>, dilation = array<i64: {dilation}, 1>"
+        spread = "out_pad = array<i64: 0, 1, 2, 0>" + ", out_shape = array<i64: -1, -1, -1, -1>" * (self.version == 19)
         name, weights, attributes = self.random.choice(
-            [
-                ("conv2d", [6, 3, 2, 3], window),
-                ("depthwise_conv2d", [3, 2, 3, 2], window),
-                ("transpose_conv2d", [6, 3, 2, 3], "out_" + pad + ", out_shape = array<i64: -1, -1, -1, -1>" * (self.version == 19)),
-            ]
-        )  # fmt: skip
-        if name != "transpose_conv2d":
-            attributes = attributes.replace(f"{stride - 1}, 0>", "0, 0>")
-        inputs = [x, self.constant(0.5, tensor(weights)), self.constant(0.5, tensor([6])), *self.zeros(2)]
-        return self.op(name, inputs, f"{attributes}, stride = array<i64: {stride}, {stride}>" + ", acc_type = f32" * (self.version > 19))  # fmt: skip
+            [("conv2d", [6, 3, 2, 3], window), ("depthwise_conv2d", [3, 2, 3, 2], window), ("transpose_conv2d", [6, 3, 2, 3], spread)]
+        )
+        inputs = [x, self.constant(0.5, tensor(weights)), self.constant(0.5, tensor([1 if self.version > 19 else 6])), *self.zeros(2)]
+        return self.op(name, inputs, f"{attributes}, stride = array<i64: {stride}, {stride}>" + ", acc_type = f32" * (self.version > 19))
 
     def resize(self, x: Value) -> Value:
         scale = [self.random.randint(1, 4), 1, 4, 2]

@@ -105,7 +105,7 @@ def tiling(how, results):
 TILE_FOR = tiling("tile_using_for %ops tile_sizes [4, 3]", 3)
 TILE_FORALL = tiling("tile_using_forall %ops tile_sizes [2]", 2)
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
-TO_LINALG = "--pass-pipeline=builtin.module(func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor{}))"
+TO_LINALG = "--pass-pipeline=builtin.module(func.func(tosa-infer-shapes,tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor{}))"
 STAGES = {
     "as written": ("linalg", "", None),
     "generic form": ("linalg", "", ["--mlir-print-op-generic"]),

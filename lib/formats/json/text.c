@@ -3,6 +3,7 @@
 #include "formats/json/syntax.h"
 #include "support/array.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,9 +73,16 @@ static cJSON *build_tree(Arena *arena, ShapedBytes text, const JsonCensus *censu
     size_t size = census->values * sizeof(cJSON) + census->string_bytes + ROOM_FOR_A_NUMBER;
     char *memory = arena_alloc(arena, size);
     Block block = {memory, memory + size};
+    // cJSON reads numbers by the host's locale, and fails where its decimal point has two bytes.
+    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
+    if (!plain)
+        give_up(arena->budget, SHAPED_NO_MEMORY, "out of memory");
+    locale_t hosts = uselocale(plain);
     parsing_into = &block;
     cJSON *root = cJSON_ParseWithLength(text.data, text.size);
     parsing_into = NULL;
+    uselocale(hosts);
+    freelocale(plain);
     if (!root)
         give_up(arena->budget, SHAPED_NO_MEMORY, "out of memory");
     // It is in the block already if the host gave cJSON the two functions above.
