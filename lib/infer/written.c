@@ -14,7 +14,8 @@ static Dim usable_size(void *argument, Dim dim) {
 
 const Type *usable_written_type(Infer *cx, const Value *value) {
     const Type *type = value->written ? value->written : cx->types->unknown;
-    if (type->is_static || cx->graph->format == SHAPED_FORMAT_MLIR)
+    // In MLIR only a dialect's own tensor type, such as `!torch.vtensor`, may hold symbols.
+    if (type->is_static || (cx->graph->format == SHAPED_FORMAT_MLIR && !type->encoding))
         return type;
     return type_map_dims(cx->types, type, usable_size, cx);
 }
@@ -159,10 +160,25 @@ void warn_of_stale_types(Infer *cx) {
     }
 }
 
+// In MLIR a written size is part of the program even for a dialect whose types are only claims. It
+// refines the inferred size, unless the two conflict.
+static bool refines(Infer *cx, const Type *inferred, const Type *written) {
+    if (cx->graph->format != SHAPED_FORMAT_MLIR || cx->failed || inferred->is_static ||
+        inferred->kind != TYPE_TENSOR || written->kind != TYPE_TENSOR ||
+        !accepts_dtype(cx, inferred->dtype, written->dtype))
+        return false;
+    if (inferred->shape.rank != written->shape.rank)
+        return inferred->shape.rank < 0;
+    for (int axis = 0; axis < written->shape.rank; axis++)
+        if (cond_eq(cx->dims, inferred->shape.dims[axis], written->shape.dims[axis]) == COND_FALSE)
+            return false;
+    return true;
+}
+
 void meet_written_type(Infer *cx, int output) {
     const Value *value = cx->op->outputs.items[output];
     ValueInfo *info = &cx->infos[value->id];
-    if (!current_dialect(cx)->written_types_bind) {
+    if (!current_dialect(cx)->written_types_bind && !refines(cx, info->type, value->written)) {
         if (is_stale(cx, info->type, value->written, COND_TRUE))
             suspect_stale_type(cx, value, info->type);
         return;

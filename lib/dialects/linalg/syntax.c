@@ -26,6 +26,7 @@ static void parse_generic(MlirParser *parser) {
             mlir_set_attr(parser, arena_str(mlir_graph(parser)->arena, trait.items[i].name).data,
                           trait.items[i]);
     }
+    mlir_format(parser, "ATTRS");
     parse_operands(parser);
     mlir_format(parser, "(? attrs = ATTRS ?) REGION (? -> RESULTS ?)");
 }

@@ -50,21 +50,29 @@ static const Dim *follow_stores(Infer *cx, const Value *buffer, const Type *type
     return elements;
 }
 
+// Counts the ops with this symbol name in a region, and in those inside it.
+static int find_symbol(Infer *cx, const Region *region, Str name, const Op **found) {
+    int count = 0;
+    region_each_op (op, region) {
+        budget_spend(cx->arena->budget, 1);
+        const Attr *own = attrs_find(op->attrs, "sym_name");
+        if (own && own->kind == ATTR_STRING && str_equal(own->string, name)) {
+            *found = op;
+            count++;
+        }
+        for (const Region *inner = op->regions; inner; inner = inner->next)
+            count += find_symbol(cx, inner, name, found);
+    }
+    return count;
+}
+
 // Globals stand outside any function. NULL unless exactly one has the name, and it is constant.
 static const Attr *constant_global(Infer *cx, const Attr *name) {
     const Function *outside = graph_find_function(cx->graph, (Str){0});
     const Op *found = NULL;
-    if (!outside || !name || name->kind != ATTR_STRING)
+    if (!outside || !name || name->kind != ATTR_STRING ||
+        find_symbol(cx, &outside->body, name->string, &found) != 1)
         return NULL;
-    region_each_op (op, &outside->body) {
-        budget_spend(cx->arena->budget, 1);
-        const Attr *own = attrs_find(op->attrs, "sym_name");
-        if (!own || own->kind != ATTR_STRING || !str_equal(own->string, name->string))
-            continue;
-        if (found)
-            return NULL;
-        found = op;
-    }
     return is_op(found, "memref.global") && attrs_find(found->attrs, "constant")
                ? attrs_find(found->attrs, "initial_value")
                : NULL;

@@ -109,8 +109,8 @@ static Attr read_array(MlirParser *parser) {
     return attrs_pop_list(parser, first);
 }
 
-// A vector's elements are not decoded, but linalg takes its windows' steps as a vector or a tensor
-// alike. So the constant at `start` is read again, as a tensor.
+// A vector's elements are not decoded, but linalg and affine take some lists as a vector or a
+// tensor alike. So the constant at `start` is read again, as a tensor.
 static Attr vector_as_tensor(MlirParser *parser, Cursor start, Attr attr) {
     const Attr *shape = type_parameter(attr.tensor->type, "shape");
     const Type *element = type_held(attr.tensor->type, "element");
@@ -135,7 +135,7 @@ static void read_entries(MlirParser *parser, char closer) {
                 parser->draft->signature = parser->cursor.at;
             Cursor start = parser->cursor;
             attr = read_any(parser, true);
-            if (attr.kind == ATTR_TENSOR && (str_is(name, "strides") || str_is(name, "dilations")))
+            if (attr.kind == ATTR_TENSOR && (str_is(name, "strides") || str_is(name, "dilations") || str_ends_with(name, "BoundsGroups")))
                 attr = vector_as_tensor(parser, start, attr);
         }
         attr.name = name;

@@ -45,6 +45,14 @@ static const char *find_absent_op(const MlirParser *parser, Str name) {
     return NULL;
 }
 
+static bool is_of_known_dialect(const MlirParser *parser, Str name) {
+    Str rest;
+    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
+        if (name_in_dialect(name, (*syntax)->dialect, &rest))
+            return true;
+    return false;
+}
+
 // NULL for a word without a dialect that is no op of `builtin` or `func`.
 static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialect) {
     static const char *const default_dialects[] = {"builtin", "func"};
@@ -57,6 +65,7 @@ static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialec
         if (!form.syntax)
             return NULL;
     }
+    form.is_foreign = !is_of_known_dialect(parser, form.name);
     if (form.syntax) {
         form.flags = form.syntax->flags;
         form.elements = format_compile(parser, form.syntax->format ? form.syntax->format : "");
@@ -70,20 +79,28 @@ static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialec
     return arena_copy(parser->arena, &form, sizeof form);
 }
 
+static const OpForm *form_named(MlirParser *parser, Str name, bool may_omit_dialect) {
+    const OpForm *form = map_get(&parser->forms, name);
+    if (!form && name.size && (form = new_form(parser, name, may_omit_dialect)))
+        *map_slot(parser->arena, &parser->forms, name) = (void *)form;
+    return form;
+}
+
 static const OpForm *look_up_form(MlirParser *parser) {
     Cursor start = parser->cursor;
     bool is_generic = start.next == '"';
     if (!is_generic && !char_is(start.next, CHAR_LETTER))
         mlir_fail(parser, "an op");
     Str name = is_generic ? scan_string(parser) : mlir_word(parser);
-    const OpForm *form = map_get(&parser->forms, name);
+    const OpForm *form = form_named(parser, name, !is_generic);
+    if (!form && !is_generic && parser->default_dialect.size) {
+        name = arena_printf(parser->arena, "%.*s.%.*s", STR_ARGS(parser->default_dialect),
+                            STR_ARGS(name));
+        form = form_named(parser, name, false);
+    }
     if (!form) {
-        form = name.size ? new_form(parser, name, !is_generic) : NULL;
-        if (!form) {
-            parser->cursor = start;
-            mlir_fail(parser, "an op");
-        }
-        *map_slot(parser->arena, &parser->forms, name) = (void *)form;
+        parser->cursor = start;
+        mlir_fail(parser, "an op");
     }
     return form;
 }
@@ -193,11 +210,19 @@ Attrs draft_attrs(MlirParser *parser) {
                    (int)count};
 }
 
-// A value whose definition wrote no type has the one that its first use writes.
+void note_if_guessed(MlirParser *parser, const Value *value) {
+    if (parser->draft->is_guessed && value->written)
+        *map_slot_copying(parser->arena, &parser->guessed_types, KEY_OF(value->id)) = parser;
+}
+
+// A value whose definition wrote no type, or one that was guessed, has the one that its first use writes.
 __attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, const Use *use) {
     Value *value = use->value;
     const TypeTable *types = parser->graph->types;
-    if (!value->written) {
+    bool is_guessed = map_get(&parser->guessed_types, KEY_OF(value->id));
+    if (is_guessed)
+        *map_slot_copying(parser->arena, &parser->guessed_types, KEY_OF(value->id)) = NULL;
+    if (!value->written || is_guessed) {
         value->written = use->written.type;
         return;
     }
@@ -249,6 +274,8 @@ static void add_outputs(MlirParser *parser, Op *op, Span *places) {
         Written written = parser->results.items[draft->results + (size_t)i];
         Value *value = op->outputs.items[i] = graph_new_value(parser->graph, (Str){0}, op);
         value->written = written.type;
+        if (draft->is_guessed)
+            note_if_guessed(parser, value);
         value->span = (Span){op->span.begin, op->span.begin, op->span.line};
         places[i] = span_of_type(written, op->span.line);
     }
@@ -336,12 +363,14 @@ void read_op(MlirParser *parser) {
         scan_reject(parser, draft->begin, "it has %zu result%s, but %zu %s named", results,
                     results == 1 ? "" : "s", named, named == 1 ? "is" : "are");
     }
-    if (draft->op)
+    if (draft->op) {
         add_op(parser, parser->cursor.last_end);
-    else if (draft->form->flags & SYNTAX_FUNCTION)
+    } else if (draft->form->flags & SYNTAX_FUNCTION) {
+        note_argument_attrs(parser);
         add_function(parser, parser->cursor.last_end, false);
-    else
+    } else {
         add_module(parser);
+    }
 }
 
 // Keeps the operands and result types that were written in the op's own text.

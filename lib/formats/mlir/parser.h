@@ -36,6 +36,7 @@ typedef struct Argument {
     Span span;
     Written written;
     ptrdiff_t use; // the operand whose type it takes, in MlirParser.uses; or -1
+    const char *attributes; // its `{`, or NULL
 } Argument;
 
 // What a value name stands for at the cursor.
@@ -61,6 +62,7 @@ typedef struct OpForm {
     const char *absent_op; // its dialect's
     Str name;
     unsigned flags;
+    bool is_foreign; // no table has its dialect
 } OpForm;
 
 // The op being read. Its parts lie on the parser's stacks, from these indices on.
@@ -74,6 +76,7 @@ typedef struct Draft {
     Op *op;
     Region *regions, *last_region;
     const char *signature; // where a generic function's `function_type` is
+    bool is_guessed;       // no table has its pretty form, so its types may have been misread
 } Draft;
 
 typedef struct Failure {
@@ -136,7 +139,9 @@ struct MlirParser {
     Map named;
     Array(Shadowed) shadowed;
     uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
-    int later_blocks;               // how many of the enclosing regions are past their first block
+    int later_blocks;               // how many of the enclosing regions allow a use before its value
+    Str default_dialect; // of a bare op name here, if that is no op of `builtin` or `func`
+    Map guessed_types;   // the values that a guessed form gave a type, until a use corrects it
     Array(EarlyUse) early_uses;
     Array(Successor) successors; // of the regions being read
 
@@ -146,6 +151,7 @@ struct MlirParser {
 
     Map forms, formats, attr_syntaxes, aliases, opaque_types, scalar_types, affine_maps;
     Map attrs_by_key, attrs_by_place; // encodings, and their parts
+    Map argument_attrs;               // of functions, by value id
     bool has_sought_aliases;
     CachedType cached_types[CACHED_TYPES];
     const OpForm *cached_forms[CACHED_FORMS];
@@ -414,6 +420,8 @@ void read_op(MlirParser *parser);
 const Op *add_broken_op(MlirParser *parser, const char *end);
 // An op that is not in the text, with results that have no names.
 Op *add_implied_op(MlirParser *parser, Region *block, Str name, Values inputs, int result_count);
+// Lets a use correct the type of a value that the draft defines, if the draft is guessed.
+void note_if_guessed(MlirParser *parser, const Value *value);
 Attrs draft_attrs(MlirParser *parser);
 // How many results the names before the `=` stand for.
 size_t draft_named_results(const MlirParser *parser);
@@ -444,10 +452,19 @@ Values draft_arguments(MlirParser *parser, Span *types);
 // Makes them the inputs of parser->block.
 void define_arguments(MlirParser *parser);
 
+// arguments.c
+
+// Once the draft, which is a function, has been read.
+void note_argument_attrs(MlirParser *parser);
+// Once the whole text has.
+void let_dialects_name_sizes(MlirParser *parser);
+
 // recover.c
 
 // Past the spaces at `at`, on the same line.
 const char *scan_blanks(const MlirParser *parser, const char *at);
+// How far `at` is indented, or -1 if it is not first on its line.
+ptrdiff_t indent_of(const MlirParser *parser, const char *at);
 // Whether an op, a block's label or an alias seems to start at `at`.
 bool starts_statement(const MlirParser *parser, const char *at);
 // At a function's signature that could not be read: takes what parameters it can, reads the body

@@ -25,6 +25,8 @@ static bool starts_results(const MlirParser *parser, const char *at) {
         at = scan_blanks(parser, scan_run(parser, at + 1, CHAR_NAME));
         if (scan_char_at(parser, at) == ':')
             at = scan_blanks(parser, scan_run(parser, scan_blanks(parser, at + 1), CHAR_DIGIT));
+        if (scan_char_at(parser, at) == '\n' && char_after_blanks(parser, at + 1) == '=')
+            at = scan_blanks(parser, at + 1);
         if (scan_char_at(parser, at) != ',')
             return scan_char_at(parser, at) == '=' && char_after_blanks(parser, at + 1) != '%';
         at = scan_blanks(parser, at + 1);
@@ -51,13 +53,12 @@ bool starts_statement(const MlirParser *parser, const char *at) {
         return char_after_blanks(parser, scan_run(parser, at + 1, CHAR_NAME)) == '=';
     if (first == '"') {
         const char *end = scan_run(parser, at + 1, CHAR_WORD);
-        return scan_char_at(parser, end) == '"' && scan_char_at(parser, end + 1) == '(';
+        return scan_char_at(parser, end) == '"' && char_after_blanks(parser, end + 1) == '(';
     }
     return first == '^' || (char_is(first, CHAR_LETTER) && starts_op_name(parser, at));
 }
 
-// How far `at` is indented, or -1 if it is not first on its line.
-static ptrdiff_t indent_of(const MlirParser *parser, const char *at) {
+ptrdiff_t indent_of(const MlirParser *parser, const char *at) {
     const char *begin = at;
     while (begin > parser->begin && is_blank(begin[-1]))
         begin--;

@@ -56,8 +56,10 @@ void read_argument(MlirParser *parser) {
     scan_expect(parser, ':');
     Written written = read_written_type(parser);
     parser->arguments.items[parser->arguments.count - 1].written = written;
-    if (parser->cursor.next == '{')
+    if (parser->cursor.next == '{') {
+        parser->arguments.items[parser->arguments.count - 1].attributes = parser->cursor.at;
         scan_brackets(parser);
+    }
     scan_location(parser);
 }
 
@@ -81,6 +83,7 @@ Values draft_arguments(MlirParser *parser, Span *types) {
         values[i] = graph_new_value(parser->graph, scan_text_of(parser, argument.span), NULL);
         values[i]->written = argument.written.type;
         values[i]->span = argument.span;
+        note_if_guessed(parser, values[i]);
         if (types)
             types[i] = span_of_type(argument.written, argument.span.line);
     }
@@ -178,6 +181,7 @@ __attribute__((noinline)) static void read_statements(MlirParser *parser, Body *
         draft->op = NULL;
         draft->regions = draft->last_region = NULL;
         draft->signature = NULL;
+        draft->is_guessed = false;
         read_statement(parser, body);
         drop_draft(parser);
     }
@@ -241,6 +245,29 @@ void mlir_move_last_region_first(MlirParser *parser) {
     draft->last_region = before;
 }
 
+// An op without a table's row may let the ops in its regions omit its dialect, as `pdl.pattern` does.
+static Str default_dialect_in(const MlirParser *parser, const OpForm *form) {
+    const char *dot = memchr(form->name.data, '.', form->name.size);
+    return form->syntax || !dot ? parser->default_dialect
+                                : (Str){form->name.data, (size_t)(dot - form->name.data)};
+}
+
+// A module is a graph region, in which a value may be used before it is defined, and so may be the
+// region of an op of an unknown dialect.
+static void read_blocks_of(MlirParser *parser, const OpForm *form) {
+    Str outer_dialect = parser->default_dialect;
+    int outer_count = parser->later_blocks;
+    size_t first_early_use = parser->early_uses.count;
+    bool is_graph = form->is_foreign || (form->flags & SYNTAX_MODULE);
+    parser->default_dialect = default_dialect_in(parser, form);
+    parser->later_blocks = form->flags & SYNTAX_FUNCTION ? 0 : outer_count + is_graph;
+    read_blocks(parser, false);
+    parser->default_dialect = outer_dialect;
+    parser->later_blocks = outer_count;
+    if (is_graph)
+        names_settle_early_uses(parser, first_early_use);
+}
+
 // A module's ops join the block around it, so that they end up in the function without a name.
 void read_region(MlirParser *parser) {
     Draft *draft = parser->draft;
@@ -256,10 +283,13 @@ void read_region(MlirParser *parser) {
         parser->module = ++parser->module_count;
         parser->block = &contents;
     } else {
+        // An op that may be a symbol table has function names of its own.
+        if (!draft->form->syntax && (draft->form->is_foreign || str_ends_with(draft->form->name, "module")))
+            parser->module = ++parser->module_count;
         parser->block = draft_add_region(parser);
         define_arguments(parser);
     }
-    read_blocks(parser, false);
+    read_blocks_of(parser, draft->form);
     for (const Region *block = &contents; block; block = block->next_block) {
         if (block->first) {
             region_append(outer_block, block->first);

@@ -30,7 +30,7 @@ void scan_space(MlirParser *parser, const char *at) {
     const char *end = parser->end;
     while (at < end) {
         char c = *at;
-        if (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
+        if (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\0') {
             at++;
         } else if (c == '/' && scan_char_at(parser, at + 1) == '/') {
             while (at < end && *at != '\n' && *at != '\r')

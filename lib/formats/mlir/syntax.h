@@ -105,6 +105,8 @@ struct MlirSyntax {
     const TypeSyntax *types; // likewise
     // If set, an operand or a result of type `none` is one left out, and this op makes such values.
     const char *absent_op;
+    // Called after the whole text is read, to put symbols in the written types. May be NULL.
+    void (*name_sizes)(MlirParser *parser, Function *entry);
 };
 
 // For hooks. Each skips spaces and comments first. One that does not find what it needs reports a
@@ -136,6 +138,9 @@ bool mlir_type_is_before(MlirParser *parser, const char *text);
 Attr mlir_elements(MlirParser *parser, const Type *type);
 // Skips the bracket at the cursor, and all that it holds.
 void mlir_skip_brackets(MlirParser *parser);
+
+// For `name_sizes`: an attribute of a function's argument, or NULL.
+const Attr *mlir_argument_attr(MlirParser *parser, const Value *argument, const char *name);
 
 // These add to the op being read.
 

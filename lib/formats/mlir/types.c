@@ -16,9 +16,13 @@ static bool is_scalar_word(Str word) {
     return is_sized_word(word);
 }
 
+static bool holds_nothing(Str word) {
+    return str_is(word, "none") || str_is(word, "i0") || str_is(word, "si0") || str_is(word, "ui0");
+}
+
 bool is_type_word(Str word) {
     return str_is(word, "tensor") || str_is(word, "tuple") || str_is(word, "complex") ||
-           str_is(word, "memref") || str_is(word, "vector") || str_is(word, "none") ||
+           str_is(word, "memref") || str_is(word, "vector") || holds_nothing(word) ||
            is_scalar_word(word);
 }
 
@@ -26,7 +30,8 @@ const Type *scalar_type(MlirParser *parser, DType dtype) {
     return type_intern(parser->graph->types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
 }
 
-// The same for spellings that differ only in spaces, or in how a float is written.
+// The same for spellings that differ only in spaces, in how a float is written, or in whether a
+// scale's zero point or a layout's offset of 0 is written.
 static Str spelling_key(Arena *arena, Str text) {
     Buffer key = {arena};
     const char *end = text.data + text.size;
@@ -37,7 +42,11 @@ static Str spelling_key(Arena *arena, Str text) {
             double value = decimal_value(number);
             put_str(&key, KEY_OF(value));
             at += number.size;
+            if (end - at > 2 && at[0] == ':' && at[1] == '0' && !char_is(at[2], CHAR_WORD))
+                at += 2;
         } else if ((unsigned char)*at++ > ' ') {
+            if (at[-1] == '>' && str_ends_with(buffer_str(&key), ",offset:0"))
+                key.size -= strlen(",offset:0");
             put_char(&key, at[-1]);
         }
     }
@@ -290,7 +299,7 @@ static const Type *read_builtin_type(MlirParser *parser) {
     if (str_is(word, "vector") && parser->cursor.next == '<') {
         opener = parser->cursor.at;
         scan_brackets(parser);
-    } else if (!str_is(word, "none")) {
+    } else if (!holds_nothing(word)) {
         parser->cursor = start;
         mlir_fail(parser, "a type");
     }

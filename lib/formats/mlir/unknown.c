@@ -15,6 +15,11 @@ static bool is_at_end(const MlirParser *parser, const Unknown *op) {
         return true;
     if (op->brackets > 0)
         return false;
+    // Where names may lack their dialect, only the indentation tells an op from a continuation.
+    if (parser->default_dialect.size && char_is(cursor->next, CHAR_LETTER) &&
+        scan_starts_line(parser) && !scan_sees(parser, str_of("else")) &&
+        indent_of(parser, cursor->at) <= indent_of(parser, parser->draft->begin))
+        return true;
     // On the same line, only named results mark another op.
     bool may_start_here = scan_starts_line(parser) ||
                           (cursor->next == '%' && cursor->last_end[-1] != ',' &&
@@ -34,14 +39,15 @@ static void read_value(MlirParser *parser, const Unknown *op) {
     if (op->brackets > 0 && scan_accept(parser, ':'))
         argument.written = read_written_type(parser);
     array_push(parser->arena, &parser->arguments, argument);
-    parser->uses.items[parser->uses.count - 1].value = NULL;
     parser->uses.count -= is_parameter;
 }
 
+// Leaves out the names that turn out to be the region's arguments.
 static void drop_undefined_uses(MlirParser *parser) {
     size_t kept = parser->draft->uses;
     for (size_t i = kept; i < parser->uses.count; i++)
-        if (parser->uses.items[i].value)
+        if (parser->uses.items[i].value &&
+            scan_char_at(parser, scan_blanks(parser, parser->begin + parser->uses.items[i].span.end)) != '=')
             parser->uses.items[kept++] = parser->uses.items[i];
     parser->uses.count = kept;
 }
@@ -54,12 +60,15 @@ static void read_braces(MlirParser *parser) {
     Cursor brace = parser->cursor;
     scan_past(parser, brace.at + 1);
     bool ends_line = scan_starts_line(parser) || scan_is_done(parser);
+    if (parser->cursor.next == '^') // the label lists the arguments
+        parser->arguments.count = parser->draft->arguments;
+    bool is_keyed = parser->cursor.next == '"'; // `{"name" = %value}`
     bool is_region =
         starts_statement(parser, parser->cursor.at) || (ends_line && parser->cursor.next == '}');
     parser->cursor = brace;
     if (!is_region && scan_try(parser, read_entries, NULL))
         return;
-    if (!is_region && !ends_line) {
+    if (!is_region && (!ends_line || is_keyed)) {
         scan_brackets(parser);
         return;
     }
@@ -143,6 +152,7 @@ static bool may_be_for_operand(const MlirParser *parser, const Type *type) {
 
 void read_unknown_form(MlirParser *parser) {
     Unknown op = {0};
+    parser->draft->is_guessed = true;
     while (!is_at_end(parser, &op)) {
         if (op.brackets > 0 && scan_starts_line(parser) &&
             starts_statement(parser, parser->cursor.at))
