@@ -8,7 +8,6 @@
 #include "dialects/bufferization/bufferization.h"
 #include "dialects/linalg/linalg.h"
 #include "dialects/memref/memref.h"
-#include "dialects/torch/torch.h"
 #include "dialects/mlir/mlir.h"
 #include "dialects/mlir/syntax.h"
 #include "dialects/onnx/onnx.h"
@@ -17,16 +16,16 @@
 #include "dialects/stablehlo/syntax.h"
 #include "dialects/stencil/stencil.h"
 #include "dialects/tensor/tensor.h"
+#include "dialects/torch/torch.h"
 #include "dialects/tosa/tosa.h"
 #include "dialects/triton/triton.h"
 #include "dialects/wave/wave.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect,          &mlir_dialect,      &tensor_dialect,
-    &scf_dialect,           &memref_dialect,    &affine_dialect,
-    &bufferization_dialect, &linalg_dialect,    &tosa_dialect, &torch_dialect,
-    &stablehlo_dialect,     &stencil_dialect,   &triton_dialect,
-    &wave_dialect,          &wave_json_dialect, NULL,
+    &onnx_dialect,   &mlir_dialect,   &tensor_dialect,        &scf_dialect,
+    &memref_dialect, &affine_dialect, &bufferization_dialect, &linalg_dialect,
+    &tosa_dialect,   &torch_dialect,  &stablehlo_dialect,     &stencil_dialect,
+    &triton_dialect, &wave_dialect,   &wave_json_dialect,     NULL,
 };
 
 static const Pass *const passes[] = {
@@ -54,7 +53,8 @@ const MlirSyntax *const builtin_syntaxes[] = {
     &bufferization_syntax,
     &linalg_syntax,
     &tensor_pack_syntax,
-    &tosa_syntax, &torch_syntax,
+    &tosa_syntax,
+    &torch_syntax,
     &onnx_mlir_syntax,
     &stencil_syntax,
     &tt_syntax,

@@ -32,7 +32,8 @@ static const Type *parse_string(MlirParser *parser) {
 static void name_axis(Graph *graph, Shape shape, Str entry) {
     size_t at = 0;
     int axis = 0;
-    for (; at < entry.size && axis < MAX_RANK && entry.data[at] >= '0' && entry.data[at] <= '9'; at++)
+    for (; at < entry.size && axis < MAX_RANK && entry.data[at] >= '0' && entry.data[at] <= '9';
+         at++)
         axis = 10 * axis + (entry.data[at] - '0');
     if (at == 0 || at == entry.size || entry.data[at] != ':' || axis >= shape.rank ||
         dim_is_known(shape.dims[axis]))
@@ -78,4 +79,5 @@ static const TypeSyntax types[] = {
     {0},
 };
 
-const MlirSyntax onnx_mlir_syntax = {"onnx", ops, .types = types, .absent_op = "onnx.NoValue", .name_sizes = name_sizes};
+const MlirSyntax onnx_mlir_syntax = {"onnx", ops, .types = types, .absent_op = "onnx.NoValue",
+                                     .name_sizes = name_sizes};

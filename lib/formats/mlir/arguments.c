@@ -21,7 +21,8 @@ void note_argument_attrs(MlirParser *parser) {
         if (listed && listed->kind == ATTR_LIST && i < listed->count)
             note(parser, inputs.items[i], (ArgumentAttrs){.dictionary = listed->items[i]});
         else if (place < parser->arguments.count && parser->arguments.items[place].attributes)
-            note(parser, inputs.items[i], (ArgumentAttrs){parser->arguments.items[place].attributes});
+            note(parser, inputs.items[i],
+                 (ArgumentAttrs){parser->arguments.items[place].attributes});
     }
 }
 

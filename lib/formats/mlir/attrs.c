@@ -135,7 +135,8 @@ static void read_entries(MlirParser *parser, char closer) {
                 parser->draft->signature = parser->cursor.at;
             Cursor start = parser->cursor;
             attr = read_any(parser, true);
-            if (attr.kind == ATTR_TENSOR && (str_is(name, "strides") || str_is(name, "dilations") || str_ends_with(name, "BoundsGroups")))
+            if (attr.kind == ATTR_TENSOR && (str_is(name, "strides") || str_is(name, "dilations") ||
+                                             str_ends_with(name, "BoundsGroups")))
                 attr = vector_as_tensor(parser, start, attr);
         }
         attr.name = name;

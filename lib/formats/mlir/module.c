@@ -316,4 +316,5 @@ void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
     for (size_t i = 0; parser->needs_linking && i < graph->functions.count; i++)
         link_calls(parser, &graph->functions.items[i]->body,
                    parser->function_places.items[i].module);
+    let_dialects_name_sizes(parser);
 }

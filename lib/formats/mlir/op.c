@@ -215,7 +215,8 @@ void note_if_guessed(MlirParser *parser, const Value *value) {
         *map_slot_copying(parser->arena, &parser->guessed_types, KEY_OF(value->id)) = parser;
 }
 
-// A value whose definition wrote no type, or one that was guessed, has the one that its first use writes.
+// A value whose definition wrote no type, or one that was guessed, has the one that its first use
+// writes.
 __attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, const Use *use) {
     Value *value = use->value;
     const TypeTable *types = parser->graph->types;

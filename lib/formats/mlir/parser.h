@@ -35,7 +35,7 @@ typedef struct ResultName {
 typedef struct Argument {
     Span span;
     Written written;
-    ptrdiff_t use; // the operand whose type it takes, in MlirParser.uses; or -1
+    ptrdiff_t use;          // the operand whose type it takes, in MlirParser.uses; or -1
     const char *attributes; // its `{`, or NULL
 } Argument;
 
@@ -139,7 +139,7 @@ struct MlirParser {
     Map named;
     Array(Shadowed) shadowed;
     uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
-    int later_blocks;               // how many of the enclosing regions allow a use before its value
+    int later_blocks;    // how many of the enclosing regions allow a use before its value
     Str default_dialect; // of a bare op name here, if that is no op of `builtin` or `func`
     Map guessed_types;   // the values that a guessed form gave a type, until a use corrects it
     Array(EarlyUse) early_uses;

@@ -245,7 +245,8 @@ void mlir_move_last_region_first(MlirParser *parser) {
     draft->last_region = before;
 }
 
-// An op without a table's row may let the ops in its regions omit its dialect, as `pdl.pattern` does.
+// An op without a table's row may let the ops in its regions omit its dialect, as `pdl.pattern`
+// does.
 static Str default_dialect_in(const MlirParser *parser, const OpForm *form) {
     const char *dot = memchr(form->name.data, '.', form->name.size);
     return form->syntax || !dot ? parser->default_dialect
@@ -284,7 +285,8 @@ void read_region(MlirParser *parser) {
         parser->block = &contents;
     } else {
         // An op that may be a symbol table has function names of its own.
-        if (!draft->form->syntax && (draft->form->is_foreign || str_ends_with(draft->form->name, "module")))
+        if (!draft->form->syntax &&
+            (draft->form->is_foreign || str_ends_with(draft->form->name, "module")))
             parser->module = ++parser->module_count;
         parser->block = draft_add_region(parser);
         define_arguments(parser);

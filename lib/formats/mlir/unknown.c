@@ -47,7 +47,8 @@ static void drop_undefined_uses(MlirParser *parser) {
     size_t kept = parser->draft->uses;
     for (size_t i = kept; i < parser->uses.count; i++)
         if (parser->uses.items[i].value &&
-            scan_char_at(parser, scan_blanks(parser, parser->begin + parser->uses.items[i].span.end)) != '=')
+            scan_char_at(
+                parser, scan_blanks(parser, parser->begin + parser->uses.items[i].span.end)) != '=')
             parser->uses.items[kept++] = parser->uses.items[i];
     parser->uses.count = kept;
 }
