@@ -6,9 +6,10 @@ void pieces_add(Pieces *out, Str bytes) {
     if (bytes.size == 0)
         return;
     out->size += bytes.size;
-    ShapedBytes *last = out->count ? &out->items[out->count - 1] : NULL;
-    if (last && last->size && last->data + last->size == bytes.data)
-        last->size += bytes.size;
+    size_t last = out->count - 1;
+    if (out->count && out->items[last].size &&
+        out->items[last].data + out->items[last].size == bytes.data)
+        out->items[last].size += bytes.size;
     else
         array_push(out->arena, out, (ShapedBytes){bytes.data, bytes.size});
 }

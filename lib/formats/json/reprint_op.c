@@ -38,7 +38,7 @@ static void put_declared_type(Reprinter *printer, Buffer *out, const Type *type,
     for (int axis = 0; axis < type->shape.rank; axis++, old = old ? old->next : NULL) {
         put_text(out, axis ? ", " : ", \"shape\": [");
         Dim dim = type->shape.dims[axis];
-        if (named_axes >> axis & 1 && !dim_is_int(dim) && cJSON_IsString(old) &&
+        if (named_axes >> axis & 1 && !dim_is_int(dim) && old && cJSON_IsString(old) &&
             declared_is_name(str_of(old->valuestring)))
             put_json(out, old);
         else

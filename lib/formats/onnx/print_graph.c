@@ -173,7 +173,7 @@ static void print_initializer(BlockPrinter *body, SourceField old) {
         tensor = wire_find(&printer->wire, tensor, SPARSE_VALUES).bytes;
     const Value *value = body->block->changes ? value_named(body, tensor, TENSOR_NAME) : NULL;
     const ValueChanges *changes = value_changes(printer->graph, value);
-    if (!changes->is_displaced && !changes->is_renamed)
+    if (!value || (!changes->is_displaced && !changes->is_renamed))
         pieces_add(printer->out, old.whole);
     else if (!changes->is_displaced && value->literal->source.bytes.data == old.field.bytes.data)
         print_constant(body, value);
