@@ -8,6 +8,8 @@ static int bcast_width(const DimTable *dims, Dim dim) {
 
 // Whether `part` is one of the list's operands. If so, `*before` is the list of those before it.
 static bool find_operand(DimTable *dims, Dim list, Dim part, Dim *before) {
+    if (dim_has_kind(dims, part, DIM_SYMBOL) && !may_name(dims, list, part))
+        return false;
     spend_steps(dims, 1 + bcast_width(dims, list) / 8);
     for (*before = list; dim_is_known(*before);)
         if (take_last_operand(dims, before, DIM_BCAST) == part)
@@ -16,7 +18,9 @@ static bool find_operand(DimTable *dims, Dim list, Dim part, Dim *before) {
 }
 
 static bool begins_with(const DimTable *dims, Dim list, Dim start) {
-    while (bcast_width(dims, list) > bcast_width(dims, start))
+    if (dim_has_kind(dims, start, DIM_SYMBOL) && !may_name(dims, list, start))
+        return false;
+    for (int extra = bcast_width(dims, list) - bcast_width(dims, start); extra > 0; extra--)
         take_last_operand(dims, &list, DIM_BCAST);
     return list == start;
 }
@@ -49,15 +53,19 @@ Dim dim_bcast(DimTable *dims, Dim a, Dim b) {
     return memoised(dims, MEMO_BCAST, append, a, b);
 }
 
+static bool is_new_to(const DimTable *dims, Dim size, Dim other) {
+    return is_free_symbol(dims, size) && !may_name(dims, other, size);
+}
+
 static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     Cond are_equal = cond_eq(dims, a, b);
     if (are_equal == COND_TRUE)
         return COND_TRUE;
     Cond a_is_one = cond_eq(dims, a, 1), b_is_one = cond_eq(dims, b, 1);
     // With a size that nothing is known of, no part can decide another.
-    if ((is_free_symbol(dims, a) || is_free_symbol(dims, b)) &&
-        !(symbols_of(dims, a) & symbols_of(dims, b)) && dim_has_kind(dims, are_equal, COND_EQ) &&
-        dim_has_kind(dims, a_is_one, COND_EQ) && dim_has_kind(dims, b_is_one, COND_EQ)) {
+    if ((is_new_to(dims, a, b) || is_new_to(dims, b, a)) &&
+        dim_has_kind(dims, are_equal, COND_EQ) && dim_has_kind(dims, a_is_one, COND_EQ) &&
+        dim_has_kind(dims, b_is_one, COND_EQ)) {
         Cond either = side_by_side(dims, COND_OR, a_is_one, b_is_one);
         return dim_is_known(either) ? side_by_side(dims, COND_OR, are_equal, either) : either;
     }
@@ -121,7 +129,9 @@ Dim dim_broadcast(DimTable *dims, Dim a, Dim b) {
         return dim_simpler(dims, a, b);
     if (first_is_one == COND_FALSE || second_is_one == COND_FALSE)
         return first_is_one == COND_FALSE ? first : second;
-    if (cond_eq(dims, a, b) == COND_TRUE)
+    bool may_be_equal =
+        !is_wide_broadcast(node_of(dims, first)) || (known_traits(dims) & HAS_RELATION);
+    if (may_be_equal && cond_eq(dims, a, b) == COND_TRUE)
         return dim_simpler(dims, a, b);
     Dim size = dim_bcast(dims, first, second);
     if (!dim_has_kind(dims, size, DIM_BCAST) || size == first || !dim_is_node(second_is_one))

@@ -174,6 +174,21 @@ static Cond equality_as_divisibility(DimTable *dims, Dim dim) {
     return is_plain && offset > 0 && offset < k ? cond_divides(dims, k, n) : DIM_UNKNOWN;
 }
 
+// An equality, or false if its opposite is known.
+static Cond unless_ruled_out(DimTable *dims, Cond equality) {
+    uint64_t subjects = dims->of_facts.subjects | dims->of_assumed.subjects;
+    if (!dim_is_known(equality) || !(node_of(dims, equality)->subjects & subjects))
+        return equality;
+    const Dim *sides = node_of(dims, equality)->operands;
+    Cond fact;
+    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
+        const Node *node = node_of(dims, fact);
+        if (node->kind == COND_NE && node->operands[0] == sides[0] && node->operands[1] == sides[1])
+            return COND_FALSE;
+    }
+    return equality;
+}
+
 static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     Cond simpler = equality_as_bounds(dims, subject, value);
     if (!dim_is_known(simpler))
@@ -183,16 +198,7 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     if (dim_is_known(simpler))
         return simpler;
 
-    Cond equality = intern_pair(dims, COND_EQ, subject, value), fact;
-    if (!dim_is_known(equality) || !(node_of(dims, equality)->subjects &
-                                     (dims->of_facts.subjects | dims->of_assumed.subjects)))
-        return equality;
-    for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
-        const Node *node = node_of(dims, fact);
-        if (node->kind == COND_NE && node->operands[0] == subject && node->operands[1] == value)
-            return COND_FALSE;
-    }
-    return equality;
+    return unless_ruled_out(dims, intern_pair(dims, COND_EQ, subject, value));
 }
 
 // Nothing ties a new input's size to a symbol, a number or a broadcast, so there is nothing to
@@ -204,9 +210,8 @@ static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
         return other > 0 && other < INT64_MAX ? intern_pair(dims, COND_EQ, symbol, other)
                                               : DIM_UNKNOWN;
     const Node *node = node_of(dims, other);
-    if (node->kind != DIM_SYMBOL &&
-        (!is_wide_broadcast(node) || (node->symbols & symbols_of(dims, symbol)) ||
-         base_range(dims, other).min < 0))
+    if (node->kind != DIM_SYMBOL && (!is_wide_broadcast(node) || may_name(dims, other, symbol) ||
+                                     base_range(dims, other).min < 0))
         return DIM_UNKNOWN;
     Dim difference[] = {0, 1, symbol < other ? symbol : other, -1, symbol < other ? other : symbol};
     return intern_pair(dims, COND_EQ, intern(dims, DIM_SUM, difference, COUNT_OF(difference)), 0);
@@ -219,6 +224,10 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     Range left = dim_range(dims, a), right = dim_range(dims, b);
     if (left.max < right.min || left.min > right.max)
         return COND_FALSE;
+    // Only a fact could say more of a wide broadcast than its range does.
+    bool is_inside = left.min < b && b < left.max && dim_is_int(b);
+    if (is_inside && is_wide_broadcast(node_of(dims, a)) && !(known_traits(dims) & HAS_RELATION))
+        return unless_ruled_out(dims, intern_pair(dims, COND_EQ, a, b));
     Dim gap = dim_sub(dims, a, b);
     if (!dim_is_node(gap))
         return dim_is_int(gap) ? gap == 0 : DIM_UNKNOWN;

@@ -19,10 +19,8 @@ bool is_free_symbol(const DimTable *dims, Dim dim) {
         return false;
     const Node *node = node_of(dims, dim);
     const Symbol *symbol = dims->symbols.items[node->newest_symbol];
-    bool is_in_facts = (node->symbols & dims->of_facts.symbols) &&
-                       node->newest_symbol <= node_of(dims, dims->facts)->newest_symbol;
-    return !is_in_facts && !(node->symbols & dims->of_assumed.symbols) && symbol->range.min == 0 &&
-           symbol->range.max == INT64_MAX && !dim_is_known(symbol->max);
+    return !may_name(dims, dims->facts, dim) && !(node->symbols & dims->of_assumed.symbols) &&
+           symbol->range.min == 0 && symbol->range.max == INT64_MAX && !dim_is_known(symbol->max);
 }
 
 bool subsumes(const DimTable *dims, Cond a, Cond b) {

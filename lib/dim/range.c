@@ -182,7 +182,8 @@ Range dim_range(DimTable *dims, Dim dim) {
     if (node->here.stamp == knowledge_stamp(dims))
         return node->here.range;
     // The facts change from op to op, so going through a long atom each time would be quadratic.
-    bool is_long_atom = node->kind < DIM_PRODUCT && node->size > LONG_ATOM;
+    bool is_long_atom =
+        (node->kind < DIM_PRODUCT && node->size > LONG_ATOM) || is_wide_broadcast(node);
     Range range = is_long_atom ? base_range(dims, dim) : range_by_structure(dims, node);
     node->here = (CachedRange){narrow(dims, dim, range), knowledge_stamp(dims)};
     return node->here.range;

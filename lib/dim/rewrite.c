@@ -76,9 +76,13 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
             return dim_of_int(range.min);
     }
     // An exact quotient is what its symbol stands for, so it is not looked into.
-    if (node->is_exact || (!has_effort(dims) && !dims->has_values))
+    if (node->is_exact)
         return dim;
-    if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT)
+    if (!dims->has_values && (!has_effort(dims) || is_wide_broadcast(node)))
+        return dim;
+    // Facts act on these only through their parts, unless a known `or` refutes a whole `and`.
+    if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT ||
+        (node->kind == COND_AND && !(known_traits(dims) & HAS_DISJUNCTION)))
         return rebuild_if_changed(dims, &(Rewriter){simplified_part}, dim);
     if (node->kind != DIM_SYMBOL)
         return rebuild(dims, &(Rewriter){simplified_part}, node);
