@@ -88,6 +88,7 @@ typedef struct Analysis {
     const KindRule *rules; // by kind id
     Requirements requirements, assumptions;
     const GivenInput *given_inputs; // by position among the entry function's inputs
+    const struct Step *trace;       // runs the entry function; NULL unless a pass `needs_trace`
     Array(Diagnostic) diagnostics;
     Array(PassResult) finished_passes;
     Array(PassResult) shown_passes; // those of them that the answer includes

@@ -44,6 +44,8 @@ static ValueInfos run_guarded(Infer *cx, const Region *region, ValueInfos argume
     Verdict verdict = {COND_TRUE, NULL};
     ValueInfos outputs = run_region(cx, region, arguments, &verdict);
     *is_dead_end = inner->is_dead_end;
+    if (cx->step)
+        cx->step->work.entries->condition = *is_dead_end ? COND_FALSE : runs;
     *inner = outer;
     inner->is_dead_end |= *is_dead_end && runs == COND_TRUE;
     if (runs != COND_FALSE)
@@ -175,6 +177,7 @@ void infer_branches(Infer *cx, const Cond *taken) {
     bool was_dead_end = cx->driver->position.is_dead_end;
     Branch *live = arena_raw_array(cx->arena, Branch, op_region_count(cx->op));
     int count = run_branches(cx, taken, live);
+    trace_alternatives(cx);
     if (count == 0) {
         // If the one branch that is taken fails, its own diagnostic says all there is to say.
         cx->failed |= cx->driver->position.is_dead_end && !was_dead_end;

@@ -5,6 +5,7 @@
 
 typedef struct Call {
     ValueInfos results;
+    Run *run; // NULL unless it is traced
     Verdict verdict;
     bool is_dead_end;
     // Made inside a trial. Discarding any trial may drop its findings, so it is then redone.
@@ -100,6 +101,7 @@ static Call run_function(Infer *cx, const Function *function, ValueInfos argumen
     call.verdict = verdict_from_outside(cx, call.verdict, first_symbol);
     call.is_dead_end = driver->position.is_dead_end;
     call.rollbacks = driver->rollbacks;
+    call.run = cx->step ? cx->step->work.entries->run : NULL;
     cx->caller_attrs = outer_attrs;
     cx->function = caller;
     driver->functions[function->id].is_active = false;
@@ -140,17 +142,22 @@ ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments)
     FunctionState *state = &driver->functions[function->id];
     if (!function->has_body) {
         never_safe(cx, "it calls a function that has no body here");
+        count_unknown_macs(cx);
         return (ValueInfos){0};
     }
     const Attrs *attrs = passed_attrs(cx, function);
     Str key = call_key(cx, function, arguments, attrs);
     CallSite *outer_site = driver->call_site, *site = cx->rule ? NULL : call_site_of(cx, function);
     const Call *earlier = site ? NULL : map_get(&driver->calls, key);
-    if (earlier && (!earlier->is_tentative || earlier->rollbacks == driver->rollbacks))
+    if (earlier && (!earlier->is_tentative || earlier->rollbacks == driver->rollbacks)) {
+        if (cx->step)
+            trace_entry(cx, earlier->run);
         return apply_call(cx, earlier);
+    }
     if (state->is_active || driver->ops_run > driver->most_ops_run ||
         driver->position.depth >= cx->arena->budget->limits.nesting) {
         state->was_cut_short = true;
+        count_unknown_macs(cx);
         never_safe(cx, state->is_active ? "it is recursive, and may not end"
                                         : "it is past the budget for calls");
         return (ValueInfos){0};

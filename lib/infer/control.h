@@ -28,6 +28,9 @@ typedef struct Recurrence {
 
 typedef Array(Recurrence) Recurrences;
 
+// For a rule that runs its regions itself: exactly one of them runs. infer_branches says so too.
+void trace_alternatives(Infer *cx);
+
 typedef struct Loop Loop;
 
 struct Loop {
@@ -57,6 +60,8 @@ ValueInfos infer_loop(Infer *cx, Loop *loop);
 // by one, and improves `results` and `trip_count`. It leaves nothing else in the answer.
 // `most_trips` is the loop's limit if it is sure to start, or DIM_UNKNOWN.
 void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos results);
+// After infer_loop, where the body runs another number of times than the loop's `trip_count`.
+void trace_trip_count(Infer *cx, Dim trips);
 // What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
 const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 

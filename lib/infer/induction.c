@@ -124,6 +124,13 @@ static Dim sum_over_trips(Infer *cx, const Loop *loop, Dim term, Dim count) {
     return varies(cx, loop, sum) ? DIM_UNKNOWN : sum;
 }
 
+Dim sum_over_loop(Infer *cx, const Loop *loop, Dim term) {
+    bind_recurrences(cx, &loop->recurrences, true);
+    term = with_bindings(cx, term);
+    bind_recurrences(cx, &loop->recurrences, false);
+    return sum_over_trips(cx, loop, term, dim_max(cx->dims, loop->trip_count, 0));
+}
+
 // Recurrences
 
 // A growth that names the value itself, such as `min(size, 1)` for appending the last row, may yet

@@ -10,6 +10,8 @@ Dim *final_values(Infer *cx, const Loop *loop);
 
 // After infer_loop: a type from inside the loop as it is on the first trip.
 const Type *type_on_first_trip(Infer *cx, const Loop *loop, const Type *type);
+// And the sum over all trips of a term in the body's symbols, or DIM_UNKNOWN.
+Dim sum_over_loop(Infer *cx, const Loop *loop, Dim term);
 
 typedef struct Stop {
     Cond happens; // the loop does stop; DIM_UNKNOWN if that is not known

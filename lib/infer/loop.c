@@ -264,6 +264,7 @@ ValueInfos infer_loop(Infer *cx, Loop *loop) {
         add_recurrences(cx, loop, initial.items[i], carried.items[i],
                         i < next.count ? next.items[i] : cx->nothing);
     solve_recurrences(cx, loop);
+    trace_loop(cx, loop);
     const Dim *finals = final_values(cx, loop);
     for (int i = 0; i < carried.count; i++)
         carried.items[i] = info_after_loop(cx, loop, initial.items[i], carried.items[i], &finals);
@@ -323,5 +324,6 @@ void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos resul
         }
     }
     trial_discard(cx, &trial);
+    trace_trip_count(cx, loop->trip_count);
     dims_set_facts(cx->dims, facts);
 }

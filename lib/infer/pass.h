@@ -14,6 +14,7 @@ struct Pass {
     const void *(*run)(Infer *cx);
     // It runs once `requires` and every shape are final, and so may not add to them.
     bool runs_last;
+    bool needs_trace; // see trace.h
 
     // For programs: members of a value's, an op's or a symbol's entry, and of the answer itself.
     void (*record_value)(Record *out, const void *result, const Value *value);

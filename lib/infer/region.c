@@ -65,9 +65,11 @@ static void enter_block(Infer *cx, const Region *block, ValueInfos arguments) {
 }
 
 void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *last, Verdict *all) {
+    Step *outer = cx->step;
     enter_block(cx, block, arguments);
     region_each_op (op, block) {
-        Verdict verdict = infer_op(cx, cx->driver->call_site ? op_as_called(cx, op) : op);
+        const Op *as_run = cx->driver->call_site ? op_as_called(cx, op) : op;
+        Verdict verdict = outer ? trace_op(cx, outer, as_run) : infer_op(cx, as_run);
         record_op(cx, op, verdict);
         if (all && verdict.when != COND_TRUE)
             weaken_verdict(cx, all, verdict);
@@ -81,6 +83,8 @@ ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Ver
     Infer outer = *cx;
     Verdict outer_verdict = driver->verdict;
     Cond outer_facts = dims_facts(cx->dims), guard = driver->position.guard;
+    if (cx->step)
+        trace_region(cx, region);
     run_block(cx, region, arguments, NULL, verdict);
     for (const Region *block = region->next_block; block; block = block->next_block) {
         driver->position.guard = guard == COND_FALSE ? COND_FALSE : DIM_UNKNOWN;

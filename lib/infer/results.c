@@ -58,7 +58,8 @@ Trial trial_begin(Infer *cx) {
                    dims_symbol_count(cx->dims),
                    driver->verdict,
                    cx->failed,
-                   driver->position.is_dead_end};
+                   driver->position.is_dead_end,
+                   cx->step ? arena_copy(cx->arena, &cx->step->work, sizeof(Work)) : NULL};
 }
 
 void trial_accept(Infer *cx) {
@@ -84,6 +85,8 @@ void trial_discard(Infer *cx, const Trial *trial) {
     analysis->assumptions.count = trial->assumptions;
     analysis->diagnostics.count = trial->diagnostics;
     cx->failed = trial->failed;
+    if (trial->work)
+        cx->step->work = *trial->work;
     dims_hide_symbols(cx->dims, trial->symbols);
 }
 

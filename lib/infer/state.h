@@ -3,6 +3,7 @@
 
 #include "dim/node.h"
 #include "infer/driver.h"
+#include "infer/trace.h"
 #include "rules/contents.h"
 #include "rules/require.h"
 
@@ -128,6 +129,7 @@ typedef struct Trial {
     int symbols;
     Verdict verdict;
     bool failed, is_dead_end;
+    const Work *work; // of the current op so far; NULL if it is not traced
 } Trial;
 
 Trial trial_begin(Infer *cx);

@@ -44,6 +44,7 @@ struct Infer {
     ValueInfo nothing;
     const Attrs *caller_attrs;
     Driver *driver;
+    struct Step *step; // where the op's work is recorded; NULL unless its cost is asked for
 };
 
 // Operands
@@ -145,6 +146,13 @@ typedef struct SizeCause {
 
 // data_size from 0 up, with one symbol for all sizes of one cause, whichever ops they belong to.
 Dim data_size_from(Infer *cx, SizeCause cause, Dim max);
+
+// The op does one multiply-accumulate for each pair of an element of shape `a` and one of `b`, such
+// as a product's result and its summed axes. A later call replaces an earlier one. The arguments
+// are evaluated only if the cost is asked for.
+#define count_macs(cx, a, b) ((cx)->step ? record_macs(cx, a, b) : (void)0)
+#define count_unknown_macs(cx) count_macs(cx, shape_unknown(), SCALAR_SHAPE)
+void record_macs(Infer *cx, Shape a, Shape b);
 
 // Results. Setting one that the op does not have does nothing.
 

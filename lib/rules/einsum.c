@@ -119,6 +119,17 @@ static Shape einsum_result(Infer *cx, Einsum *einsum, const Term *term) {
     return shape;
 }
 
+// With three or more operands, the work depends on the order in which they are multiplied.
+static Shape multiplied_sizes(Infer *cx, const Einsum *einsum) {
+    if (input_count(cx) != 2)
+        return input_count(cx) == 1 ? shape_copy(cx, SHAPE(0)) : shape_unknown();
+    Shape sizes = {0, arena_raw_array(cx->arena, Dim, COUNT_OF(einsum->uses))};
+    for (size_t label = 0; label < COUNT_OF(einsum->uses); label++)
+        if (einsum->uses[label])
+            sizes.dims[sizes.rank++] = einsum->places[label].size;
+    return sizes;
+}
+
 Shape einsum_shape(Infer *cx, Str equation, bool letters_stretch) {
     Einsum einsum = {.equation = equation, .letters_stretch = letters_stretch};
     bool is_well_formed = true;
@@ -127,6 +138,7 @@ Shape einsum_shape(Infer *cx, Str equation, bool letters_stretch) {
         if (is_well_formed && !(require_same_dtype(cx, 0, i) && bind_operand(cx, &einsum, i)))
             return shape_unknown();
     }
+    count_macs(cx, multiplied_sizes(cx, &einsum), SCALAR_SHAPE);
     Term result = take_text(&einsum, "->") ? take_term(&einsum) : implicit_result(&einsum);
     if (is_well_formed && einsum.next == equation.size)
         return einsum_result(cx, &einsum, &result);

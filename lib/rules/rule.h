@@ -28,6 +28,13 @@ typedef enum OpFlag {
     // A result with operand 0's element type and element count has its elements, in their order:
     // Reshape, and a Cast or an Expand that changes nothing.
     OP_MAY_COPY = 1 << 13,
+    // It multiplies and accumulates, or may. If its rule does not call count_macs, the cost of the
+    // graph lists it as uncounted.
+    OP_MULTIPLIES = 1 << 16,
+    // Its first result is a view of its first operand, and takes no memory of its own.
+    OP_SHARES_BUFFER = 1 << 17,
+    // Its result is written in the graph, and counts as a weight.
+    OP_CONSTANT = 1 << 18,
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 

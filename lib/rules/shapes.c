@@ -190,6 +190,14 @@ static void require_summable(Infer *cx, int left, int left_axis, int right, int 
                   "these axes are summed over together");
 }
 
+static Shape summed_sizes(Infer *cx, Contraction c) {
+    Shape sizes = shape_new(cx, c.left_summed.count < 0 ? 0 : c.left_summed.count);
+    for (int i = 0; i < sizes.rank; i++)
+        sizes.dims[i] = dim_simpler(cx->dims, input_dim(cx, c.left, c.left_summed.at[i]),
+                                    input_dim(cx, c.right, c.right_summed.at[i]));
+    return sizes;
+}
+
 Shape contraction_shape(Infer *cx, Contraction c) {
     if (input_rank(cx, c.left) < 0 || input_rank(cx, c.right) < 0) {
         not_checked(cx);
@@ -209,6 +217,7 @@ Shape contraction_shape(Infer *cx, Contraction c) {
         require_summable(cx, c.left, (int)c.left_summed.at[i], c.right, (int)c.right_summed.at[i]);
     for (int i = 0; i < left.rank + right.rank; i++)
         out.dims[batch + i] = i < left.rank ? left.dims[i] : right.dims[i - left.rank];
+    count_macs(cx, out, summed_sizes(cx, c));
     return out;
 }
 
@@ -231,7 +240,18 @@ Shape matmul_shape(Infer *cx, int left, int right, bool swaps_left, bool swaps_r
         out.dims[batch.rank] = shape_dim(a, swaps_left ? -1 : -2);
     if (b.rank > 1)
         out.dims[out.rank - 1] = shape_dim(b, swaps_right ? -2 : -1);
+    count_macs(cx, out,
+               SHAPE(dim_simpler(cx->dims, shape_dim(a, swaps_left && a.rank > 1 ? -2 : -1),
+                                 shape_dim(b, swaps_right || b.rank == 1 ? -1 : -2))));
     return out;
+}
+
+void count_convolution(Infer *cx, Shape result, int kernel, int filter_axis) {
+    count_macs(cx, result, shape_without(cx, input_shape(cx, kernel), filter_axis));
+}
+
+void count_attention(Infer *cx, Shape scores, Dim key_size, Dim value_size) {
+    count_macs(cx, scores, SHAPE(dim_add(cx->dims, key_size, value_size)));
 }
 
 Shape gather_shape(Infer *cx, Shape batch, Shape slice, uint64_t slice_axes) {

@@ -94,6 +94,13 @@ Shape matmul_shape(Infer *cx, int left, int right, bool swaps_left, bool swaps_r
 // only under `...`.
 Shape einsum_shape(Infer *cx, Str equation, bool letters_stretch);
 
+// Products count their own multiply-accumulates. A convolution does one for each element of its
+// result and each of one filter; operand `kernel` lists its filters along `filter_axis`. For a
+// transposed one, pass the input and the kernel's axis of input channels.
+void count_convolution(Infer *cx, Shape result, int kernel, int filter_axis);
+// Each score is a product of a query and a key, and then weighs a value. Masked scores count too.
+void count_attention(Infer *cx, Shape scores, Dim key_size, Dim value_size);
+
 // The general gather: result axes in the set `slice_axes` take the sizes of `slice` in order, and
 // the others take those of `batch`.
 Shape gather_shape(Infer *cx, Shape batch, Shape slice, uint64_t slice_axes);

@@ -146,6 +146,7 @@ static void set_results(Infer *cx, const Match *match) {
 }
 
 void infer_by_signature(Infer *cx) {
+    count_unknown_macs(cx);
     const Signature *signature = cx->rule->data;
     int count = dims_symbol_count(signature->dims);
     budget_spend(cx->arena->budget, (size_t)count + signature->clauses.count);

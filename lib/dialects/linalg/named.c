@@ -172,15 +172,16 @@ static void infer_fill(Infer *cx) {
         set_fill(cx, 0, input_fill(cx, 0));
 }
 
-#define NAMED(name, count, words, kind)                                                            \
+#define NAMED(name, count, words, kind, work)                                                      \
     {                                                                                              \
-        name, .inputs = {count, count}, infer_named, .flags = OP_ANY, .variant = (kind),           \
+        name, .inputs = {count, count}, infer_named, .flags = OP_ANY | (work), .variant = (kind),  \
               .data = (words)                                                                      \
     }
-#define PRODUCT(name, words) NAMED(name, 3, words, IS_PRODUCT)
-#define WINDOWS(name, words) NAMED(name, 3, words, 0)
+#define PRODUCT(name, words) NAMED(name, 3, words, IS_PRODUCT, OP_MULTIPLIES)
+#define WINDOWS(name, words) NAMED(name, 3, words, 0, OP_MULTIPLIES)
+#define POOLING(name, words) NAMED(name, 3, words, 0, 0)
 // With the two zero points of a quantized op.
-#define WINDOWS_Q(name, operands, result) NAMED(name, 5, operands " - - " result, 0)
+#define WINDOWS_Q(name, operands, result) NAMED(name, 5, operands " - - " result, 0, OP_MULTIPLIES)
 #define EACH(name, count)                                                                          \
     { name, .inputs = {(count) + 1, (count) + 1}, infer_elementwise, .flags = OP_ANY }
 
@@ -194,7 +195,7 @@ const OpRule linalg_named_rules[] = {
     EACH("elemwise_unary", 1), EACH("elemwise_binary", 2),
     {"elementwise", .inputs = {2, 4}, infer_elementwise, .flags = OP_ANY},
     {"fill",        .inputs = {2, 2}, infer_fill,        .flags = OP_ANY},
-    NAMED("fill_rng_2d", 4, "- - - mn", 0),
+    NAMED("fill_rng_2d", 4, "- - - mn", 0, 0),
 
     PRODUCT("contract",                 NULL),
     PRODUCT("dot",                      "k k -"),
@@ -212,8 +213,8 @@ const OpRule linalg_named_rules[] = {
     PRODUCT("batch_matmul_transpose_b", "bmk bnk bmn"),
     PRODUCT("batch_reduce_matmul",      "bmk bkn mn"),
     PRODUCT("batch_mmt4d",              "bmkil bnkjl bmnij"),
-    NAMED("quantized_matmul",       5,  "mk kn - - mn",    IS_PRODUCT),
-    NAMED("quantized_batch_matmul", 5,  "bmk bkn - - bmn", IS_PRODUCT),
+    NAMED("quantized_matmul",       5,  "mk kn - - mn",    IS_PRODUCT, OP_MULTIPLIES),
+    NAMED("quantized_batch_matmul", 5,  "bmk bkn - - bmn", IS_PRODUCT, OP_MULTIPLIES),
 
     WINDOWS("conv_1d",                           "W w W"),
     WINDOWS("conv_2d",                           "HW hw HW"),
@@ -246,23 +247,23 @@ const OpRule linalg_named_rules[] = {
     WINDOWS_Q("depthwise_conv_2d_nhwc_hwc_q",    "nHWc hwc",    "nHWc"),
     WINDOWS_Q("depthwise_conv_2d_nhwc_hwcm_q",   "nHWc hwcm",   "nHWcm"),
 
-    WINDOWS("pooling_ncw_max",                   "ncW w ncW"),
-    WINDOWS("pooling_ncw_sum",                   "ncW w ncW"),
-    WINDOWS("pooling_nwc_max",                   "nWc w nWc"),
-    WINDOWS("pooling_nwc_max_unsigned",          "nWc w nWc"),
-    WINDOWS("pooling_nwc_min",                   "nWc w nWc"),
-    WINDOWS("pooling_nwc_min_unsigned",          "nWc w nWc"),
-    WINDOWS("pooling_nwc_sum",                   "nWc w nWc"),
-    WINDOWS("pooling_nchw_max",                  "ncHW hw ncHW"),
-    WINDOWS("pooling_nchw_sum",                  "ncHW hw ncHW"),
-    WINDOWS("pooling_nhwc_max",                  "nHWc hw nHWc"),
-    WINDOWS("pooling_nhwc_max_unsigned",         "nHWc hw nHWc"),
-    WINDOWS("pooling_nhwc_min",                  "nHWc hw nHWc"),
-    WINDOWS("pooling_nhwc_min_unsigned",         "nHWc hw nHWc"),
-    WINDOWS("pooling_nhwc_sum",                  "nHWc hw nHWc"),
-    WINDOWS("pooling_ndhwc_max",                 "nDHWc dhw nDHWc"),
-    WINDOWS("pooling_ndhwc_min",                 "nDHWc dhw nDHWc"),
-    WINDOWS("pooling_ndhwc_sum",                 "nDHWc dhw nDHWc"),
+    POOLING("pooling_ncw_max",                   "ncW w ncW"),
+    POOLING("pooling_ncw_sum",                   "ncW w ncW"),
+    POOLING("pooling_nwc_max",                   "nWc w nWc"),
+    POOLING("pooling_nwc_max_unsigned",          "nWc w nWc"),
+    POOLING("pooling_nwc_min",                   "nWc w nWc"),
+    POOLING("pooling_nwc_min_unsigned",          "nWc w nWc"),
+    POOLING("pooling_nwc_sum",                   "nWc w nWc"),
+    POOLING("pooling_nchw_max",                  "ncHW hw ncHW"),
+    POOLING("pooling_nchw_sum",                  "ncHW hw ncHW"),
+    POOLING("pooling_nhwc_max",                  "nHWc hw nHWc"),
+    POOLING("pooling_nhwc_max_unsigned",         "nHWc hw nHWc"),
+    POOLING("pooling_nhwc_min",                  "nHWc hw nHWc"),
+    POOLING("pooling_nhwc_min_unsigned",         "nHWc hw nHWc"),
+    POOLING("pooling_nhwc_sum",                  "nHWc hw nHWc"),
+    POOLING("pooling_ndhwc_max",                 "nDHWc dhw nDHWc"),
+    POOLING("pooling_ndhwc_min",                 "nDHWc dhw nDHWc"),
+    POOLING("pooling_ndhwc_sum",                 "nDHWc dhw nDHWc"),
     {0},
 };
 // clang-format on

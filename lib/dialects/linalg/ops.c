@@ -84,9 +84,9 @@ static const OpRule rules[] = {
     {"reduce",                    .inputs = {2, MANY}, infer_reduce},
     {"softmax",                   .inputs = {2, 2},    infer_softmax},
     {"transpose",                 .inputs = {2, 2},    infer_transpose},
-    {"winograd_filter_transform", .inputs = {2, 2},    infer_winograd},
-    {"winograd_input_transform",  .inputs = {2, 2},    infer_winograd},
-    {"winograd_output_transform", .inputs = {2, 2},    infer_winograd},
+    {"winograd_filter_transform", .inputs = {2, 2},    infer_winograd, .flags = OP_MULTIPLIES},
+    {"winograd_input_transform",  .inputs = {2, 2},    infer_winograd, .flags = OP_MULTIPLIES},
+    {"winograd_output_transform", .inputs = {2, 2},    infer_winograd, .flags = OP_MULTIPLIES},
     {"yield",                     .inputs = {0, MANY}, infer_as_written, .flags = OP_ANY | OP_TOTAL},
     {0},
 };

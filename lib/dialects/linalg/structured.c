@@ -130,6 +130,28 @@ void set_destination_results(Infer *cx, int count) {
             set_type(cx, output++, input_type(cx, i));
 }
 
+static bool is_made_by(const Value *value, const char *prefix) {
+    return value && value->op && str_starts_with(value->op->kind->name, prefix);
+}
+
+// Whether the body adds a product to its last argument, as a contraction's does.
+static bool accumulates_products(const Region *body) {
+    const Value *sum = body && body->outputs.count == 1 ? body->outputs.items[0] : NULL;
+    if (!is_made_by(sum, "arith.add") || sum->op->inputs.count != 2 || body->inputs.count == 0)
+        return false;
+    Value *const *terms = sum->op->inputs.items;
+    const Value *accumulator = body->inputs.items[body->inputs.count - 1];
+    return (terms[0] == accumulator && is_made_by(terms[1], "arith.mul")) ||
+           (terms[1] == accumulator && is_made_by(terms[0], "arith.mul"));
+}
+
+static Shape loop_sizes(Infer *cx, const Place *loops, int count) {
+    Shape sizes = shape_new(cx, count);
+    for (int i = 0; i < count; i++)
+        sizes.dims[i] = loops[i].size;
+    return sizes;
+}
+
 void infer_structured(Infer *cx, const AffineMap *const *maps, int destination_count) {
     int loop_count = maps[0]->dim_count, first = input_count(cx) - destination_count;
     for (int input = 0; input < input_count(cx); input++)
@@ -140,6 +162,8 @@ void infer_structured(Infer *cx, const AffineMap *const *maps, int destination_c
     for (int i = 0; i < loop_count; i++)
         loops[i] = named_size(DIM_UNKNOWN, "a loop's size");
     find_loop_sizes(cx, maps, loops);
+    if ((cx->rule->flags & OP_MULTIPLIES) || accumulates_products(cx->op->regions))
+        count_macs(cx, loop_sizes(cx, loops, loop_count), SCALAR_SHAPE);
     for (int input = 0; input < input_count(cx); input++) {
         const AffineMap *map = maps[input];
         const Slopes *slopes = NULL;

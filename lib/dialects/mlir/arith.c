@@ -135,7 +135,7 @@ static void infer_select(Infer *cx) {
 
 // clang-format off
 const OpRule mlir_arith_rules[] = {
-    {"constant", .infer = infer_constant},
+    {"constant", .infer = infer_constant, .flags = OP_CONSTANT},
     BINARY("addi",             FOLD_ADD),
     BINARY("subi",             FOLD_SUB),
     BINARY("muli",             FOLD_MUL),
@@ -190,7 +190,7 @@ const OpRule mlir_arith_rules[] = {
 };
 
 const OpRule mlir_index_rules[] = {
-    {"constant",      .infer = infer_constant},
+    {"constant",      .infer = infer_constant, .flags = OP_CONSTANT},
     {"bool.constant", .infer = infer_constant},
     {"sizeof",        .infer = infer_as_written},
     BINARY("add",              FOLD_ADD),

@@ -28,10 +28,12 @@ void call_function(Infer *cx, const char *attribute) {
     const Function *function = require_function(cx, find_attr(cx, attribute));
     if (!function || !require_results_of(cx, function))
         return;
-    if (!function->has_body)
+    if (!function->has_body) {
         never_safe(cx, "the function is defined elsewhere");
-    else if (require_like_operands(cx, function->body.inputs, "the function"))
+        count_unknown_macs(cx);
+    } else if (require_like_operands(cx, function->body.inputs, "the function")) {
         set_infos(cx, 0, infer_call(cx, function, input_infos(cx, 0, input_count(cx))));
+    }
 }
 
 static void infer_func_call(Infer *cx) {
@@ -65,7 +67,7 @@ static void infer_call_indirect(Infer *cx) {
 // clang-format off
 const OpRule mlir_func_rules[] = {
     {"call",          .inputs = {0, MANY}, infer_func_call,     .flags = OP_ANY | OP_TOTAL},
-    {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY},
+    {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY | OP_MULTIPLIES},
     {"constant",      .inputs = {0, 0},    infer_as_written},
     {"return",        .inputs = {0, MANY}, infer_return,        .flags = OP_ANY | OP_TOTAL},
     {NULL},

@@ -80,6 +80,7 @@ static void infer_attention(Infer *cx) {
         expect(cx, attr_int(cx, "qk_matmul_output_mode", 0) >= 0);
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, total);
     expect_mask(cx, MASK, scores);
+    count_attention(cx, scores, h.size, h.v_size);
     for (int i = Q; i <= V; i++)
         expect_nonempty(cx, i);
 
@@ -98,6 +99,7 @@ static void infer_flex_attention(Infer *cx) {
     if (precision != DTYPE_UNKNOWN && precision != DTYPE_F64)
         precision = DTYPE_F32;
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, h.kv_length);
+    count_attention(cx, scores, h.size, h.v_size);
     ValueInfo argument = {
         type_tensor(cx->types, attr_dtype(cx, "softmax_precision", precision), scores), NULL,
         COND_TRUE};
@@ -127,6 +129,10 @@ static void infer_linear_attention(Infer *cx) {
     Str rule = attr_string(cx, "update_rule", "gated_delta");
     expect(cx, str_starts_with(rule, "gated") == has_input(cx, DECAY) &&
                    str_ends_with(rule, "delta") == has_input(cx, BETA));
+    // At each position a key head writes to its state, after reading it under the delta rule, and
+    // each query head reads it.
+    count_macs(cx, SHAPE(h.batch, h.q_length, h.size, h.v_size),
+               SHAPE(dim_add(dims, h.q_heads, dim_mul(dims, h.kv_heads, 1 + has_input(cx, BETA)))));
 
     set_shape(cx, 0, SHAPE(h.batch, h.q_length, dim_mul(dims, h.q_heads, h.v_size)));
     set_tensor(cx, 1, input_dtype(cx, has_input(cx, STATE) ? STATE : Q), state);
@@ -142,6 +148,7 @@ static void infer_causal_conv(Infer *cx) {
     Dim kept = require_size(cx, dim_sub(cx->dims, width, 1), "the length of the state");
     require_shape(cx, STATE, SHAPE(batch, channels, kept), "[batch, channels, width - 1]");
     infer_same_shape(cx);
+    count_convolution(cx, input_shape(cx, 0), WEIGHTS, 0);
     set_shape(cx, 1, SHAPE(batch, channels, kept));
 }
 
@@ -197,17 +204,17 @@ static void infer_tensor_scatter(Infer *cx) {
 // clang-format off
 const OpRule onnx_attention_rules[] = {
     // name              since inputs  rule                    type      flags
-    {"Attention",           23, {3, 6}, infer_attention,        AS_FIRST},
-    {"Attention",           24, {3, 7}, infer_attention,        AS_FIRST},
-    {"CausalConvWithState", 27, {2, 4}, infer_causal_conv,      AS_FIRST, OP_ANY_RANK},
-    {"LinearAttention",     27, {3, 6}, infer_linear_attention, AS_FIRST, OP_ANY_RANK},
+    {"Attention",           23, {3, 6}, infer_attention,        AS_FIRST, .flags = OP_MULTIPLIES},
+    {"Attention",           24, {3, 7}, infer_attention,        AS_FIRST, .flags = OP_MULTIPLIES},
+    {"CausalConvWithState", 27, {2, 4}, infer_causal_conv,      AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"LinearAttention",     27, {3, 6}, infer_linear_attention, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
     {"RotaryEmbedding",     23, {3, 4}, infer_rotary_embedding, AS_FIRST, OP_ANY_RANK},
     {"TensorScatter",       24, {2, 3}, infer_tensor_scatter,   AS_FIRST, OP_ANY_RANK},
     {NULL},
 };
 
 const OpRule preview_attention_rules[] = {
-    {"FlexAttention", 1, {3, 3}, infer_flex_attention, AS_FIRST, OP_ANY_RANK},
+    {"FlexAttention", 1, {3, 3}, infer_flex_attention, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

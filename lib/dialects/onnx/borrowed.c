@@ -74,7 +74,7 @@ const OpRule onnx_borrowed_rules[] = {
 
 const OpRule microsoft_borrowed_rules[] = {
     {"GatherND", 1, {2, 2}, infer_renamed,   AS_FIRST},
-    {"NhwcConv", 1, {2, 3}, infer_nhwc_conv, AS_FIRST},
+    {"NhwcConv", 1, {2, 3}, infer_nhwc_conv, AS_FIRST, .flags = OP_MULTIPLIES},
     {"Pad",      1, {2, 3}, infer_renamed,   AS_FIRST},
     {"Trilu",    1, {1, 2}, infer_renamed,   AS_FIRST},
     {NULL},
@@ -84,8 +84,8 @@ const OpRule microsoft_borrowed_rules[] = {
 const OpRule nhwc_rules[] = {
     {"AveragePool",           1, {1, 1}, infer_channels_last, AS_FIRST},
     {"BatchNormalization",    1, {5, 5}, infer_channels_last, AS_FIRST},
-    {"Conv",                  1, {2, 3}, infer_channels_last, AS_FIRST},
-    {"ConvTranspose",         1, {2, 3}, infer_channels_last, AS_FIRST},
+    {"Conv",                  1, {2, 3}, infer_channels_last, AS_FIRST, .flags = OP_MULTIPLIES},
+    {"ConvTranspose",         1, {2, 3}, infer_channels_last, AS_FIRST, .flags = OP_MULTIPLIES},
     {"DepthToSpace",          1, {1, 1}, infer_channels_last, AS_FIRST},
     {"GlobalAveragePool",     1, {1, 1}, infer_channels_last, AS_FIRST},
     {"GlobalLpPool",          1, {1, 1}, infer_channels_last, AS_FIRST},
@@ -95,7 +95,7 @@ const OpRule nhwc_rules[] = {
     {"LpPool",                1, {1, 1}, infer_channels_last, AS_FIRST},
     {"LRN",                   1, {1, 1}, infer_channels_last, AS_FIRST},
     {"MaxPool",               1, {1, 1}, infer_channels_last, AS_FIRST},
-    {"QLinearConv",           1, {8, 9}, infer_channels_last, LIKE_INPUT(7)},
+    {"QLinearConv",           1, {8, 9}, infer_channels_last, LIKE_INPUT(7), .flags = OP_MULTIPLIES},
     {"SpaceToDepth",          1, {1, 1}, infer_channels_last, AS_FIRST},
     {NULL},
 };

@@ -50,6 +50,7 @@ static void infer_fused_matmul(Infer *cx) {
     require_equal(cx, a.columns, b.rows, "the axes that are summed over must agree");
     Shape batch = broadcast_shapes(cx, a.batch, -1, b.batch, -1);
     set_shape(cx, 0, shape_splice(cx, batch, -1, 0, SHAPE(a.rows.size, b.columns.size)));
+    count_macs(cx, batch, SHAPE(a.rows.size, b.columns.size, b.rows.size));
 }
 
 static void infer_fused_gemm(Infer *cx) {
@@ -137,27 +138,27 @@ const OpRule microsoft_fused_rules[] = {
     {"BiasGelu",                     1, {2, 2},  infer_bias_activation,          AS_FIRST, OP_ANY_RANK | OP_ELEMENTWISE},
     {"BiasSoftmax",                  1, {2, 2},  infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK},
     {"BiasSplitGelu",                1, {2, 2},  infer_bias_split_gelu,          AS_FIRST},
-    {"ConvTransposeWithDynamicPads", 1, {2, 4},  infer_conv_transpose_with_pads, AS_FIRST},
+    {"ConvTransposeWithDynamicPads", 1, {2, 4},  infer_conv_transpose_with_pads, AS_FIRST, .flags = OP_MULTIPLIES},
     {"FastGelu",                     1, {1, 2},  infer_bias_activation,          AS_FIRST, OP_ANY_RANK | OP_ELEMENTWISE},
-    {"FusedConv",                    1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK},
-    {"FusedGemm",                    1, {2, 3},  infer_fused_gemm,               AS_FIRST, OP_ANY_RANK},
-    {"FusedMatMul",                  1, {2, 2},  infer_fused_matmul,             AS_FIRST},
-    {"FusedMatMulActivation",        1, {2, 2},  infer_fused_matmul,             AS_FIRST},
+    {"FusedConv",                    1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"FusedGemm",                    1, {2, 3},  infer_fused_gemm,               AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"FusedMatMul",                  1, {2, 2},  infer_fused_matmul,             AS_FIRST, .flags = OP_MULTIPLIES},
+    {"FusedMatMulActivation",        1, {2, 2},  infer_fused_matmul,             AS_FIRST, .flags = OP_MULTIPLIES},
     {"Gelu",                         1, {1, 1},  infer_same_shape,               AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
-    {"GemmFastGelu",                 1, {2, 3},  infer_gemm_gelu,                AS_FIRST},
+    {"GemmFastGelu",                 1, {2, 3},  infer_gemm_gelu,                AS_FIRST, .flags = OP_MULTIPLIES},
     {"MaxpoolWithMask",              1, {2, 2},  infer_unchecked_pool,           AS_FIRST},
-    {"MoE",                          1, {3, 8},  infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK},
-    {"NhwcFusedConv",                1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK, CHANNELS_LAST},
+    {"MoE",                          1, {3, 8},  infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"NhwcFusedConv",                1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, CHANNELS_LAST},
     {"NhwcMaxPool",                  1, {1, 1},  infer_nhwc_pool,                AS_FIRST, OP_ANY_RANK},
-    {"QMoE",                         1, {3, 24}, infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK},
+    {"QMoE",                         1, {3, 24}, infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
     {"QuickGelu",                    1, {1, 1},  infer_same_shape,               AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
-    {"TransposeMatMul",              1, {2, 2},  infer_fused_matmul,             AS_FIRST},
+    {"TransposeMatMul",              1, {2, 2},  infer_fused_matmul,             AS_FIRST, .flags = OP_MULTIPLIES},
     {NULL},
 };
 
 const OpRule nchwc_rules[] = {
     {"AveragePool",       1, {1, 1}, infer_unchecked_pool,      AS_FIRST},
-    {"Conv",              1, {2, 4}, infer_blocked_conv,        AS_FIRST},
+    {"Conv",              1, {2, 4}, infer_blocked_conv,        AS_FIRST, .flags = OP_MULTIPLIES},
     {"GlobalAveragePool", 1, {1, 1}, infer_blocked_global_pool, AS_FIRST},
     {"GlobalMaxPool",     1, {1, 1}, infer_blocked_global_pool, AS_FIRST},
     {"MaxPool",           1, {1, 1}, infer_unchecked_pool,      AS_FIRST},

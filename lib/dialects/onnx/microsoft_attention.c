@@ -76,6 +76,10 @@ static void infer_projected_attention(Infer *cx) {
         not_checked(cx);
     if (has_input(cx, at->past))
         expect(cx, has_output(cx, 1) && !has_input(cx, at->score_bias) && width == key_width);
+    // For each position: the projections, and then attention in all heads together.
+    count_macs(cx, SHAPE(batch, length),
+               SHAPE(dim_add(dims, dim_mul(dims, input_dim(cx, 1, 0), columns),
+                             dim_mul(dims, total, dim_add(dims, key_width, width)))));
 
     set_shape(cx, 0, SHAPE(batch, length, width));
     set_shape(cx, 1, SHAPE(2, batch, heads, is_shared ? past : total, size));
@@ -156,6 +160,7 @@ static Dim attend_multi_head(Infer *cx, int past_key, bool is_shared) {
     bool is_ambiguous = has_input(cx, past_key) && input_rank(cx, K) == 4;
     Dim total = is_shared || is_ambiguous ? DIM_UNKNOWN : dim_add(cx->dims, past, keys.length);
     expect(cx, dim_is_known(total));
+    count_attention(cx, SHAPE(batch, heads, input_dim(cx, Q, 1), total), keys.size, keys.v_size);
 
     set_shape(cx, 0, SHAPE(batch, input_dim(cx, Q, 1), keys.v_width));
     set_shape(cx, 1, SHAPE(batch, heads, is_shared ? past : total, keys.size));
@@ -254,6 +259,7 @@ static void infer_group_query_attention(Infer *cx) {
     DType cached = input_dtype(cx, has_input(cx, PAST_KEY) ? PAST_KEY : Q);
     for (int i = 1; i <= 2; i++)
         set_tensor(cx, i, cached, SHAPE(batch, kv_heads, present, cached_size));
+    count_attention(cx, SHAPE(batch, heads, length, total), size, size);
     set_shape(cx, 3, SHAPE(batch, heads, length, total));
 }
 
@@ -326,26 +332,26 @@ static void infer_restore_padding(Infer *cx) {
 // clang-format off
 const OpRule microsoft_attention_rules[] = {
     // name                         since inputs    rule                               result type
-    {"Attention",                       1, {2, 7},   infer_projected_attention,         AS_FIRST,      .data = &plain},
-    {"DecoderAttention",                1, {5, 12},  infer_decoder_attention,           AS_FIRST},
-    {"DecoderMaskedMultiHeadAttention", 1, {1, 11},  infer_decoder_masked_attention,    AS_FIRST},
-    {"DecoderMaskedSelfAttention",      1, {3, 9},   infer_projected_attention,         AS_FIRST,      .data = &masked_decoder},
-    {"GatedRelativePositionBias",       1, {6, 7},   infer_gated_position_bias,         AS_FIRST},
+    {"Attention",                       1, {2, 7},   infer_projected_attention,         AS_FIRST,      .data = &plain, .flags = OP_MULTIPLIES},
+    {"DecoderAttention",                1, {5, 12},  infer_decoder_attention,           AS_FIRST, .flags = OP_MULTIPLIES},
+    {"DecoderMaskedMultiHeadAttention", 1, {1, 11},  infer_decoder_masked_attention,    AS_FIRST, .flags = OP_MULTIPLIES},
+    {"DecoderMaskedSelfAttention",      1, {3, 9},   infer_projected_attention,         AS_FIRST,      .data = &masked_decoder, .flags = OP_MULTIPLIES},
+    {"GatedRelativePositionBias",       1, {6, 7},   infer_gated_position_bias,         AS_FIRST, .flags = OP_MULTIPLIES},
     {"GemmaRotaryEmbedding",            1, {5, 5},   infer_gemma_rotary_embedding,      LIKE_INPUT(1)},
-    {"GroupQueryAttention",             1, {1, 16},  infer_group_query_attention,       AS_FIRST,      OP_ANY_RANK},
-    {"LongformerAttention",             1, {7, 7},   infer_same_shape_unchecked,        AS_FIRST},
-    {"MultiHeadAttention",              1, {1, 10},  infer_multi_head_attention,        AS_FIRST},
-    {"PackedAttention",                 1, {5, 6},   infer_packed_attention,            AS_FIRST},
-    {"PackedMultiHeadAttention",        1, {1, 7},   infer_packed_multi_head_attention, AS_FIRST},
-    {"PagedAttention",                  1, {1, 16},  infer_in_place_attention,          AS_FIRST},
-    {"QAttention",                      1, {5, 9},   infer_projected_attention,         LIKE_INPUT(2), .data = &quantized},
-    {"QOrderedAttention",               1, {14, 20}, infer_ordered_attention,           AS_FIRST},
-    {"QOrderedLongformerAttention",     1, {14, 14}, infer_same_shape_unchecked,        AS_FIRST},
+    {"GroupQueryAttention",             1, {1, 16},  infer_group_query_attention,       AS_FIRST,      OP_ANY_RANK | OP_MULTIPLIES},
+    {"LongformerAttention",             1, {7, 7},   infer_same_shape_unchecked,        AS_FIRST, .flags = OP_MULTIPLIES},
+    {"MultiHeadAttention",              1, {1, 10},  infer_multi_head_attention,        AS_FIRST, .flags = OP_MULTIPLIES},
+    {"PackedAttention",                 1, {5, 6},   infer_packed_attention,            AS_FIRST, .flags = OP_MULTIPLIES},
+    {"PackedMultiHeadAttention",        1, {1, 7},   infer_packed_multi_head_attention, AS_FIRST, .flags = OP_MULTIPLIES},
+    {"PagedAttention",                  1, {1, 16},  infer_in_place_attention,          AS_FIRST, .flags = OP_MULTIPLIES},
+    {"QAttention",                      1, {5, 9},   infer_projected_attention,         LIKE_INPUT(2), .data = &quantized, .flags = OP_MULTIPLIES},
+    {"QOrderedAttention",               1, {14, 20}, infer_ordered_attention,           AS_FIRST, .flags = OP_MULTIPLIES},
+    {"QOrderedLongformerAttention",     1, {14, 14}, infer_same_shape_unchecked,        AS_FIRST, .flags = OP_MULTIPLIES},
     {"RelativePositionBias",            1, {3, 3},   infer_relative_position_bias,      AS_FIRST},
     {"RemovePadding",                   1, {2, 2},   infer_remove_padding,              AS_FIRST},
     {"RestorePadding",                  1, {2, 2},   infer_restore_padding,             AS_FIRST},
     {"RotaryEmbedding",                 1, {4, 4},   infer_rotary_embedding,            AS_FIRST,      OP_ANY_RANK},
-    {"SparseAttention",                 1, {1, 11},  infer_in_place_attention,          AS_FIRST},
+    {"SparseAttention",                 1, {1, 11},  infer_in_place_attention,          AS_FIRST, .flags = OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

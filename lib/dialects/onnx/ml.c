@@ -144,6 +144,7 @@ static void set_classified(Infer *cx, Dim scores) {
 static void infer_linear_classifier(Infer *cx) {
     int64_t classes = attr_length(cx, "intercepts");
     expect_per_feature(cx, "coefficients", classes);
+    count_macs(cx, input_shape(cx, 0), SHAPE(classes));
     expect(cx, label_count(cx) >= classes);
     set_classified(cx, classes == 0                           ? DIM_UNKNOWN
                        : classes == 1 && label_count(cx) == 2 ? 2
@@ -153,6 +154,7 @@ static void infer_linear_classifier(Infer *cx) {
 static void infer_linear_regressor(Infer *cx) {
     Dim targets = attr_positive(cx, "targets", 1);
     expect_per_feature(cx, "coefficients", targets);
+    count_macs(cx, input_shape(cx, 0), SHAPE(targets));
     set_shape(cx, 0, SHAPE(row_count(cx), targets));
 }
 
@@ -201,13 +203,13 @@ const OpRule ml_rules[] = {
     {"Imputer",                1, {1, 1},    infer_imputer,                 AS_FIRST,      OP_ANY_RANK},
     {"LabelEncoder",           1, {1, 1},    infer_string_or_integer,       DTYPE_UNKNOWN, OP_TOTAL | OP_ELEMENTWISE},
     {"LabelEncoder",           2, {1, 1},    infer_label_encoder,           DTYPE_UNKNOWN, OP_TOTAL | OP_ELEMENTWISE},
-    {"LinearClassifier",       1, {1, 1},    infer_linear_classifier,       DTYPE_UNKNOWN, OP_ANY_RANK},
-    {"LinearRegressor",        1, {1, 1},    infer_linear_regressor,        DTYPE_F32,     OP_ANY_RANK},
+    {"LinearClassifier",       1, {1, 1},    infer_linear_classifier,       DTYPE_UNKNOWN, OP_ANY_RANK | OP_MULTIPLIES},
+    {"LinearRegressor",        1, {1, 1},    infer_linear_regressor,        DTYPE_F32,     OP_ANY_RANK | OP_MULTIPLIES},
     {"Normalizer",             1, {1, 1},    infer_normalizer,              DTYPE_F32,     OP_ANY_RANK},
     {"OneHotEncoder",          1, {1, 1},    infer_one_hot_encoder,         DTYPE_F32,     OP_TOTAL},
     {"Scaler",                 1, {1, 1},    infer_scaler,                  DTYPE_F32,     OP_ANY_RANK},
-    {"SVMClassifier",          1, {1, 1},    infer_svm_classifier,          DTYPE_UNKNOWN, OP_ANY_RANK},
-    {"SVMRegressor",           1, {1, 1},    infer_svm_regressor,           DTYPE_F32,     OP_ANY_RANK},
+    {"SVMClassifier",          1, {1, 1},    infer_svm_classifier,          DTYPE_UNKNOWN, OP_ANY_RANK | OP_MULTIPLIES},
+    {"SVMRegressor",           1, {1, 1},    infer_svm_regressor,           DTYPE_F32,     OP_ANY_RANK | OP_MULTIPLIES},
     {"TreeEnsemble",           5, {1, 1},    infer_tree_regressor,          AS_FIRST,      OP_ANY_RANK},
     {"TreeEnsembleClassifier", 1, {1, 1},    infer_tree_classifier,         DTYPE_UNKNOWN, OP_ANY_RANK},
     {"TreeEnsembleRegressor",  1, {1, 1},    infer_tree_regressor,          DTYPE_F32,     OP_ANY_RANK},

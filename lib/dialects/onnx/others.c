@@ -33,6 +33,7 @@ static void infer_distances(Infer *cx) {
     require_shape(cx, 1, SHAPE(input_dim(cx, 1, 0), input_dim(cx, 0, 1)), "[points, coordinates]");
     expect_nonzero(cx, input_dim(cx, 0, 1));
     set_shape(cx, 0, SHAPE(input_dim(cx, 0, 0), input_dim(cx, 1, 0)));
+    count_macs(cx, input_shape(cx, 0), SHAPE(input_dim(cx, 1, 0)));
 }
 
 static void infer_expand_dims(Infer *cx) {
@@ -97,6 +98,7 @@ static void infer_embedding(Infer *cx) {
 static void infer_sparse_product(Infer *cx) {
     not_checked(cx);
     set_shape(cx, 0, gemm_shape(cx, 0, 1, -1));
+    count_unknown_macs(cx); // it depends on how many elements are stored
 }
 
 static void infer_all_finite(Infer *cx) {
@@ -106,7 +108,7 @@ static void infer_all_finite(Infer *cx) {
 // clang-format off
 const OpRule onnx_other_rules[] = {
     // name             since inputs  rule                    type      flags
-    {"Det",                11, {1, 1}, infer_det,              AS_FIRST},
+    {"Det",                11, {1, 1}, infer_det,              AS_FIRST, .flags = OP_MULTIPLIES},
     {"ReverseSequence",    10, {2, 2}, infer_reverse_sequence, AS_FIRST, OP_ANY_RANK},
     // ONNX Runtime puts these between devices.
     {"MemcpyFromHost",      1, {1, 1}, infer_copy,             AS_FIRST, OP_TOTAL | OP_ANY_KIND},
@@ -120,13 +122,13 @@ const OpRule onnx_other_rules[] = {
 };
 
 const OpRule microsoft_other_rules[] = {
-    {"CDist",               1, {2, 2},    infer_distances,      AS_FIRST,  OP_ANY_RANK},
+    {"CDist",               1, {2, 2},    infer_distances,      AS_FIRST,  OP_ANY_RANK | OP_MULTIPLIES},
     {"DynamicTimeWarping",  1, {1, 1},    infer_time_warping,   DTYPE_I32, OP_ANY_RANK},
     {"ExpandDims",          1, {2, 2},    infer_expand_dims,    AS_FIRST},
-    {"Inverse",             1, {1, 1},    infer_inverse,        AS_FIRST,  OP_ANY_RANK},
+    {"Inverse",             1, {1, 1},    infer_inverse,        AS_FIRST,  OP_ANY_RANK | OP_MULTIPLIES},
     {"IsAllFinite",         1, {1, MANY}, infer_all_finite,     DTYPE_I1,  OP_TOTAL},
     {"Range",               1, {2, 3},    infer_range,          AS_FIRST,  OP_ANY_RANK},
-    {"SparseToDenseMatMul", 1, {2, 2},    infer_sparse_product, LIKE_INPUT(1)},
+    {"SparseToDenseMatMul", 1, {2, 2},    infer_sparse_product, LIKE_INPUT(1), .flags = OP_MULTIPLIES},
     {"TorchEmbedding",      1, {2, 4},    infer_embedding,      AS_FIRST},
     {"UnfoldTensor",        1, {1, 1},    infer_unfold,         AS_FIRST},
     {"Unique",              1, {1, 1},    infer_unique,         AS_FIRST,  OP_ANY_RANK},

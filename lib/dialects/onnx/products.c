@@ -43,6 +43,7 @@ Shape gemm_shape(Infer *cx, int left, int right, int addend) {
                                              input_dim(cx, right, swaps_right ? 0 : 1)));
     if (has_input(cx, addend) && shape.rank == 2)
         require_broadcasts_to(cx, addend, shape);
+    count_macs(cx, shape, SHAPE(input_dim(cx, right, swaps_right ? 1 : 0)));
     return shape;
 }
 
@@ -59,10 +60,10 @@ static void infer_einsum(Infer *cx) {
 
 // clang-format off
 const OpRule onnx_product_rules[] = {
-    {"Einsum", 12, {1, MANY}, infer_einsum, LIKE_INPUT(0)},
-    {"Gemm",   1,  {3, 3},    infer_gemm,   LIKE_INPUT(0), OP_ANY_RANK},
-    {"Gemm",   11, {2, 3},    infer_gemm,   LIKE_INPUT(0), OP_ANY_RANK},
-    {"MatMul", 1,  {2, 2},    infer_matmul, LIKE_INPUT(0)},
+    {"Einsum", 12, {1, MANY}, infer_einsum, LIKE_INPUT(0), .flags = OP_MULTIPLIES},
+    {"Gemm",   1,  {3, 3},    infer_gemm,   LIKE_INPUT(0), OP_ANY_RANK | OP_MULTIPLIES},
+    {"Gemm",   11, {2, 3},    infer_gemm,   LIKE_INPUT(0), OP_ANY_RANK | OP_MULTIPLIES},
+    {"MatMul", 1,  {2, 2},    infer_matmul, LIKE_INPUT(0), .flags = OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

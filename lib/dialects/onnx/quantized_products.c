@@ -93,6 +93,7 @@ static void multiply_by_packed(Infer *cx, Dim rows, Dim columns) {
         require_equal(cx, input_axis(cx, 0, -1), named_size(rows, "the packed matrix's row count"),
                       "the axes that are summed over must agree");
     set_shape(cx, 0, shape_with(cx, input_shape(cx, 0), -1, columns));
+    count_macs(cx, shape_with(cx, input_shape(cx, 0), -1, columns), SHAPE(rows));
 }
 
 // A parameter with `count` numbers for each column, as a matrix or flat.
@@ -166,24 +167,24 @@ static void infer_qlinear_conv(Infer *cx) {
 // clang-format off
 const OpRule onnx_quantized_product_rules[] = {
     // name        since inputs  rule                  result type
-    {"ConvInteger",   10, {2, 4}, infer_conv_integer,   DTYPE_I32},
-    {"MatMulInteger", 10, {2, 4}, infer_matmul_integer, DTYPE_I32},
-    {"QLinearConv",   10, {8, 9}, infer_qlinear_conv,   LIKE_INPUT(7)},
-    {"QLinearMatMul", 10, {8, 8}, infer_qlinear_matmul, LIKE_INPUT(7)},
+    {"ConvInteger",   10, {2, 4}, infer_conv_integer,   DTYPE_I32, .flags = OP_MULTIPLIES},
+    {"MatMulInteger", 10, {2, 4}, infer_matmul_integer, DTYPE_I32, .flags = OP_MULTIPLIES},
+    {"QLinearConv",   10, {8, 9}, infer_qlinear_conv,   LIKE_INPUT(7), .flags = OP_MULTIPLIES},
+    {"QLinearMatMul", 10, {8, 8}, infer_qlinear_matmul, LIKE_INPUT(7), .flags = OP_MULTIPLIES},
     {NULL},
 };
 
 const OpRule microsoft_quantized_product_rules[] = {
-    {"DynamicQuantizeMatMul", 1, {3, 5}, infer_dynamic_quantize_matmul, AS_FIRST},
-    {"GemmFloat8",            1, {2, 6}, infer_gemm_float8},
-    {"MatMulBnb4",            1, {3, 3}, infer_matmul_bnb4,             AS_FIRST},
-    {"MatMulFpQ4",            1, {3, 3}, infer_matmul_fpq4,             AS_FIRST},
-    {"MatMulInteger16",       1, {2, 2}, infer_matmul_integer16},
-    {"MatMulIntegerToFloat",  1, {4, 7}, infer_matmul_integer_to_float, LIKE_INPUT(2)},
-    {"MatMulNBits",           1, {3, 6}, infer_matmul_nbits,            AS_FIRST},
-    {"QGemm",                 1, {6, 9}, infer_qgemm},
-    {"QLinearConv",           1, {8, 9}, infer_qlinear_conv,            LIKE_INPUT(7)},
-    {"QOrderedMatMul",        1, {5, 8}, infer_ordered_matmul,          AS_FIRST},
+    {"DynamicQuantizeMatMul", 1, {3, 5}, infer_dynamic_quantize_matmul, AS_FIRST, .flags = OP_MULTIPLIES},
+    {"GemmFloat8",            1, {2, 6}, infer_gemm_float8, .flags = OP_MULTIPLIES},
+    {"MatMulBnb4",            1, {3, 3}, infer_matmul_bnb4,             AS_FIRST, .flags = OP_MULTIPLIES},
+    {"MatMulFpQ4",            1, {3, 3}, infer_matmul_fpq4,             AS_FIRST, .flags = OP_MULTIPLIES},
+    {"MatMulInteger16",       1, {2, 2}, infer_matmul_integer16, .flags = OP_MULTIPLIES},
+    {"MatMulIntegerToFloat",  1, {4, 7}, infer_matmul_integer_to_float, LIKE_INPUT(2), .flags = OP_MULTIPLIES},
+    {"MatMulNBits",           1, {3, 6}, infer_matmul_nbits,            AS_FIRST, .flags = OP_MULTIPLIES},
+    {"QGemm",                 1, {6, 9}, infer_qgemm, .flags = OP_MULTIPLIES},
+    {"QLinearConv",           1, {8, 9}, infer_qlinear_conv,            LIKE_INPUT(7), .flags = OP_MULTIPLIES},
+    {"QOrderedMatMul",        1, {5, 8}, infer_ordered_matmul,          AS_FIRST, .flags = OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

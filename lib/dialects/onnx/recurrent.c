@@ -49,6 +49,8 @@ static Recurrence infer_states(Infer *cx, int hidden_axis) {
                                  : SHAPE(net.length, net.directions, net.batch, net.hidden));
     set_shape(cx, 1, state);
     set_shape(cx, 2, state);
+    count_macs(cx, SHAPE(net.length, net.batch, net.directions, net.gates),
+               SHAPE(dim_add(cx->dims, net.features, net.hidden)));
     return net;
 }
 
@@ -80,21 +82,22 @@ static void infer_quantized_lstm(Infer *cx) {
 
 static void infer_attention_lstm(Infer *cx) {
     infer_states(cx, 2);
+    count_unknown_macs(cx);
     not_checked(cx);
 }
 
 // clang-format off
 const OpRule onnx_recurrent_rules[] = {
     // name since inputs  rule             type      flags        gates
-    {"GRU",  1, {3, 6}, infer_recurrent, AS_FIRST, OP_ANY_RANK, GRU_GATES},
-    {"LSTM", 1, {3, 8}, infer_recurrent, AS_FIRST, OP_ANY_RANK, LSTM_GATES},
-    {"RNN",  1, {3, 6}, infer_recurrent, AS_FIRST, OP_ANY_RANK, RNN_GATES},
+    {"GRU",  1, {3, 6}, infer_recurrent, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, GRU_GATES},
+    {"LSTM", 1, {3, 8}, infer_recurrent, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, LSTM_GATES},
+    {"RNN",  1, {3, 6}, infer_recurrent, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, RNN_GATES},
     {NULL},
 };
 
 const OpRule microsoft_recurrent_rules[] = {
-    {"AttnLSTM",            1, {3, 14}, infer_attention_lstm, AS_FIRST, OP_ANY_RANK, LSTM_GATES},
-    {"DynamicQuantizeLSTM", 1, {3, 12}, infer_quantized_lstm, AS_FIRST, OP_ANY_RANK, LSTM_GATES},
+    {"AttnLSTM",            1, {3, 14}, infer_attention_lstm, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, LSTM_GATES},
+    {"DynamicQuantizeLSTM", 1, {3, 12}, infer_quantized_lstm, AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, LSTM_GATES},
     {NULL},
 };
 // clang-format on

@@ -100,6 +100,8 @@ static void infer_scan(Infer *cx) {
     Walked walked = {{operands.items + carried, (int)scanned}};
     Loop loop = {{operands.items, carried}, infer_trip, length.size, &walked, 0};
     infer_loop(cx, &loop);
+    if (is_batched)
+        trace_trip_count(cx, dim_mul(cx->dims, batch.size, length.size));
     DimList output_axes = attr_ints(cx, "scan_output_axes");
     for (int i = 0; i < output_count(cx); i++) {
         const Type *type = type_after_loop(cx, &loop, walked.outputs.items[i].type);

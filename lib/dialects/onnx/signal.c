@@ -121,20 +121,20 @@ static void infer_complex_product(Infer *cx) {
 const OpRule onnx_signal_rules[] = {
     // name          since inputs  rule               type           flags        default axis
     {"BlackmanWindow",  17, {1, 1}, infer_window,      DTYPE_UNKNOWN, OP_ANY_RANK},
-    {"DFT",             17, {1, 2}, infer_dft,         AS_FIRST,      0,           1},
-    {"DFT",             20, {1, 3}, infer_dft,         AS_FIRST,      0,           -2},
+    {"DFT",             17, {1, 2}, infer_dft,         AS_FIRST,      OP_MULTIPLIES,           1},
+    {"DFT",             20, {1, 3}, infer_dft,         AS_FIRST,      OP_MULTIPLIES,           -2},
     {"HammingWindow",   17, {1, 1}, infer_window,      DTYPE_UNKNOWN, OP_ANY_RANK},
     {"HannWindow",      17, {1, 1}, infer_window,      DTYPE_UNKNOWN, OP_ANY_RANK},
     {"MelWeightMatrix", 17, {5, 5}, infer_mel_weights, DTYPE_UNKNOWN, OP_ANY_RANK},
-    {"STFT",            17, {2, 4}, infer_stft,        AS_FIRST,      OP_ANY_RANK},
+    {"STFT",            17, {2, 4}, infer_stft,        AS_FIRST,      OP_ANY_RANK | OP_MULTIPLIES},
     {NULL},
 };
 
 const OpRule microsoft_signal_rules[] = {
     {"ComplexMul",     1, {2, 2}, infer_complex_product, AS_FIRST},
     {"ComplexMulConj", 1, {2, 2}, infer_complex_product, AS_FIRST},
-    {"Irfft",          1, {1, 1}, infer_inverse_rfft,    AS_FIRST},
-    {"Rfft",           1, {1, 1}, infer_rfft,            AS_FIRST},
+    {"Irfft",          1, {1, 1}, infer_inverse_rfft,    AS_FIRST, .flags = OP_MULTIPLIES},
+    {"Rfft",           1, {1, 1}, infer_rfft,            AS_FIRST, .flags = OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

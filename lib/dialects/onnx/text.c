@@ -100,15 +100,15 @@ const OpRule onnx_text_rules[] = {
 };
 
 const OpRule microsoft_text_rules[] = {
-    {"BeamSearch",          1, {2, 12}, infer_beam_search,          DTYPE_I32,     OP_ANY_RANK},
+    {"BeamSearch",          1, {2, 12}, infer_beam_search,          DTYPE_I32,     OP_ANY_RANK | OP_MULTIPLIES},
     {"BifurcationDetector", 1, {3, 4},  infer_bifurcation_detector, AS_FIRST,      OP_ANY_RANK},
-    {"GreedySearch",        1, {2, 7},  infer_greedy_search,        DTYPE_I32,     OP_ANY_RANK},
+    {"GreedySearch",        1, {2, 7},  infer_greedy_search,        DTYPE_I32,     OP_ANY_RANK | OP_MULTIPLIES},
     {"MurmurHash3",         1, {1, 1},  infer_murmur_hash,          DTYPE_UNKNOWN, OP_TOTAL},
     {"NGramRepeatBlock",    1, {2, 2},  infer_ngram_repeat_block,   LIKE_INPUT(1), OP_ANY_RANK},
-    {"Sampling",            1, {2, 9},  infer_greedy_search,        DTYPE_I32,     OP_ANY_RANK},
+    {"Sampling",            1, {2, 9},  infer_greedy_search,        DTYPE_I32,     OP_ANY_RANK | OP_MULTIPLIES},
     {"Tokenizer",           1, {1, 1},  infer_tokenizer,            DTYPE_STRING},
-    {"WhisperBeamSearch",   1, {2, 15}, infer_beam_search,          DTYPE_I32,     OP_ANY_RANK},
-    {"WordConvEmbedding",   1, {4, 4},  infer_word_conv_embedding,  LIKE_INPUT(1), OP_ANY_RANK},
+    {"WhisperBeamSearch",   1, {2, 15}, infer_beam_search,          DTYPE_I32,     OP_ANY_RANK | OP_MULTIPLIES},
+    {"WordConvEmbedding",   1, {4, 4},  infer_word_conv_embedding,  LIKE_INPUT(1), OP_ANY_RANK | OP_MULTIPLIES},
     {NULL},
 };
 // clang-format on

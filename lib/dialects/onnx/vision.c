@@ -170,7 +170,7 @@ const OpRule onnx_vision_rules[] = {
     {"AffineGrid",        20, {2, 2}, infer_affine_grid,          AS_FIRST,  OP_ANY_RANK},
     {"CenterCropPad",     18, {2, 2}, infer_center_crop_pad,      AS_FIRST},
     {"Col2Im",            18, {3, 3}, infer_col2im,               AS_FIRST},
-    {"DeformConv",        19, {3, 5}, infer_deform_conv,          AS_FIRST},
+    {"DeformConv",        19, {3, 5}, infer_deform_conv,          AS_FIRST, .flags = OP_MULTIPLIES},
     {"GridSample",        16, {2, 2}, infer_grid_sample,          AS_FIRST,  OP_ANY_RANK},
     {"ImageDecoder",      20, {1, 1}, infer_image_decoder,        DTYPE_UI8, OP_ANY_RANK},
     {"MaxRoiPool",         1, {2, 2}, infer_max_roi_pool,         AS_FIRST,  OP_ANY_RANK},

@@ -116,6 +116,7 @@ Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order
                                                  ? same_padded_count(cx, size.size, window)
                                                  : window_count(cx, size, window);
     }
+    count_convolution(cx, shape, weights, 0);
     return shape;
 }
 
@@ -172,6 +173,7 @@ Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList 
             size >= 0 ? size
                       : transposed_size(cx, &windows, count, window, dim_list_at(extras, i, 0));
     }
+    count_convolution(cx, input_shape(cx, input), weights, 0);
     return shape;
 }
 
@@ -305,8 +307,8 @@ static void infer_max_unpool(Infer *cx) {
 // clang-format off
 const OpRule onnx_window_rules[] = {
     {"AveragePool",       1, {1, 1}, infer_pool,           LIKE_INPUT(0), OP_ANY_RANK},
-    {"Conv",              1, {2, 3}, infer_conv,           LIKE_INPUT(0), OP_ANY_RANK},
-    {"ConvTranspose",     1, {2, 3}, infer_conv_transpose, LIKE_INPUT(0), OP_ANY_RANK},
+    {"Conv",              1, {2, 3}, infer_conv,           LIKE_INPUT(0), OP_ANY_RANK | OP_MULTIPLIES},
+    {"ConvTranspose",     1, {2, 3}, infer_conv_transpose, LIKE_INPUT(0), OP_ANY_RANK | OP_MULTIPLIES},
     {"GlobalAveragePool", 1, {1, 1}, infer_global_pool,    LIKE_INPUT(0)},
     {"GlobalLpPool",      1, {1, 1}, infer_global_pool,    LIKE_INPUT(0)},
     {"GlobalMaxPool",     1, {1, 1}, infer_global_pool,    LIKE_INPUT(0)},

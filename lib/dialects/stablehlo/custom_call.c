@@ -190,6 +190,8 @@ void hlo_custom_call(Infer *cx) {
         known_targets[known].infer(cx);
     else
         use_shape_operands(cx);
+    if (known == COUNT_OF(known_targets))
+        count_unknown_macs(cx);
     if (attr_int(cx, "has_side_effect", 0))
         has_effect(cx, "it has a side effect");
     else if (known == COUNT_OF(known_targets))

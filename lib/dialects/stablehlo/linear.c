@@ -109,6 +109,7 @@ void chlo_ragged_dot(Infer *cx) {
     Shape right_free = reduce_shape(cx, input_shape(cx, 1), taken[1], false);
     if (product.rank < 0)
         return;
+    count_macs(cx, input_shape(cx, 0), right_free); // each element meets one group's matrix
     int leading = lists_axis(contraction.left_summed, ragged.at[0]);
     int from_left = product.rank - grouped.count - right_free.rank;
     Shape shape = shape_new(cx, leading + from_left + right_free.rank);

@@ -157,5 +157,6 @@ void hlo_convolution(Infer *cx) {
         shape.dims[axes[OUTPUT].spatial.at[i]] =
             count_windows(cx, input_axis(cx, 0, (int)axes[INPUT].spatial.at[i]), &lists, i);
     }
+    count_convolution(cx, shape, 1, axes[KERNEL].batch);
     set_tensor(cx, 0, result_dtype(cx), shape);
 }

@@ -14,6 +14,7 @@ static void infer_cond_if(Infer *cx) {
     ValueInfos arguments = input_infos(cx, 1, input_count(cx) - 1);
     ValueInfos if_true = infer_region(cx, cx->op->regions, arguments, taken);
     ValueInfos if_false = infer_region(cx, second, arguments, cond_not(cx->dims, taken));
+    trace_alternatives(cx);
     // With a condition on sizes, a choice could name a size that exists in one region alone.
     for (int i = 0; i < if_true.count && i < if_false.count; i++)
         set_info(cx, i,
@@ -46,7 +47,7 @@ static void infer_custom(Infer *cx) {
 // clang-format off
 const OpRule tosa_control_rules[] = {
     {"cond_if",    .inputs = {1, MANY}, infer_cond_if,    .flags = OP_ANY},
-    {"custom",     .inputs = {0, MANY}, infer_custom,     .flags = OP_ANY},
+    {"custom",     .inputs = {0, MANY}, infer_custom,     .flags = OP_ANY | OP_MULTIPLIES},
     {"while_loop", .inputs = {0, MANY}, infer_while_loop, .flags = OP_ANY},
     {"yield",      .inputs = {0, MANY}, infer_as_written, .flags = OP_ANY | OP_TOTAL},
     VARIABLE("variable"),       VARIABLE("variable.read"), VARIABLE("variable.write"),

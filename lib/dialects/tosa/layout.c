@@ -110,7 +110,7 @@ const OpRule tosa_layout_rules[] = {
     {"concat",    .inputs = {1, MANY}, infer_concat,    .flags = OP_ANY_RANK},
     {"gather",    .inputs = {2, 2},    infer_gather,    .flags = OP_ANY_RANK},
     {"pad",       .inputs = {2, 3},    infer_pad,       .flags = OP_ANY_KIND},
-    {"reshape",   .inputs = {1, 2},    infer_reshape,   .flags = OP_ANY},
+    {"reshape",   .inputs = {1, 2},    infer_reshape,   .flags = OP_ANY | OP_SHARES_BUFFER},
     {"reverse",   .inputs = {1, 1},    infer_reverse},
     {"scatter",   .inputs = {3, 3},    infer_scatter,   .flags = OP_ANY_RANK},
     {"slice",     .inputs = {1, 3},    infer_slice,     .flags = OP_ANY},

@@ -55,6 +55,7 @@ static void infer_convolution(Infer *cx) {
     Dim kernel[] = {input_dim(cx, 1, 1), input_dim(cx, 1, 2), input_dim(cx, 1, 3)};
     if (require_filters(cx, count + 2))
         set_with_channels(cx, slide_windows(cx, kernel, count), input_dim(cx, 1, 0));
+    count_convolution(cx, output_info(cx, 0)->type->shape, 1, 0);
 }
 
 // The weights are [height, width, channels, multiplier].
@@ -66,6 +67,7 @@ static void infer_depthwise(Infer *cx) {
     Dim kernel[] = {input_dim(cx, 1, 0), input_dim(cx, 1, 1)};
     set_with_channels(cx, slide_windows(cx, kernel, 2),
                       dim_mul(cx->dims, channels, input_dim(cx, 1, 3)));
+    count_macs(cx, output_info(cx, 0)->type->shape, SHAPE(kernel[0], kernel[1]));
 }
 
 // MLIR 19 has `out_shape` too, whose numbers take the place of the formula.
@@ -86,6 +88,7 @@ static void infer_transposed(Infer *cx) {
         shape.dims[axis] = stated >= 0 ? stated : require_size(cx, size, "a size of the result");
     }
     set_with_channels(cx, shape, input_dim(cx, 1, 0));
+    count_convolution(cx, input_shape(cx, 0), 1, 3);
 }
 
 static void infer_pool(Infer *cx) {
@@ -120,12 +123,12 @@ static void infer_resize(Infer *cx) {
 // clang-format off
 const OpRule tosa_window_rules[] = {
     {"avg_pool2d",       .inputs = {1, 3}, infer_pool,        .flags = OP_ANY_RANK},
-    {"conv2d",           .inputs = {3, 5}, infer_convolution, .flags = OP_ANY_RANK, .variant = 2},
-    {"conv3d",           .inputs = {3, 5}, infer_convolution, .flags = OP_ANY_RANK, .variant = 3},
-    {"depthwise_conv2d", .inputs = {3, 5}, infer_depthwise,   .flags = OP_ANY_RANK},
+    {"conv2d",           .inputs = {3, 5}, infer_convolution, .flags = OP_ANY_RANK | OP_MULTIPLIES, .variant = 2},
+    {"conv3d",           .inputs = {3, 5}, infer_convolution, .flags = OP_ANY_RANK | OP_MULTIPLIES, .variant = 3},
+    {"depthwise_conv2d", .inputs = {3, 5}, infer_depthwise,   .flags = OP_ANY_RANK | OP_MULTIPLIES},
     {"max_pool2d",       .inputs = {1, 1}, infer_pool,        .flags = OP_ANY_RANK},
     {"resize",           .inputs = {1, 4}, infer_resize,      .flags = OP_ANY_KIND},
-    {"transpose_conv2d", .inputs = {3, 5}, infer_transposed,  .flags = OP_ANY_RANK},
+    {"transpose_conv2d", .inputs = {3, 5}, infer_transposed,  .flags = OP_ANY_RANK | OP_MULTIPLIES},
     {0},
 };
 // clang-format on
