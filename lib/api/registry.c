@@ -1,5 +1,6 @@
 #include "api/registry.h"
 
+#include "analyses/cost/cost.h"
 #include "analyses/edges.h"
 #include "analyses/elementwise.h"
 #include "analyses/reify.h"
@@ -29,8 +30,8 @@ static const Dialect *const dialects[] = {
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass,
-    &reify_pass,          &sizes_pass,         &edges_pass,   NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass,
+    &sizes_pass,          &edges_pass,         &cost_pass,    &liveness_pass,    NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};

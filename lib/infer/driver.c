@@ -80,7 +80,10 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
         FunctionState *entry = &driver->functions[graph->entry->id];
         entry->is_active = entry->was_called = true;
         gather_assertions(cx, &graph->entry->body, arguments);
+        if (is_trace_wanted(cx, index->registry))
+            driver->analysis->trace = cx->step = arena_new(cx->arena, Step);
         run_region(cx, &graph->entry->body, arguments, NULL);
+        cx->step = NULL;
         entry->is_active = false;
     }
     analyze_uncalled_functions(cx);

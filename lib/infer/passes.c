@@ -51,6 +51,13 @@ static bool is_wanted(const Infer *cx, const Pass *pass) {
            (pass->default_domain && has_domain(cx->graph, pass->default_domain));
 }
 
+bool is_trace_wanted(const Infer *cx, const Registry *registry) {
+    for (const Pass *const *pass = registry->passes; *pass; pass++)
+        if ((*pass)->needs_trace && is_wanted(cx, *pass))
+            return true;
+    return false;
+}
+
 void run_passes(Infer *cx, const Registry *registry, bool those_that_run_last) {
     for (const Pass *const *pass = registry->passes; *pass; pass++)
         if ((*pass)->runs_last == those_that_run_last && is_wanted(cx, *pass))

@@ -1,0 +1,224 @@
+#include "analyses/cost/amount.h"
+
+#include "dim/node.h"
+
+static Dim *unknown_sizes(Arena *arena, int count) {
+    Dim *sizes = arena_raw_array(arena, Dim, count);
+    for (int i = 0; i < count; i++)
+        sizes[i] = DIM_UNKNOWN;
+    return sizes;
+}
+
+Amounts *amounts_new(Infer *cx) {
+    int count = dims_symbol_count(cx->dims);
+    Amounts *amounts = arena_new(cx->arena, Amounts);
+    *amounts = (Amounts){cx->arena,
+                         cx->dims,
+                         cx->types,
+                         .by_type = arena_array(cx->arena, const Amount *, cx->types->count),
+                         .typical_sizes = unknown_sizes(cx->arena, count),
+                         .most = unknown_sizes(cx->arena, count),
+                         .least = unknown_sizes(cx->arena, count)};
+    for (int i = 0; i < count; i++) {
+        Range range = dim_range(cx->dims, dims_symbol(cx->dims, i)->bare);
+        int64_t size = range.min > TYPICAL_SIZE ? range.min : TYPICAL_SIZE;
+        amounts->typical_sizes[i] = dim_of_int(size < range.max ? size : range.max);
+    }
+    return amounts;
+}
+
+static const Product *product_of(Amounts *amounts, const Dim *factors, int count) {
+    Str key = {count ? (const char *)factors : "", count * sizeof(Dim)};
+    void **slot = map_slot_copying(amounts->arena, &amounts->products, key);
+    if (*slot)
+        return *slot;
+    Product product = {(int)amounts->products.count, count,
+                       arena_copy(amounts->arena, key.data, key.size), 1};
+    for (int i = 0; i < count; i++) {
+        Dim value = dim_evaluate(amounts->dims, factors[i], amounts->typical_sizes,
+                                 dims_symbol_count(amounts->dims));
+        product.typical *= dim_is_int(value) && value > 0 ? (double)value : 1;
+    }
+    return *slot = arena_copy(amounts->arena, &product, sizeof product);
+}
+
+// Arithmetic
+
+static void add_addend(Amounts *amounts, Amount *sum, const Product *product, int64_t a,
+                       int64_t b) {
+    int64_t added;
+    sum->is_unknown |= __builtin_mul_overflow(a, b, &added);
+    if (sum->is_unknown || added == 0)
+        return;
+    size_t at = 0;
+    while (at < sum->count && sum->items[at].product->id < product->id)
+        at++;
+    if (at == sum->count || sum->items[at].product != product) {
+        array_reserve(amounts->arena, sum, sum->count + 1);
+        memmove(&sum->items[at + 1], &sum->items[at], (sum->count++ - at) * sizeof(Addend));
+        sum->items[at] = (Addend){added, product};
+        sum->is_unknown = sum->count > MOST_ADDENDS;
+        return;
+    }
+    int64_t *coefficient = &sum->items[at].coefficient;
+    sum->is_unknown = __builtin_add_overflow(*coefficient, added, coefficient);
+    if (*coefficient == 0)
+        memmove(&sum->items[at], &sum->items[at + 1], (--sum->count - at) * sizeof(Addend));
+}
+
+void amount_add(Amounts *amounts, Amount *sum, Amount added, int64_t times) {
+    sum->is_unknown |= added.is_unknown;
+    array_each (addend, &added) {
+        add_addend(amounts, sum, addend->product, addend->coefficient, times);
+    }
+}
+
+Amount amount_copy(Amounts *amounts, Amount amount) {
+    amount.items = arena_copy(amounts->arena, amount.items, amount.count * sizeof(Addend));
+    amount.capacity = amount.count;
+    return amount;
+}
+
+// NULL if it has too many factors.
+static const Product *multiply_products(Amounts *amounts, const Product *a, const Product *b) {
+    if (a->count == 0 || b->count == 0)
+        return a->count ? a : b;
+    if (a->count + b->count > MOST_PRODUCT_FACTORS)
+        return NULL;
+    Dim factors[MOST_PRODUCT_FACTORS];
+    for (int i = 0, j = 0; i < a->count || j < b->count;) {
+        bool is_from_a = j == b->count || (i < a->count && a->factors[i] < b->factors[j]);
+        Dim *next = &factors[i + j];
+        *next = is_from_a ? a->factors[i++] : b->factors[j++];
+    }
+    return product_of(amounts, factors, a->count + b->count);
+}
+
+Amount amount_mul(Amounts *amounts, Amount a, Amount b) {
+    if (amount_is_zero(a) || amount_is_zero(b))
+        return (Amount){0};
+    Amount result = {.is_unknown = a.is_unknown || b.is_unknown};
+    budget_spend(amounts->arena->budget, a.count * b.count);
+    for (size_t i = 0; i < a.count * b.count && !result.is_unknown; i++) {
+        Addend left = a.items[i / b.count], right = b.items[i % b.count];
+        const Product *product = multiply_products(amounts, left.product, right.product);
+        if (!product)
+            return AMOUNT_UNKNOWN;
+        add_addend(amounts, &result, product, left.coefficient, right.coefficient);
+    }
+    return result;
+}
+
+// From sizes
+
+static Amount single_addend(Amounts *amounts, int64_t coefficient, const Dim *factors, int count) {
+    Amount amount = {0};
+    add_addend(amounts, &amount, product_of(amounts, factors, count), coefficient, 1);
+    return amount;
+}
+
+// A product of atoms is split into them, if none can be negative.
+static bool has_natural_factors(DimTable *dims, Dim monomial) {
+    DimView view = dim_view(dims, monomial);
+    for (int i = 0; view.kind == DIM_PRODUCT && i < view.count; i++)
+        if (dim_range(dims, view.operands[i]).min < 0)
+            return false;
+    return dim_range(dims, monomial).min >= 0;
+}
+
+static Amount amount_of_monomial(Amounts *amounts, Dim monomial) {
+    DimView view = dim_view(amounts->dims, monomial);
+    return view.kind == DIM_PRODUCT && has_natural_factors(amounts->dims, monomial)
+               ? single_addend(amounts, 1, view.operands, view.count)
+               : single_addend(amounts, 1, &monomial, 1);
+}
+
+// `past + seq` is split, so that it can be compared with `past` and `seq`. `h//2 + 1` is not: the
+// products of such sizes would have many terms.
+static bool is_worth_splitting(DimTable *dims, DimView sum) {
+    bool is_linear = true;
+    for (int i = 1; i < sum.count; i += 2) {
+        if (sum.operands[i] < 0 || !has_natural_factors(dims, sum.operands[i + 1]))
+            return false;
+        is_linear &= dim_has_kind(dims, sum.operands[i + 1], DIM_SYMBOL);
+    }
+    return sum.operands[0] == 0 || (sum.operands[0] > 0 && is_linear);
+}
+
+static int64_t common_divisor(DimView sum) {
+    int64_t divisor = sum.operands[0];
+    for (int i = 1; i < sum.count; i += 2) {
+        for (int64_t other = sum.operands[i]; other != 0;) {
+            int64_t rest = divisor % other;
+            divisor = other;
+            other = rest;
+        }
+    }
+    return divisor < 0 ? -divisor : divisor;
+}
+
+static Amount split_size(Amounts *amounts, Dim size) {
+    if (!dim_is_known(size))
+        return AMOUNT_UNKNOWN;
+    if (dim_is_int(size))
+        return single_addend(amounts, size < 0 ? 0 : size, NULL, 0);
+    DimView view = dim_view(amounts->dims, size);
+    if (view.kind != DIM_SUM)
+        return amount_of_monomial(amounts, size);
+    if (!is_worth_splitting(amounts->dims, view)) {
+        int64_t divisor = common_divisor(view);
+        Dim factor = dim_exact_div(amounts->dims, size, divisor);
+        return dim_is_known(factor) ? single_addend(amounts, divisor, &factor, 1)
+                                    : single_addend(amounts, 1, &size, 1);
+    }
+    Amount sum = single_addend(amounts, view.operands[0], NULL, 0);
+    for (int i = 1; i < view.count; i += 2)
+        amount_add(amounts, &sum, amount_of_monomial(amounts, view.operands[i + 1]),
+                   view.operands[i]);
+    return sum;
+}
+
+Amount amount_of_size(Amounts *amounts, Dim size) {
+    void **slot = map_slot_copying(amounts->arena, &amounts->by_size, KEY_OF(size));
+    if (!*slot) {
+        Dim settled = dim_is_int(size) ? size : dim_settle_cases(amounts->dims, size);
+        Amount amount = split_size(amounts, dim_is_known(settled) ? settled : size);
+        *slot = arena_copy(amounts->arena, &amount, sizeof amount);
+    }
+    return *(const Amount *)*slot;
+}
+
+Amount amount_of_shape(Amounts *amounts, Shape shape) {
+    if (shape.rank < 0)
+        return AMOUNT_UNKNOWN;
+    Dim number = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (dim_is_int(shape.dims[axis]))
+            number = dim_mul(amounts->dims, number, shape.dims[axis]);
+    Amount amount = amount_of_size(amounts, number);
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (!dim_is_int(shape.dims[axis]))
+            amount = amount_mul(amounts, amount, amount_of_size(amounts, shape.dims[axis]));
+    return amount;
+}
+
+// To other forms
+
+Dim amount_dim(Amounts *amounts, Amount amount) {
+    Dim sum = amount.is_unknown ? DIM_UNKNOWN : 0;
+    array_each (addend, &amount) {
+        Dim term = dim_of_int(addend->coefficient);
+        for (int i = 0; i < addend->product->count; i++)
+            term = dim_mul(amounts->dims, term, addend->product->factors[i]);
+        sum = dim_add(amounts->dims, sum, term);
+    }
+    return sum;
+}
+
+double amount_typical(Amount amount) {
+    double sum = 0;
+    array_each (addend, &amount) {
+        sum += (double)addend->coefficient * addend->product->typical;
+    }
+    return sum;
+}

@@ -1,0 +1,74 @@
+// Numbers of bytes or of operations, as sums of products of sizes.
+//
+// A Dim would not do. It multiplies out `(h//2 - 1)*(w//2 - 1)`, which hides that the product is
+// not negative, and a sum over all layers soon outgrows its size budget. Here no factor and no
+// coefficient is negative, so sums can be compared term by term.
+#pragma once
+
+#include "infer/analysis.h"
+
+typedef struct Product {
+    int id, count;
+    const Dim *factors; // ascending, with repeats; none is a number
+    double typical;     // its value where each symbol is about TYPICAL_SIZE
+} Product;
+
+enum { TYPICAL_SIZE = 256 };
+
+typedef struct Addend {
+    int64_t coefficient;
+    const Product *product;
+} Addend;
+
+// A zeroed one is 0. It is unknown if a size is, on overflow, and past a limit on its addends.
+typedef struct Amount {
+    Addend *items; // by ascending product id
+    size_t count, capacity;
+    bool is_unknown;
+} Amount;
+
+enum { MOST_ADDENDS = 128, MOST_PRODUCT_FACTORS = 2 * MAX_RANK };
+
+#define AMOUNT_UNKNOWN ((Amount){.is_unknown = true})
+
+// The products of one analysis, and what has been worked out about them.
+typedef struct Amounts {
+    Arena *arena;
+    DimTable *dims;
+    TypeTable *types;
+    Map products, by_size, bounds;
+    const Amount **by_type; // bytes, by type id
+    Dim *typical_sizes;     // by symbol
+    Dim *most, *least;      // by symbol: bounds that a loop gives to its own, or DIM_UNKNOWN
+    bool has_bounded;       // an upper bound has stood in for some exact amount
+} Amounts;
+
+// Sizes are simplified by the facts that are in force, which must not change meanwhile.
+Amounts *amounts_new(Infer *cx);
+
+// The amounts that are returned by value may share their addends: add only to a copy.
+Amount amount_of_size(Amounts *amounts, Dim size);
+Amount amount_of_shape(Amounts *amounts, Shape shape);
+Amount amount_copy(Amounts *amounts, Amount amount);
+// `times` may be negative, to take away what was added.
+void amount_add(Amounts *amounts, Amount *sum, Amount added, int64_t times);
+Amount amount_mul(Amounts *amounts, Amount a, Amount b);
+// DIM_UNKNOWN if it is too long for a Dim.
+Dim amount_dim(Amounts *amounts, Amount amount);
+double amount_typical(Amount amount);
+
+static inline bool amount_is_zero(Amount amount) {
+    return !amount.is_unknown && amount.count == 0;
+}
+
+static inline bool amount_is_number(Amount amount) {
+    return !amount.is_unknown &&
+           (amount.count == 0 || (amount.count == 1 && amount.items[0].product->count == 0));
+}
+
+static inline int64_t amount_number(Amount number) {
+    return number.count ? number.items[0].coefficient : 0;
+}
+
+// As a Python expression, with common factors taken out: `batch*(4*seq + 8)`.
+void put_amount(Buffer *out, Amounts *amounts, Amount amount);
