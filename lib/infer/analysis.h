@@ -53,6 +53,7 @@ typedef struct KindRule {
     const Dialect *dialect;
     int64_t opset;
     const Function *function; // in place of a rule: the ONNX function that such an op calls
+    TypeTies ties;
 } KindRule;
 
 typedef struct Requirement {

@@ -181,7 +181,7 @@ ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments)
 
 static bool has_written_inputs(const Graph *graph, const Function *function) {
     Values inputs = function->body.inputs;
-    return graph->format == SHAPED_FORMAT_MLIR ||
+    return graph->is_fully_typed ||
            (inputs.count ? inputs.items[0]->written != NULL : function->attrs.count == 0);
 }
 

@@ -56,8 +56,7 @@ static void enter_block(Infer *cx, const Region *block, ValueInfos arguments) {
     for (int i = 0; i < block->inputs.count; i++) {
         const Value *value = block->inputs.items[i];
         ValueInfo info = i < arguments.count ? arguments.items[i] : cx->nothing;
-        if (i >= arguments.count ||
-            (info.type == cx->nothing.type && cx->graph->format == SHAPED_FORMAT_MLIR))
+        if (i >= arguments.count || (info.type == cx->nothing.type && cx->graph->is_fully_typed))
             info.type = usable_written_type(cx, value);
         cx->infos[value->id] = info;
         record_value(cx, value);

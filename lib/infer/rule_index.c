@@ -4,6 +4,7 @@
 typedef struct Row {
     const OpRule *rule;
     const Dialect *dialect;
+    TypeTies ties;
     struct Row *next; // for another opset
 } Row;
 
@@ -16,7 +17,9 @@ static void add_table(Arena *arena, RuleIndex *index, const Dialect *dialect,
         put_char(&name, '.');
         put_text(&name, rule->name);
         void **slot = map_slot_copying(arena, &index->rows_by_name, buffer_str(&name));
-        *slot = arena_copy(arena, &(Row){rule, dialect, *slot}, sizeof(Row));
+        *slot =
+            arena_copy(arena, &(Row){rule, dialect, rule->ties ? rule->ties : table->ties, *slot},
+                       sizeof(Row));
     }
 }
 
@@ -54,6 +57,7 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
             (!chosen.rule || row->rule->since > chosen.rule->since)) {
             chosen.rule = row->rule;
             chosen.dialect = row->dialect;
+            chosen.ties = row->ties;
         }
     }
     // ONNX Runtime prefers its own kernel to a local function of the same name.

@@ -15,7 +15,7 @@ static Dim usable_size(void *argument, Dim dim) {
 const Type *usable_written_type(Infer *cx, const Value *value) {
     const Type *type = value->written ? value->written : cx->types->unknown;
     // In MLIR only a dialect's own tensor type, such as `!torch.vtensor`, may hold symbols.
-    if (type->is_static || (cx->graph->format == SHAPED_FORMAT_MLIR && !type->encoding))
+    if (type->is_static || (cx->graph->is_fully_typed && !type->encoding))
         return type;
     return type_map_dims(cx->types, type, usable_size, cx);
 }

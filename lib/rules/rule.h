@@ -38,6 +38,17 @@ typedef enum OpFlag {
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 
+// Which of an op's written types MLIR's verifier wants to be the very same. This decides where a
+// `?` may be replaced by a number.
+typedef enum TypeTies {
+    TIES_DEFAULT,   // in a row: as its table says. In a table: TIES_FIXED
+    TIES_FIXED,     // none may change, or it is not known which
+    TIES_NONE,      // a number and a `?` are compatible
+    TIES_ALIGNED,   // operands, results and regions' values correspond, counted from the last
+    TIES_ONE_SHAPE, // all operands and results
+    TIES_BY_PASS,   // tensors stay, and the dialect's pass keeps its own types consistent
+} TypeTies;
+
 // For OpRule.dtype: the element type of that operand.
 #define LIKE_INPUT(index) (-1 - (index))
 
@@ -55,12 +66,14 @@ typedef struct OpRule {
     unsigned flags;
     int variant;      // for the rule's own use, where rows share a function
     const void *data; // likewise, or for the dialect's
+    TypeTies ties;
 } OpRule;
 
 // `rules` ends with a row without a name.
 typedef struct OpTable {
     const char *domain;
     const OpRule *rules;
+    TypeTies ties; // for rows that do not say
 } OpTable;
 
 typedef struct Pass Pass; // see infer/pass.h

@@ -16,69 +16,20 @@ typedef struct Member {
 
 typedef struct Refiner {
     Graph *graph;
+    const Analysis *analysis;
     Member *members;         // values by id, then functions' results
     uint32_t *first_results; // by function id
     size_t count;
     Sets classes; // of members
 } Refiner;
 
-// What an op asks of the types around it.
-typedef enum Demand {
-    DEMAND_NOTHING,   // a number and a `?` are compatible
-    DEMAND_ALIGNED,   // operands, results and regions' values correspond, counted from the last
-    DEMAND_ONE,       // one shape throughout
-    DEMAND_RESPELLED, // tensors stay, and the dialect's pass keeps its own types consistent
-    DEMAND_UNCHANGED  // or we do not know
-} Demand;
-
-// clang-format off
-static const struct {
-    const char *prefix;
-    Demand demand;
-} demands[] = {
-    {"stablehlo.async_",               DEMAND_UNCHANGED},
-    {"stablehlo.case",                 DEMAND_ALIGNED},
-    {"stablehlo.get_tuple_element",    DEMAND_UNCHANGED},
-    {"stablehlo.if",                   DEMAND_ALIGNED},
-    {"stablehlo.optimization_barrier", DEMAND_ALIGNED},
-    {"stablehlo.set_dimension_size",   DEMAND_UNCHANGED},
-    {"stablehlo.tuple",                DEMAND_UNCHANGED},
-    {"stablehlo.while",                DEMAND_ALIGNED},
-    {"stablehlo.",                     DEMAND_NOTHING},
-    {"chlo.scan",                      DEMAND_UNCHANGED},
-    {"chlo.",                          DEMAND_NOTHING},
-    {"onnx.",                          DEMAND_NOTHING},
-    {"func.call_indirect",             DEMAND_UNCHANGED},
-    {"func.call",                      DEMAND_NOTHING},
-    {"func.return",                    DEMAND_NOTHING},
-    {"arith.",                         DEMAND_ONE},
-    {"math.",                          DEMAND_ONE},
-    {"scf.condition",                  DEMAND_NOTHING},
-    {"scf.for",                        DEMAND_ALIGNED},
-    {"scf.if",                         DEMAND_ALIGNED},
-    {"scf.while",                      DEMAND_ALIGNED},
-    {"scf.yield",                      DEMAND_NOTHING},
-    {"shape.assuming_yield",           DEMAND_NOTHING},
-    {"shape.assuming",                 DEMAND_ALIGNED},
-    {"shape.",                         DEMAND_NOTHING},
-    {"stencil.",                       DEMAND_RESPELLED},
-    {"dmp.swap",                       DEMAND_RESPELLED},
-    {"tensor.cast",                    DEMAND_NOTHING},
-    {"tensor.dim",                     DEMAND_NOTHING},
-    {"tensor.extract_slice",           DEMAND_UNCHANGED},
-    {"tensor.extract",                 DEMAND_NOTHING},
-    {"tensor.rank",                    DEMAND_NOTHING},
-};
-// clang-format on
-
-static Demand demand_of(const Op *op) {
-    if (op->is_broken || attrs_find(op->attrs, "output_operand_aliases") ||
-        str_is(op->kind->name, "scf.forall"))
-        return DEMAND_UNCHANGED;
-    for (size_t i = 0; i < COUNT_OF(demands); i++)
-        if (str_starts_with(op->kind->name, demands[i].prefix))
-            return demands[i].demand;
-    return DEMAND_UNCHANGED;
+// An op of a kind that is newer than the analysis has no row.
+static TypeTies ties_of(const Analysis *analysis, const Op *op) {
+    if (op->is_broken || op->kind->id >= analysis->graph->kinds.count ||
+        attrs_find(op->attrs, "output_operand_aliases"))
+        return TIES_FIXED;
+    TypeTies ties = analysis->rules[op->kind->id].ties;
+    return ties == TIES_DEFAULT ? TIES_FIXED : ties;
 }
 
 // Classes
@@ -120,28 +71,28 @@ static void pin_signature(Refiner *refiner, const Function *function) {
         refiner->members[refiner->first_results[function->id] + (uint32_t)i].is_pinned = true;
 }
 
-static void apply_demand(Refiner *refiner, const Op *op, Demand demand, Values values) {
-    if (demand == DEMAND_UNCHANGED) {
+static void apply_ties(Refiner *refiner, const Op *op, TypeTies ties, Values values) {
+    if (ties == TIES_FIXED) {
         pin(refiner, values);
-    } else if (demand == DEMAND_RESPELLED) {
+    } else if (ties == TIES_BY_PASS) {
         for (int i = 0; i < values.count; i++)
             if (values.items[i] && is_tensor(values.items[i]->written))
                 pin(refiner, (Values){&values.items[i], 1});
-    } else if (demand == DEMAND_ALIGNED) {
+    } else if (ties == TIES_ALIGNED) {
         tie_from_last(refiner, values, op->inputs);
         tie_from_last(refiner, values, op->outputs);
-    } else if (demand == DEMAND_ONE && op->outputs.count) {
+    } else if (ties == TIES_ONE_SHAPE && op->outputs.count) {
         for (int i = 0; i < values.count; i++)
             tie_alike(refiner, values.items[i], op->outputs.items[0]);
     }
 }
 
-static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, Demand demand) {
+static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, TypeTies ties) {
     const Function *function =
         attr->kind == ATTR_STRING ? graph_find_function(refiner->graph, attr->string) : NULL;
     if (!function)
         return;
-    if (demand == DEMAND_UNCHANGED)
+    if (ties == TIES_FIXED)
         pin_signature(refiner, function);
     if (str_is(attr->name, "callee") || str_is(attr->name, "decomposition")) {
         tie_from_last(refiner, op->inputs, function->body.inputs);
@@ -158,24 +109,24 @@ static void pin_opaque(Refiner *refiner, Values values) {
 
 static void tie_op(void *argument, const Op *op) {
     Refiner *refiner = argument;
-    Demand demand = demand_of(op);
+    TypeTies ties = ties_of(refiner->analysis, op);
     for (int i = 0; !op->places && i < op->outputs.count; i++)
         if (op->outputs.items[i]) // it may be newer than the analysis
             refiner->members[op->outputs.items[i]->id].written = op->outputs.items[i]->written;
-    if (demand != DEMAND_RESPELLED) {
+    if (ties != TIES_BY_PASS) {
         pin_opaque(refiner, op->inputs);
         pin_opaque(refiner, op->outputs);
     }
-    apply_demand(refiner, op, demand, op->inputs);
-    apply_demand(refiner, op, demand, op->outputs);
+    apply_ties(refiner, op, ties, op->inputs);
+    apply_ties(refiner, op, ties, op->outputs);
     for (const Region *region = op->regions; region; region = region->next) {
         for (const Region *block = region; block; block = block->next_block) {
-            apply_demand(refiner, op, demand, block->inputs);
-            apply_demand(refiner, op, demand, block->outputs);
+            apply_ties(refiner, op, ties, block->inputs);
+            apply_ties(refiner, op, ties, block->outputs);
         }
     }
     for (int i = 0; i < op->attrs.count; i++)
-        tie_function(refiner, op, &op->attrs.items[i], demand);
+        tie_function(refiner, op, &op->attrs.items[i], ties);
     for (int i = 0; i < op->outputs.count; i++)
         if (!op->places || !op->places->output_types[i].end)
             pin(refiner, (Values){&op->outputs.items[i], 1});
@@ -320,7 +271,7 @@ static const Type **find_respellings(Refiner *refiner, const Analysis *analysis)
 }
 
 Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analysis *unassuming) {
-    Refiner refiner = {graph};
+    Refiner refiner = {graph, analysis};
     add_members(&refiner, analysis, unassuming);
     graph_each_op(graph, tie_op, &refiner);
     tie_mentions(&refiner, mlir_mentions(graph));

@@ -55,10 +55,14 @@ void infer_constant(Infer *cx) {
 }
 
 static const OpTable tables[] = {
-    {"func", mlir_func_rules},   {"arith", mlir_arith_rules},
-    {"index", mlir_index_rules}, {"math", mlir_math_rules},
-    {"shape", mlir_shape_rules}, {"cf", mlir_cf_rules},
-    {"ub", mlir_ub_rules},       {NULL},
+    {"func", mlir_func_rules, TIES_NONE},
+    {"arith", mlir_arith_rules, TIES_ONE_SHAPE},
+    {"index", mlir_index_rules},
+    {"math", mlir_math_rules, TIES_ONE_SHAPE},
+    {"shape", mlir_shape_rules, TIES_NONE},
+    {"cf", mlir_cf_rules},
+    {"ub", mlir_ub_rules},
+    {NULL},
 };
 
 const Dialect mlir_dialect = {.tables = tables, .written_types_bind = true};

@@ -67,8 +67,8 @@ static void infer_call_indirect(Infer *cx) {
 // clang-format off
 const OpRule mlir_func_rules[] = {
     {"call",          .inputs = {0, MANY}, infer_func_call,     .flags = OP_ANY | OP_TOTAL},
-    {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY | OP_MULTIPLIES},
-    {"constant",      .inputs = {0, 0},    infer_as_written},
+    {"call_indirect", .inputs = {1, MANY}, infer_call_indirect, .flags = OP_ANY | OP_MULTIPLIES, .ties = TIES_FIXED},
+    {"constant",      .inputs = {0, 0},    infer_as_written, .ties = TIES_FIXED},
     {"return",        .inputs = {0, MANY}, infer_return,        .flags = OP_ANY | OP_TOTAL},
     {NULL},
 };

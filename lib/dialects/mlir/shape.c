@@ -263,7 +263,7 @@ const OpRule mlir_shape_rules[] = {
     {"cstr_eq",            .inputs = {1, MANY}, infer_cstr_eq,            .flags = OP_ANY},
     {"cstr_broadcastable", .inputs = {2, MANY}, infer_cstr_broadcastable, .flags = OP_ANY},
     {"cstr_require",       .inputs = {1, 1},    infer_cstr_require},
-    {"assuming",           .inputs = {1, 1},    infer_inlined,            .flags = OP_ANY},
+    {"assuming",           .inputs = {1, 1},    infer_inlined,            .flags = OP_ANY, .ties = TIES_ALIGNED},
     {"assuming_all",       .inputs = {1, MANY}, infer_as_written,         .flags = OP_ANY},
     {"assuming_yield",     .inputs = {0, MANY}, infer_as_written,         .flags = OP_ANY | OP_TOTAL},
     {NULL},

@@ -75,7 +75,7 @@ static void infer_attention(Infer *cx) {
     if (has_input(cx, PAST_KEY) && !(has_output(cx, 1) && has_output(cx, 2)))
         may_trap(cx, "ONNX Runtime takes a past only if it also gives the present");
     if (input_dtype(cx, Q) == DTYPE_F16 && (has_input(cx, MASK) || attr_int(cx, "is_causal", 0)))
-        never_safe(cx, "on most processors ONNX Runtime cannot add a mask in f16");
+        may_trap(cx, "on most processors ONNX Runtime cannot add a mask in f16");
     if (has_output(cx, 3))
         expect(cx, attr_int(cx, "qk_matmul_output_mode", 0) >= 0);
     Shape scores = SHAPE(h.batch, h.q_heads, h.q_length, total);

@@ -74,7 +74,7 @@ static void infer_unfold(Infer *cx) {
     window.stride = attr_positive(cx, "step", 1);
     DType dtype = input_dtype(cx, 0);
     if (dtype != DTYPE_F32 && dtype != DTYPE_F64 && dtype != DTYPE_I32 && dtype != DTYPE_I64)
-        never_safe(cx, "ONNX Runtime does not unfold this element type");
+        may_trap(cx, "ONNX Runtime does not unfold this element type");
     int axis;
     if (!require_axis(cx, attr_int(cx, "dim", -1), shape.rank, &axis))
         return;

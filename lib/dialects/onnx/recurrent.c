@@ -42,7 +42,7 @@ static Recurrence infer_states(Infer *cx, int hidden_axis) {
                   "[directions, 3*hidden]");
     expect_nonempty(cx, X);
     if (input_dtype(cx, X) == DTYPE_F64)
-        never_safe(cx, "ONNX Runtime does not run it in f64");
+        may_trap(cx, "ONNX Runtime does not run it in f64");
 
     set_shape(cx, 0,
               net.is_batch_first ? SHAPE(net.batch, net.length, net.directions, net.hidden)

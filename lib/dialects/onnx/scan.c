@@ -95,7 +95,7 @@ static void infer_scan(Infer *cx) {
     for (int i = first; i < input_count(cx); i++)
         expect_nonempty(cx, i);
     if (is_batched && has_input(cx, 0))
-        never_safe(cx, "a sequence length may be out of range");
+        may_trap(cx, "a sequence length may be out of range");
 
     Walked walked = {{operands.items + carried, (int)scanned}};
     Loop loop = {{operands.items, carried}, infer_trip, length.size, &walked, 0};
@@ -111,7 +111,7 @@ static void infer_scan(Infer *cx) {
         if (i < carried)
             require_kept_shape(cx, operands.items[i].type, type, length.size);
         else if (!type->is_complete)
-            never_safe(cx, "a scanned value may change its shape between trips");
+            may_trap(cx, "a scanned value may change its shape between trips");
         set_tensor(cx, i, type->dtype, is_batched ? stacked(cx, shape, 0, batch.size) : shape);
     }
 }

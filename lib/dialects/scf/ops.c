@@ -82,18 +82,18 @@ static void infer_while(Infer *cx) {
 
 // clang-format off
 static const OpRule rules[] = {
-    {"condition",      .inputs = {1, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL},
+    {"condition",      .inputs = {1, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL, .ties = TIES_NONE},
     {"execute_region", .inputs = {0, 0},    infer_inlined},
-    {"for",            .inputs = {3, MANY}, infer_for,          .flags = OP_ANY},
+    {"for",            .inputs = {3, MANY}, infer_for,          .flags = OP_ANY, .ties = TIES_ALIGNED},
     {"forall",         .inputs = {0, MANY}, infer_forall,       .flags = OP_ANY},
     {"forall.in_parallel", .inputs = {0, 0}, infer_as_written},
-    {"if",             .inputs = {1, 1},    infer_if},
+    {"if",             .inputs = {1, 1},    infer_if, .ties = TIES_ALIGNED},
     {"index_switch",   .inputs = {1, 1},    infer_index_switch},
     {"parallel",       .inputs = {0, MANY}, infer_parallel,     .flags = OP_ANY},
     {"reduce",         .inputs = {0, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL},
     {"reduce.return",  .inputs = {1, 1},    infer_as_written,   .flags = OP_ANY | OP_TOTAL},
-    {"while",          .inputs = {0, MANY}, infer_while,        .flags = OP_ANY},
-    {"yield",          .inputs = {0, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL},
+    {"while",          .inputs = {0, MANY}, infer_while,        .flags = OP_ANY, .ties = TIES_ALIGNED},
+    {"yield",          .inputs = {0, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL, .ties = TIES_NONE},
     {0},
 };
 // clang-format on

@@ -107,7 +107,7 @@ static const OpRule stablehlo_rules[] = {
     OP("reverse",                  1, 1,    1,    ANY,     hlo_reverse,                  promises_nothing,),
     OP("concatenate",              1, MANY, 1,    ANY,     hlo_concatenate,              concatenate_passes,),
     OP("get_dimension_size",       1, 1,    1,    ANY,     hlo_get_dimension_size,       passes_always, .dtype = DTYPE_I32),
-    OP("set_dimension_size",       2, 2,    1,    ANY,     hlo_set_dimension_size,       set_size_passes,),
+    OP("set_dimension_size",       2, 2,    1,    ANY,     hlo_set_dimension_size,       set_size_passes, .ties = TIES_FIXED),
     OP("rng",                      3, 3,    1,    PLAIN,   hlo_rng,                      passes_never,),
     OP("rng_bit_generator",        1, 1,    2,    NUMBER,  hlo_rng_bit_generator,        promises_nothing,),
 
@@ -142,15 +142,15 @@ static const OpRule stablehlo_rules[] = {
     OP("triangular_solve",         2, 2,    1,    INEXACT, hlo_triangular_solve,         is_static_and_claims_nothing, .flags = OP_MULTIPLIES),
     OP("fft",                      1, 1,    1,    INEXACT, hlo_fft,                      fft_passes, .flags = OP_MULTIPLIES),
 
-    OP("if",                       1, 1,    MANY, CLASS_BOOL, hlo_if,                    passes_always,),
-    OP("case",                     1, 1,    MANY, INT,     hlo_case,                     passes_always,),
-    OP("while",                    0, MANY, MANY, ANY,     hlo_while,                    passes_always, TOTAL),
+    OP("if",                       1, 1,    MANY, CLASS_BOOL, hlo_if,                    passes_always, .ties = TIES_ALIGNED),
+    OP("case",                     1, 1,    MANY, INT,     hlo_case,                     passes_always, .ties = TIES_ALIGNED),
+    OP("while",                    0, MANY, MANY, ANY,     hlo_while,                    passes_always, TOTAL, .ties = TIES_ALIGNED),
     OP("return",                   0, MANY, 0,    ANY,     infer_as_written,             passes_always, TOTAL),
     OP("composite",                0, MANY, MANY, ANY,     hlo_composite,                passes_never,  TOTAL),
     OP("custom_call",              0, MANY, MANY, ANY,     hlo_custom_call,              passes_never,  .flags = OP_ANY | OP_MAY_ASSERT),
-    OP("tuple",                    0, MANY, 1,    ANY,     hlo_tuple,                    passes_always, TOTAL),
-    OP("get_tuple_element",        1, 1,    1,    ANY,     hlo_get_tuple_element,        passes_always, TOTAL),
-    OP("optimization_barrier",     0, MANY, MANY, ANY,     hlo_optimization_barrier,     passes_always, TOTAL),
+    OP("tuple",                    0, MANY, 1,    ANY,     hlo_tuple,                    passes_always, TOTAL, .ties = TIES_FIXED),
+    OP("get_tuple_element",        1, 1,    1,    ANY,     hlo_get_tuple_element,        passes_always, TOTAL, .ties = TIES_FIXED),
+    OP("optimization_barrier",     0, MANY, MANY, ANY,     hlo_optimization_barrier,     passes_always, TOTAL, .ties = TIES_ALIGNED),
     OP("create_token",             0, 0,    1,    ANY,     hlo_after_all,                passes_always,),
     OP("after_all",                0, MANY, 1,    ANY,     hlo_after_all,                passes_always, TOTAL),
 
@@ -168,8 +168,8 @@ static const OpRule stablehlo_rules[] = {
     OP("send",                     1, MANY, 1,    ANY,     hlo_send,                     passes_never, ANY_KIND, .variant = true),
     OP("infeed",                   1, 1,    MANY, ANY,     hlo_receive,                  passes_never, ANY_KIND),
     OP("recv",                     1, 1,    MANY, ANY,     hlo_receive,                  passes_never, ANY_KIND, .variant = true),
-    OP("async_start",              0, MANY, 1,    ANY,     hlo_async_start,              is_static,),
-    OP("async_done",               1, 1,    1,    ANY,     hlo_async_done,               passes_never, ANY_KIND),
+    OP("async_start",              0, MANY, 1,    ANY,     hlo_async_start,              is_static, .ties = TIES_FIXED),
+    OP("async_done",               1, 1,    1,    ANY,     hlo_async_done,               passes_never, ANY_KIND, .ties = TIES_FIXED),
     {NULL},
 };
 
@@ -231,13 +231,14 @@ static const OpRule chlo_rules[] = {
     OP("constant",      0, 0,    1,    ANY, hlo_constant,       NULL, .flags = OP_CONSTANT),
     OP("constant_like", 1, 1,    1,    ANY, chlo_constant_like, NULL, .flags = OP_TOTAL),
     OP("ragged_dot",    3, 3,    1,    ANY, chlo_ragged_dot,    NULL, .flags = OP_MULTIPLIES),
-    OP("scan",          0, MANY, MANY, ANY, chlo_scan,          NULL,),
+    OP("scan",          0, MANY, MANY, ANY, chlo_scan,          NULL, .ties = TIES_FIXED),
     OP("top_k",         1, 1,    2,    ANY, chlo_top_k,         NULL,),
     {NULL},
 };
 // clang-format on
 
-static const OpTable tables[] = {{"stablehlo", stablehlo_rules}, {"chlo", chlo_rules}, {NULL}};
+static const OpTable tables[] = {
+    {"stablehlo", stablehlo_rules, TIES_NONE}, {"chlo", chlo_rules, TIES_NONE}, {NULL}};
 
 const Dialect stablehlo_dialect = {
     .tables = tables,

@@ -107,5 +107,7 @@ static const OpRule dmp_rules[] = {
 // clang-format on
 
 const Dialect stencil_dialect = {
-    .tables = (const OpTable[]){{"stencil", stencil_rules}, {"dmp", dmp_rules}, {0}},
+    .tables = (const OpTable[]){{"stencil", stencil_rules, TIES_BY_PASS},
+                                {"dmp", dmp_rules, TIES_BY_PASS},
+                                {0}},
 };

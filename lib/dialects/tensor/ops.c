@@ -143,9 +143,9 @@ static void infer_scatter(Infer *cx) {
 
 // clang-format off
 static const OpRule rules[] = {
-    {"dim",            .inputs = {2, 2},    infer_dim,        .flags = OP_ANY_RANK},
-    {"rank",           .inputs = {1, 1},    infer_rank,       .flags = OP_TOTAL},
-    {"cast",           .inputs = {1, 1},    infer_shape_cast, .flags = OP_TOTAL | OP_SHARES_BUFFER},
+    {"dim",            .inputs = {2, 2},    infer_dim,        .flags = OP_ANY_RANK, .ties = TIES_NONE},
+    {"rank",           .inputs = {1, 1},    infer_rank,       .flags = OP_TOTAL, .ties = TIES_NONE},
+    {"cast",           .inputs = {1, 1},    infer_shape_cast, .flags = OP_TOTAL | OP_SHARES_BUFFER, .ties = TIES_NONE},
     {"empty",          .inputs = {0, MANY}, infer_sized},
     {"generate",       .inputs = {0, MANY}, infer_sized},
     {"splat",          .inputs = {1, MANY}, infer_splat,      .flags = OP_ANY_KIND},
@@ -153,7 +153,7 @@ static const OpRule rules[] = {
     {"gather",         .inputs = {2, 2},    infer_gather},
     {"scatter",        .inputs = {3, 3},    infer_scatter},
     {"from_elements",  .inputs = {0, MANY}, infer_from_elements, .flags = OP_ANY_KIND},
-    {"extract",        .inputs = {1, MANY}, infer_extract},
+    {"extract",        .inputs = {1, MANY}, infer_extract, .ties = TIES_NONE},
     {"insert",         .inputs = {2, MANY}, infer_insert,     .flags = OP_ANY_KIND},
     {"reshape",        .inputs = {2, 2},    infer_reshape, .flags = OP_SHARES_BUFFER},
     {"collapse_shape", .inputs = {1, 1},    infer_collapse_shape, .flags = OP_SHARES_BUFFER},

@@ -38,7 +38,7 @@ static void infer_while_loop(Infer *cx) {
 }
 
 static void infer_custom(Infer *cx) {
-    never_safe(cx, "what it does is not known");
+    may_trap(cx, "what it does is not known");
 }
 
 #define VARIABLE(name)                                                                             \
