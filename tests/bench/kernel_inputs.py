@@ -109,7 +109,7 @@ def wave_attention() -> bytes:
 
 def wave_unrolled(blocks: int) -> bytes:
     """Attention's inner step, unrolled and with every index written, as Wave's compiler emits it."""
-    symbols = '[#wave.index_symbol<WG0>, #wave.index_symbol<T0>]'
+    symbols = "[#wave.index_symbol<WG0>, #wave.index_symbol<T0>]"
     lines = [f"#row = #wave.index_mapping<{symbols} -> ((T0 floordiv 64) * 16 + WG0 * 64 + T0 mod 16, 1, 1)>"]
     group = "((T0 mod 64) floordiv 16) * 4"
     lines.append(f"#depth = #wave.index_mapping<[#wave.index_symbol<T0>] -> ({group}, 4, 1)>")
@@ -124,8 +124,10 @@ def wave_unrolled(blocks: int) -> bytes:
         return f"#wave.symbol_mapping<{', '.join(f'@{dim} = #{alias}' for dim, alias in mappings.items())}>"
 
     q, k, out = tensor("M K1", "f16", "global"), tensor("K2 K1", "f16", "global"), tensor("K2 M", "f16", "global")
-    queries, keys, scores, weights = tensor("M K1", "f16"), tensor("K2 K1", "f16"), *(
-        tensor("K2 M", dtype) for dtype in ("f32", "f16")
+    queries, keys, scores, weights = (
+        tensor("M K1", "f16"),
+        tensor("K2 K1", "f16"),
+        *(tensor("K2 M", dtype) for dtype in ("f32", "f16")),
     )
     lines += [
         f"func.func @attention(%q: {q}, %k: {k}, %out: {out}) attributes {{wave.constraints = "

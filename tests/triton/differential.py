@@ -130,7 +130,9 @@ class Comparison:
             return
         answer = self.ours(text)
         self.compare("kernel", [diagnostic["message"] for diagnostic in answer["diagnostics"]], [], name)
-        self.compare("kernel's tensors without a layout", sum(v.get("layout", 0) is None for v in answer["values"]), 0, name)
+        self.compare(
+            "kernel's tensors without a layout", sum(v.get("layout", 0) is None for v in answer["values"]), 0, name
+        )
         types = sorted(set(re.findall(r"tensor<[\dx]+\w+, #(?:\w+|ttg\.\w+<\{(?:[^{}]|\{[^{}]*\})*\}>)>", text)))
         self.compare_types(types, "\n".join(re.findall(r"^#.*", text, re.MULTILINE)))
 

@@ -11,7 +11,14 @@ from triton.compiler.compiler import ASTSource, make_backend
 
 TARGETS = {f"sm{arch}": GPUTarget("cuda", arch, 32) for arch in (80, 90, 100, 120)} | {
     name: GPUTarget("hip", name, lanes)
-    for name, lanes in [("gfx90a", 64), ("gfx942", 64), ("gfx950", 64), ("gfx1100", 32), ("gfx1200", 32), ("gfx1250", 32)]
+    for name, lanes in [
+        ("gfx90a", 64),
+        ("gfx942", 64),
+        ("gfx950", 64),
+        ("gfx1100", 32),
+        ("gfx1200", 32),
+        ("gfx1250", 32),
+    ]
 }
 
 

@@ -82,6 +82,10 @@ bool encodings_equal(const Attr *a, const Attr *b) {
     }
 }
 
+bool encoding_has_unit_tile(const Attr *encoding) {
+    return holds_only(attr_item(encoding, "sizePerThread"), 1);
+}
+
 static bool is_only(const Attr *encoding, const char *name, int64_t number) {
     const Attr *list = attr_item(encoding, name);
     return holds_only(list, number) && list->count == 1;

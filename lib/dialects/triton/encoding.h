@@ -8,6 +8,8 @@
 bool encoding_is(const Attr *encoding, const char *name);
 // Whether Triton reads the two as one attribute: a parameter may be left at its default.
 bool encodings_equal(const Attr *a, const Attr *b);
+// Whether it is blocked, with one element a thread in each tile.
+bool encoding_has_unit_tile(const Attr *encoding);
 // The integer parameter, or `absent`.
 int64_t encoding_number(const Attr *encoding, const char *name, int64_t absent);
 

@@ -180,14 +180,6 @@ static void check_trans(Verifier *verifier) {
     require_layout(verifier, result(verifier, 0), &expected, CONVERSION_NONE);
 }
 
-static bool has_zero_basis(const Layout *layout) {
-    for (int level = 0; level < LEVEL_COUNT; level++)
-        for (int i = 0; i < layout->levels[level].count; i++)
-            if (!layout->levels[level].at[i])
-                return true;
-    return false;
-}
-
 // Every element keeps its row-major index, so the bases stay as they are.
 static void check_reshape(Verifier *verifier) {
     const Value *from = operand(verifier, 0), *to = result(verifier, 0);
@@ -195,9 +187,9 @@ static void check_reshape(Verifier *verifier) {
     if (!start_from(verifier, from, to, &expected) ||
         attrs_find(verifier->op->attrs, "allow_reorder"))
         return;
-    // Where threads hold copies, Triton has its own way from one blocked encoding to another.
-    if (encoding_is(encoding_of(from), "blocked") && has_zero_basis(&expected) &&
-        has_zero_basis(layout_at(verifier, to)))
+    // Triton takes one default encoding to another, also where blocks then hold other elements.
+    if (expected.levels[LEVEL_BLOCK].count && encoding_has_unit_tile(encoding_of(from)) &&
+        encoding_has_unit_tile(encoding_of(to)))
         return;
     expected.rank = layout_at(verifier, to)->rank;
     expected.bits = layout_at(verifier, to)->bits;
@@ -298,13 +290,11 @@ static void check_return(Verifier *verifier) {
     }
 }
 
-// Casts, whose types differ, are free to change the encoding too.
 static void check_foreign(Verifier *verifier) {
     const Op *op = verifier->op;
     Str domain = op->kind->domain, name = op->kind->name;
     if (str_is(domain, "arith") || str_is(domain, "math")) {
-        if (op->inputs.count > 1 || str_is(domain, "math") || str_is(name, "arith.negf"))
-            require_one_encoding(verifier, true);
+        require_one_encoding(verifier, true);
     } else if (str_is(name, "scf.for") || str_is(name, "scf.if")) {
         for (const Region *region = op->regions; region; region = region->next)
             check_yields(verifier, region);
