@@ -79,15 +79,22 @@ static void print_command_help(const Command *command) {
     print_option(&(ShapedOptionInfo){"help", NULL, "print this help"});
 }
 
+static bool find_command(const char *name, Command *out) {
+    ShapedSuggestion meant = {view_of(name)};
+    for (size_t i = 0; command_at(i, out); i++) {
+        if (strcmp(out->name, name) == 0)
+            return true;
+        shaped_suggest(&meant, view_of(out->name));
+    }
+    if (meant.best.size)
+        return complain("there is no command `%s`; did you mean `%s`?", name, meant.best.data);
+    return complain("there is no command `%s`; try `shaped --help`", name);
+}
+
 static int run_command(const char *name, char **words, int count) {
     Command command;
-    size_t index = 0;
-    do {
-        if (!command_at(index++, &command)) {
-            complain("there is no command `%s`; try `shaped --help`", name);
-            return EXIT_USAGE;
-        }
-    } while (strcmp(command.name, name) != 0);
+    if (!find_command(name, &command))
+        return EXIT_USAGE;
 
     Arguments arguments;
     int status = arguments_parse(&arguments, &command, words, count) ? 0 : EXIT_USAGE;

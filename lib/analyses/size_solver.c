@@ -320,6 +320,16 @@ int sole_symbol(const DimTable *dims, Dim dim, const Dim *values) {
     return add_symbols(dims, dim, values, NO_SYMBOL, NO_SYMBOL);
 }
 
+void mark_named_symbols(const DimTable *dims, Dim dim, bool *is_named) {
+    if (dim_is_int(dim) || !dim_is_known(dim))
+        return;
+    DimView view = dim_view(dims, dim);
+    if (view.kind == DIM_SYMBOL)
+        is_named[view.operands[0]] = true;
+    for (int i = 0; i < view.count; i++)
+        mark_named_symbols(dims, view.operands[i], is_named);
+}
+
 const SizeSet *solve_sizes(SizeSolver *solver, const Conds *conditions, int symbol, Range within) {
     if (within.min < 0 || within.min > LARGEST)
         return NULL;

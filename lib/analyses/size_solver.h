@@ -26,3 +26,5 @@ enum { NO_SYMBOL = -1, SEVERAL_SYMBOLS = -2 };
 // The one symbol that an expression names, not counting those that `values` (which may be NULL)
 // gives a number.
 int sole_symbol(const DimTable *dims, Dim dim, const Dim *values);
+// Sets `is_named`, which is by symbol, for each that the expression names.
+void mark_named_symbols(const DimTable *dims, Dim dim, bool *is_named);

@@ -109,21 +109,11 @@ static void record_symbol(Record *out, const void *result, int symbol) {
     record_close(out);
 }
 
-static void mark_symbols(const DimTable *dims, Dim dim, bool *is_named) {
-    if (dim_is_int(dim) || !dim_is_known(dim))
-        return;
-    DimView view = dim_view(dims, dim);
-    if (view.kind == DIM_SYMBOL)
-        is_named[view.operands[0]] = true;
-    for (int i = 0; i < view.count; i++)
-        mark_symbols(dims, view.operands[i], is_named);
-}
-
 static void put_section(Buffer *out, const void *result) {
     const AcceptedSizes *sizes = result;
     bool *is_tied = arena_array(out->arena, bool, sizes->symbol_count);
     array_each (other, &sizes->others) {
-        mark_symbols(sizes->dims, other->condition, is_tied);
+        mark_named_symbols(sizes->dims, other->condition, is_tied);
     }
     for (int i = 0; i < sizes->symbol_count; i++) {
         if (!sizes->accepts[i] || !is_free_input(sizes->dims, i))

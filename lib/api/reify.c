@@ -13,16 +13,21 @@ static Values choose_values(Shaped *shaped) {
     const Region *body = &shaped->graph->entry->body;
     if (names->count == 0)
         return body->outputs;
-    Values chosen = {arena_raw_array(arena, Value *, names->count), (int)names->count};
-    for (int i = 0; i < chosen.count; i++) {
-        Str name = names->items[i];
-        const ValueResult *found = lookup_value(shaped->derived.lookup, name);
-        if (!found || found->scope)
+    const Analysis *analysis = shaped->analysis;
+    Array(Value *) chosen = {0};
+    array_each (name, names) {
+        size_t count = chosen.count;
+        const ValueResult *found = lookup_value(shaped->derived.lookup, *name);
+        if (found && !found->scope)
+            array_push(arena, &chosen, (Value *)found->value);
+        for (uint32_t id = 0; !found && id < shaped->graph->value_count; id++)
+            if (!analysis->values[id].scope && value_matches(analysis, id, *name))
+                array_push(arena, &chosen, (Value *)analysis->values[id].value);
+        if (chosen.count == count)
             give_up(&shaped->budget, SHAPED_USAGE, "the graph's top level has no value `%.*s`",
-                    STR_ARGS(name));
-        chosen.items[i] = (Value *)found->value;
+                    STR_ARGS(*name));
     }
-    return chosen;
+    return (Values){chosen.items, (int)chosen.count};
 }
 
 static void reify(Shaped *shaped, void *argument) {

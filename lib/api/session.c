@@ -3,6 +3,7 @@
 
 #include "api/formats.h"
 #include "api/registry.h"
+#include "api/size_help.h"
 #include "dialects/custom/custom.h"
 #include "formats/foreign.h"
 #include "report/op_list.h"
@@ -118,13 +119,21 @@ static void read_rules(Graph *graph, Options *options) {
     }
 }
 
-static void analyze_source(Shaped *shaped, void *argument) {
-    read_source(shaped, argument);
+void session_analyze(Shaped *shaped, const ShapedSource *source, const ShapedOptions *options,
+                     OpenedSizes *opened) {
+    read_source(shaped, &(Request){source, options});
+    shaped->options.settings.opened = opened;
     read_rules(shaped->graph, &shaped->options);
     Analysis *analysis = analyze_graph(shaped->graph, shaped->rules, &shaped->options.settings);
     shaped->derived.lookup = lookup_new(analysis);
     shaped->selected = select_values(analysis, shaped->derived.lookup, &shaped->options.selection);
     shaped->analysis = analysis;
+}
+
+static void analyze_source(Shaped *shaped, void *argument) {
+    const Request *request = argument;
+    session_analyze(shaped, request->source, request->options, NULL);
+    add_size_help(shaped, request->source, request->options);
 }
 
 ShapedStatus shaped_analyze(Shaped *shaped, const ShapedSource *source,

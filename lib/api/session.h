@@ -10,6 +10,8 @@ typedef enum TextKind {
     TEXT_ANSWER,
     TEXT_TABLE,
     TEXT_COLOURED_TABLE,
+    TEXT_OVERVIEW,
+    TEXT_COLOURED_OVERVIEW,
     TEXT_DOT,
     TEXT_GRAPH,
     TEXT_KIND_COUNT,
@@ -48,6 +50,10 @@ typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } Session
 // Runs `work` as one public call: a give_up inside it ends here, as the status returned.
 ShapedStatus session_run(Shaped *shaped, SessionNeeds needs, void (*work)(Shaped *, void *),
                          void *argument);
+
+// The work of shaped_analyze, but for its help on sizes. `opened` is usually NULL.
+void session_analyze(Shaped *shaped, const ShapedSource *source, const ShapedOptions *options,
+                     OpenedSizes *opened);
 
 static inline ShapedBytes bytes_of(Str text) {
     return (ShapedBytes){text.data, text.size};

@@ -16,6 +16,8 @@ static void write_text(Buffer *out, const Shaped *shaped, TextKind kind) {
         write_answer(out, shaped->analysis, shaped->selected);
     else if (kind == TEXT_DOT)
         write_dot(out, shaped->analysis, shaped->selected);
+    else if (kind == TEXT_OVERVIEW || kind == TEXT_COLOURED_OVERVIEW)
+        write_overview(out, shaped->analysis, shaped->selected, kind == TEXT_COLOURED_OVERVIEW);
     else
         write_table(out, shaped->analysis, shaped->selected, kind == TEXT_COLOURED_TABLE);
 }
@@ -38,6 +40,11 @@ ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out) {
 
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out) {
     TextKind kind = colour ? TEXT_COLOURED_TABLE : TEXT_TABLE;
+    return session_run(shaped, NEEDS_ANALYSIS, give_text, &(TextRequest){kind, out});
+}
+
+ShapedStatus shaped_write_overview(Shaped *shaped, bool colour, ShapedBytes *out) {
+    TextKind kind = colour ? TEXT_COLOURED_OVERVIEW : TEXT_OVERVIEW;
     return session_run(shaped, NEEDS_ANALYSIS, give_text, &(TextRequest){kind, out});
 }
 

@@ -153,6 +153,10 @@ ShapedSummary shaped_summary(const Shaped *shaped);
 // After shaped_analyze: the answer as JSON, or as a table for people.
 ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out);
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
+// Shorter than the table: inputs, outputs, accepted sizes, other requirements and diagnostics. It
+// is the table if values are selected, or an analysis has something to say of each, as a kernel's
+// does.
+ShapedStatus shaped_write_overview(Shaped *shaped, bool colour, ShapedBytes *out);
 // For Graphviz: the ops with their verdicts and errors, and types on the edges.
 ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out);
 
@@ -257,6 +261,35 @@ ShapedStatus shaped_hover(Shaped *shaped, const ShapedQuery *query, ShapedHover 
 ShapedStatus shaped_hints(Shaped *shaped, ShapedRange range, const ShapedHint **out, size_t *count);
 // shaped_write_answer as a query.
 ShapedStatus shaped_query_answer(Shaped *shaped, ShapedBytes *out);
+
+typedef struct ShapedAccepts {
+    bool is_proved; // if not, nothing is known, and the rest is -1 or empty
+    // The nearest accepted sizes, or -1 if there is none on that side. Both are the size itself if
+    // it is accepted.
+    int64_t below, above;
+    ShapedBytes text; // all accepted sizes, in words
+} ShapedAccepts;
+
+// How a size stands to the requirements that name this input symbol alone.
+ShapedStatus shaped_accepts(Shaped *shaped, const char *symbol, int64_t size, ShapedAccepts *out);
+
+typedef enum ShapedProfileFormat {
+    SHAPED_PROFILE_TEXT,
+    SHAPED_PROFILE_JSON,
+    SHAPED_PROFILE_TRTEXEC,
+} ShapedProfileFormat;
+
+typedef struct ShapedProfile {
+    const char *const *ranges; // each "SYMBOL=MIN..MAX" or "SYMBOL=MIN..USUAL..MAX"
+    size_t range_count;
+    ShapedProfileFormat format;
+    bool colour;
+} ShapedProfile;
+
+// Minimum, usual and maximum shapes of the inputs that meet all requirements; none if the graph has
+// errors. `notes` may be NULL, and gets a line for each departure from the ranges.
+ShapedStatus shaped_write_profile(Shaped *shaped, const ShapedProfile *what, ShapedBytes *out,
+                                  ShapedBytes *notes);
 
 // Walking an analysis: the lists of the JSON answer, as structs. What they point to lives until the
 // next graph is read. An index past the end gives SHAPED_NOT_FOUND.

@@ -247,8 +247,8 @@ static void write_conditions(Writer *writer, const char *opening, const Requirem
     end_list(out);
 }
 
-static void write_diagnostics(Writer *writer) {
-    Buffer *out = writer->out;
+void write_diagnostics_member(Buffer *out, const Analysis *analysis) {
+    Writer *writer = &(Writer){out, analysis, analysis->graph};
     put_text(out, ",\"diagnostics\":[");
     array_each (diagnostic, &writer->analysis->diagnostics) {
         put_text(out, "{\"severity\":\"");
@@ -291,6 +291,6 @@ void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
     write_values(&writer, selected);
     write_ops(&writer, selected);
     write_answer_members(&writer.passes);
-    write_diagnostics(&writer);
+    write_diagnostics_member(out, analysis);
     put_text(out, "}\n");
 }

@@ -2,16 +2,19 @@
 
 #include "support/names.h"
 
-static bool select_matches(const Analysis *analysis, Str glob, bool *selected) {
+bool value_matches(const Analysis *analysis, uint32_t id, Str glob) {
     Budget *budget = analysis->graph->arena->budget;
+    Str name = analysis->values[id].value ? analysis->values[id].value->name : (Str){0};
+    return name.size &&
+           (glob_matches(budget, glob, name) ||
+            (name.data[0] == '%' && glob_matches(budget, glob, str_slice(name, 1, name.size))));
+}
+
+static bool select_matches(const Analysis *analysis, Str glob, bool *selected) {
     bool has_match = false;
-    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
-        Str name = analysis->values[id].value ? analysis->values[id].value->name : (Str){0};
-        if (name.size &&
-            (glob_matches(budget, glob, name) ||
-             (name.data[0] == '%' && glob_matches(budget, glob, str_slice(name, 1, name.size)))))
+    for (uint32_t id = 0; id < analysis->graph->value_count; id++)
+        if (value_matches(analysis, id, glob))
             has_match = selected[id] = true;
-    }
     return has_match;
 }
 

@@ -49,6 +49,22 @@ static bool add_analysis_option(Arguments *out, const ShapedOptionInfo *option, 
     return true;
 }
 
+static bool refuse_option(const Command *command, const char *word, ShapedBytes name) {
+    ShapedSuggestion meant = {name};
+    for (size_t i = 0; i < COUNT_OF(command->options); i++)
+        suggest_options(&meant, command->options[i]);
+    for (size_t i = 0; shaped_option_info(i); i++) {
+        if (command_takes_analysis_option(command, shaped_option_info(i)))
+            shaped_suggest(&meant, view_of(shaped_option_info(i)->name));
+    }
+    int size = (int)strcspn(word, "=");
+    if (meant.best.size)
+        return complain("`%s` has no option `%.*s`; did you mean `--%s`?", command->name, size,
+                        word, meant.best.data);
+    return complain("`%s` has no option `%.*s`; try `shaped %s --help`", command->name, size, word,
+                    command->name);
+}
+
 // Takes the option at `words[*index]`, and moves past its value if that is the next word.
 static bool parse_option(Arguments *out, char **words, int count, int *index) {
     const char *word = words[*index];
@@ -60,8 +76,7 @@ static bool parse_option(Arguments *out, char **words, int count, int *index) {
     const ShapedOptionInfo *own = own_option(command, name);
     const ShapedOptionInfo *option = own ? own : analysis_option(name);
     if (!option || !(own || command_takes_analysis_option(command, option)))
-        return complain("`%s` has no option `%.*s`; try `shaped %s --help`", command->name,
-                        (int)strcspn(word, "="), word, command->name);
+        return refuse_option(command, word, name);
     if (option->argument && !value && *index + 1 == count)
         return complain("`%s` needs a value: %s", word, option->argument);
     if (!value)

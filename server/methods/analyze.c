@@ -2,21 +2,25 @@
 #include "methods/methods.h"
 
 const ShapedOptionInfo analyze_parameters[] = {
-    {"format", "FORMAT", "table, json, or dot for Graphviz"},
+    {"all", NULL, "list every value, and whether its op is safe to speculate"},
+    {"format", "FORMAT", "overview, table (as --all), json, or dot for Graphviz"},
     {0},
 };
 
 bool method_analyze(Call *call) {
-    const char *given = call_parameter(call, "format");
-    ShapedBytes format = view_of(given ? given : call->for_people ? "table" : "json"), out;
+    const char *given = call_parameter(call, "format"), *all = call_parameter(call, "all");
+    ShapedBytes format = view_of(given ? given : call->for_people ? "overview" : "json"), out;
     bool is_json = view_is(format, "json"), is_dot = view_is(format, "dot");
-    if (!is_json && !is_dot && !view_is(format, "table"))
-        return call_fail(call, FAULT_USAGE, "`format` is table, json or dot");
+    bool is_table = view_is(format, "table");
+    if (!is_json && !is_dot && !is_table && !view_is(format, "overview"))
+        return call_fail(call, FAULT_USAGE, "`format` is overview, table, json or dot");
+    is_table |= all && strcmp(all, "false") != 0 && strcmp(all, "0") != 0;
     if (!call_analyze(call))
         return false;
-    ShapedStatus status = is_json  ? shaped_write_answer(call->shaped, &out)
-                          : is_dot ? shaped_write_dot(call->shaped, &out)
-                                   : shaped_write_table(call->shaped, call->colour, &out);
+    ShapedStatus status = is_json    ? shaped_write_answer(call->shaped, &out)
+                          : is_dot   ? shaped_write_dot(call->shaped, &out)
+                          : is_table ? shaped_write_table(call->shaped, call->colour, &out)
+                                     : shaped_write_overview(call->shaped, call->colour, &out);
     const char *media_type = is_json ? MEDIA_JSON : is_dot ? MEDIA_DOT : MEDIA_TEXT;
     return call_check(call, call->shaped, status) && call_reply(call, media_type, out);
 }

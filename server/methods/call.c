@@ -1,6 +1,8 @@
 // The arguments and the result of one call.
 #include "methods/methods.h"
 
+#include <stdio.h>
+
 static ShapedOptions as_options(const Bytes *list) {
     return (ShapedOptions){(const ShapedOption *)list->data, list->size / sizeof(ShapedOption)};
 }
@@ -12,6 +14,13 @@ static void add_service_options(Call *call) {
 }
 
 bool call_refuse_argument(Call *call, ShapedBytes name) {
+    ShapedSuggestion meant = {name};
+    suggest_options(&meant, call->method->parameters);
+    for (size_t i = 0; call->method->flags & TAKES_OPTIONS && shaped_option_info(i); i++)
+        shaped_suggest(&meant, view_of(shaped_option_info(i)->name));
+    if (meant.best.size)
+        return call_fail(call, FAULT_USAGE, "`%s` has no option `%.*s`; did you mean `%s`?",
+                         call->method->name, (int)name.size, name.data, meant.best.data);
     return call_fail(call, FAULT_USAGE, "`%s` has no option `%.*s`", call->method->name,
                      name.size < 100 ? (int)name.size : 100, name.data);
 }
@@ -44,6 +53,22 @@ const char *call_require(Call *call, const char *name) {
     if (!value)
         call_fail(call, FAULT_USAGE, "`%s` needs `%s`", call->method->name, name);
     return value;
+}
+
+bool call_parameters(Call *call, const char *name, Bytes *values) {
+    ShapedOptions list = as_options(&call->parameters);
+    for (size_t i = 0; i < list.count; i++) {
+        if (strcmp(list.items[i].name, name) == 0)
+            bytes_add(values, &list.items[i].value, sizeof list.items[i].value);
+    }
+    return !values->failed || problem_no_memory(&call->problem);
+}
+
+void call_print_notes(const Call *call, ShapedBytes notes) {
+    while (call->for_people && notes.size) {
+        ShapedBytes line = view_cut(&notes, '\n');
+        fprintf(stderr, "shaped: note: %.*s\n", (int)line.size, line.data);
+    }
 }
 
 bool call_run(Call *call) {

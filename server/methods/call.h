@@ -58,6 +58,10 @@ ShapedOptions call_options(const Call *call);
 const char *call_parameter(const Call *call, const char *name);
 // The same for a parameter that must be there: NULL has failed the call.
 const char *call_require(Call *call, const char *name);
+// Adds a `const char *` to `values` for each value given. False has failed the call.
+bool call_parameters(Call *call, const char *name, Bytes *values);
+// On the command line, prints each line to standard error.
+void call_print_notes(const Call *call, ShapedBytes notes);
 
 // Those that return a bool return whether the call is still good, so they chain with &&.
 bool call_run(Call *call);

@@ -65,14 +65,10 @@ static bool read_subject(Call *call, Question *question) {
 }
 
 static bool read_binds(Call *call, Question *question) {
-    const ShapedOption *given = (const ShapedOption *)call->parameters.data;
-    for (size_t i = 0; i < call->parameters.size / sizeof *given; i++) {
-        if (strcmp(given[i].name, "bind") == 0)
-            bytes_add(&question->binds, &given[i].value, sizeof given[i].value);
-    }
+    bool ok = call_parameters(call, "bind", &question->binds);
     question->query.binds = (const char *const *)question->binds.data;
     question->query.bind_count = question->binds.size / sizeof(const char *);
-    return !question->binds.failed || problem_no_memory(&call->problem);
+    return ok;
 }
 
 static ShapedStatus ask_answer(Shaped *shaped, const Question *question, ShapedBytes *out) {
@@ -93,13 +89,28 @@ static ShapedStatus ask_sizes(Shaped *shaped, const Question *question, ShapedBy
     return shaped_evaluate(shaped, &question->query, out);
 }
 
-static bool is_rebound(const Question *question, const ShapedOption *option) {
-    size_t size = strcspn(option->value, "=") + 1;
-    for (size_t i = 0; strcmp(option->name, "bind") == 0 && i < question->query.bind_count; i++) {
-        if (strncmp(question->query.binds[i], option->value, size) == 0)
-            return true;
+static bool is_rebound(const Question *question, ShapedBytes bind) {
+    ShapedBytes symbol = view_trim(view_cut(&bind, '='));
+    for (size_t i = 0; i < question->query.bind_count; i++) {
+        for (ShapedBytes list = view_of(question->query.binds[i]); list.size;) {
+            ShapedBytes other = view_cut(&list, ',');
+            other = view_trim(view_cut(&other, '='));
+            if (other.size == symbol.size && memcmp(other.data, symbol.data, symbol.size) == 0)
+                return true;
+        }
     }
     return false;
+}
+
+// Adds to `kept` those of a list of binds that the question does not replace.
+static void keep_binds(const Question *question, ShapedBytes list, Bytes *kept) {
+    while (list.size) {
+        ShapedBytes bind = view_cut(&list, ',');
+        if (is_rebound(question, bind))
+            continue;
+        bytes_add_text(kept, kept->size ? "," : "");
+        bytes_add_view(kept, bind);
+    }
 }
 
 // Analyses the text on the worker's own handle, with the question's numbers as options.
@@ -109,17 +120,26 @@ static bool analyze_with_binds(Call *call, const Document *document, Question *q
     if (!call_has_time_for(call, document->text.size))
         return false;
     ShapedOptions own = document_options(document);
+    Bytes kept = {0};
     bytes_clear(&call->options, SIZE_MAX);
     for (size_t i = 0; i < own.count; i++) {
-        if (!is_rebound(question, &own.items[i]))
+        if (strcmp(own.items[i].name, "bind") == 0)
+            keep_binds(question, view_of(own.items[i].value), &kept);
+        else
             bytes_add(&call->options, &own.items[i], sizeof(ShapedOption));
     }
+    if (kept.size)
+        bytes_add(&call->options, &(ShapedOption){"bind", bytes_string(&kept)},
+                  sizeof(ShapedOption));
     for (size_t i = 0; i < question->query.bind_count; i++)
         bytes_add(&call->options, &(ShapedOption){"bind", question->query.binds[i]},
                   sizeof(ShapedOption));
     question->query.bind_count = 0;
     call->source = (ShapedSource){bytes_view(&document->text), document->format};
-    return call->options.failed ? problem_no_memory(&call->problem) : call_analyze(call);
+    bool ok = call->options.failed || kept.failed ? problem_no_memory(&call->problem)
+                                                  : call_analyze(call);
+    bytes_free(&kept);
+    return ok;
 }
 
 // The whole answer stays as `analyze` gives it. Every other reply starts with the version.

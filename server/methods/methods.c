@@ -6,7 +6,9 @@
 // clang-format off
 static const Method methods[] = {
     {"analyze", "POST", "/v1/analyze", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_analyze,
-     "print every value's shape, what the graph requires, and its errors", analyze_parameters},
+     "print a graph's shapes, the sizes that it accepts, and its errors", analyze_parameters},
+    {"sizes", "POST", "/v1/sizes", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | PRINTS_DIAGNOSTICS, method_sizes,
+     "give minimum, usual and maximum input shapes that a graph accepts", sizes_parameters},
     {"explain", "POST", "/v1/explain", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_explain,
      "say why a value's sizes are what they are", explain_parameters, .operands = 2},
     {"convert", "POST", "/v1/convert", TAKES_GRAPH | IS_COMMAND, method_convert,
@@ -57,6 +59,11 @@ const ShapedOptionInfo *option_in(const ShapedOptionInfo *list, ShapedBytes name
             return list;
     }
     return NULL;
+}
+
+void suggest_options(ShapedSuggestion *suggestion, const ShapedOptionInfo *list) {
+    for (; list && list->name; list++)
+        shaped_suggest(suggestion, view_of(list->name));
 }
 
 const ShapedOptionInfo *analysis_option(ShapedBytes name) {

@@ -44,9 +44,13 @@ const ShapedOptionInfo *method_argument(const Method *method, ShapedBytes name);
 // `list` may be NULL.
 const ShapedOptionInfo *option_in(const ShapedOptionInfo *list, ShapedBytes name);
 const ShapedOptionInfo *analysis_option(ShapedBytes name);
+// Offers the names of a list, which may be NULL, for a mistyped one.
+void suggest_options(ShapedSuggestion *suggestion, const ShapedOptionInfo *list);
 
 bool method_analyze(Call *call);
 extern const ShapedOptionInfo analyze_parameters[];
+bool method_sizes(Call *call);
+extern const ShapedOptionInfo sizes_parameters[];
 bool method_convert(Call *call);
 bool method_ops(Call *call);
 bool method_annotate(Call *call);

@@ -1,8 +1,6 @@
 // The method that writes a shape program.
 #include "methods/methods.h"
 
-#include <stdio.h>
-
 const ShapedOptionInfo reify_parameters[] = {
     {"emit", "LANGUAGE", "mlir, onnx or c"},
     {"name", "NAME", "what the function and its types are named after; `graph` by default"},
@@ -28,21 +26,12 @@ static bool choose_language(Call *call, ShapedEmit *out) {
     return call_fail(call, FAULT_USAGE, "`reify` needs `emit` to be mlir, onnx or c");
 }
 
-// HTTP callers find the same notes as comments in the program.
-static void print_notes(ShapedBytes notes) {
-    while (notes.size) {
-        ShapedBytes line = view_cut(&notes, '\n');
-        fprintf(stderr, "shaped: note: %.*s\n", (int)line.size, line.data);
-    }
-}
-
 bool method_reify(Call *call) {
     ShapedReify what = {.name = call_parameter(call, "name")};
     ShapedProgram program;
     if (!choose_language(call, &what.emit) || !call_analyze(call) ||
         !call_check(call, call->shaped, shaped_reify(call->shaped, &what, &program)))
         return false;
-    if (call->for_people)
-        print_notes(program.notes);
+    call_print_notes(call, program.notes); // the program has them as comments too
     return call_reply(call, languages[what.emit].media_type, program.bytes);
 }
