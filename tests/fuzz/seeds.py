@@ -133,7 +133,8 @@ def dictionary() -> str:
 
 def main(folder: Path) -> None:
     graphs = files("examples/*.json")
-    modules = files("examples/*.mlir", "examples/*.ttgir", "tests/triton/*.ttgir", "tests/wave/*.mlir", "tests/mlir/*.mlir")
+    modules = files("examples/*.mlir", "examples/*.ttgir", "tests/mlir/*.mlir")
+    modules += files("tests/triton/*.ttgir", "tests/wave/*.mlir")
     graph = b'{"inputs": [{"name": "x", "dtype": "f32", "shape": ["n", 3]}],\n"ops": []}'
     mlir = b"func.func @main(%x: tensor<?xf32>) {\n  %y = stablehlo.abs %x : tensor<?xf32>\n  return\n}"
     seeds = {

@@ -79,7 +79,10 @@ static void verify_partitions(Verifier *verifier, const Op *op, Launch launch) {
 static void verify_op(Verifier *verifier, const Op *op, const Launch *launch) {
     TritonOp kind = triton_op(verifier->cx, op);
     verifier->op = op;
-    if (kind != TRITON_FOREIGN) {
+    // Triton does not hold the ops of AMD's and Intel's dialects to the numbers of threads.
+    Str domain = op->kind->domain;
+    if (kind != TRITON_FOREIGN && !str_is(domain, "amdg") && !str_is(domain, "ttig") &&
+        !str_is(domain, "triton_intel_gpu")) {
         check_counts(verifier, launch, op->inputs);
         check_counts(verifier, launch, op->outputs);
     }
