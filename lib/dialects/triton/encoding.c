@@ -142,7 +142,7 @@ PerAxis builder_sizes(Builder *builder, const char *name, int count) {
     PerAxis logs = {0};
     bool is_read = check_list(builder, name, list, count);
     for (int i = 0; is_read && i < count; i++)
-        logs.at[i] = (int8_t)builder_log(builder, name, list->ints[i]);
+        logs.at[i] = (uint8_t)builder_log(builder, name, list->ints[i]);
     return logs;
 }
 
@@ -159,7 +159,7 @@ PerAxis builder_order(Builder *builder, const char *name) {
             break;
         }
         seen |= UINT64_C(1) << axis;
-        order.at[i] = (int8_t)axis;
+        order.at[i] = (uint8_t)axis;
     }
     return order;
 }
@@ -175,7 +175,7 @@ static void add_basis(Builder *builder, Layout *layout, Level level, const Attr 
     for (int axis = 0; axis < builder->rank; axis++) {
         int64_t coordinate = basis->ints[axis];
         int needed = coordinate ? builder_log(builder, "a basis", coordinate) + 1 : 0;
-        bits.at[axis] = (int8_t)(needed > bits.at[axis] ? needed : bits.at[axis]);
+        bits.at[axis] = (uint8_t)(needed > bits.at[axis] ? needed : bits.at[axis]);
         total += bits.at[axis];
         moved += coordinate != 0;
     }
@@ -264,7 +264,7 @@ static void build_tiled(Builder *builder, const TileEncoding *row, const DotOper
     for (int axis = 0; axis < builder->rank; axis++) {
         if (splits.at[axis] > builder->shape.at[axis])
             splits.at[axis] = builder->shape.at[axis];
-        part.at[axis] = (int8_t)(builder->shape.at[axis] - splits.at[axis]);
+        part.at[axis] = (uint8_t)(builder->shape.at[axis] - splits.at[axis]);
     }
     layout_resize(&blocks, &splits);
     fit(builder, &part);
@@ -300,7 +300,7 @@ static PerAxis order_of_registers(const Layout *layout) {
                 (i < registers->count && !layout_coordinate(layout, registers->at[i], axis)))
                 continue;
             seen |= UINT64_C(1) << axis;
-            order.at[count++] = (int8_t)axis;
+            order.at[count++] = (uint8_t)axis;
         }
     }
     return order;
@@ -330,7 +330,7 @@ static void build_slice(Builder *builder) {
         refuse(builder, "is a slice whose dim is no axis of its parent");
     if (builder->has_failed)
         return;
-    int8_t *sizes = builder->shape.at;
+    uint8_t *sizes = builder->shape.at;
     memmove(sizes + axis + 1, sizes + axis, (size_t)(builder->rank++ - axis));
     sizes[axis] = 0;
     build(builder);
@@ -371,7 +371,7 @@ bool layout_of(Infer *cx, const Type *tensor, Layout *layout, Str *problem) {
         return false;
     for (int axis = 0; axis < builder.rank; axis++)
         builder.shape.at[axis] =
-            (int8_t)builder_log(&builder, "its shape", tensor->shape.dims[axis]);
+            (uint8_t)builder_log(&builder, "its shape", tensor->shape.dims[axis]);
     if (builder.has_failed && !has_known_root(tensor->encoding))
         return false;
     builder_check_room(&builder, tensor->size >= 0);

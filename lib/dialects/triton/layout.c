@@ -123,7 +123,7 @@ bool layout_multiply(Layout *tile, const Layout *outer) {
         return false;
     PerAxis bits = {0};
     for (int axis = 0; axis < tile->rank; axis++)
-        bits.at[axis] = (int8_t)(tile->bits.at[axis] + outer->bits.at[axis]);
+        bits.at[axis] = (uint8_t)(tile->bits.at[axis] + outer->bits.at[axis]);
     LinearMap to_corner; // of the copy of the tile
     map_to_shape(outer, &bits, &tile->bits, &to_corner);
     layout_resize(tile, &bits);
@@ -142,7 +142,7 @@ bool layout_repeat(Layout *tile, Level level, int axis, int bits) {
     layout_clear(&copies, tile->rank);
     if (bits > MAX_BITS)
         return false;
-    copies.bits.at[axis] = (int8_t)bits;
+    copies.bits.at[axis] = (uint8_t)bits;
     for (int bit = 0; bit < bits; bit++)
         copies.levels[level].at[copies.levels[level].count++] = UINT64_C(1) << bit;
     return layout_multiply(tile, &copies);

@@ -14,7 +14,7 @@ extern const char *const level_names[LEVEL_COUNT];
 
 // A small number for each axis: a size's logarithm, or an axis in a list of them.
 typedef struct PerAxis {
-    int8_t at[MAX_RANK];
+    uint8_t at[MAX_RANK];
 } PerAxis;
 
 // It has at most MAX_BITS bases over all levels, and at most MAX_BITS bits over all axes.

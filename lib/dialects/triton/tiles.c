@@ -63,9 +63,9 @@ static void build_blocked_operand(Builder *builder, const DotOperand *operand) {
 
 // Axis `first`, which is one of the last two, then the other of those, then the batch axes.
 static PerAxis matrix_order(const Builder *builder, int first) {
-    PerAxis order = {{(int8_t)first, (int8_t)(2 * builder->rank - 3 - first)}};
+    PerAxis order = {{(uint8_t)first, (uint8_t)(2 * builder->rank - 3 - first)}};
     for (int i = 2; i < builder->rank; i++)
-        order.at[i] = (int8_t)(builder->rank - 1 - i);
+        order.at[i] = (uint8_t)(builder->rank - 1 - i);
     return order;
 }
 
@@ -223,7 +223,7 @@ static Wmma read_wmma(Builder *builder) {
     builder->has_failed |= !attr_item(builder->encoding, "version");
     if (attr_item(builder->encoding, "instrShape"))
         wmma.shape = builder_sizes(builder, "instrShape", 3);
-    const int8_t *bits = wmma.shape.at;
+    const uint8_t *bits = wmma.shape.at;
     if (wmma.version < 1 || wmma.version > 3)
         refuse(builder, "has an amd_wmma version outside 1 to 3");
     else if (bits[2] > 7 || !(k_bits_by_version[wmma.version] >> bits[2] & 1) || bits[1] != 4 ||

@@ -228,9 +228,9 @@ static void add_region(Gatherer *gatherer, const Region *region) {
                 add_region(gatherer, inner);
             add_op(gatherer->kernel, op);
         }
+        if (block != region && !block->next_block)
+            link_branches(gatherer->kernel, region);
     }
-    if (region->next_block)
-        link_branches(gatherer->kernel, region);
 }
 
 // The answer
