@@ -80,9 +80,10 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
         return dim;
     if (!dims->has_values && (!has_effort(dims) || is_wide_broadcast(node)))
         return dim;
-    // Facts act on these only through their parts, unless a known `or` refutes a whole `and`.
+    // Joining the parts of an `and` again may drop some, but takes time by the square of their number.
+    enum { FEW_PARTS = 24 };
     if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT ||
-        (node->kind == COND_AND && !(known_traits(dims) & HAS_DISJUNCTION)))
+        (node->kind == COND_AND && node->count > FEW_PARTS))
         return rebuild_if_changed(dims, &(Rewriter){simplified_part}, dim);
     if (node->kind != DIM_SYMBOL)
         return rebuild(dims, &(Rewriter){simplified_part}, node);

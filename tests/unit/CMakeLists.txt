@@ -15,3 +15,11 @@ foreach(program ${programs})
   target_link_libraries(${name} unit_helpers)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The library once more, calling test_large_inputs back in each basic block, so that it can count them.
+get_target_property(library_sources libshaped SOURCES)
+add_library(counted_library OBJECT ${library_sources})
+target_compile_options(counted_library PRIVATE -O0 -g0 -fno-sanitize=all -fsanitize-coverage=trace-pc)
+target_compile_definitions(counted_library PRIVATE $<TARGET_PROPERTY:libshaped,COMPILE_DEFINITIONS>)
+target_include_directories(counted_library PRIVATE $<TARGET_PROPERTY:libshaped,INCLUDE_DIRECTORIES>)
+target_link_libraries(test_large_inputs counted_library)
