@@ -1,7 +1,7 @@
 // Assumptions, which hold everywhere. A bound on a symbol narrows its range, and an equality that
 // can be solved for a symbol gives it a value: `height % 32 == 0` makes it 32*(height//32). The
 // prover keeps any other in a list.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 enum { MOST_ASSUMED = 64, MOST_SUBSTITUTIONS = 512, MOST_RETAKEN = 4096 };
 
@@ -13,7 +13,7 @@ static Symbol *symbol_of(const DimTable *dims, Dim dim) {
                : NULL;
 }
 
-// The symbol is `scale` times what the comparison is about.
+// Narrows a symbol's range by a comparison of symbol/scale with a number.
 static bool narrow(DimTable *dims, Symbol *symbol, const Node *comparison, int64_t scale) {
     Dim bound = dim_mul(dims, comparison->operands[1], scale);
     if (!dim_is_known(bound))
@@ -127,8 +127,8 @@ static bool take(DimTable *dims, Cond condition) {
     return node->kind == COND_EQ ? take_equality(dims, condition) : keep(dims, condition);
 }
 
-// Each listed assumption is taken again beside the others, which may now solve or refute it. That
-// only adds to what is known, and costs a proof for each, so after a while it is left out.
+// A new assumption may solve or refute a listed one, so each is simplified again under the others.
+// That is optional, and costs a proof for each, so it stops after MOST_RETAKEN of them.
 static bool retake_listed(DimTable *dims) {
     if (dims->retaken_count > MOST_RETAKEN)
         return true;

@@ -1,6 +1,6 @@
 // Comparisons. One that stays open is rewritten towards what a person would write: a bound on a
 // symbol rather than on a quotient, a minimum or a product of it.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 typedef Cond (*Test)(DimTable *dims, Dim dim);
 

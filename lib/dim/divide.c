@@ -1,7 +1,7 @@
 // Division. In normal form a quotient by a number k has a numerator with a positive first
 // coefficient, no multiple of k among its coefficients, no factor shared with k, a constant in
 // [0, k), and no other such quotient that could be merged into it.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 // (n//a + rest)//k is (n + a*rest)//(a*k), and -(n//a) is (a - 1 - n)//a.
 static Dim merge_inner_quotient(DimTable *dims, Dim a, const Terms *terms, int64_t divisor) {

@@ -1,6 +1,6 @@
 // What follows from known equalities. Those between two symbols, which joining many inputs gives by
 // the hundred, go into a union-find. Any other is solved for one of its terms.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 // A symbol that no equality names is a class of its own.
 static Link link_of(const DimTable *dims, int symbol) {

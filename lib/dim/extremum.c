@@ -1,6 +1,6 @@
 // min and max. Nested ones of a kind are one flat list, min(min(a, b), c) for min(a, b, c): sorted,
 // with any number last, and without an operand that another is known to beat.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 // Up to this many operands, two extrema are also compared as wholes.
 enum { FEW_OPERANDS = 4 };

@@ -72,7 +72,7 @@ static Cond unite(DimTable *dims, Cond a, Cond b) {
     Cond facts[MOST_FACTS];
     int count = left.count < MOST_FACTS ? left.count : MOST_FACTS;
     memcpy(facts, left.at, count * sizeof *facts);
-    // Both are sorted, and the sets of an op's operands have most of their facts in common.
+    // The operands of an op share most of their facts, and both lists are sorted: skip those.
     for (int i = 0, same = 0; i < right.count; i++) {
         while (same < left.count && left.at[same] < right.at[i])
             same++;

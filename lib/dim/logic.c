@@ -106,7 +106,7 @@ Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
     return count == 1 ? parts[0] : intern(dims, kind, parts, count);
 }
 
-// `side` where `other` does not decide the junction alone.
+// In `other and side`, `side` matters only where `other` holds; in an `or`, only where it does not.
 static Cond simplify_beside(DimTable *dims, DimKind kind, Cond other, Cond side) {
     if (!(symbols_of(dims, other) & symbols_of(dims, side)) || has_division(dims, other) ||
         !spend_effort(dims))

@@ -1,5 +1,5 @@
 // Choices, and the cases of every atom whose value is one of its operands.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b) {
     if (!has_effort(dims))

@@ -1,5 +1,5 @@
 // Sums and products: the normal form that every expression is kept in.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 // A polynomial being built, laid out as a DIM_SUM's operands.
 typedef struct Sum {
@@ -122,7 +122,7 @@ static Dim merge_halves(DimTable *dims, Dim sum) {
     return sum;
 }
 
-// A number on either side brings no new terms together.
+// Adding a number changes only the constant, so it gives no new halves to merge.
 static Dim combine(DimTable *dims, Dim a, int64_t scale, Dim b) {
     Dim sum = add_scaled(dims, a, scale, b);
     return dim_is_int(a) || dim_is_int(b) ? sum : merge_halves(dims, sum);

@@ -1,6 +1,6 @@
 // Writes expressions as a person would: common factors taken out, remainders as `%`, positive
 // terms first and in alphabetical order. Each expression's text is made once.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 #include <stdlib.h>
 
@@ -228,7 +228,7 @@ static const char *comparison_mark(DimKind kind, bool is_strict) {
     return !is_strict ? marks[kind] : kind == COND_LE ? " < " : " > ";
 }
 
-// Nothing is left negative: `k <= vocab`, `n < m`, `n <= m + 2`, `h % 2 == 0`.
+// Negative terms move to the other side: `k <= vocab`, `n < m`, `n <= m + 2`, `h % 2 == 0`.
 static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     Dim subject = node->operands[0], bound = node->operands[1];
     const Node *inner = node_of(dims, subject);

@@ -1,6 +1,6 @@
 // Proofs beyond intervals. To show that a polynomial is not negative, one atom after another is
 // replaced by something that cannot make it larger, until its interval settles the matter.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 static bool prove(DimTable *dims, Dim dim);
 
@@ -55,7 +55,7 @@ static bool prove_by_cases(DimTable *dims, Dim dim, Dim atom, Split split) {
            prove_supposing(dims, cond_not(dims, cases.condition), cases.if_false);
 }
 
-// batch*seq - seq is at least 1*seq - seq; seq - count is at least seq - seq if count <= seq.
+// Replaces an atom by its bound. With batch >= 1, batch*seq - seq is at least 1*seq - seq.
 static bool prove_by_bound(DimTable *dims, Dim dim, Dim atom) {
     Split split = split_by_atom(dims, dim, atom);
     int sign = sign_of(dims, split.factor);
@@ -69,7 +69,8 @@ static bool prove_by_bound(DimTable *dims, Dim dim, Dim atom) {
            prove_with(dims, split, dim_of_int(bound));
 }
 
-// Only a negative term can need help: from a positive one with the same atoms, or from its bound.
+// Tries to cancel a negative term: by its symbol's upper bound, or else by bounding a factor of a
+// product that shares a symbol with it.
 static bool prove_by_bounds(DimTable *dims, Dim dim, const Terms *terms) {
     uint64_t lowering = 0;
     for (int i = 0; i < terms->count; i++) {

@@ -1,5 +1,5 @@
 // Interval arithmetic, narrowed by whatever is known of each subexpression.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 enum { LONG_ATOM = 64 };
 

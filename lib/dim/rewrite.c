@@ -75,12 +75,13 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
         if (range.min == range.max && range.min != INT64_MIN && range.max != INT64_MAX)
             return dim_of_int(range.min);
     }
-    // An exact quotient is what its symbol stands for, so it is not looked into.
+    // Once 32 divides h, the value of h is 32*(h//32), so going into that quotient would not end.
     if (node->is_exact)
         return dim;
     if (!dims->has_values && (!has_effort(dims) || is_wide_broadcast(node)))
         return dim;
-    // Joining the parts of an `and` again may drop some, but takes time by the square of their number.
+    // Joining the parts of an `and` again may drop some, but takes time by the square of their
+    // number.
     enum { FEW_PARTS = 24 };
     if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT ||
         (node->kind == COND_AND && node->count > FEW_PARTS))

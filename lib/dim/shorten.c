@@ -1,6 +1,6 @@
 // Shorter ways to write a size, which the normal form does not find. The prover counts on sums
 // staying as they are built, so these are applied only to sizes on their way into a shape.
-#include "dim/table.h"
+#include "dim/polynomial.h"
 
 // The halves n//2 and (n + 1)//2 make n.
 static Dim with_other_half(DimTable *dims, Dim dim, Dim atom) {

@@ -197,7 +197,7 @@ Dim compute_and_remember(DimTable *dims, uint64_t key, Compute compute, Dim a, D
     spend_steps(dims, 1);
     Dim result = compute(dims, a, b);
     end_question(dims);
-    // What was cut short for want of effort may come out better when asked for its own sake.
+    // An inner question that ran out of effort is not remembered: asked alone, it may do better.
     if (dims->effort.nesting == 0 || has_effort(dims) || (key & 0xFF) < MEMO_FLOOR_DIV)
         *memo_entry(dims, key, a, b) = (MemoEntry){a, b, result, key};
     return result;

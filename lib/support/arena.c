@@ -17,7 +17,8 @@ enum { GAP = 0 };
 #endif
 
 enum { FIRST_CHUNK = 64 << 10, HUGE_PAGE = 2 << 20 };
-// Up to the first size is always kept for the next graph, and up to the second while in good use.
+// A reset keeps up to ALWAYS_KEPT bytes, and up to MOST_KEPT if the last graph used an eighth of
+// them.
 enum { ALWAYS_KEPT = 32 << 20, MOST_KEPT = 512 << 20 };
 
 struct ArenaChunk {

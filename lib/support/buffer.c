@@ -76,7 +76,7 @@ static Bytes16 copy_block(char *to, const char *from) {
     return special_bytes(block);
 }
 
-// Copies a text of `part` to twice `part` bytes, as its two ends.
+// Copies the first and the last `part` bytes, which is all of a text up to twice that long.
 ALWAYS_INLINE Bytes16 copy_ends(char *to, Str text, size_t part) {
     uint64_t first = 0x2020202020202020, last = first;
     memcpy(&first, text.data, part);

@@ -104,8 +104,10 @@ static size_t assert_linear(const Family *family) {
     return large;
 }
 
-#define OP(kind, inputs, output) "{'op': 'onnx." kind "', 'inputs': [" inputs "], 'outputs': ['" output "']"
-#define INTEGER(name, value) "{'name': '" name "', 'dtype': 'i64', 'shape': [1], 'value': [" value "]}"
+#define OP(kind, inputs, output)                                                                   \
+    "{'op': 'onnx." kind "', 'inputs': [" inputs "], 'outputs': ['" output "']"
+#define INTEGER(name, value)                                                                       \
+    "{'name': '" name "', 'dtype': 'i64', 'shape': [1], 'value': [" value "]}"
 #define FEATURE "{'name': 'x$', 'shape': [null, 16]},"
 #define START "{'name': 'y0', 'shape': ['n', 16]}], 'ops': ["
 #define END OP("Relu", "'y0'", "last") "}]}"
@@ -115,14 +117,18 @@ static const Family RELUS = {"Relus", {"{'inputs': [" START, OP("Relu", "'y$'", 
 TEST(names_are_looked_up) {
     static const Family families[] = {
         {"opsets", {"{'ops': [], 'opsets': {", "'domain$': 1,", "'onnx': 1}}"}},
-        {"symbols", {"{'ops': [], 'inputs': [", "{'name': 'x$', 'shape': ['n$', 'n+$']},", "'x']}"}},
-        {"kinds of op", {"{'inputs': [" START, "{'op': 'a.b$', 'inputs': ['y$'], 'outputs': ['y+$']},", END}},
+        {"symbols",
+         {"{'ops': [], 'inputs': [", "{'name': 'x$', 'shape': ['n$', 'n+$']},", "'x']}"}},
+        {"kinds of op",
+         {"{'inputs': [" START, "{'op': 'a.b$', 'inputs': ['y$'], 'outputs': ['y+$']},", END}},
         {"functions",
-         {"func.func private @f$(%x: tensor<?xf32>) { return }\n", "func.func @main(%x: tensor<?xf32>) {\n",
-          "call @f$(%x) : (tensor<?xf32>) -> ()\n", "return }"}},
+         {"func.func private @f$(%x: tensor<?xf32>) { return }\n",
+          "func.func @main(%x: tensor<?xf32>) {\n", "call @f$(%x) : (tensor<?xf32>) -> ()\n",
+          "return }"}},
         {"an alias in each encoding",
          {"#a = #x.y<{a = [", "'s$', ", "'s']}>\nfunc.func @main(",
-          "%x$: tensor<$xf32, #a>, %y$: tensor<4xf32, #x.z<{i = $, parent = #a}>>, ", "%z: f32) { return }"}},
+          "%x$: tensor<$xf32, #a>, %y$: tensor<4xf32, #x.z<{i = $, parent = #a}>>, ",
+          "%z: f32) { return }"}},
     };
     assert_linear(&RELUS);
     for (size_t i = 0; i < COUNT_OF(families); i++)
@@ -132,9 +138,11 @@ TEST(names_are_looked_up) {
 static const Family GROWING_FORMULAS[] = {
     {"added inputs", {"{'inputs': [", FEATURE, START, OP("Add", "'y$', 'x$'", "y+$") "},", END}},
     {"appended inputs",
-     {"{'inputs': [", FEATURE, START, OP("Concat", "'y$', 'x$'", "y+$") ", 'attrs': {'axis': 0}},", END}},
+     {"{'inputs': [", FEATURE, START, OP("Concat", "'y$', 'x$'", "y+$") ", 'attrs': {'axis': 0}},",
+      END}},
     {"equal batches",
-     {"{'inputs': [", FEATURE, START, OP("Concat", "'x$', 'y$'", "y+$") ", 'attrs': {'axis': 1}},", END}},
+     {"{'inputs': [", FEATURE, START, OP("Concat", "'x$', 'y$'", "y+$") ", 'attrs': {'axis': 1}},",
+      END}},
     {"slices",
      {"{'constants': [" INTEGER("from", "2") "," INTEGER("to", "-1") "], 'inputs': [" START,
       OP("Slice", "'y$', 'from', 'to'", "y+$") "},", END}},
@@ -142,10 +150,15 @@ static const Family GROWING_FORMULAS[] = {
      {"{'inputs': [", "{'name': 'x$', 'dtype': 'i1', 'shape': [null]},", START,
       OP("Compress", "'y$', 'x$'", "y+$") ", 'attrs': {'axis': 0}},", END}},
     {"Ifs on a size",
-     {"{'constants': [", INTEGER("k$", "1$") ",", INTEGER("k", "0") "], 'inputs': [{'name': 'row', 'shape': [1, 16]}, " START,
-      OP("Shape", "'y$'", "s$") ", 'attrs': {'end': 1}}," OP("Greater", "'s$', 'k$'", "c$") "},"
-      OP("If", "'c$'", "y+$") ", 'regions': [{'ops': [], 'outputs': ['y$']}, {'ops': ["
-      OP("Concat", "'y$', 'row'", "b$") ", 'attrs': {'axis': 0}}], 'outputs': ['b$']}]},", END}},
+     {"{'constants': [", INTEGER("k$", "1$") ",",
+      INTEGER("k", "0") "], 'inputs': [{'name': 'row', 'shape': [1, 16]}, " START,
+      OP("Shape", "'y$'", "s$") ", 'attrs': {'end': 1}}," OP(
+          "Greater", "'s$', 'k$'",
+          "c$") "}," OP("If", "'c$'", "y+$") ", 'regions': [{'ops': [], 'outputs': ['y$']}, "
+                                             "{'ops': [" OP("Concat", "'y$', 'row'",
+                                                            "b$") ", 'attrs': {'axis': 0}}], "
+                                                                  "'outputs': ['b$']}]},",
+      END}},
 };
 
 // The work limit bounds time only if a step never stands for many blocks.
