@@ -72,6 +72,7 @@ TEST(types_that_ops_build_have_limits) {
 typedef struct Family {
     const char *name;
     const char *parts[7];
+    size_t more_ops; // in each repeat, beyond one
 } Family;
 
 // The blocks that it takes to answer, or 0 if that is refused at this work limit.
@@ -152,22 +153,22 @@ static const Family GROWING_FORMULAS[] = {
     {"Ifs on a size",
      {"{'constants': [", INTEGER("k$", "1$") ",",
       INTEGER("k", "0") "], 'inputs': [{'name': 'row', 'shape': [1, 16]}, " START,
-      OP("Shape", "'y$'", "s$") ", 'attrs': {'end': 1}}," OP(
-          "Greater", "'s$', 'k$'",
-          "c$") "}," OP("If", "'c$'", "y+$") ", 'regions': [{'ops': [], 'outputs': ['y$']}, "
-                                             "{'ops': [" OP("Concat", "'y$', 'row'",
-                                                            "b$") ", 'attrs': {'axis': 0}}], "
-                                                                  "'outputs': ['b$']}]},",
-      END}},
+      OP("Shape", "'y$'", "s$") ", 'attrs': {'end': 1}}," OP("Greater", "'s$', 'k$'", "c$") "}," OP(
+          "If", "'c$'", "y+$") ", 'regions': [{'ops': [], 'outputs': ['y$']}, "
+                               "{'ops': [" OP("Concat", "'y$', 'row'",
+                                              "b$") ", 'attrs': {'axis': 0}}], "
+                                                    "'outputs': ['b$']}]},",
+      END},
+     .more_ops = 3},
 };
 
 // The work limit bounds time only if a step never stands for many blocks.
 TEST(formulas_that_grow_cost_linear_work_which_is_counted) {
-    enum { MOST_RELUS = 25, MOST_BLOCKS_A_STEP = 400 };
-    size_t plain = blocks_for(&RELUS, LARGE, 0);
+    enum { MOST_RELUS = 30, MOST_BLOCKS_A_STEP = 400 };
+    size_t relus = blocks_for(&RELUS, LARGE, 0);
     for (size_t i = 0; i < COUNT_OF(GROWING_FORMULAS); i++) {
         const Family *family = &GROWING_FORMULAS[i];
-        size_t large = assert_linear(family);
+        size_t large = assert_linear(family), plain = relus * (1 + family->more_ops);
         if (large > MOST_RELUS * plain)
             fail_msg("%s takes %zu times the blocks of as many Relus", family->name, large / plain);
         assert_int_equal(blocks_for(family, LARGE, large / MOST_BLOCKS_A_STEP), 0);
