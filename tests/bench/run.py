@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import editor
+import growth
 import mlir_sections
 import onnx_sections
 import service_sections
@@ -14,6 +15,7 @@ SECTIONS = {
     "models": onnx_sections.models,
     "light": onnx_sections.light,
     "generated": onnx_sections.generated,
+    "growth": growth.growth,
     "command-line": onnx_sections.command_line,
     "stablehlo": mlir_sections.stablehlo,
     "kernels": mlir_sections.kernels,
