@@ -318,9 +318,6 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
     const Dim *at = node->operands;
     Pieces pieces = {0};
     switch (node->kind) {
-    case DIM_SYMBOL:
-        put_str(out, dims->symbols.items[at[0]]->name);
-        return BINDS_ATOM;
     case DIM_FLOOR_DIV:
     case DIM_FRACTION:
         put_str(out, divided(dims, at[0], node->kind == DIM_FRACTION ? "/" : "//", at[1]).text);
@@ -354,9 +351,11 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
 
 static Piece piece_of(DimTable *dims, Dim dim) {
     Node *node = node_of(dims, dim);
+    if (node->kind == DIM_SYMBOL)
+        return (Piece){1, dims->symbols.items[node->newest_symbol]->name, BINDS_ATOM};
     if (!node->text.size) {
         Buffer out = {dims->arena};
-        buffer_reserve(&out, 8 * (size_t)node->size);
+        buffer_reserve(&out, (node->traits & HAS_CASES ? 18 : 6) * (size_t)node->size);
         node->precedence = put_node(&out, dims, dim);
         node->text = buffer_str(&out);
         spend_steps(dims, 2 + node->count + node->width + (int)(out.size / 64));

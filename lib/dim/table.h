@@ -9,7 +9,7 @@
 enum { MOST_SIZE = 600, MOST_TERMS = 256, MOST_FACTORS = 64 };
 // The smaller budget of a size in a shape, which leaves room for the conditions on it. One that
 // names a stand-in is not exact however long it gets, so it is kept short.
-enum { MOST_SHAPE_SIZE = 280, MOST_SHAPE_DEPTH = 80, MOST_STAND_IN_SIZE = 10 };
+enum { MOST_SHAPE_SIZE = 280, MOST_SHAPE_DEPTH = 80, MOST_STAND_IN_SIZE = 8 };
 // How deep an expression may nest, and how deep a text that is read. Whatever is printed can be
 // read again, here and by Python, which takes 200 parentheses.
 enum { MOST_DEPTH = 90, MOST_TEXT_DEPTH = 100 };

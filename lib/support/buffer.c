@@ -2,9 +2,16 @@
 
 #include "support/array.h"
 
+// An outgrown buffer stays in the arena, while room that is never written to costs no memory. So a
+// large one grows fourfold, until that would take much of the memory limit.
 void buffer_grow(Buffer *out, size_t more) {
-    out->data =
-        array_grown(out->arena, out->data, out->size, &out->capacity, out->size + more + 32, 1);
+    enum { LARGE = 1 << 20 };
+    size_t wanted = out->size + more + 32;
+    bool is_large =
+        out->capacity >= LARGE && out->capacity < out->arena->budget->limits.memory / 64;
+    if (is_large && wanted < 4 * out->capacity)
+        wanted = 4 * out->capacity;
+    out->data = array_grown(out->arena, out->data, out->size, &out->capacity, wanted, 1);
 }
 
 void put_int(Buffer *out, int64_t number) {

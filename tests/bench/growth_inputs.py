@@ -50,7 +50,9 @@ class Graph:
 
     def choose(self, condition: str, then: Callable[["Graph"], str], otherwise: Callable[["Graph"], str]) -> str:
         first, second = Graph(self), Graph(self)
-        return self.op("If", condition, then_branch=first.proto(then(first)), else_branch=second.proto(otherwise(second)))
+        return self.op(
+            "If", condition, then_branch=first.proto(then(first)), else_branch=second.proto(otherwise(second))
+        )
 
     def loop(self, trips: str, start: str, trip: Callable[["Graph", str], str]) -> str:
         body = Graph(self)
