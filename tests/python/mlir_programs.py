@@ -197,10 +197,12 @@ class Tosa(Program):
     def tile(self, x: Value) -> Value:
         return self.op("tile", [x], multiples=self.numbers(4, 1, 2))
 
-    def slice(self, x: Value) -> Value:
+    def slice(self, x: Value, size: Sequence[int] = (2, 3, 1, 2)) -> Value:
+        return self.op("slice", [self.pad(x, 2)], start=self.numbers(4, 0, 2), size=list(size))
+
+    def slice_to_end(self, x: Value) -> Value | None:
         """MLIR 19 infers no size for a -1."""
-        size = [2, 3, 1, 2] if self.version == 19 else [-1, 2, -1, -1]
-        return self.op("slice", [self.pad(x, 2)], start=self.numbers(4, 0, 2), size=size)
+        return self.slice(x, (-1, 2, -1, -1)) if self.version > 19 else None
 
     def reshape(self, x: Value) -> Value:
         return self.op("reshape", [self.op("tile", [x], multiples=[1, 2, 3, 1])], new_shape=self.random.sample([1, 2, 3, -1], 4))
@@ -231,4 +233,4 @@ class Tosa(Program):
 def tosa_program(seed: int, version: int, lowerable: bool = False) -> str:
     p = Tosa(seed, version, tensor("????"))
     steps = [p.broadcast, p.mul, p.concat, p.pad, p.transpose, p.slice]
-    return p.text(steps if lowerable else [*steps, p.tile, p.reshape, p.pool, p.convolve, p.convolve, p.resize], 6)
+    return p.text(steps if lowerable else [*steps, p.slice_to_end, p.tile, p.reshape, p.pool, p.convolve, p.convolve, p.resize], 6)
