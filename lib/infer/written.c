@@ -6,7 +6,10 @@ enum { MOST_STALE_WARNINGS = 20 };
 
 static Dim usable_size(void *argument, Dim dim) {
     Infer *cx = argument;
-    if (dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
+    // The formulas in MLIR text are for the inputs' written shapes, and no rule checks them.
+    bool is_outdated =
+        cx->graph->is_fully_typed && !dim_is_int(dim) && cx->driver->settings->inputs.count;
+    if (is_outdated || dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
         return DIM_UNKNOWN;
     Dim size = dim_simplify(cx->dims, dim);
     return dim_is_int(size) && size < 0 ? DIM_UNKNOWN : size; // `n - 1`, where n is bound to 0
@@ -163,7 +166,7 @@ void warn_of_stale_types(Infer *cx) {
 // In MLIR a written size is part of the program even for a dialect whose types are only claims. It
 // refines the inferred size, unless the two conflict.
 static bool refines(Infer *cx, const Type *inferred, const Type *written) {
-    if (cx->graph->format != SHAPED_FORMAT_MLIR || cx->failed || inferred->is_static ||
+    if (!cx->graph->is_fully_typed || cx->failed || inferred->is_static ||
         inferred->kind != TYPE_TENSOR || written->kind != TYPE_TENSOR ||
         !accepts_dtype(cx, inferred->dtype, written->dtype))
         return false;

@@ -245,7 +245,7 @@ static const Type *refined_type(Refiner *refiner, uint32_t member) {
     Dim dims[MAX_RANK];
     for (int axis = 0; axis < shape.rank; axis++) {
         Dim own = shape_dim(written->shape, axis);
-        dims[axis] = dim_is_known(own) ? own : shape.dims[axis];
+        dims[axis] = dim_is_int(own) || !dim_is_int(shape.dims[axis]) ? own : shape.dims[axis];
     }
     Type model = *written;
     model.shape = (Shape){shape.rank, dims};

@@ -62,7 +62,8 @@ static void infer_elementwise(Infer *cx) {
 // The result's element type is the written one. Truncation to i1 keeps the lowest bit.
 static void infer_cast(Infer *cx) {
     DType dtype = written_type(cx, 0)->dtype;
-    if (set_elementwise(cx, 0, dtype) && dtype != DTYPE_I1)
+    if (type_has_elements(written_type(cx, 0)) && set_elementwise(cx, 0, dtype) &&
+        dtype != DTYPE_I1)
         fold_signless(cx, cx->rule->variant);
 }
 

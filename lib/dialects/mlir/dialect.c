@@ -54,7 +54,18 @@ void infer_constant(Infer *cx) {
     }
 }
 
+// The reader puts this op in the place of a value that is defined further down.
+static void infer_forward_reference(Infer *cx) {
+    never_safe(cx, "its value is defined further down");
+}
+
+static const OpRule builtin_rules[] = {
+    {"forward_reference", .inputs = {0, 0}, infer_forward_reference},
+    {NULL},
+};
+
 static const OpTable tables[] = {
+    {"builtin", builtin_rules},
     {"func", mlir_func_rules, TIES_NONE},
     {"arith", mlir_arith_rules, TIES_ONE_SHAPE},
     {"index", mlir_index_rules},

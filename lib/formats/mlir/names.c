@@ -134,9 +134,11 @@ Value *names_stand_in(MlirParser *parser, Op *op, Span use) {
     bool is_bound = is_visible(parser, binding);
     if (is_bound && is_stand_in(binding->values[0]))
         return binding->values[0];
-    Op *source = add_implied_op(parser, parser->block, str_of(UNREADABLE_OP), (Values){0}, 1);
-    source->is_broken = true;
-    if (parser->later_blocks && !is_bound) {
+    bool may_come_later = parser->later_blocks && !is_bound;
+    Str kind = str_of(may_come_later ? "builtin.forward_reference" : UNREADABLE_OP);
+    Op *source = add_implied_op(parser, parser->block, kind, (Values){0}, 1);
+    source->is_broken = !may_come_later;
+    if (may_come_later) {
         array_push(parser->arena, &parser->early_uses, (EarlyUse){op, use});
     } else {
         report_undefined(parser, op, use, binding);

@@ -17,7 +17,8 @@ static bool is_at_end(const MlirParser *parser, const Unknown *op) {
         return false;
     // Where names may lack their dialect, only the indentation tells an op from a continuation.
     if (parser->default_dialect.size && char_is(cursor->next, CHAR_LETTER) &&
-        scan_starts_line(parser) && !scan_sees(parser, str_of("else")) && !scan_sees(parser, str_of("attributes")) &&
+        scan_starts_line(parser) && !scan_sees(parser, str_of("else")) &&
+        !scan_sees(parser, str_of("attributes")) &&
         indent_of(parser, cursor->at) <= indent_of(parser, parser->draft->begin))
         return true;
     // On the same line, only named results mark another op.
