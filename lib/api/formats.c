@@ -40,6 +40,10 @@ const Format *format_row(Budget *budget, ShapedFormat format) {
 
 Pieces print_graph(const Graph *graph) {
     Pieces out = {graph->arena};
-    formats[graph->format].print(&out, graph);
+    const Format *format = &formats[graph->format];
+    if (!format->print)
+        give_up(graph->arena->budget, SHAPED_USAGE, "the format `%s` can only be read",
+                format->info.name);
+    format->print(&out, graph);
     return out;
 }

@@ -7,7 +7,7 @@ typedef struct Format {
     ShapedFormatInfo info;
     // Fills an empty graph from graph->source.
     void (*read)(Graph *graph, const ShapedSource *source);
-    // Writes such a graph back, with its edits.
+    // Writes such a graph back, with its edits. May be NULL.
     void (*print)(Pieces *out, const Graph *graph);
 } Format;
 
