@@ -9,9 +9,12 @@ typedef struct AttrChange {
     Str spelling; // the value as MLIR text; may be empty
 } AttrChange;
 
+typedef Array(AttrChange) AttrChanges;
+
 typedef struct OpChanges {
     Values read_inputs; // its operands as they were read; `items` is NULL while they still are
-    Array(AttrChange) attrs;
+    AttrChanges attrs;
+    const Op *model; // of a recast op: the op in the source whose attributes and location it keeps
     bool is_renamed;
     bool is_displaced; // it is new, erased, or away from its place in the source
     bool is_erased;
@@ -28,7 +31,9 @@ struct BlockChanges {
     bool has_new_ops, has_new_constants; // some came, went or moved
     Array(const Op *) departed;          // ops of the source that left their place here
     Values read_inputs, read_outputs;    // `items` is NULL while they are as they were read
-    const Type **read_result_types;      // of the function whose body this is; likewise NULL
+    // Of the function whose body this is:
+    const Type **read_result_types; // NULL while they are as they were read
+    bool is_clone, is_erased;       // a clone has the `span` of its original
 };
 
 typedef struct Note {

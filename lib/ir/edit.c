@@ -1,8 +1,7 @@
 // Edits to a graph's structure: its ops, uses, constants and inputs.
 #include "ir/editor.h"
 
-// `items` is never NULL, so that the copy tells a changed list from an unchanged one.
-static Values copy_values(Arena *arena, Values values) {
+Values copy_values(Arena *arena, Values values) {
     Value **items = arena_raw_array(arena, Value *, values.count + 1);
     for (int i = 0; i < values.count; i++)
         items[i] = values.items[i];
@@ -41,7 +40,7 @@ static void detach(Editor *editor, const Op *op) {
     change_op(editor, op)->is_displaced = true;
 }
 
-static void attach(Editor *editor, Op *op, Point point) {
+void attach_op(Editor *editor, Op *op, Point point) {
     index_graph(editor);
     Region *block = (Region *)point.block;
     Op **back = point.before ? &op_index(editor, point.before)->previous : &block->last;
@@ -71,7 +70,7 @@ Op *edit_insert_op(Editor *editor, Point point, const char *kind, Values inputs,
     op->outputs = (Values){arena_raw_array(editor->arena, Value *, result_count), result_count};
     for (int i = 0; i < result_count; i++)
         op->outputs.items[i] = new_value(editor, op);
-    attach(editor, op, point);
+    attach_op(editor, op, point);
     make_all_visible(editor, inputs, point.block);
     const char *dot = strrchr(kind, '.');
     for (int i = 0; i < result_count; i++)
@@ -88,9 +87,27 @@ Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values input
         if (op->outputs.items[i])
             op->outputs.items[i]->op = heir;
     ((Op *)op)->outputs = (Values){0};
-    attach(editor, heir, point);
+    if (point.block->last == op && point.block->outputs.items == op->inputs.items)
+        ((Region *)point.block)->outputs = heir->inputs;
+    attach_op(editor, heir, point);
     make_all_visible(editor, inputs, point.block);
     edit_erase_op(editor, op);
+    return heir;
+}
+
+Op *edit_recast_op(Editor *editor, const Op *op, const char *kind, Values inputs) {
+    index_graph(editor);
+    Region *regions = op->regions;
+    ((Op *)op)->regions = NULL;
+    Op *heir = edit_replace_op(editor, op, kind, inputs);
+    heir->attrs = op->attrs;
+    heir->regions = regions;
+    for (Region *region = regions; region; region = region->next)
+        for (Region *block = region; block; block = block->next_block)
+            block_index(editor, block)->owner = heir;
+    OpChanges *changes = change_op(editor, heir), *old = change_op(editor, op);
+    changes->model = op->places ? op : old->model;
+    changes->attrs = old->attrs;
     return heir;
 }
 
@@ -101,7 +118,8 @@ Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs) {
     copy->id = blank.id;
     copy->inputs = blank.inputs;
     copy->outputs = copy_values(editor->arena, op->outputs);
-    OpChanges changes = {copy_values(editor->arena, read_inputs_of(editor->graph, op))};
+    OpChanges changes = {copy_values(editor->arena, read_inputs_of(editor->graph, op)),
+                         .model = op_changes(editor->graph, op)->model};
     array_each (change, &op_changes(editor->graph, op)->attrs) {
         array_push(editor->arena, &changes.attrs, *change);
     }
@@ -114,7 +132,7 @@ Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs) {
         result->written = read_type_of(editor->graph, original);
         edit_set_type(editor, result, original->written);
     }
-    attach(editor, copy, point);
+    attach_op(editor, copy, point);
     make_op_name_unique(editor, copy, true);
     make_all_visible(editor, inputs, point.block);
     for (int i = 0; i < op->outputs.count; i++)
@@ -129,12 +147,13 @@ static void make_all_unique(Editor *editor, Values values) {
             make_name_unique(editor, values.items[i]);
 }
 
-// At its new place, the op may define or use a name that already means something else there.
-static void settle_names(Editor *editor, const Op *op) {
+void settle_names(Editor *editor, const Op *op) {
     make_all_visible(editor, op->inputs, op_index(editor, op)->block);
     make_all_unique(editor, op->outputs);
     for (const Region *region = op->regions; region; region = region->next) {
         for (const Region *block = region; block; block = block->next_block) {
+            for (int i = 0; i < block->inputs.count; i++)
+                unshadow_argument(editor, block->inputs.items[i]);
             make_all_unique(editor, block->inputs);
             make_all_unique(editor, block->constants);
             make_all_visible(editor, block->outputs, block);
@@ -150,7 +169,7 @@ void edit_move_op(Editor *editor, const Op *op, Point point) {
         return;
     bool leaves_block = op_index(editor, op)->block != point.block;
     detach(editor, op);
-    attach(editor, (Op *)op, point);
+    attach_op(editor, (Op *)op, point);
     settle_names(editor, op);
     if (!leaves_block)
         return;
@@ -171,22 +190,26 @@ static void forget_values(Editor *editor, Values values) {
 
 static void forget_op(Editor *editor, const Op *op) {
     change_op(editor, op)->is_erased = true;
+    UseLink *uses = op_index(editor, op)->uses;
     for (int i = 0; i < op->inputs.count; i++)
-        unlink_use(&op_index(editor, op)->uses[i]);
+        unlink_use(&uses[i]);
     forget_values(editor, op->outputs);
-    for (const Region *region = op->regions; region; region = region->next) {
-        for (const Region *block = region; block; block = block->next_block) {
-            UseLink *outputs = block_index(editor, block)->output_uses;
-            for (int i = 0; outputs && i < block->outputs.count; i++) {
-                unlink_use(&outputs[i]);
-                if (block->outputs.items[i])
-                    value_index(editor, block->outputs.items[i])->outputs--;
-            }
-            forget_values(editor, block->inputs);
-            forget_values(editor, block->constants);
-            region_each_op (inner, block) {
-                forget_op(editor, inner);
-            }
+    for (const Region *region = op->regions; region; region = region->next)
+        forget_region(editor, region);
+}
+
+void forget_region(Editor *editor, const Region *region) {
+    for (const Region *block = region; block; block = block->next_block) {
+        UseLink *outputs = block_index(editor, block)->output_uses;
+        for (int i = 0; outputs && i < block->outputs.count; i++) {
+            unlink_use(&outputs[i]);
+            if (block->outputs.items[i])
+                value_index(editor, block->outputs.items[i])->outputs--;
+        }
+        forget_values(editor, block->inputs);
+        forget_values(editor, block->constants);
+        region_each_op (op, block) {
+            forget_op(editor, op);
         }
     }
 }
@@ -216,6 +239,34 @@ void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling
         *earlier = change;
     else
         array_push(editor->arena, &changes->attrs, change);
+}
+
+void edit_drop_attr(Editor *editor, const Op *op, const char *name) {
+    const Attr *dropped = attrs_find(op->attrs, name);
+    if (!dropped)
+        return;
+    Attr *items = arena_raw_array(editor->arena, Attr, op->attrs.count);
+    int count = 0;
+    for (int i = 0; i < op->attrs.count; i++)
+        if (&op->attrs.items[i] != dropped)
+            items[count++] = op->attrs.items[i];
+    ((Op *)op)->attrs = (Attrs){items, count};
+}
+
+static void remove_value(Editor *editor, Values *values, const Value *value) {
+    int kept = 0;
+    for (int i = 0; i < values->count; i++)
+        if (values->items[i] != value)
+            values->items[kept++] = values->items[i];
+    values->count = kept;
+    forget_values(editor, VALUES((Value *)value));
+}
+
+void edit_drop_result(Editor *editor, const Op *op, int index) {
+    Values *results = &((Op *)op)->outputs;
+    *results = copy_values(editor->arena, *results); // undoing gives the old list back to its op
+    remove_value(editor, results, results->items[index]);
+    renumber_results(editor, op);
 }
 
 // Uses
@@ -346,12 +397,7 @@ void edit_drop_constant(Editor *editor, const Value *constant) {
 void edit_drop_input(Editor *editor, const Value *input) {
     Region *block = value_index(editor, input)->block;
     keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
-    int kept = 0;
-    for (int i = 0; i < block->inputs.count; i++)
-        if (block->inputs.items[i] != input)
-            block->inputs.items[kept++] = block->inputs.items[i];
-    block->inputs.count = kept;
-    forget_values(editor, VALUES((Value *)input));
+    remove_value(editor, &block->inputs, input);
 }
 
 Values edit_inline_region(Editor *editor, Point point, const Region *region, Values arguments) {

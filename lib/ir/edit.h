@@ -66,6 +66,11 @@ Op *edit_insert_op(Editor *editor, Point point, const char *kind, Values inputs,
 // A new op in the place of one without regions. It takes over the name and the results themselves,
 // but no attribute.
 Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values inputs);
+// The same for MLIR, but the new op also takes over the attributes, the location and the regions.
+// It may be of the same kind, to change the number of operands.
+Op *edit_recast_op(Editor *editor, const Op *op, const char *kind, Values inputs);
+// Of an op that an edit made. No op that stays may use the result.
+void edit_drop_result(Editor *editor, const Op *op, int index);
 // A copy of an op without regions, with fresh results and as many operands. It is printed as the
 // original is written, so the copy loses nothing that the reader skipped.
 Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs);
@@ -80,8 +85,23 @@ Values edit_inline_region(Editor *editor, Point point, const Region *region, Val
 // Adds the attribute, or replaces that of its name. What it points to must live in the arena.
 // MLIR text spells an integer as an i64, a list of them as `array<i64: ...>` and a string in
 // quotes; for any other form, such as an enum or a symbol, give `spelling`, and otherwise NULL.
+// A dictionary that a recast op took over may only be extended.
 // On an op that was read in a pretty form, only an entry of its `{...}` can be set.
 void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling);
+// Of an op that an edit made. It need not have the attribute.
+void edit_drop_attr(Editor *editor, const Op *op, const char *name);
+
+// Functions of MLIR text
+
+// A private copy, with a name made from the original's.
+const Function *edit_clone_function(Editor *editor, const Function *function);
+// No op that stays may refer to it. It keeps its place in `functions`, without a body.
+void edit_erase_function(Editor *editor, const Function *function);
+// Replaces a call by a copy of the function's body, which must be one block.
+void edit_inline_call(Editor *editor, const Op *call, const Function *function);
+// Gives a new op its region: a copy of such a body, which ends with an op of the kind `terminator`.
+void edit_add_region(Editor *editor, const Op *op, const Function *function,
+                     const char *terminator);
 
 // Uses
 
@@ -99,7 +119,8 @@ void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *ide
 // Named `name` if that is free in the block's function, and otherwise after it. MLIR has no
 // constants but ops. A tensor that was read keeps its bytes, wherever it is put.
 Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor);
-// For these two, no op that stays may use the value.
+// For these two, no op that stays may use the value. An input is a function's, or that of a region
+// of a recast op.
 void edit_drop_constant(Editor *editor, const Value *constant);
 void edit_drop_input(Editor *editor, const Value *input);
 // To `name` if that is free in the value's function, and otherwise to a name made from it.

@@ -91,7 +91,7 @@ static void index_values(Editor *editor, Values values, Region *block) {
             index_value(editor, values.items[i], block);
 }
 
-static void index_region(Editor *editor, Region *region, const Op *owner, uint32_t function) {
+void index_region(Editor *editor, Region *region, const Op *owner, uint32_t function) {
     for (Region *block = region; block; block = block->next_block) {
         BlockIndex *index = block_index(editor, block);
         index->owner = owner;
@@ -133,8 +133,8 @@ void index_graph(Editor *editor) {
     const Graph *graph = editor->graph;
     editor->is_indexed = true;
     save_graph(editor);
-    editor->names = arena_array(editor->arena, Map, graph->functions.count);
     array_each (function, &graph->functions) {
+        array_push(editor->arena, &editor->names, (Map){0});
         index_region(editor, &(*function)->body, NULL, (*function)->id);
     }
     if (graph->entry && !has_ssa_names(editor)) {

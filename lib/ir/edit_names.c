@@ -39,7 +39,7 @@ static Holder *live_holder(Editor *editor, Holder **list, uint32_t function, Str
 void register_name(Editor *editor, Value *value) {
     if (value->name.size == 0)
         return;
-    Map *names = &editor->names[function_of(editor, value)];
+    Map *names = &editor->names.items[function_of(editor, value)];
     void **slot = map_slot(editor->arena, names, held_name(editor, value->name));
     Name *name = *slot = *slot ? *slot : arena_new(editor->arena, Name);
     if (name->holders && name->holders->value == value)
@@ -48,7 +48,7 @@ void register_name(Editor *editor, Value *value) {
 }
 
 static bool is_taken(Editor *editor, uint32_t function, Str text) {
-    Name *name = map_get(&editor->names[function], text);
+    Name *name = map_get(&editor->names.items[function], text);
     return name && live_holder(editor, &name->holders, function, text);
 }
 
@@ -106,7 +106,23 @@ void edit_rename(Editor *editor, const Value *value, Str name) {
             set_name(editor, group.items[i], free_name(editor, function, group.items[i]->name));
 }
 
-// In MLIR text one `%name` may stand for an argument of two regions, so arguments keep theirs.
+void renumber_results(Editor *editor, const Op *op) {
+    Str group = {0};
+    for (int i = 0, first = 0; i < op->outputs.count; i++) {
+        const Value *result = op->outputs.items[i];
+        Str name = held_name(editor, result->name);
+        if (name.size == result->name.size)
+            continue;
+        first = str_equal(name, group) ? first : i;
+        group = name;
+        set_name(editor, result,
+                 op->outputs.count == 1
+                     ? name
+                     : arena_printf(editor->arena, "%.*s#%d", STR_ARGS(name), i - first));
+    }
+}
+
+// In MLIR text an argument keeps its name, unless it clashes with another argument.
 static bool may_rename(Editor *editor, const Value *value) {
     return !value_index(editor, value)->is_interface && (value->op || !has_ssa_names(editor));
 }
@@ -116,6 +132,46 @@ static void give_new_name(Editor *editor, const Value *value) {
     edit_rename(editor, value, numbered(editor, stem));
 }
 
+// `stablehlo.while(%x = ...)` names an argument of both of its regions at once.
+static bool are_named_together(Editor *editor, const Value *a, const Value *b) {
+    return a->span.begin == b->span.begin && owner_of_block(editor, block_of_value(editor, a)) ==
+                                                 owner_of_block(editor, block_of_value(editor, b));
+}
+
+static void rename_argument(Editor *editor, const Value *argument) {
+    const Op *owner = owner_of_block(editor, block_of_value(editor, argument));
+    give_new_name(editor, argument);
+    for (const Region *region = owner->regions; region; region = region->next)
+        for (int i = 0; i < region->inputs.count; i++)
+            if (are_named_together(editor, argument, region->inputs.items[i]))
+                set_name(editor, region->inputs.items[i], argument->name);
+}
+
+static bool is_nested_in(Editor *editor, const Value *inner, const Value *outer) {
+    const Region *block = block_of_value(editor, inner), *goal = block_of_value(editor, outer);
+    for (const Op *owner; (owner = owner_of_block(editor, block));) {
+        block = op_index(editor, owner)->block;
+        if (block == goal)
+            return true;
+    }
+    return false;
+}
+
+void unshadow_argument(Editor *editor, const Value *argument) {
+    if (!has_ssa_names(editor) || argument->name.size == 0)
+        return;
+    uint32_t function = function_of(editor, argument);
+    Name *name = map_get(&editor->names.items[function], argument->name);
+    Holder **list = &name->holders;
+    for (; live_holder(editor, list, function, argument->name); list = &(*list)->next) {
+        budget_spend(editor->arena->budget, 1);
+        if (!(*list)->value->op && is_nested_in(editor, argument, (*list)->value)) {
+            rename_argument(editor, argument);
+            return;
+        }
+    }
+}
+
 void make_name_unique(Editor *editor, const Value *value) {
     if (value->name.size == 0) {
         edit_rename(editor, value, value->name);
@@ -123,7 +179,7 @@ void make_name_unique(Editor *editor, const Value *value) {
     }
     uint32_t function = function_of(editor, value);
     Str text = held_name(editor, value->name);
-    Name *name = map_get(&editor->names[function], text);
+    Name *name = map_get(&editor->names.items[function], text);
     if (name->is_settled)
         return;
     Holder **list = &name->holders;

@@ -50,9 +50,10 @@ struct Editor {
     bool is_indexed;
     Array(OpIndex) ops; // by id
     Array(ValueIndex) values;
-    Map *names;      // by function id: the values that have each name
-    Map op_names;    // how many ops have each name; made by the first move between blocks
-    uint32_t serial; // the last number that went into a name
+    Array(Map) names; // by function id: the values that have each name
+    Map op_names;     // how many ops have each name; made by the first move between blocks
+    uint32_t serial;  // the last number that went into a name
+    bool has_own_function_names; // the graph's table of them is a copy, which undoing drops
     Imports imports;
     Array(Saved) saved; // oldest first
 };
@@ -64,12 +65,24 @@ OpIndex *op_index(Editor *editor, const Op *op);
 ValueIndex *value_index(Editor *editor, const Value *value);
 BlockIndex *block_index(Editor *editor, const Region *block);
 
+// edit.c
+
+// `items` is never NULL, so that the copy tells a changed list from an unchanged one.
+Values copy_values(Arena *arena, Values values);
+// Puts an op that is in no block at `point`, and indexes it.
+void attach_op(Editor *editor, Op *op, Point point);
+// Renames what the op defines or uses, in its regions too, where a name means something else here.
+void settle_names(Editor *editor, const Op *op);
+// Marks all that the region defines as erased, and unlinks its uses.
+void forget_region(Editor *editor, const Region *region);
+
 // edit_index.c
 
 void index_graph(Editor *editor);
 // Records where the op and all inside it stand, and under which names. They may have stood
 // elsewhere before.
 void index_op(Editor *editor, Op *op, Region *block, Op *previous);
+void index_region(Editor *editor, Region *region, const Op *owner, uint32_t function);
 void index_value(Editor *editor, Value *value, Region *block);
 void link_use(Editor *editor, UseLink *use, const Value *value);
 void unlink_use(UseLink *use);
@@ -91,7 +104,11 @@ void register_name(Editor *editor, Value *value);
 // `name` if no value of the function has it, else one made from it.
 Str free_name(Editor *editor, uint32_t function, Str name);
 void set_name(Editor *editor, const Value *value, Str name);
+// After a result of `%5:3` has been dropped: names the others `%5#0` and `%5#1`.
+void renumber_results(Editor *editor, const Op *op);
 // Renames the value, or the others of its name, so that it can be named anywhere in its function.
 void make_name_unique(Editor *editor, const Value *value);
+// MLIR: renames a region's argument if one of a region around it has its name.
+void unshadow_argument(Editor *editor, const Value *argument);
 // ONNX Runtime refuses two nodes of one name in a graph.
 void make_op_name_unique(Editor *editor, Op *op, bool is_copy);

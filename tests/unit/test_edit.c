@@ -28,7 +28,7 @@ static void fold(Graph *graph, Editor *editor) {
 TEST(a_short_form_takes_a_signature_when_its_types_come_to_differ) {
     check_edit(SHAPED_FORMAT_MLIR,
                MAIN("  %0 = stablehlo.abs %x : " ANY "\n  %1 = stablehlo.add %0, %x : " ANY " loc(\"a\") // b\n"), fold,
-               MAIN("  %0 = \"stablehlo.constant\"() {value = dense<[3, -4]> : " TWO "} : () -> " TWO "\n"
+               MAIN("  %0 = stablehlo.constant dense<[3, -4]> : " TWO "\n"
                     "  %1 = stablehlo.add %0, %x : (" TWO ", " ANY ") -> " ANY " loc(\"a\") // b\n"));
 }
 

@@ -13,6 +13,18 @@ static bool has_text(const Op *op) {
     return op->places != NULL;
 }
 
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+// The blanks that end at `offset`.
+static Str blanks_before(Str source, size_t offset) {
+    size_t begin = offset;
+    while (begin > 0 && is_blank(source.data[begin - 1]))
+        begin--;
+    return str_slice(source, begin, offset);
+}
+
 // Types
 
 // What a type's text becomes, or `data` is NULL if it stays.
@@ -106,8 +118,8 @@ static void patch_op_types(MlirPrinter *printer, const Op *op) {
 
 // Names
 
-// `%a, %b:2 =`, where the last two are named `%b#0` and `%b#1`.
-static void put_result_names(const MlirPrinter *printer, Buffer *out, const Op *op) {
+// The results named `%b#0` and `%b#1` are written as `%b:2`.
+void put_result_names(const MlirPrinter *printer, Buffer *out, const Op *op) {
     for (int i = 0; i < op->outputs.count; i++) {
         if (!op->outputs.items[i])
             refuse_edit(printer, op->span.line, "new names beside a result that is left out");
@@ -165,57 +177,52 @@ static void patch_op(MlirPrinter *printer, const Op *op) {
         patch_region(printer, region);
 }
 
-static void put_new_op(const MlirPrinter *printer, Buffer *out, const Op *op) {
-    put_result_names(printer, out, op);
-    put_text(out, op->outputs.count ? " \"" : "\"");
-    put_str(out, op->kind->name);
-    put_text(out, "\"(");
-    for (int i = 0; i < op->inputs.count; i++) {
-        if (!op->inputs.items[i])
-            refuse_edit(printer, 0, "an operand that is left out");
-        put_text(out, i ? ", " : "");
-        put_str(out, op->inputs.items[i]->name);
-    }
-    put_char(out, ')');
-    for (int i = 0; i < op->attrs.count; i++) {
-        put_text(out, i ? ", " : " {");
-        put_mlir_entry(printer, out, op, &op->attrs.items[i]);
-    }
-    put_text(out, op->attrs.count ? "} : " : " : ");
-    put_mlir_signature(printer, out, op);
+// `call` may omit its dialect only directly in a function's body, which it may have left.
+static void patch_call_name(MlirPrinter *printer, const Op *op) {
+    Str text = text_at(printer, op->span);
+    const char *equals = text.data[0] == '%' ? memchr(text.data, '=', text.size) : NULL;
+    Str name = str_trim(str_slice(text, equals ? (size_t)(equals - text.data) + 1 : 0, text.size));
+    if (str_starts_with(name, "call"))
+        patch_text(printer, str_slice(name, 0, strlen("call")), op->kind->name);
 }
 
-static void put_displaced_op(MlirPrinter *printer, Buffer *out, const Op *op) {
+static void put_reindented(Buffer *out, Str text, Str old_indent, Str indent) {
+    for (const char *newline; (newline = memchr(text.data, '\n', text.size));) {
+        size_t line = (size_t)(newline - text.data) + 1;
+        put_str(out, str_slice(text, 0, line));
+        text = str_slice(text, line, text.size);
+        if (text.size > old_indent.size &&
+            str_equal(str_slice(text, 0, old_indent.size), old_indent)) {
+            put_str(out, indent);
+            text = str_slice(text, old_indent.size, text.size);
+        }
+    }
+    put_str(out, text);
+}
+
+void put_displaced_op(MlirPrinter *printer, Buffer *out, const Op *op, Str indent) {
     if (!has_text(op)) {
-        put_new_op(printer, out, op);
+        put_new_op(printer, out, op, indent);
         return;
     }
     Patches outer = printer->patches;
     printer->patches = (Patches){0};
     patch_op(printer, op);
-    put_patched(out, text_at(printer, op->span), &printer->patches);
+    if (str_is(op->kind->name, "func.call"))
+        patch_call_name(printer, op);
+    Buffer lines = {printer->arena};
+    put_patched(op->regions ? &lines : out, text_at(printer, op->span), &printer->patches);
+    put_reindented(out, buffer_str(&lines), blanks_before(printer->graph->source, op->span.begin),
+                   indent);
     printer->patches = outer;
 }
 
 // Blocks
 
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t';
-}
-
-// The blanks that end at `offset`.
-static Str blanks_before(Str source, size_t offset) {
-    size_t begin = offset;
-    while (begin > 0 && is_blank(source.data[begin - 1]))
-        begin--;
-    return str_slice(source, begin, offset);
-}
-
-// If the op has its lines to itself, they go with it. A comment after it stays.
-static void erase_text(MlirPrinter *printer, const Op *op) {
+// If the op or function has its lines to itself, they go with it. A comment after it stays.
+static void erase_text(MlirPrinter *printer, Span span) {
     Str source = printer->graph->source;
-    size_t begin = op->span.begin, end = op->span.end,
-           line = begin - blanks_before(source, begin).size;
+    size_t begin = span.begin, end = span.end, line = begin - blanks_before(source, begin).size;
     bool ends_line = end == source.size || source.data[end] == '\n' || source.data[end] == '\r';
     if (ends_line && line > 0 && source.data[line - 1] == '\n')
         begin = line - 1 - (line > 1 && source.data[line - 2] == '\r');
@@ -239,7 +246,7 @@ static void insert_ops(MlirPrinter *printer, const Region *block, const Op *firs
             put_text(&text, printer->newline);
             put_str(&text, indent);
         }
-        put_displaced_op(printer, &text, op);
+        put_displaced_op(printer, &text, op, indent);
         if (anchor) {
             put_text(&text, printer->newline);
             put_str(&text, indent);
@@ -252,9 +259,14 @@ static void insert_ops(MlirPrinter *printer, const Region *block, const Op *firs
 static void patch_block(MlirPrinter *printer, const Region *block) {
     const MlirBlock *source = block->source.record;
     patch_argument_types(printer, block, source ? source->argument_types : NULL);
+    for (int i = 0; i < block->inputs.count; i++) {
+        const Value *argument = block->inputs.items[i];
+        if (argument->span.end && value_changes(printer->graph, argument)->is_renamed)
+            patch_text(printer, text_at(printer, argument->span), argument->name);
+    }
     array_each (departed, &block_changes(block)->departed) {
         if (has_text(*departed))
-            erase_text(printer, *departed);
+            erase_text(printer, (*departed)->span);
     }
     const Op *waiting = NULL; // the first of the displaced ops since the last one in its place
     region_each_op (op, block) {
@@ -290,13 +302,34 @@ static void patch_function(MlirPrinter *printer, const Function *function) {
     patch_region(printer, &function->body);
 }
 
+// A clone is its original's text with patches of its own, and is written after the original.
+static void insert_clone(MlirPrinter *printer, const Function *clone) {
+    Str source = printer->graph->source;
+    Buffer text = {printer->arena};
+    put_text(&text, printer->newline);
+    put_str(&text, blanks_before(source, clone->span.begin));
+    Patches outer = printer->patches;
+    printer->patches = (Patches){0};
+    patch_clone_name(printer, clone);
+    patch_function(printer, clone);
+    put_patched(&text, text_at(printer, clone->span), &printer->patches);
+    printer->patches = outer;
+    patch_text(printer, (Str){source.data + clone->span.end, 0}, buffer_str(&text));
+}
+
 void print_mlir(Pieces *out, const Graph *graph) {
     Str source = graph->source;
     const char *newline = source.size ? memchr(source.data, '\n', source.size) : NULL;
     MlirPrinter printer = {graph, out->arena,
                            newline > source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
     array_each (function, &graph->functions) {
-        patch_function(&printer, *function);
+        const BlockChanges *changes = block_changes(&(*function)->body);
+        if (changes->is_erased && !changes->is_clone)
+            erase_text(&printer, (*function)->span);
+        else if (!changes->is_clone)
+            patch_function(&printer, *function);
+        else if (!changes->is_erased)
+            insert_clone(&printer, *function);
     }
     if (graph->changes && graph->changes->has_notes)
         patch_notes(&printer);

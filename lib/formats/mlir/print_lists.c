@@ -137,6 +137,88 @@ void patch_mlir_attrs(MlirPrinter *printer, const Op *op) {
                                 items_from(printer, found.opening).count ? ", " : ""));
 }
 
+// The source's text of a dictionary, with the integers that an edit appended to it.
+static void put_extended_entry(const MlirPrinter *printer, Buffer *out, Str entry, const Attr *dict,
+                               int read_count) {
+    put_str(out, str_slice(entry, 0, entry.size - 1));
+    for (int i = read_count; i < dict->count; i++) {
+        put_text(out, i ? ", " : "");
+        put_mlir_entry(printer, out, NULL, &dict->items[i]);
+    }
+    put_char(out, '}');
+}
+
+void put_mlir_attrs(const MlirPrinter *printer, Buffer *out, const Op *op, uint64_t skipped) {
+    const OpChanges *changes = op_changes(printer->graph, op);
+    const Op *model = changes->model;
+    Dictionaries found = {0};
+    int count = 0;
+    for (int i = 0; i < op->attrs.count; i++) {
+        const Attr *attr = &op->attrs.items[i];
+        if (i < 64 && (skipped >> i & 1))
+            continue;
+        if (count == 0 && model)
+            found = find_dictionaries(printer, text_at(printer, model->span), op->regions);
+        put_text(out, count++ ? ", " : " {");
+        Str entry = find_entry(&found, attr->name);
+        const Attr *read = NULL;
+        for (int j = 0; entry.size && j < model->attrs.count; j++)
+            read =
+                str_equal(model->attrs.items[j].name, attr->name) ? &model->attrs.items[j] : read;
+        if (entry.size && !attr_change(changes, attr->name))
+            put_str(out, entry);
+        else if (read && read->kind == ATTR_DICT && str_ends_with(entry, "}"))
+            put_extended_entry(printer, out, entry, attr, read->count);
+        else
+            put_mlir_entry(printer, out, op, attr);
+    }
+    put_text(out, count ? "}" : "");
+}
+
+// Locations and names
+
+// The op may be long, so the search starts after the last of its types.
+Str location_text(const MlirPrinter *printer, const Op *op) {
+    Span rest = op->span;
+    const OpPlaces *places = op->places;
+    // The types of the results are followed by those of the operands.
+    for (const Span *type = places->output_types; type < places->input_types + op->inputs.count;
+         type++)
+        rest.begin = type->end > rest.begin && type->end <= rest.end ? type->end : rest.begin;
+    Str text = text_at(printer, rest);
+    const char *end = text.data + text.size;
+    for (const char *at = text.data; at < end; at = skip_group(at, end))
+        if (str_starts_with((Str){at, (size_t)(end - at)}, " loc("))
+            return (Str){at + 1, (size_t)(end - at) - 1};
+    return (Str){0};
+}
+
+void patch_clone_name(MlirPrinter *printer, const Function *clone) {
+    Str text = text_at(printer, clone->span);
+    const char *end = text.data + text.size;
+    if (text.data[0] != '"') {
+        const char *first = text.data, *at = memchr(first, '@', text.size);
+        while (first < at && (unsigned char)*first > ' ')
+            first++;
+        for (at = at[1] == '"' ? skip_token(at + 1, end) : at; at < end && *at != '(';)
+            at++;
+        Buffer head = {printer->arena};
+        put_text(&head, " private ");
+        put_mlir_symbol(&head, clone->name);
+        patch_text(printer, (Str){first, (size_t)(at - first)}, buffer_str(&head));
+        return;
+    }
+    Dictionaries found = find_dictionaries(printer, text, &clone->body);
+    Str visibility = find_entry(&found, str_of("sym_visibility"));
+    Buffer entries = {printer->arena};
+    put_mlir_entry(printer, &entries, NULL,
+                   &(Attr){str_of("sym_name"), ATTR_STRING, .string = clone->name});
+    put_text(&entries, visibility.size ? "" : ", sym_visibility = \"private\"");
+    patch_text(printer, find_entry(&found, str_of("sym_name")), buffer_str(&entries));
+    if (visibility.size)
+        patch_text(printer, visibility, str_of("sym_visibility = \"private\""));
+}
+
 // Parameters
 
 // Each item of the list at `first` stands for one of the arguments.

@@ -1,6 +1,8 @@
 // Types and attributes as MLIR text.
 #include "formats/mlir/printer.h"
 
+#include "ir/escapes.h"
+
 #include <math.h>
 
 static void put_attr(const MlirPrinter *printer, Buffer *out, const Attr *attr, bool is_parameter);
@@ -65,7 +67,7 @@ Str retyped_text(const MlirPrinter *printer, Str text, const Type *old, const Ty
     return buffer_str(&out);
 }
 
-static void put_types(const MlirPrinter *printer, Buffer *out, Values values) {
+void put_mlir_types(const MlirPrinter *printer, Buffer *out, Values values) {
     for (int i = 0; i < values.count; i++) {
         put_text(out, i ? ", " : "");
         put_mlir_type(printer, out, values.items[i] ? values.items[i]->written : NULL);
@@ -74,11 +76,11 @@ static void put_types(const MlirPrinter *printer, Buffer *out, Values values) {
 
 void put_mlir_signature(const MlirPrinter *printer, Buffer *out, const Op *op) {
     put_char(out, '(');
-    put_types(printer, out, op->inputs);
+    put_mlir_types(printer, out, op->inputs);
     const Value *only = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
     bool is_bare = only && only->written && !str_starts_with(only->written->spelling, "(");
     put_text(out, is_bare ? ") -> " : ") -> (");
-    put_types(printer, out, op->outputs);
+    put_mlir_types(printer, out, op->outputs);
     put_text(out, is_bare ? "" : ")");
 }
 
@@ -177,7 +179,7 @@ static void put_items(const MlirPrinter *printer, Buffer *out, const Attr *list,
     }
 }
 
-static void put_name(Buffer *out, Str name) {
+static void put_identifier(Buffer *out, Str name) {
     bool is_word = name.size && (name.data[0] < '0' || name.data[0] > '9');
     for (size_t i = 0; i < name.size; i++) {
         char c = name.data[i];
@@ -188,7 +190,16 @@ static void put_name(Buffer *out, Str name) {
         put_str(out, name);
     else
         put_quoted(out, name);
+}
+
+static void put_name(Buffer *out, Str name) {
+    put_identifier(out, name);
     put_text(out, " = ");
+}
+
+void put_mlir_symbol(Buffer *out, Str name) {
+    put_char(out, '@');
+    put_identifier(out, name);
 }
 
 // `{a = 1}`, `#stablehlo.gather<a = [1]>` or `#stablehlo.bounds<4, ?>`.
@@ -251,11 +262,17 @@ static void put_attr(const MlirPrinter *printer, Buffer *out, const Attr *attr, 
     }
 }
 
+void put_mlir_parameter(const MlirPrinter *printer, Buffer *out, const Attr *attr) {
+    put_attr(printer, out, attr, true);
+}
+
 void put_mlir_entry(const MlirPrinter *printer, Buffer *out, const Op *op, const Attr *attr) {
-    const AttrChange *change = attr_change(op_changes(printer->graph, op), attr->name);
+    const AttrChange *change = op ? attr_change(op_changes(printer->graph, op), attr->name) : NULL;
     put_name(out, attr->name);
     if (change && change->spelling.size)
         put_str(out, change->spelling);
+    else if (op && attr == direct_callee(op) && attr->kind == ATTR_STRING)
+        put_mlir_symbol(out, attr->string);
     else
         put_attr(printer, out, attr, false);
 }
