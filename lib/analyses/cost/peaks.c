@@ -56,8 +56,11 @@ void sort_peaks(Peaks *peaks) {
     }
 }
 
+// Merging
+
+static const double most_share = 1.0499;
+
 static bool merge_if_close(Dominance *dominance, Peak *kept, const Peak *other) {
-    const double most_share = 1.0499;
     if (other->typical > most_share * kept->typical)
         return false;
     Peak both = merged(dominance, *kept, other);
@@ -66,6 +69,85 @@ static bool merge_if_close(Dominance *dominance, Peak *kept, const Peak *other) 
         return false;
     *kept = both;
     return true;
+}
+
+static int64_t coefficient_in(Amount amount, const Product *product) {
+    array_each (addend, &amount) {
+        if (addend->product == product)
+            return addend->coefficient;
+    }
+    return 0;
+}
+
+typedef struct Mix {
+    int64_t of_first, of_second;
+} Mix;
+
+// The least part of `second` in a weighted mean of the two that has enough of each product in
+// `lacking`, which is what `first` alone lacks to cover `peak`.
+static Mix least_mix(Amount first, Amount second, Amount peak, Amount lacking) {
+    Mix mix = {1, 0};
+    array_each (addend, &lacking) {
+        int64_t needed = coefficient_in(peak, addend->product);
+        Mix own = {coefficient_in(second, addend->product) - needed,
+                   needed - coefficient_in(first, addend->product)};
+        if (own.of_first > 0 && (double)own.of_second * (double)mix.of_first >
+                                    (double)mix.of_second * (double)own.of_first)
+            mix = own;
+    }
+    return mix;
+}
+
+// A weighted mean of two peaks is never above both, so whatever it covers can go. `first` may grow
+// a little for that.
+static bool merge_into_mix(Dominance *dominance, Peak *first, const Peak *second, const Peak *peak,
+                           Amount lacking) {
+    Amounts *amounts = dominance->amounts;
+    Mix mix = least_mix(first->bound, second->bound, peak->bound, lacking);
+    double of_first = (double)mix.of_first, of_second = (double)mix.of_second;
+    if (mix.of_second == 0 || (of_first + of_second) * peak->typical >
+                                  most_share * of_first * first->typical + of_second * second->typical)
+        return false;
+    Amount mean = {0}, scaled = {0}, excess = {0};
+    amount_add(amounts, &mean, first->bound, mix.of_first);
+    amount_add(amounts, &mean, second->bound, mix.of_second);
+    amount_add(amounts, &scaled, peak->bound, mix.of_first);
+    amount_add(amounts, &scaled, peak->bound, mix.of_second);
+    if (mean.is_unknown || scaled.is_unknown)
+        return false;
+    if (dominates(dominance, mean, 1, scaled, &excess))
+        return true;
+    array_each (addend, &excess) {
+        addend->coefficient = (addend->coefficient - 1) / mix.of_first + 1;
+    }
+    amount_add(amounts, &excess, first->bound, 1);
+    if (excess.is_unknown || !dominates(dominance, first->live, most_share, excess, NULL))
+        return false;
+    *first = (Peak){first->live, excess, amount_typical(excess), first->site};
+    return true;
+}
+
+static bool merge_into_others(Dominance *dominance, Peaks *peaks, const Peak *peak) {
+    array_each (first, peaks) {
+        Amount lacking = {0};
+        if (first == peak)
+            continue;
+        if (dominates(dominance, first->bound, 1, peak->bound, &lacking))
+            return true;
+        array_each (second, peaks) {
+            if (second != first && second != peak &&
+                merge_into_mix(dominance, first, second, peak, lacking))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void merge_peaks_between(Dominance *dominance, Peaks *peaks) {
+    enum { MOST_TRIED = 24 }; // the work is cubic
+    for (size_t i = peaks->count <= MOST_TRIED ? peaks->count : 0; i-- > 0;)
+        if (merge_into_others(dominance, peaks, &peaks->items[i]))
+            memmove(&peaks->items[i], &peaks->items[i + 1], (--peaks->count - i) * sizeof(Peak));
 }
 
 Peaks merge_close_peaks(Dominance *dominance, Peaks peaks) {
@@ -81,6 +163,7 @@ Peaks merge_close_peaks(Dominance *dominance, Peaks peaks) {
         if (!is_merged)
             array_push(dominance->amounts->arena, &fewer, *peak);
     }
+    merge_peaks_between(dominance, &fewer);
     return fewer;
 }
 
