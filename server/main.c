@@ -12,6 +12,8 @@ static int print_version(const Arguments *arguments);
 static const Command commands[] = {
     {"check", "FILE...", command_check, "print only the diagnostics of files and folders, for CI",
      ALL_ANALYSIS_OPTIONS, {check_options, source_options, limit_options}},
+    {"diff", "OLD NEW", command_diff, "say whether NEW suits every caller of OLD, for CI",
+     ALL_ANALYSIS_OPTIONS, {diff_options, source_options, limit_options}},
     {"serve", NULL, command_serve, "answer requests over HTTP and JSON-RPC",
      FILE_ANALYSIS_OPTIONS, {serve_options, limit_options}},
     {"lsp", NULL, command_lsp, "serve an editor on standard input and output",

@@ -220,6 +220,40 @@ typedef struct ShapedProgram {
 // values that the option `select` names, or else for the graph's outputs.
 ShapedStatus shaped_reify(Shaped *shaped, const ShapedReify *what, ShapedProgram *out);
 
+// Cost and compatibility. These need an analysis whose option `with` includes `cost`.
+
+typedef struct ShapedFit {
+    int64_t budget;     // bytes for the weights and the peak together
+    const char *symbol; // the only one that the options leave open in the peak
+    int64_t size; // set to the largest that fits: -1 if none does, INT64_MAX if there is no end
+} ShapedFit;
+
+// Work, weights and peak live memory, as JSON or as text for people. `fit` may be NULL.
+ShapedStatus shaped_write_cost(Shaped *shaped, ShapedFit *fit, bool for_people, ShapedBytes *out);
+// Adds an error unless peak live memory is proved to stay within `limit` bytes.
+ShapedStatus shaped_check_peak(Shaped *shaped, int64_t limit);
+
+// A lock file: what callers of the graph rely on, as JSON.
+ShapedStatus shaped_write_lock(Shaped *shaped, ShapedBytes *out);
+// Whether the text is meant as a lock file or a saved answer, rather than as a graph.
+bool shaped_is_lock(ShapedBytes text);
+
+typedef enum ShapedCompatibility {
+    SHAPED_COMPATIBLE, // proved
+    SHAPED_UNPROVED,
+    SHAPED_BREAKING,
+} ShapedCompatibility;
+
+typedef struct ShapedDiff {
+    ShapedCompatibility verdict;
+    ShapedBytes json;
+} ShapedDiff;
+
+// Compares the graph with an older one's lock file or saved answer, and adds a diagnostic for each
+// change. What is neither proved harmless nor shown to break a caller gets `if_unproved`.
+ShapedStatus shaped_diff(Shaped *shaped, ShapedBytes old, ShapedSeverity if_unproved,
+                         ShapedDiff *out);
+
 // Queries, after shaped_analyze. What they return lives until the next query, and any number of
 // them take no more memory than the largest.
 

@@ -203,6 +203,20 @@ static void write_ops(Writer *writer, const bool *selected) {
     end_list(writer->out);
 }
 
+void put_symbol_range(Buffer *out, DimTable *dims, const Symbol *symbol) {
+    put_text(out, symbol->origin == ORIGIN_DATA ? ",\"origin\":\"data\"" : ",\"origin\":\"input\"");
+    if (symbol->declared.size) {
+        put_text(out, ",\"declared\":");
+        put_json_string(out, symbol->declared);
+    }
+    put_text(out, ",\"min\":");
+    put_json_int(out, symbol->range.min);
+    if (dim_is_known(symbol->max) || symbol->range.max != INT64_MAX) {
+        put_text(out, ",\"max\":");
+        put_dim_json(out, dims, dim_is_known(symbol->max) ? symbol->max : symbol->range.max);
+    }
+}
+
 static void write_symbols(Writer *writer) {
     Buffer *out = writer->out;
     DimTable *dims = writer->graph->dims;
@@ -213,18 +227,7 @@ static void write_symbols(Writer *writer) {
             continue;
         put_text(out, "{\"name\":");
         put_json_string(out, symbol->name);
-        put_text(out,
-                 symbol->origin == ORIGIN_DATA ? ",\"origin\":\"data\"" : ",\"origin\":\"input\"");
-        if (symbol->declared.size) {
-            put_text(out, ",\"declared\":");
-            put_json_string(out, symbol->declared);
-        }
-        put_text(out, ",\"min\":");
-        put_json_int(out, symbol->range.min);
-        if (dim_is_known(symbol->max) || symbol->range.max != INT64_MAX) {
-            put_text(out, ",\"max\":");
-            put_dim_json(out, dims, dim_is_known(symbol->max) ? symbol->max : symbol->range.max);
-        }
+        put_symbol_range(out, dims, symbol);
         write_symbol_members(&writer->passes, i);
         put_text(out, "},");
     }

@@ -28,6 +28,8 @@ const char *severity_name(Severity severity);
 // Parts of the answer, for what is written about one value or one op. Members start with a comma.
 void put_answer_type(Buffer *out, const TypeTable *types, const Type *type);
 void write_diagnostics_member(Buffer *out, const Analysis *analysis);
+// Its origin too.
+void put_symbol_range(Buffer *out, DimTable *dims, const Symbol *symbol);
 // What follows `"verdict":"`.
 void write_verdict(Buffer *out, DimTable *dims, Verdict verdict);
 void write_by_types(Buffer *out, const Analysis *analysis, const Op *op);

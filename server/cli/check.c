@@ -15,6 +15,7 @@ const ShapedOptionInfo check_options[] = {
     {"expect",     "NAME=D0,D1,...", "fail unless this value has this shape; `?` is any size"},
     {"strict",     NULL,             "fail on ops without a rule, and on requirements left open"},
     {"allow-open", NULL,             "only warn of requirements left open"},
+    {"max-peak",   "BYTES",          "fail unless peak live memory is proved to stay within this, such as 2G"},
     {"format",     "FORMAT",         "text, sarif or github (text)"},
     {"output",     "OUT",            "write to this file, whole or not at all; also -o"},
     {"threads",    "N",              "files at once (one for each core)"},

@@ -1,4 +1,5 @@
 // `shaped check` on one file.
+#include "base/byte_size.h"
 #include "cli/check.h"
 #include "cli/input.h"
 #include "cli/output.h"
@@ -16,13 +17,16 @@ static size_t drop_option(ShapedOptions *list, size_t index, ShapedOptions all) 
 
 // Analyses without the options that name what the graph lacks. `*has_assumption` is set if an
 // assumption speaks of any of its symbols.
-static bool analyze(ShapedOptions all, Shaped *shaped, const ShapedSource *source,
+static bool analyze(const Arguments *arguments, Shaped *shaped, const ShapedSource *source,
                     CheckedFile *file, bool *has_assumption, Problem *problem) {
+    ShapedOptions all = arguments->analysis;
     Bytes copy = {0};
     bytes_add(&copy, all.items, all.count * sizeof *all.items);
+    if (arguments_text(arguments, "max-peak"))
+        bytes_add(&copy, &(ShapedOption){"with", "cost"}, sizeof(ShapedOption));
     if (copy.failed)
         return problem_no_memory(problem);
-    ShapedOptions options = {(const ShapedOption *)copy.data, all.count};
+    ShapedOptions options = {(const ShapedOption *)copy.data, copy.size / sizeof(ShapedOption)};
     ShapedStatus status;
     ShapedMissing missing;
     while ((status = shaped_analyze(shaped, source, &options)) == SHAPED_USAGE &&
@@ -47,6 +51,12 @@ static bool add_checks(const Arguments *arguments, Shaped *shaped, bool has_assu
         if (strcmp(arguments->own.items[i].name, "expect") == 0)
             status = shaped_expect(shaped, arguments->own.items[i].value);
     }
+    const char *max_peak = arguments_text(arguments, "max-peak");
+    int64_t limit = 0;
+    if (max_peak && !read_byte_size("--max-peak", max_peak, &limit, problem))
+        return false;
+    if (max_peak && status == SHAPED_OK)
+        status = shaped_check_peak(shaped, limit);
     bool allows_open = arguments_switch(arguments, "allow-open");
     if (status == SHAPED_OK &&
         (allows_open || has_assumption || arguments_switch(arguments, "strict")))
@@ -79,7 +89,7 @@ static void check_input(const Arguments *arguments, Shaped *shaped, const InputF
     bool has_assumption = false;
     file->is_skipped = file->listed.is_from_folder && is_other_json(arguments, input);
     if (!file->is_skipped &&
-        analyze(arguments->analysis, shaped, &input->source, file, &has_assumption, problem) &&
+        analyze(arguments, shaped, &input->source, file, &has_assumption, problem) &&
         add_checks(arguments, shaped, has_assumption, problem))
         report_analysis(&file->report, shaped, &input->source);
 }

@@ -6,9 +6,11 @@
 // --from, for commands that read graphs.
 extern const ShapedOptionInfo source_options[];
 
-extern const ShapedOptionInfo check_options[], serve_options[], health_options[], lsp_options[];
+extern const ShapedOptionInfo check_options[], diff_options[], serve_options[], health_options[],
+    lsp_options[];
 
 int command_check(const Arguments *arguments);
+int command_diff(const Arguments *arguments);
 int command_serve(const Arguments *arguments);
 int command_lsp(const Arguments *arguments);
 int command_health(const Arguments *arguments);

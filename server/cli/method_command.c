@@ -42,15 +42,6 @@ static void add_arguments(Call *call, const Arguments *arguments) {
     }
 }
 
-static bool spares_external_data(Call *call, const InputFile *input, const OutputFile *output) {
-    Bytes paths = {0};
-    bool ok = !output_would_replace(output) ||
-              (input_add_external_paths(input, call->shaped, &paths, &call->problem) &&
-               output_spares_all(output, bytes_view(&paths), "external data of the model"));
-    bytes_free(&paths);
-    return ok;
-}
-
 static void print_diagnostics(const Call *call, const InputFile *input) {
     Report report = {report_format("text"), input_label(input->path), wants_colour(STDERR_FILENO)};
     report_analysis(&report, call->shaped, &input->source);
@@ -81,7 +72,8 @@ static bool run_on_file(Call *call, const Arguments *arguments, OutputFile *outp
     InputFile input;
     bool ok = input_open(&input, path, arguments_text(arguments, "from"), &call->problem);
     call->source = input.source;
-    ok = ok && spares_external_data(call, &input, output) && call_run(call);
+    ok = ok && output_spares_external_data(output, &input, call->shaped, &call->problem) &&
+         call_run(call);
     if (ok && call->method->flags & PRINTS_DIAGNOSTICS)
         print_diagnostics(call, &input);
     if (!input_is_unchanged(&input, &call->problem)) {

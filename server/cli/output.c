@@ -178,3 +178,13 @@ bool wants_colour(int descriptor) {
     return isatty(descriptor) && !(no_colour && *no_colour) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
 }
+
+bool output_spares_external_data(const OutputFile *file, const InputFile *input, Shaped *shaped,
+                                 Problem *problem) {
+    Bytes paths = {0};
+    bool ok = !output_would_replace(file) ||
+              (input_add_external_paths(input, shaped, &paths, problem) &&
+               output_spares_all(file, bytes_view(&paths), "external data of the model"));
+    bytes_free(&paths);
+    return ok;
+}

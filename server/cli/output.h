@@ -1,7 +1,7 @@
 // The file, or standard output, that a command writes its result to.
 #pragma once
 
-#include "base/bytes.h"
+#include "cli/input.h"
 
 // Opened by the first write. A regular file appears whole or not at all.
 typedef struct OutputFile {
@@ -23,6 +23,9 @@ bool output_would_replace(const OutputFile *file);
 bool output_spares(const OutputFile *file, const char *path, const char *role);
 // The same for several paths, each ended by a NUL.
 bool output_spares_all(const OutputFile *file, ShapedBytes paths, const char *role);
+// The same for the files that hold a model's weights.
+bool output_spares_external_data(const OutputFile *file, const InputFile *input, Shaped *shaped,
+                                 Problem *problem);
 // A Call's `write`, with an OutputFile as the sink.
 bool output_write(void *sink, ShapedBytes bytes);
 // Puts the file in place if `keep`, else throws it away. Complains if any write failed.

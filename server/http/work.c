@@ -91,7 +91,7 @@ static void run_method(Exchange *exchange, Call *call) {
     const Request *request = &exchange->request;
     ShapedBytes body = bytes_view(&request->body);
     call->method = exchange->route.method;
-    if (call->method->flags & TAKES_GRAPH)
+    if ((call->method->flags & (TAKES_GRAPH | TAKES_FIELDS)) == TAKES_GRAPH)
         call->source = (ShapedSource){body, exchange->format};
 
     Bytes field_strings = {0}, url_strings = {0};

@@ -9,7 +9,7 @@ enum {
     // The library's analysis options. Where one's argument is "FILE", the command line reads the
     // file and passes its text, and `serve` takes the option for all requests.
     TAKES_OPTIONS = 1 << 1,
-    // The REST body is a JSON object of arguments, like JSON-RPC's `params`.
+    // The REST body is a JSON object of arguments, like JSON-RPC's `params`, and holds any graph.
     TAKES_FIELDS = 1 << 2,
     // It is also `shaped NAME`, with -o for an atomic, streamed output file.
     IS_COMMAND = 1 << 3,
@@ -51,6 +51,11 @@ bool method_analyze(Call *call);
 extern const ShapedOptionInfo analyze_parameters[];
 bool method_sizes(Call *call);
 extern const ShapedOptionInfo sizes_parameters[];
+bool method_cost(Call *call);
+extern const ShapedOptionInfo cost_parameters[];
+bool method_lock(Call *call);
+bool method_diff(Call *call);
+extern const ShapedOptionInfo diff_parameters[];
 bool method_convert(Call *call);
 bool method_ops(Call *call);
 bool method_annotate(Call *call);

@@ -117,7 +117,7 @@ static void record_peaks(Record *out, const Cost *cost, const char *key, Peaks p
         return;
     }
     Buffer text = {out->arena};
-    put_peaks(&text, cost->amounts, peaks);
+    put_peaks(&text, cost->amounts, peaks, ", ");
     record_text(out, key, buffer_str(&text));
 }
 
@@ -235,7 +235,7 @@ static void put_totals(Buffer *out, const void *result) {
     put_text(out, "\nbytes of weights: ");
     put_str(out, amount_text(cost, cost->weight_bytes));
     put_text(out, cost->memory.is_partial ? "\npeak live bytes: at least " : "\npeak live bytes: ");
-    put_peaks(out, cost->amounts, cost->memory.is_partial ? cost->memory.peaks : cost->short_peaks);
+    put_peaks(out, cost->amounts, cost->short_peaks, ", ");
     put_char(out, '\n');
 }
 

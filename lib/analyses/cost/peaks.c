@@ -105,8 +105,9 @@ static bool merge_into_mix(Dominance *dominance, Peak *first, const Peak *second
     Amounts *amounts = dominance->amounts;
     Mix mix = least_mix(first->bound, second->bound, peak->bound, lacking);
     double of_first = (double)mix.of_first, of_second = (double)mix.of_second;
-    if (mix.of_second == 0 || (of_first + of_second) * peak->typical >
-                                  most_share * of_first * first->typical + of_second * second->typical)
+    if (mix.of_second == 0 ||
+        (of_first + of_second) * peak->typical >
+            most_share * of_first * first->typical + of_second * second->typical)
         return false;
     Amount mean = {0}, scaled = {0}, excess = {0};
     amount_add(amounts, &mean, first->bound, mix.of_first);
@@ -167,10 +168,10 @@ Peaks merge_close_peaks(Dominance *dominance, Peaks peaks) {
     return fewer;
 }
 
-void put_peaks(Buffer *out, Amounts *amounts, Peaks peaks) {
+void put_peaks(Buffer *out, Amounts *amounts, Peaks peaks, const char *separator) {
     put_text(out, peaks.count > 1 ? "max(" : peaks.count ? "" : "0");
     array_each (peak, &peaks) {
-        put_text(out, peak == peaks.items ? "" : ", ");
+        put_text(out, peak == peaks.items ? "" : separator);
         put_amount(out, amounts, peak->bound);
     }
     put_text(out, peaks.count > 1 ? ")" : "");

@@ -27,4 +27,4 @@ void add_peak(Dominance *dominance, Peaks *peaks, Peak peak);
 Peaks merge_close_peaks(Dominance *dominance, Peaks peaks);
 void sort_peaks(Peaks *peaks);
 // `max(a, b)` of their bounds.
-void put_peaks(Buffer *out, Amounts *amounts, Peaks peaks);
+void put_peaks(Buffer *out, Amounts *amounts, Peaks peaks, const char *separator);
