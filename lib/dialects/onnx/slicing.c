@@ -67,7 +67,11 @@ static bool split_evenly(Infer *cx, int axis, Dim *parts) {
         parts[i] = part;
     if (asked != -1) {
         Dim last = dim_sub(dims, size, dim_mul(dims, part, count - 1));
-        safe_if(cx, cond_ge(dims, last, 1), "the last part may be empty");
+        // ONNX Runtime refuses an empty last part. The specification allows it for an empty axis.
+        Cond has_last = cond_ge(dims, last, 1);
+        safe_if(cx, has_last, "the last part may be empty");
+        require(cx, cond_or(dims, has_last, cond_eq(dims, size, 0)),
+                "cannot split {} into {} parts: parts of {} leave nothing for the last", size, count, part);
         parts[count - 1] = require_size(cx, last, "the size of the last part");
     }
     return !cx->failed;
