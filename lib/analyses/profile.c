@@ -6,13 +6,15 @@
 
 // Backtracking recurses once for each symbol.
 enum { MOST_SYMBOLS = 2048 };
-enum { RETRIES_FOR_MINIMUM = 8192, RETRIES_FOR_MOVE = 32 };
+enum { RETRIES_FOR_MINIMUM = 4096, RETRIES_FOR_MOVE = 32 };
 
 typedef struct Search {
     Plan plan;
     Array(int) order; // the input symbols that follow no other; first those with a range
     size_t ranged_count;
-    int retries; // left
+    const bool *is_tied; // by symbol: a condition names it beside another
+    int breadth; // how many sizes of one symbol are tried
+    int retries; // left, for all symbols together
 } Search;
 
 static Dim *copy_of(const Search *search, const Dim *sizes) {
@@ -44,17 +46,19 @@ static bool settle(Search *search, Dim *sizes, size_t first, const Dim *floors, 
     if (first == search->order.count)
         return true;
     int symbol = search->order.items[first];
-    for (Range rest = {floors[symbol], INT64_MAX};; rest.min = sizes[symbol] + 1) {
+    Range rest = {floors[symbol], INT64_MAX};
+    for (int tried = 0; tried < (search->is_tied[symbol] ? search->breadth : 1); tried++) {
         sizes[symbol] = extreme_size(search, sizes, symbol, rest, false);
         if (sizes[symbol] == NO_SIZE)
             break;
         if (settle(search, sizes, first + 1, floors, may_be_empty))
             return true;
-        if (search->retries-- <= 0)
+        if (search->is_tied[symbol] && search->retries-- <= 0)
             break;
+        rest.min = sizes[symbol] + 1;
     }
     sizes[symbol] = 0;
-    if (may_be_empty && floors[symbol] > 0 && search->retries > 0 &&
+    if (may_be_empty && floors[symbol] > 0 && search->retries-- > 0 &&
         extreme_size(search, sizes, symbol, (Range){0, 0}, false) == 0 &&
         settle(search, sizes, first + 1, floors, may_be_empty))
         return true;
@@ -76,9 +80,12 @@ static Dim *find_minimum(Search *search) {
             return NULL;
     }
     for (int may_be_empty = 0; may_be_empty <= 1; may_be_empty++) {
-        search->retries = RETRIES_FOR_MINIMUM;
-        if (settle(search, sizes, 0, floors, may_be_empty))
-            return sizes;
+        // Narrow at first, or the last symbol would use up the retries that the first one needs.
+        for (search->breadth = 1; search->breadth <= RETRIES_FOR_MINIMUM; search->breadth *= 4) {
+            search->retries = RETRIES_FOR_MINIMUM;
+            if (settle(search, sizes, 0, floors, may_be_empty))
+                return sizes;
+        }
     }
     return NULL;
 }
@@ -95,7 +102,7 @@ static void raise_symbol(Search *search, Dim *sizes, int symbol, int64_t goal) {
     for (size_t i = search->ranged_count; i < search->order.count; i++)
         trial[search->order.items[i]] = DIM_UNKNOWN;
     trial[symbol] = extreme_size(search, trial, symbol, (Range){sizes[symbol] + 1, goal}, true);
-    search->retries = RETRIES_FOR_MOVE;
+    search->retries = search->breadth = RETRIES_FOR_MOVE;
     if (trial[symbol] != NO_SIZE && settle(search, trial, search->ranged_count, sizes, false))
         memcpy(sizes, trial, (size_t)search->plan.symbol_count * sizeof(Dim));
 }
@@ -141,7 +148,12 @@ static void find_usual_and_maximum(Search *search, Profile *profile) {
 }
 
 static Search start_search(Plan plan) {
-    Search search = {plan};
+    bool *is_tied = arena_array(plan.arena, bool, plan.symbol_count);
+    array_each (condition, &plan.conditions) {
+        if (sole_symbol(plan.dims, *condition, NULL) == SEVERAL_SYMBOLS)
+            mark_named_symbols(plan.dims, *condition, is_tied);
+    }
+    Search search = {plan, .is_tied = is_tied};
     for (int has_range = 1; has_range >= 0; has_range--) {
         search.ranged_count = search.order.count;
         for (int i = 0; i < plan.symbol_count; i++)
@@ -183,7 +195,12 @@ static void note_lack_of_range(const Plan *plan, Profile *profile, int symbol) {
         put_text(&note, " is taken to be ");
         put_dim(&note, plan->dims, plan->formulas[symbol]);
     } else {
-        put_text(&note, " has no range, so it is kept as small as it can be");
+        put_text(&note, " has no range, so it is as small as it can be: ");
+        put_int(&note, profile->sizes[PROFILE_MIN][symbol]);
+        if (profile->sizes[PROFILE_MAX][symbol] != profile->sizes[PROFILE_MIN][symbol]) {
+            put_text(&note, " to ");
+            put_int(&note, profile->sizes[PROFILE_MAX][symbol]);
+        }
     }
     array_push(plan->arena, &profile->notes, buffer_str(&note));
 }

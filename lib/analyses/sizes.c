@@ -31,12 +31,27 @@ static void solve_each_symbol(Infer *cx, AcceptedSizes *sizes) {
         const Symbol *symbol = dims_symbol(cx->dims, i);
         solver.effort = (solver.effort > 0 ? solver.effort : 0) +
                         EFFORT_FOR_A_CONDITION * (int64_t)own[i].count;
-        if (is_free_input(cx->dims, i))
-            sizes->accepts[i] = solve_sizes(&solver, &own[i], i, symbol->range);
-        else if (symbol->origin == ORIGIN_INPUT && dim_is_int(symbol->value))
-            sizes->accepts[i] =
-                solve_sizes(&solver, &own[i], i, (Range){symbol->value, symbol->value});
+        Range range = dim_is_int(symbol->value) ? (Range){symbol->value, symbol->value} : symbol->range;
+        if (symbol->origin == ORIGIN_INPUT)
+            sizes->accepts[i] = solve_sizes(&solver, &own[i], i, range);
     }
+}
+
+// `a == b`, where the graph asserts it and the input shapes therefore have one name for both.
+static bool is_shown_by_shapes(DimTable *dims, Cond condition) {
+    if (!dim_has_kind(dims, condition, COND_EQ) || dim_view(dims, condition).operands[1] != 0)
+        return false;
+    DimView sum = dim_view(dims, dim_view(dims, condition).operands[0]);
+    const Dim *at = sum.operands;
+    return sum.kind == DIM_SUM && sum.count == 5 && at[1] == -at[3] &&
+           dim_has_kind(dims, at[2], DIM_SYMBOL) && dim_has_kind(dims, at[4], DIM_SYMBOL) &&
+           dim_simplify(dims, at[2]) == dim_simplify(dims, at[4]);
+}
+
+static bool is_expressed(const AcceptedSizes *sizes, Cond condition) {
+    int symbol = sole_symbol(sizes->dims, condition, NULL);
+    return symbol < 0 ? is_shown_by_shapes(sizes->dims, condition)
+                      : sizes->accepts[symbol] && is_free_input(sizes->dims, symbol);
 }
 
 static const void *run(Infer *cx) {
@@ -62,8 +77,7 @@ static const void *run(Infer *cx) {
     if (!analysis_count(analysis, SEVERITY_ERROR))
         solve_each_symbol(cx, sizes);
     for (size_t i = 0; i < required; i++) {
-        int symbol = sole_symbol(cx->dims, parts.items[i].condition, NULL);
-        if (symbol < 0 || !sizes->accepts[symbol])
+        if (!is_expressed(sizes, parts.items[i].condition))
             array_push(cx->arena, &sizes->others, parts.items[i]);
     }
     return sizes;
@@ -112,7 +126,9 @@ static void record_symbol(Record *out, const void *result, int symbol) {
 static void put_section(Buffer *out, const void *result) {
     const AcceptedSizes *sizes = result;
     bool *is_tied = arena_array(out->arena, bool, sizes->symbol_count);
+    bool depends_on_data = false; // and so, for all that is known, on every input
     array_each (other, &sizes->others) {
+        depends_on_data |= dim_has_origin(sizes->dims, other->condition, 1U << ORIGIN_DATA);
         mark_named_symbols(sizes->dims, other->condition, is_tied);
     }
     for (int i = 0; i < sizes->symbol_count; i++) {
@@ -121,7 +137,7 @@ static void put_section(Buffer *out, const void *result) {
         put_str(out, dims_symbol(sizes->dims, i)->name);
         put_text(out, ": ");
         put_size_set(out, sizes->accepts[i]);
-        put_text(out, is_tied[i] ? " (and see `requires`)\n" : "\n");
+        put_text(out, is_tied[i] || depends_on_data ? " (and see `requires`)\n" : "\n");
     }
 }
 

@@ -164,12 +164,14 @@ static const bool *shown_symbols(const Page *page, const Requirements *requireme
 // The screen
 
 // A kernel's bounds, thread shapes or layouts are told value by value, so they need the table.
+// So does a graph with no interface to show.
 static bool needs_table(const Analysis *analysis) {
     array_each (shown, &analysis->shown_passes) {
         if (shown->pass->remark_on_value || shown->pass->remark_on_op)
             return true;
     }
-    return !analysis->graph->entry;
+    const Function *entry = analysis->graph->entry;
+    return !entry || entry->body.inputs.count + entry->body.outputs.count == 0;
 }
 
 static bool is_triton(const Graph *graph) {
