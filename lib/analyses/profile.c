@@ -13,8 +13,8 @@ typedef struct Search {
     Array(int) order; // the input symbols that follow no other; first those with a range
     size_t ranged_count;
     const bool *is_tied; // by symbol: a condition names it beside another
-    int breadth; // how many sizes of one symbol are tried
-    int retries; // left, for all symbols together
+    int breadth;         // how many sizes of one symbol are tried
+    int retries;         // left, for all symbols together
 } Search;
 
 static Dim *copy_of(const Search *search, const Dim *sizes) {

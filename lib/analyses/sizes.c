@@ -31,7 +31,8 @@ static void solve_each_symbol(Infer *cx, AcceptedSizes *sizes) {
         const Symbol *symbol = dims_symbol(cx->dims, i);
         solver.effort = (solver.effort > 0 ? solver.effort : 0) +
                         EFFORT_FOR_A_CONDITION * (int64_t)own[i].count;
-        Range range = dim_is_int(symbol->value) ? (Range){symbol->value, symbol->value} : symbol->range;
+        Range range =
+            dim_is_int(symbol->value) ? (Range){symbol->value, symbol->value} : symbol->range;
         if (symbol->origin == ORIGIN_INPUT)
             sizes->accepts[i] = solve_sizes(&solver, &own[i], i, range);
     }

@@ -11,7 +11,8 @@ typedef struct AcceptedSizes {
     // By symbol, within its range and the caller's assumptions. NULL where no set was proved: for
     // a size that data decides, and for all symbols of a graph that has errors.
     const SizeSet **accepts;
-    // The requirements that neither `accepts` nor the input shapes express, such as `past + seq <= 512`.
+    // The requirements that neither `accepts` nor the input shapes express, such as `past + seq <=
+    // 512`.
     Requirements others;
     // All that the input symbols must meet: requirements and the caller's assumptions.
     Conds conditions;

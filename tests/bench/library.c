@@ -31,6 +31,11 @@ static bool table(const Job *job) {
     return analyze(job) && shaped_write_table(job->shaped, false, &(ShapedBytes){0}) == SHAPED_OK;
 }
 
+static bool overview(const Job *job) {
+    return analyze(job) &&
+           shaped_write_overview(job->shaped, false, &(ShapedBytes){0}) == SHAPED_OK;
+}
+
 static bool convert(const Job *job) {
     return read_only(job) && shaped_write_graph(job->shaped, &(ShapedBytes){0}) == SHAPED_OK;
 }
@@ -47,8 +52,9 @@ static bool reify(const Job *job) {
 static const struct {
     const char *name;
     bool (*run)(const Job *);
-} works[] = {{"read", read_only},  {"analyze", analyze},   {"answer", answer}, {"table", table},
-             {"convert", convert}, {"annotate", annotate}, {"reify", reify}};
+} works[] = {{"read", read_only},    {"analyze", analyze},   {"answer", answer},
+             {"table", table},       {"overview", overview}, {"convert", convert},
+             {"annotate", annotate}, {"reify", reify}};
 
 static long long now(void) {
     struct timespec time;

@@ -119,17 +119,19 @@ def memory(setup: Setup) -> None:
 
 
 def stages(setup: Setup) -> None:
-    works = ["read", "analyze", "answer", "table", "convert", "annotate", "reify"]
+    works = ["read", "analyze", "answer", "overview", "table", "convert", "annotate", "reify"]
+    passes = ["sizes", "elementwise", "reify"]
     files = [setup.write("ten-ops.onnx", onnx_inputs.ten_ops()), largest(setup), tenfold(setup)]
     files.append(as_json(setup, files[1]))
     files.append(largest_mlir(setup))
+    files.append(Path(__file__).parents[2] / "examples" / "unet.json")  # small, with periodic sizes
 
     def row(file: Path) -> list[object]:
         with library(setup.build, file) as ours:
             seconds = race(*map(ours, works), rounds=3)
-        for name in ("elementwise", "reify"):
+        for name in passes:
             with library(setup.build, file, [f"with={name}"]) as ours:
                 seconds += race(ours("answer"), rounds=3)
         return [file.name, *map(duration, seconds)]
 
-    table("Each stage, from the bytes on", ["input", *works, "with elementwise", "with reify"], map(row, files))
+    table("Each stage, from the bytes on", ["input", *works, *(f"with {name}" for name in passes)], map(row, files))

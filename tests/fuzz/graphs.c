@@ -22,7 +22,7 @@ static void add_option(Options *options, char *line) {
 }
 
 static Options read_options(char *text) {
-    Options options = {{{"with", "reify,elementwise,layouts"}}, 1};
+    Options options = {{{"with", "sizes,edges,reify,elementwise,layouts"}}, 1};
     for (char *next; text && *text; text = next) {
         if ((next = strstr(text, "\n#--"))) {
             *next = '\0';
@@ -97,6 +97,10 @@ static void try_writers(Shaped *shaped, const ShapedSource *source, const Option
     if (shaped_write_answer(shaped, &out) == SHAPED_OK)
         expect_answer(out);
     if (shaped_write_table(shaped, false, &out) == SHAPED_OK)
+        expect_text(out);
+    if (shaped_write_overview(shaped, false, &out) == SHAPED_OK)
+        expect_text(out);
+    if (shaped_write_profile(shaped, &(ShapedProfile){0}, &out, NULL) == SHAPED_OK)
         expect_text(out);
     if (shaped_write_dot(shaped, &out) == SHAPED_OK)
         expect_text(out);

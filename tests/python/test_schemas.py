@@ -33,7 +33,7 @@ def is_rules(document):
 
 def check_graph(path):
     client = shaped.Program(SHAPED)
-    answer = client.analyze(path, analyses=["reify", "elementwise", "layouts"]).json
+    answer = client.analyze(path, analyses=["sizes", "edges", "reify", "elementwise", "layouts"]).json
     validate(answer, "answer.schema.json")
     assert answer["values"]
     validate(client.convert(path), "graph.schema.json")
@@ -93,6 +93,8 @@ EXCHANGES = [
     ("post", "/v1/analyze", "with=reify", GRAPH, 200),
     ("post", "/v1/analyze", "bind=seq=513", GRAPH, 200),
     ("post", "/v1/analyze", "", "{", 400),
+    ("post", "/v1/sizes", "range=seq=1..4096", GRAPH, 200),
+    ("post", "/v1/sizes", "bind=seq=513", GRAPH, 200),
     ("post", "/v1/explain", "name=keys", GRAPH, 200),
     ("post", "/v1/convert", "", GRAPH, 200),
     ("post", "/v1/annotate", "", GRAPH, 200),

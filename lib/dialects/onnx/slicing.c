@@ -71,7 +71,8 @@ static bool split_evenly(Infer *cx, int axis, Dim *parts) {
         Cond has_last = cond_ge(dims, last, 1);
         safe_if(cx, has_last, "the last part may be empty");
         require(cx, cond_or(dims, has_last, cond_eq(dims, size, 0)),
-                "cannot split {} into {} parts: parts of {} leave nothing for the last", size, count, part);
+                "cannot split {} into {} parts: parts of {} leave nothing for the last", size,
+                count, part);
         parts[count - 1] = require_size(cx, last, "the size of the last part");
     }
     return !cx->failed;
