@@ -2,6 +2,8 @@
 
 #include "dim/node.h"
 
+#include <math.h>
+
 // Boxes looked at in one search, and the size past which an unbounded range is not cut further.
 enum { MOST_BOXES = 200000, DEEPEST_CUT = 1000 };
 #define LARGEST_CUT (INT64_C(1) << 48)
@@ -61,7 +63,10 @@ static Range range_quotient(Range a, Range b) {
                    a.max == INT64_MAX ? a.max : floor_quotient(a.max, a.max < 0 ? b.max : b.min)};
 }
 
+// A range with 0 in it is cut first, since it leaves every product undecided.
 static double relative_width(Range range) {
+    if (range.min == 0 || range.min > LARGEST_CUT)
+        return range.min == 0 ? INFINITY : 0;
     return ((double)range.max - (double)range.min) / (double)(greater(range.min, 0) / 2 + 1);
 }
 
@@ -131,14 +136,25 @@ Range box_range(Box *box, Dim dim) {
 
 // The search
 
+static void add_given(BoxSearch *search, Cond given) {
+    if (given != COND_TRUE && dim_is_known(given) &&
+        !dim_has_origin(search->box.dims, given, 1U << ORIGIN_DATA | 1U << ORIGIN_HIDDEN))
+        array_push(search->arena, &search->givens, given);
+}
+
 BoxSearch box_search_new(Arena *arena, DimTable *dims, Conds givens) {
     int count = dims_symbol_count(dims);
     BoxSearch search = {arena, {dims, arena_raw_array(arena, Range, count)}};
-    for (int i = 0; i < count; i++)
-        search.box.ranges[i] = dims_symbol(dims, i)->range;
+    for (int i = 0; i < count; i++) {
+        const Symbol *symbol = dims_symbol(dims, i);
+        search.box.ranges[i] = symbol->range;
+        if (is_derived(dims, i) && symbol->range.min != INT64_MIN)
+            add_given(&search, cond_ge(dims, symbol->value, dim_of_int(symbol->range.min)));
+        if (is_derived(dims, i) && symbol->range.max != INT64_MAX)
+            add_given(&search, cond_le(dims, symbol->value, dim_of_int(symbol->range.max)));
+    }
     array_each (given, &givens) {
-        if (dim_is_known(*given) && !dim_has_origin(dims, *given, 1U << ORIGIN_DATA))
-            array_push(arena, &search.givens, *given);
+        add_given(&search, *given);
     }
     return search;
 }
@@ -172,7 +188,7 @@ static BoxOutcome search_box(BoxSearch *search, int *boxes_left, int depth) {
         return BOX_UNDECIDED;
     int64_t cut = whole.max > LARGEST_CUT ? 16 * greater(whole.min, 1)
                                           : whole.min + (whole.max - whole.min) / 2;
-    cut = lesser(cut, whole.max - 1);
+    cut = whole.min == 0 ? 0 : lesser(cut, whole.max - 1);
     Range halves[] = {{whole.min, cut}, {cut + 1, whole.max}};
     outcome = BOX_NONE;
     for (int i = 0; i < 2; i++) {

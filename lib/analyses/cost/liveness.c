@@ -78,7 +78,9 @@ static void allocate_results(Walker *walker, Frame *frame, const Step *step, int
         const Value *value = op->outputs.items[i];
         if (!value)
             continue;
-        const Type *type = step->results ? step->results[i] : analysis->values[value->id].type;
+        // The analysis has the better type, which all requirements have settled, if it has only one.
+        const ValueResult *result = &analysis->values[value->id];
+        const Type *type = step->results && result->next ? step->results[i] : result->type;
         if (i == 0 && (flags & OP_SHARES_BUFFER) && values_at(op->inputs, 0))
             walker->allocation_of[value->id] = walker->allocation_of[op->inputs.items[0]->id];
         else if (is_from_weights && !(value->written && type_is_memref(value->written)))
