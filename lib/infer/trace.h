@@ -24,6 +24,11 @@ typedef struct Entry {
     struct Entry *previous; // of the same op
 } Entry;
 
+// Under the facts that are in force, which may rule out a branch that inference could not.
+static inline Cond entry_condition(DimTable *dims, const Entry *entry) {
+    return dim_simplify(dims, entry->condition);
+}
+
 // A number of multiply-accumulates: the product of the sizes of both shapes.
 typedef struct Macs {
     Shape shapes[2];

@@ -49,12 +49,32 @@ static bool reify(const Job *job) {
                                         &(ShapedProgram){0}) == SHAPED_OK;
 }
 
+// This and `diff` need the option with=cost.
+static bool cost(const Job *job) {
+    return analyze(job) &&
+           shaped_write_cost(job->shaped, NULL, true, &(ShapedBytes){0}) == SHAPED_OK;
+}
+
+// Against the graph's own lock file, which the first call makes.
+static bool diff(const Job *job) {
+    static char copy[1 << 20];
+    static ShapedBytes lock;
+    if (!analyze(job))
+        return false;
+    if (!lock.data) {
+        if (shaped_write_lock(job->shaped, &lock) != SHAPED_OK || lock.size > sizeof copy)
+            return false;
+        lock.data = memcpy(copy, lock.data, lock.size);
+    }
+    return shaped_diff(job->shaped, lock, SHAPED_ERROR, &(ShapedDiff){0}) == SHAPED_OK;
+}
+
 static const struct {
     const char *name;
     bool (*run)(const Job *);
-} works[] = {{"read", read_only},    {"analyze", analyze},   {"answer", answer},
-             {"table", table},       {"overview", overview}, {"convert", convert},
-             {"annotate", annotate}, {"reify", reify}};
+} works[] = {{"read", read_only},    {"analyze", analyze}, {"answer", answer},     {"table", table},
+             {"overview", overview}, {"convert", convert}, {"annotate", annotate}, {"reify", reify},
+             {"cost", cost},         {"diff", diff}};
 
 static long long now(void) {
     struct timespec time;

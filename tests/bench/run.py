@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import cost_sections
 import editor
 import growth
 import mlir_sections
@@ -20,6 +21,7 @@ SECTIONS = {
     "stablehlo": mlir_sections.stablehlo,
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
+    "cost": cost_sections.cost,
     "memory": onnx_sections.memory,
     "editing": editor.editing,
     "throughput": service_sections.throughput,

@@ -78,7 +78,8 @@ static void allocate_results(Walker *walker, Frame *frame, const Step *step, int
         const Value *value = op->outputs.items[i];
         if (!value)
             continue;
-        // The analysis has the better type, which all requirements have settled, if it has only one.
+        // The analysis has the better type, which all requirements have settled, if it has only
+        // one.
         const ValueResult *result = &analysis->values[value->id];
         const Type *type = step->results && result->next ? step->results[i] : result->type;
         if (i == 0 && (flags & OP_SHARES_BUFFER) && values_at(op->inputs, 0))
@@ -144,15 +145,16 @@ static void offer_inner_peaks(Walker *walker, Site site, Amount around, Peaks *o
     if (step->work.loop)
         bound_loop_symbols(amounts, step->work.loop);
     for (const Entry *entry = step->work.entries; entry; entry = entry->previous) {
-        if (entry->condition == COND_FALSE)
+        Cond condition = entry_condition(amounts->dims, entry);
+        if (condition == COND_FALSE)
             continue;
         const Frame *inner = walk_entry(walker, step->op, entry->run);
         if (!inner) {
             walker->memory.is_partial = true;
             continue;
         }
-        bool is_chosen_by_sizes = step->work.are_alternatives && dim_is_known(entry->condition);
-        Dim taken = is_chosen_by_sizes ? dim_choice(amounts->dims, entry->condition, 1, 0) : 1;
+        bool is_chosen_by_sizes = step->work.are_alternatives && dim_is_known(condition);
+        Dim taken = is_chosen_by_sizes ? dim_choice(amounts->dims, condition, 1, 0) : 1;
         amounts->has_bounded |= step->work.are_alternatives && !is_chosen_by_sizes;
         Amount is_taken = amount_upper_bound(amounts, amount_of_size(amounts, taken));
         array_each (peak, &inner->peaks) {

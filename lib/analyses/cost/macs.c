@@ -156,7 +156,8 @@ static void add_alternatives(Counting *counting, Tally *tally, const Entry *entr
     Tally chosen = {0};
     bool is_first = true;
     for (const Entry *entry = entries; entry; entry = entry->previous) {
-        if (entry->condition == COND_FALSE)
+        Cond condition = entry_condition(counting->cx->dims, entry);
+        if (condition == COND_FALSE)
             continue;
         const Tally *branch = tally_of(counting, entry->run);
         array_each (count, &branch->counts) {
@@ -165,9 +166,8 @@ static void add_alternatives(Counting *counting, Tally *tally, const Entry *entr
         budget_spend(counting->cx->arena->budget, chosen.counts.count);
         array_each (count, &chosen.counts) {
             const Count *own = map_get(&branch->by_key, KEY_OF((*count)->key));
-            (*count)->macs =
-                choose_amount(counting->amounts, is_first ? COND_TRUE : entry->condition,
-                              own ? own->macs : (Amount){0}, (*count)->macs);
+            (*count)->macs = choose_amount(counting->amounts, is_first ? COND_TRUE : condition,
+                                           own ? own->macs : (Amount){0}, (*count)->macs);
         }
         is_first = false;
     }
@@ -182,15 +182,16 @@ static void add_entries(Counting *counting, Tally *tally, const Work *work) {
         return;
     }
     for (const Entry *entry = work->entries; entry; entry = entry->previous) {
-        if (entry->condition == COND_FALSE)
+        Cond condition = entry_condition(counting->cx->dims, entry);
+        if (condition == COND_FALSE)
             continue;
         const Tally *inner = tally_of(counting, entry->run);
-        if (work->has_repeats || (!work->loop && !dim_is_known(entry->condition)))
+        if (work->has_repeats || (!work->loop && !dim_is_known(condition)))
             add_tally(counting, tally, inner, repeated_unknown_times, NULL);
         else if (work->loop)
             add_tally(counting, tally, inner, over_all_trips, work->loop);
         else
-            add_tally(counting, tally, inner, only_if, &entry->condition);
+            add_tally(counting, tally, inner, only_if, &condition);
         // The first of a loop's two regions is its test, which runs once more.
         if (work->loop && entry != work->entries)
             add_tally(counting, tally, inner, NULL, NULL);

@@ -290,7 +290,8 @@ static void note_cost(Comparison *comparison, int which) {
         Str sizes = box_corner(&search);
         int64_t before = box_range(&search.box, old).min, after = box_range(&search.box, new).min;
         int base = which == COST_MACS ? 1000 : 1024;
-        if (str_equal(scaled_text(matching->arena, before, base), scaled_text(matching->arena, after, base)))
+        if (str_equal(scaled_text(matching->arena, before, base),
+                      scaled_text(matching->arena, after, base)))
             return;
         bool is_fixed = dim_is_int(old) && dim_is_int(new);
         message = format_text(comparison->cx, "{} goes from {} to {}{}{}", names[which],
