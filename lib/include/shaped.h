@@ -196,6 +196,15 @@ typedef struct ShapedPieces {
 // After shaped_analyze: the source in its own format, with the inferred shapes in it. Pieces that
 // are unchanged point into the source, so weights are not copied.
 ShapedStatus shaped_annotate(Shaped *shaped, ShapedPieces *out);
+
+typedef struct ShapedSimplified {
+    ShapedPieces pieces;
+    ShapedBytes op_counts; // a table for people: how many ops of each kind went
+} ShapedSimplified;
+
+// After shaped_analyze: like shaped_annotate, but without the ops that the shapes show to be
+// needless. SHAPED_USAGE if the graph has errors.
+ShapedStatus shaped_simplify(Shaped *shaped, ShapedSimplified *out);
 // After shaped_read: SHAPED_USAGE if the model, read from `folder` and saved as `path`, would no
 // longer find the external data that it finds now.
 ShapedStatus shaped_check_external_data(Shaped *shaped, const char *folder, const char *path);

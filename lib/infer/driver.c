@@ -89,6 +89,8 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
     analyze_uncalled_functions(cx);
 
     driver->is_in_pass = true;
+    if (settings->for_rewriting)
+        return driver->analysis;
     warn_of_unknown_ops(cx, index);
     run_passes(cx, index->registry, false);
     finish_conditions(cx);

@@ -23,6 +23,10 @@ typedef struct OpenedSizes {
 typedef struct Settings {
     Strs inputs, values, binds, assumes, passes;
     bool freezes_initializers;
+    // Everything found must hold where it stands, in every run: nothing is assumed, a declared type
+    // is not taken on trust, no shape rests on a later op, and the requirements stay in the order
+    // in which ops stated them. No pass runs.
+    bool for_rewriting;
     Map custom_rules;    // an OpRule by its op's full name; these come before the dialects'
     OpenedSizes *opened; // usually NULL
 } Settings;

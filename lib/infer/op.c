@@ -81,7 +81,8 @@ static void apply_no_rule(Infer *cx, const Function *function) {
         return;
     }
     never_safe(cx, cx->op->is_broken ? "it could not be read" : "there is no rule for this op");
-    if (!cx->graph->is_fully_typed && cx->driver->settings->inputs.count)
+    const Settings *settings = cx->driver->settings;
+    if (!cx->graph->is_fully_typed && (settings->inputs.count || settings->for_rewriting))
         return;
     for (int i = 0; i < output_count(cx); i++)
         if (has_output(cx, i))

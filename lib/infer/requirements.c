@@ -59,13 +59,16 @@ static bool is_required_already(Infer *cx, Cond condition) {
     return simplify_supposing(cx->dims, facts, condition) == COND_TRUE;
 }
 
-void assume_nonzero(Infer *cx, Dim size) {
+bool assume_nonzero(Infer *cx, Dim size) {
     Analysis *analysis = cx->driver->analysis;
     Cond is_nonzero = cond_ne(cx->dims, size, 0);
     if (dim_is_int(is_nonzero) || !dim_is_known(is_nonzero))
-        return;
+        return is_nonzero == COND_TRUE || !cx->driver->settings->for_rewriting;
     bool is_required = is_required_already(cx, is_nonzero);
+    if (!is_required && cx->driver->settings->for_rewriting)
+        return false;
     take_as_fact(cx, is_required ? &analysis->requirements : &analysis->assumptions, is_nonzero);
+    return true;
 }
 
 bool assert_that(Infer *cx, Cond condition) {

@@ -86,7 +86,8 @@ void not_checked(Infer *cx);
 void require_indices(Infer *cx, int input, Dim min, Dim max);
 
 // Goes to `assumes`. Only for a size whose 0 means something else: "copy" in ONNX's Reshape, or
-// NaN as the divisor of a whole float quotient.
-void assume_nonzero(Infer *cx, Dim size);
+// NaN as the divisor of a whole float quotient. False if the analysis may assume nothing; the rule
+// must then allow for the 0.
+bool assume_nonzero(Infer *cx, Dim size);
 // The run stops here unless the condition holds; for rows with OP_MAY_ASSERT. False if refuted.
 bool assert_that(Infer *cx, Cond condition);

@@ -4,6 +4,8 @@
 #include "ir/graph.h"
 
 typedef struct Infer Infer;
+typedef struct Rewriter Rewriter; // for these two, see infer/rewrite.h
+typedef struct SizeOps SizeOps;
 
 enum { MANY = INT32_MAX };
 
@@ -67,6 +69,8 @@ typedef struct OpRule {
     int variant;      // for the rule's own use, where rows share a function
     const void *data; // likewise, or for the dialect's
     TypeTies ties;
+    // For `simplify`: replaces the op or an operand by something simpler, if it can. May be NULL.
+    void (*rewrite)(Rewriter *rw);
 } OpRule;
 
 // `rules` ends with a row without a name.
@@ -97,6 +101,7 @@ typedef struct Dialect {
     // After a `func.call` whose last operand one of this dialect's ops made: improves the results
     // where the call finishes a pattern that those ops began. May be NULL.
     void (*refine_call)(Infer *cx);
+    const SizeOps *size_ops; // for `simplify`; may be NULL
 } Dialect;
 
 // Everything inference knows of dialects. Both lists end with NULL.

@@ -100,7 +100,7 @@ static void put_structs(const Emitter *emitter) {
 }
 
 static void put_operand(const Emitter *emitter, int index) {
-    const Step *step = &emitter->program->steps.items[index];
+    const ProgramStep *step = &emitter->program->steps.items[index];
     Buffer *out = emitter->out;
     if (step->kind == STEP_CONSTANT && step->number == INT64_MIN) {
         put_text(out, "INT64_MIN");
@@ -117,7 +117,7 @@ static void put_operand(const Emitter *emitter, int index) {
     }
 }
 
-static void put_step(const Emitter *emitter, int index, const Step *step) {
+static void put_step(const Emitter *emitter, int index, const ProgramStep *step) {
     Buffer *out = emitter->out;
     put_text(out, step_is_boolean(step) ? "    const int " : "    const int64_t ");
     put_operand(emitter, index);

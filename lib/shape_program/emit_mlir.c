@@ -34,7 +34,7 @@ static void put_tensor_type(Buffer *out, const Type *type) {
 }
 
 static void put_operand(const Emitter *emitter, int index) {
-    const Step *step = &emitter->program->steps.items[index];
+    const ProgramStep *step = &emitter->program->steps.items[index];
     put_char(emitter->out, '%');
     if (step->kind == STEP_VALUE)
         put_str(emitter->out, emitter->arguments[step->a]);
@@ -42,7 +42,7 @@ static void put_operand(const Emitter *emitter, int index) {
         put_int(emitter->out, index);
 }
 
-static void put_dimension(Emitter *emitter, int index, const Step *step) {
+static void put_dimension(Emitter *emitter, int index, const ProgramStep *step) {
     Buffer *out = emitter->out;
     int axis = (int)step->number;
     if (!(emitter->axes_defined >> axis & 1))
@@ -55,7 +55,7 @@ static void put_dimension(Emitter *emitter, int index, const Step *step) {
     put_char(out, '\n');
 }
 
-static void put_step(const Emitter *emitter, int index, const Step *step) {
+static void put_step(const Emitter *emitter, int index, const ProgramStep *step) {
     Buffer *out = emitter->out;
     put_text(out, "  ");
     put_operand(emitter, index);

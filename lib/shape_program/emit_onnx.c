@@ -89,7 +89,7 @@ static Str put_constant(Emitter *emitter, int64_t number, int count) {
     return name;
 }
 
-static Str put_leaf(Emitter *emitter, const Step *step) {
+static Str put_leaf(Emitter *emitter, const ProgramStep *step) {
     if (step->kind == STEP_CONSTANT)
         return put_constant(emitter, step->number, 1);
     const Str *input = &emitter->program->inputs.items[step->a].name;
@@ -101,7 +101,7 @@ static Str put_leaf(Emitter *emitter, const Step *step) {
     return APPLY(emitter, "Reshape", wide, put_constant(emitter, 1, 1));
 }
 
-static Str put_step(Emitter *emitter, const Step *step) {
+static Str put_step(Emitter *emitter, const ProgramStep *step) {
     if (step->kind <= STEP_VALUE)
         return put_leaf(emitter, step);
     Str a = emitter->steps[step->a], b = emitter->steps[step->b];

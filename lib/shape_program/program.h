@@ -3,36 +3,7 @@
 #pragma once
 
 #include "infer/analysis.h"
-
-typedef enum Opcode {
-    // Leaves
-    STEP_CONSTANT,
-    STEP_DIMENSION, // axis `number` of input `a`
-    STEP_VALUE,     // the one element of input `a`
-    // Integers from the steps `a` and `b`
-    STEP_ADD,
-    STEP_SUB,
-    STEP_MUL,
-    STEP_FLOOR_DIV, // never by 0
-    STEP_MIN,
-    STEP_MAX,
-    // Booleans from `a` and `b`
-    STEP_EQ,
-    STEP_NE,
-    STEP_LE,
-    STEP_AND,
-    STEP_OR,
-    // `a` if `condition` else `b`
-    STEP_SELECT,
-    STEP_KIND_COUNT,
-} Opcode;
-
-// Operands are the indices of earlier steps.
-typedef struct Step {
-    Opcode kind;
-    int a, b, condition;
-    int64_t number;
-} Step;
+#include "shape_program/lower.h"
 
 // What every emitter gives in place of a size that has no formula.
 enum { NO_FORMULA = -1 };
@@ -60,7 +31,7 @@ typedef struct ShapeProgram {
     const Graph *graph;
     Str name;
     Array(ProgramInput) inputs;
-    Array(Step) steps;
+    ProgramSteps steps;
     bool *is_used; // by step
     Array(ProgramResult) results;
     Array(ProgramCheck) checks;
@@ -71,7 +42,7 @@ typedef struct ShapeProgram {
 ShapeProgram shape_program(const Analysis *analysis, Values results, Str name,
                            bool evaluates_checks);
 
-static inline bool step_is_boolean(const Step *step) {
+static inline bool step_is_boolean(const ProgramStep *step) {
     return step->kind >= STEP_EQ && step->kind <= STEP_OR;
 }
 

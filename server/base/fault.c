@@ -15,6 +15,7 @@ static const FaultInfo faults[] = {
     [FAULT_CANCELLED]         = {"cancelled",               499,  -32800},
     [FAULT_NOT_FOUND]         = {"not-found",               404,  -32004},
     [FAULT_CONFLICT]          = {"conflict",                409,  -32005},
+    [FAULT_GRAPH_ERRORS]      = {"graph-errors",            422,  -32007},
     [FAULT_BAD_JSON]          = {"bad-json",                400,  -32700},
     [FAULT_BAD_REQUEST]       = {"bad-request",             400,  -32600},
     [FAULT_NO_METHOD]         = {"no-such-method",          404,  -32601},

@@ -74,7 +74,8 @@ static bool run_on_file(Call *call, const Arguments *arguments, OutputFile *outp
     call->source = input.source;
     ok = ok && output_spares_external_data(output, &input, call->shaped, &call->problem) &&
          call_run(call);
-    if (ok && call->method->flags & PRINTS_DIAGNOSTICS)
+    if ((ok || call->problem.fault == FAULT_GRAPH_ERRORS) &&
+        call->method->flags & PRINTS_DIAGNOSTICS)
         print_diagnostics(call, &input);
     if (!input_is_unchanged(&input, &call->problem)) {
         output->error = 0; // a write from pages that are gone fails too, and is not the cause
@@ -115,6 +116,8 @@ static int run_method(const Arguments *arguments) {
         complain("%s: %s", path ? input_label(path) : call.method->name, call.problem.detail);
     shaped_free(call.shaped);
     call_free(&call);
+    if (call.problem.fault == FAULT_GRAPH_ERRORS)
+        return EXIT_GRAPH_ERRORS;
     return !ok ? EXIT_USAGE : call.has_errors ? EXIT_GRAPH_ERRORS : 0;
 }
 

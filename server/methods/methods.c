@@ -23,6 +23,8 @@ static const Method methods[] = {
      "list the ops that have a rule"},
     {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | KEEPS_INPUT | PRINTS_DIAGNOSTICS,
      method_annotate, "write a graph back in its own format, with the inferred shapes in it"},
+    {"simplify", "POST", "/v1/simplify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | PRINTS_DIAGNOSTICS,
+     method_simplify, "write a smaller graph, without the ops that its shapes make needless"},
     {"reify", "POST", "/v1/reify", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | PRINTS_DIAGNOSTICS,
      method_reify, "write a program that computes result shapes from input shapes", reify_parameters},
 

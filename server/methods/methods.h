@@ -59,5 +59,6 @@ extern const ShapedOptionInfo diff_parameters[];
 bool method_convert(Call *call);
 bool method_ops(Call *call);
 bool method_annotate(Call *call);
+bool method_simplify(Call *call);
 bool method_reify(Call *call);
 extern const ShapedOptionInfo reify_parameters[];

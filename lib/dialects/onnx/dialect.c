@@ -1,5 +1,5 @@
 // The ONNX dialect: every table of operators, and the opsets that they cover.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/rewrites.h"
 
 // clang-format off
 static const OpTable tables[] = {
@@ -62,5 +62,8 @@ static const Opset latest[] = {
 };
 
 // Declared shapes are often stale, so they are checked and not trusted.
-const Dialect onnx_dialect = {
-    .tables = tables, .latest = latest, .written_types_bind = false, .is_stateless = true};
+const Dialect onnx_dialect = {.tables = tables,
+                              .latest = latest,
+                              .written_types_bind = false,
+                              .is_stateless = true,
+                              .size_ops = &onnx_size_ops};

@@ -1,6 +1,7 @@
 // Operators that work element by element. A row's `variant` is the Fold of its known values, and
 // its `data` the element types that it takes.
 #include "dialects/onnx/operands.h"
+#include "dialects/onnx/rewrites.h"
 #include "dim/node.h"
 
 static const unsigned floats = CLASS_FLOAT, booleans = CLASS_BOOL, integers = CLASS_INTEGER,
@@ -265,7 +266,8 @@ const OpRule onnx_elementwise_rules[] = {
     ROW("Mod",   10, 2, 2, infer_mod,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),
     ROW("Pow",   1,  2, 2, infer_pow,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),
     ROW("PRelu", 1,  2, 2, infer_prelu, LIKE_INPUT(0), OP_ANY_RANK, FOLD_NONE, numbers),
-    ROW("Where", 9,  3, 3, infer_where, LIKE_INPUT(1), 0,           FOLD_NONE, booleans),
+    {"Where", 9, {3, 3}, infer_where, LIKE_INPUT(1), OP_ELEMENTWISE, .data = &booleans,
+     .rewrite = rewrite_where},
 
     // onnx-mlir's names for older versions.
     ROW("ClipV6",  1, 1, 1, infer_clip, LIKE_INPUT(0), OP_TOTAL, FOLD_NONE, numbers),

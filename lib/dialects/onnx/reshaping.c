@@ -1,5 +1,6 @@
 // Operators that give the same elements another shape, or repeat them.
 #include "dialects/onnx/operands.h"
+#include "dialects/onnx/rewrites.h"
 #include "infer/cases.h"
 
 static void set_reshaped(Infer *cx, Shape shape) {
@@ -33,8 +34,8 @@ static void rule_out_copy(Infer *cx, Shape target, int axis, bool has_free_axis)
     else if (!has_free_axis && cond_ge(dims, product_without(cx, target, axis), 1) == COND_TRUE &&
              simplify_supposing(dims, is_zero, shape_size(cx, input)) == 0)
         (void)require(cx, copy_is_harmless, "cannot copy axis {} of an empty tensor", axis);
-    else
-        assume_nonzero(cx, size);
+    else if (!assume_nonzero(cx, size))
+        target.dims[axis] = dim_choice(dims, is_zero, copied, size);
 }
 
 // Replaces each written 0, and finds the written -1.
@@ -284,24 +285,26 @@ static void infer_trilu(Infer *cx) {
         set_like_input(cx, 0, 0);
 }
 
+#define REGROUPS (OP_MAY_COPY | OP_SHARES_BUFFER)
+
 // clang-format off
 const OpRule onnx_reshaping_rules[] = {
     {"DepthToSpace", 1,  {1, 1}, infer_depth_to_space, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Expand",       8,  {2, 2}, infer_expand,         LIKE_INPUT(0), OP_MAY_COPY},
-    {"Flatten",      1,  {1, 1}, infer_flatten,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"Reshape",      1,  {1, 1}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"Reshape",      5,  {2, 2}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY | OP_SHARES_BUFFER},
+    {"Expand",       8,  {2, 2}, infer_expand,         LIKE_INPUT(0), OP_MAY_COPY, .rewrite = rewrite_expand},
+    {"Flatten",      1,  {1, 1}, infer_flatten,        LIKE_INPUT(0), OP_ANY_RANK | REGROUPS, .rewrite = rewrite_regrouping},
+    {"Reshape",      1,  {1, 1}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | REGROUPS, .rewrite = rewrite_reshape},
+    {"Reshape",      5,  {2, 2}, infer_reshape,        LIKE_INPUT(0), OP_ANY_RANK | REGROUPS, .rewrite = rewrite_reshape},
     {"SpaceToDepth", 1,  {1, 1}, infer_space_to_depth, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Squeeze",      1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"Squeeze",      13, {1, 2}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"Tile",         6,  {2, 2}, infer_tile,           LIKE_INPUT(0), OP_ANY_RANK},
-    {"Transpose",    1,  {1, 1}, infer_transpose,      LIKE_INPUT(0), OP_ANY_RANK},
+    {"Squeeze",      1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), REGROUPS, .rewrite = rewrite_regrouping},
+    {"Squeeze",      13, {1, 2}, infer_squeeze,        LIKE_INPUT(0), REGROUPS, .rewrite = rewrite_regrouping},
+    {"Tile",         6,  {2, 2}, infer_tile,           LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
+    {"Transpose",    1,  {1, 1}, infer_transpose,      LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_transpose},
     {"Trilu",        14, {1, 2}, infer_trilu,          LIKE_INPUT(0), OP_ANY_RANK},
-    {"Unsqueeze",    1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"Unsqueeze",    13, {2, 2}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
+    {"Unsqueeze",    1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), REGROUPS, .rewrite = rewrite_regrouping},
+    {"Unsqueeze",    13, {2, 2}, infer_unsqueeze,      LIKE_INPUT(0), REGROUPS, .rewrite = rewrite_regrouping},
     // onnx-mlir's names for older versions.
-    {"SqueezeV11",   1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
-    {"UnsqueezeV11", 1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), OP_MAY_COPY | OP_SHARES_BUFFER},
+    {"SqueezeV11",   1,  {1, 1}, infer_squeeze,        LIKE_INPUT(0), REGROUPS},
+    {"UnsqueezeV11", 1,  {1, 1}, infer_unsqueeze,      LIKE_INPUT(0), REGROUPS},
     {NULL},
 };
 // clang-format on

@@ -1,5 +1,6 @@
 // Operators that join, cut or pad tensors along their axes.
 #include "dialects/onnx/operands.h"
+#include "dialects/onnx/rewrites.h"
 
 #include <stdlib.h>
 
@@ -245,12 +246,12 @@ static void infer_pad(Infer *cx) {
 
 // clang-format off
 const OpRule onnx_slicing_rules[] = {
-    {"Concat",   4,  {1, MANY}, infer_concat, LIKE_INPUT(0), OP_ANY_RANK},
-    {"Pad",      2,  {1, 1},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK},
-    {"Pad",      11, {2, 3},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK},
-    {"Pad",      18, {2, 4},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK},
-    {"Slice",    1,  {1, 1},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK},
-    {"Slice",    10, {3, 5},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK},
+    {"Concat",   4,  {1, MANY}, infer_concat, LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_concat},
+    {"Pad",      2,  {1, 1},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_pad},
+    {"Pad",      11, {2, 3},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_pad},
+    {"Pad",      18, {2, 4},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_pad},
+    {"Slice",    1,  {1, 1},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_slice},
+    {"Slice",    10, {3, 5},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_slice},
     {"Split",    2,  {1, 1},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK},
     {"Split",    13, {1, 2},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK},
     // onnx-mlir's names for older versions.

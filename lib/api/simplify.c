@@ -1,0 +1,33 @@
+// shaped_simplify: edits the graph, prints it, and undoes the edits.
+#include "transforms/simplify.h"
+#include "api/formats.h"
+#include "api/session.h"
+#include "ir/edit.h"
+#include "report/op_counts.h"
+
+static void refuse_errors(Shaped *shaped) {
+    array_each (diagnostic, &shaped->analysis->diagnostics) {
+        if (diagnostic->severity == SEVERITY_ERROR)
+            give_up(&shaped->budget, SHAPED_USAGE, "a graph with errors cannot be simplified: %.*s",
+                    STR_ARGS(diagnostic->message));
+    }
+}
+
+static void simplify(Shaped *shaped, void *out) {
+    Graph *graph = shaped->graph;
+    refuse_errors(shaped);
+    OpCounts before = count_ops(graph);
+    simplify_graph(graph, &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
+    Buffer table = {graph->arena};
+    write_op_counts(&table, graph, before, count_ops(graph));
+    Pieces pieces = print_graph(graph);
+    *(ShapedSimplified *)out =
+        (ShapedSimplified){{pieces.items, pieces.count}, bytes_of(buffer_str(&table))};
+}
+
+ShapedStatus shaped_simplify(Shaped *shaped, ShapedSimplified *out) {
+    ShapedStatus status = session_run(shaped, NEEDS_ANALYSIS, simplify, out);
+    if (shaped->graph)
+        edit_undo_all(shaped->graph); // later calls are about the graph that was analysed
+    return status;
+}
