@@ -48,11 +48,15 @@ TEST(affine_ops_give_formulas) {
     assert_type(answer, "%g", "f32[n, k*((k + 3)//2)]");
 }
 
-TEST(an_access_past_the_end_is_an_error) {
-#define LOAD_AT(index)                                                                             \
-    ANALYZE("affine.for %i = 0 to %n {\n%v = affine.load %m[" index "] : " M2 "\n}")
-    assert_diagnostics(LOAD_AT("%i, symbol(%k) - 1"), "");
-    assert_diagnostics(LOAD_AT("%i, symbol(%k)"), "error[index-out-of-range] %v");
+#define LOAD_UP_TO(end, index) ANALYZE("affine.for %i = 0 to " end " {\n%v = affine.load %m[" index "] : " M2 "\n}")
+
+TEST(an_access_past_the_end_is_an_error_if_it_runs) {
+    assert_diagnostics(LOAD_UP_TO("%n", "%i, symbol(%k) - 1"), "");
+    assert_diagnostics(LOAD_UP_TO("2", "%i, symbol(%k)"), "error[index-out-of-range] %v");
+    assert_diagnostics(LOAD_UP_TO("0", "%i, symbol(%k)"), "");
+    assert_requires(LOAD_UP_TO("%n", "%i, symbol(%k)"), "n == 0");
+    assert_diagnostics(ANALYZE("%less = index.constant -1\nscf.for %i = %c0 to %c0 step %c1 {\n"
+                               "%e = tensor.empty(%less) : tensor<?xf32>\n}"), "");
 }
 
 #define STORES                                                                                     \
@@ -150,7 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tile_is_bounded_by_its_loop),
         cmocka_unit_test(affine_ops_give_formulas),
-        cmocka_unit_test(an_access_past_the_end_is_an_error),
+        cmocka_unit_test(an_access_past_the_end_is_an_error_if_it_runs),
         cmocka_unit_test(stored_sizes_are_followed_until_the_buffer_escapes),
         cmocka_unit_test(memory_effects_are_never_safe),
         cmocka_unit_test(an_operand_holds_all_that_the_loops_reach),

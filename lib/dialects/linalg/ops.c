@@ -2,7 +2,10 @@
 #include "dialects/linalg/linalg.h"
 
 static void infer_generic(Infer *cx) {
-    infer_from_listed_maps(cx, segment_size(cx, 1, output_count(cx)));
+    if (output_count(cx) > input_count(cx))
+        invalid_op(cx, "has more results than destinations");
+    else
+        infer_from_listed_maps(cx, segment_size(cx, 1, output_count(cx)));
 }
 
 // The short form of `map` and `reduce` names one op in place of a body.
