@@ -6,12 +6,14 @@ enum { MOST_DIAGNOSTICS = 10000 };
 
 // Whether the fault is in what MLIR wrote, which is invalid wherever it stands.
 static bool is_invalid_as_written(const Infer *cx, const char *code) {
-    if (!current_dialect(cx) || !current_dialect(cx)->written_types_bind || strcmp(code, "index-out-of-range") == 0)
+    if (!current_dialect(cx) || !current_dialect(cx)->written_types_bind ||
+        strcmp(code, "index-out-of-range") == 0)
         return false;
     for (int i = 0; i < input_count(cx) && strcmp(code, "shape-mismatch") == 0; i++) {
         const Value *value = cx->op->inputs.items[i];
         // A scalar's type is static, but it may hold a size or an offset.
-        if (value && !(value->written && value->written->is_static && value->written->kind != TYPE_SCALAR))
+        if (value &&
+            !(value->written && value->written->is_static && value->written->kind != TYPE_SCALAR))
             return false;
     }
     return true;

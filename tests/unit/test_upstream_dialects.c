@@ -48,7 +48,8 @@ TEST(affine_ops_give_formulas) {
     assert_type(answer, "%g", "f32[n, k*((k + 3)//2)]");
 }
 
-#define LOAD_UP_TO(end, index) ANALYZE("affine.for %i = 0 to " end " {\n%v = affine.load %m[" index "] : " M2 "\n}")
+#define LOAD_UP_TO(end, index)                                                                     \
+    ANALYZE("affine.for %i = 0 to " end " {\n%v = affine.load %m[" index "] : " M2 "\n}")
 
 TEST(an_access_past_the_end_is_an_error_if_it_runs) {
     assert_diagnostics(LOAD_UP_TO("%n", "%i, symbol(%k) - 1"), "");
@@ -56,7 +57,8 @@ TEST(an_access_past_the_end_is_an_error_if_it_runs) {
     assert_diagnostics(LOAD_UP_TO("0", "%i, symbol(%k)"), "");
     assert_requires(LOAD_UP_TO("%n", "%i, symbol(%k)"), "n == 0");
     assert_diagnostics(ANALYZE("%less = index.constant -1\nscf.for %i = %c0 to %c0 step %c1 {\n"
-                               "%e = tensor.empty(%less) : tensor<?xf32>\n}"), "");
+                               "%e = tensor.empty(%less) : tensor<?xf32>\n}"),
+                       "");
 }
 
 #define STORES                                                                                     \

@@ -103,7 +103,8 @@ static void infer_resize(Infer *cx) {
     DimTable *dims = cx->dims;
     DimList scales = tosa_list(cx, "scale", 1, 4), offsets = tosa_list(cx, "offset", 2, 2);
     DimList borders = tosa_list(cx, "border", 3, 2);
-    if (scales.count < 0 || offsets.count < 0 || borders.count < 0 || !require_rank(cx, 0, 4) || input_rank(cx, 0) < 0)
+    if (scales.count < 0 || offsets.count < 0 || borders.count < 0 || !require_rank(cx, 0, 4) ||
+        input_rank(cx, 0) < 0)
         return;
     Shape shape = shape_copy(cx, input_shape(cx, 0));
     for (int axis = 1; axis <= 2; axis++) {
