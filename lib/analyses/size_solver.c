@@ -155,9 +155,9 @@ static Line line_of(Walk *walk, Dim dim) {
 // Runs
 
 static void add_run(Walk *walk, Run run) {
-    Run *latest = walk->runs.count ? &walk->runs.items[walk->runs.count - 1] : NULL;
-    if (latest && latest->last == run.first - walk->period)
-        latest->last = run.last;
+    size_t count = walk->runs.count;
+    if (count && walk->runs.items[count - 1].last == run.first - walk->period)
+        walk->runs.items[count - 1].last = run.last;
     else
         array_push(walk->solver->arena, &walk->runs, run);
 }

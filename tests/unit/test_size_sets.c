@@ -98,7 +98,8 @@ static void check_difference(const SizeSet *set, const SizeSet *other) {
 
 TEST(a_set_holds_exactly_the_sizes_that_meet_its_condition) {
     World world = {.seed = 14};
-    int rounds = getenv("SHAPED_ROUNDS") ? (int)strtol(getenv("SHAPED_ROUNDS"), NULL, 10) : ROUNDS;
+    const char *asked = getenv("SHAPED_ROUNDS");
+    int rounds = asked ? (int)strtol(asked, NULL, 10) : ROUNDS;
     int periodic = 0;
     for (int round = 0; round < rounds; round++) {
         start_round(&world);
