@@ -68,7 +68,9 @@ class Linalg(Program):
         return self.add(text, out.type)
 
     def elementwise(self, x: Value) -> Value:
-        return self.op(self.random.choice(["add", "mul", "max"]), [x, self.op("exp", [x], self.sizes(x))], self.sizes(x))
+        return self.op(
+            self.random.choice(["add", "mul", "max"]), [x, self.op("exp", [x], self.sizes(x))], self.sizes(x)
+        )
 
     def mapped(self, x: Value) -> Value:
         return self.op("map { arith.addf }", [x, x], self.sizes(x), "")
@@ -91,7 +93,9 @@ class Linalg(Program):
         *batch, rows, summed = self.sizes(x)
         columns = self.size("n floordiv 2 + 1", summed)
         name = "batch_matmul" if batch else "matmul"
-        return self.op(name, [x, self.zeros([*batch, summed, columns])], [*batch, rows, columns]) if x.rank < 4 else None
+        return (
+            self.op(name, [x, self.zeros([*batch, summed, columns])], [*batch, rows, columns]) if x.rank < 4 else None
+        )
 
     def pad(self, x: Value, amount: int = 1) -> Value:
         last = self.size("n mod 3", self.sizes(x)[-1])
@@ -106,13 +110,12 @@ class Linalg(Program):
         x, stride, dilation = self.pad(x, 2), self.random.randint(1, 3), self.random.randint(1, 2)
         batch, *area, channels = self.sizes(x)
         area = [self.size(f"(n - {2 * dilation + 1}) floordiv {stride} + 1", size) for size in area]
-        name, kernel = self.random.choice(
-            [
-                ("conv_2d_nhwc_hwcf", [3, 3, channels, channels]),
-                ("depthwise_conv_2d_nhwc_hwc", [3, 3, channels]),
-                ("pooling_nhwc_max", [3, 3]),
-            ]
-        )
+        kernels: list[tuple[str, list[int | str]]] = [
+            ("conv_2d_nhwc_hwcf", [3, 3, channels, channels]),
+            ("depthwise_conv_2d_nhwc_hwc", [3, 3, channels]),
+            ("pooling_nhwc_max", [3, 3]),
+        ]
+        name, kernel = self.random.choice(kernels)
         steps = f"{{strides = dense<{stride}> : tensor<2xi64>, dilations = dense<{dilation}> : vector<2xi64>}}"
         return self.op(f"{name} {steps}", [x, self.zeros(kernel)], [batch, *area, channels])
 
@@ -141,15 +144,16 @@ class Linalg(Program):
 def linalg_program(seed: int, version: int, packs: bool = False) -> str:
     p = Linalg(seed, version, tensor("????"))
     steps = [p.elementwise, p.mapped, p.transpose, p.reduce, p.broadcast, p.product, p.pad, p.windows, p.slice]
-    steps += [p.collapse] + [p.repack] * 4 * packs
-    return p.text(steps, 8)
+    return p.text([*steps, p.collapse, *[p.repack] * 4 * packs], 8)
 
 
 class Tosa(Program):
     """Every tensor has four axes. MLIR's lowering of some ops takes no `?` but the batch."""
 
     def constant(self, value: object, type: str) -> Value:
-        return self.add(f'"tosa.const"() <{{value{"s" * (self.version > 19)} = dense<{value}> : {type}}}> : () -> {type}', type)
+        return self.add(
+            f'"tosa.const"() <{{value{"s" * (self.version > 19)} = dense<{value}> : {type}}}> : () -> {type}', type
+        )
 
     def op(self, name: str, inputs: list[Value], attributes: str = "", **lists: list[int]) -> Value:
         """`lists` are attributes in MLIR 19, and operands later."""
@@ -205,10 +209,14 @@ class Tosa(Program):
         return self.slice(x, (-1, 2, -1, -1)) if self.version > 19 else None
 
     def reshape(self, x: Value) -> Value:
-        return self.op("reshape", [self.op("tile", [x], multiples=[1, 2, 3, 1])], new_shape=self.random.sample([1, 2, 3, -1], 4))
+        return self.op(
+            "reshape", [self.op("tile", [x], multiples=[1, 2, 3, 1])], new_shape=self.random.sample([1, 2, 3, -1], 4)
+        )
 
     def pool(self, x: Value) -> Value:
-        window = f"kernel = array<i64: 3, 2>, pad = array<i64: {listed(self.numbers(4, 0, 1))}>, stride = array<i64: 1, 1>"
+        window = (
+            f"kernel = array<i64: 3, 2>, pad = array<i64: {listed(self.numbers(4, 0, 1))}>, stride = array<i64: 1, 1>"
+        )
         if self.random.random() < 0.5:
             return self.op("max_pool2d", [self.pad(x, 1)], window)
         return self.op("avg_pool2d", [self.pad(x, 1), *self.zeros(2)], f"acc_type = f32, {window}")
@@ -220,10 +228,23 @@ class Tosa(Program):
         window = f"pad = array<i64: 0, {stride - 1}, 1, 1>, dilation = array<i64: {dilation}, 1>"
         spread = "out_pad = array<i64: 0, 1, 2, 0>" + ", out_shape = array<i64: -1, -1, -1, -1>" * (self.version == 19)
         name, weights, attributes = self.random.choice(
-            [("conv2d", [6, 3, 2, 3], window), ("depthwise_conv2d", [3, 2, 3, 2], window), ("transpose_conv2d", [6, 3, 2, 3], spread)]
+            [
+                ("conv2d", [6, 3, 2, 3], window),
+                ("depthwise_conv2d", [3, 2, 3, 2], window),
+                ("transpose_conv2d", [6, 3, 2, 3], spread),
+            ]
         )
-        inputs = [x, self.constant(0.5, tensor(weights)), self.constant(0.5, tensor([1 if self.version > 19 else 6])), *self.zeros(2)]
-        return self.op(name, inputs, f"{attributes}, stride = array<i64: {stride}, {stride}>" + ", acc_type = f32" * (self.version > 19))
+        inputs = [
+            x,
+            self.constant(0.5, tensor(weights)),
+            self.constant(0.5, tensor([1 if self.version > 19 else 6])),
+            *self.zeros(2),
+        ]
+        return self.op(
+            name,
+            inputs,
+            f"{attributes}, stride = array<i64: {stride}, {stride}>" + ", acc_type = f32" * (self.version > 19),
+        )
 
     def resize(self, x: Value) -> Value:
         scale = [self.random.randint(1, 4), 1, 4, 2]
@@ -233,4 +254,6 @@ class Tosa(Program):
 def tosa_program(seed: int, version: int, lowerable: bool = False) -> str:
     p = Tosa(seed, version, tensor("????"))
     steps = [p.broadcast, p.mul, p.concat, p.pad, p.transpose, p.slice]
-    return p.text(steps if lowerable else [*steps, p.slice_to_end, p.tile, p.reshape, p.pool, p.convolve, p.convolve, p.resize], 6)
+    return p.text(
+        steps if lowerable else [*steps, p.slice_to_end, p.tile, p.reshape, p.pool, p.convolve, p.convolve, p.resize], 6
+    )

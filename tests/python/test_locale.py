@@ -31,7 +31,8 @@ def environment(request, tmp_path_factory):
     (folder / "host.c").write_text(HOST)
     run("cc", "-shared", "-fPIC", "-o", folder / "host.so", folder / "host.c")
     (folder / "map").write_text(
-        "<code_set_name> UTF-8\n<mb_cur_min> 1\n<mb_cur_max> 2\n<escape_char> /\nCHARMAP\n<U002C> /x2c\n<U066B> /xd9/xab\nEND CHARMAP\n"
+        "<code_set_name> UTF-8\n<mb_cur_min> 1\n<mb_cur_max> 2\n<escape_char> /\n"
+        "CHARMAP\n<U002C> /x2c\n<U066B> /xd9/xab\nEND CHARMAP\n"
     )
     (folder / "source").write_text(
         f'LC_NUMERIC\ndecimal_point "{request.param}"\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n'
@@ -39,16 +40,25 @@ def environment(request, tmp_path_factory):
     # It complains of the categories that are left out, and writes this one.
     command = [tool("localedef"), "-c", "-f", folder / "map", "-i", folder / "source", folder / "point"]
     subprocess.run(command, capture_output=True, check=False)
-    return {"LOCPATH": str(folder), "LC_NUMERIC": "point", "LC_ALL": "", "LD_PRELOAD": str(folder / "host.so"),
-            "ASAN_OPTIONS": "verify_asan_link_order=0"}  # fmt: skip
+    return {
+        "LOCPATH": str(folder),
+        "LC_NUMERIC": "point",
+        "LC_ALL": "",
+        "LD_PRELOAD": str(folder / "host.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
 
 
 @pytest.mark.parametrize("command", [["analyze", "--json"], ["convert"]], ids=["analyze", "convert"])
-@pytest.mark.parametrize(("name", "text", "mark"), [("a.mlir", MLIR, "0.75"), ("a.json", JSON, "Resize")], ids=["mlir", "json"])
+@pytest.mark.parametrize(
+    ("name", "text", "mark"), [("a.mlir", MLIR, "0.75"), ("a.json", JSON, "Resize")], ids=["mlir", "json"]
+)
 def test_the_answer_is_the_same(environment, command, name, text, mark, tmp_path):
     (tmp_path / name).write_text(text)
     plain, localized = (
-        subprocess.run([SHAPED, *command, tmp_path / name], capture_output=True, env=os.environ | more, cwd=ROOT, check=False)
+        subprocess.run(
+            [SHAPED, *command, tmp_path / name], capture_output=True, env=os.environ | more, cwd=ROOT, check=False
+        )
         for more in ({}, environment)
     )
     assert mark in plain.stdout.decode(), plain.stderr

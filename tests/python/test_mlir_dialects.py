@@ -39,7 +39,9 @@ def version():
 
 def analyze(text, folder, *options):
     (folder / "program.mlir").write_text(text)
-    done = subprocess.run([SHAPED, "analyze", folder / "program.mlir", "--json", *options], capture_output=True, check=False)
+    done = subprocess.run(
+        [SHAPED, "analyze", folder / "program.mlir", "--json", *options], capture_output=True, check=False
+    )
     answer = json.loads(done.stdout)
     assert [d["message"] for d in answer["diagnostics"] if d["code"] != "pinned-axis"] == [], text
     return answer
@@ -78,8 +80,12 @@ def returning_sizes(program):
 @functools.cache
 def programs_and_sizes(family):
     """Each program, and for each setting the sizes of its results as MLIR folds them."""
-    make, option = {"linalg": (linalg_program, False), "packs": (linalg_program, True),
-                    "tosa": (tosa_program, False), "lowerable": (tosa_program, True)}[family]  # fmt: skip
+    make, option = {
+        "linalg": (linalg_program, False),
+        "packs": (linalg_program, True),
+        "tosa": (tosa_program, False),
+        "lowerable": (tosa_program, True),
+    }[family]
     programs = [make(seed, version(), option) for seed in range(ROUNDS)]
     texts = [returning_sizes(with_static_argument(p, s, make is linalg_program)) for p in programs for s in SETTINGS]
     folding = ["--resolve-shaped-type-result-dims", "--canonicalize"] * 6
@@ -105,7 +111,10 @@ def tiling(how, results):
 TILE_FOR = tiling("tile_using_for %ops tile_sizes [4, 3]", 3)
 TILE_FORALL = tiling("tile_using_forall %ops tile_sizes [2]", 2)
 BUFFERIZE = "--one-shot-bufferize=bufferize-function-boundaries"
-TO_LINALG = "--pass-pipeline=builtin.module(func.func(tosa-infer-shapes,tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor{}))"
+TO_LINALG = (
+    "--pass-pipeline=builtin.module(func.func(tosa-infer-shapes,"
+    "tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor{}))"
+)
 STAGES = {
     "as written": ("linalg", "", None),
     "generic form": ("linalg", "", ["--mlir-print-op-generic"]),
@@ -151,8 +160,14 @@ def named_ops():
         types = [element if word == "-" else tensor("?" * len(word), element) for word in operands[:-1]]
         types.append(tensor("?" * len(operands[-1].strip("-")), element))
         count = sum(letter.isupper() for letter in operands[0]) * (name.count("_") > 1)
-        steps = (f"strides = dense<{[2, 3, 4][:count]}> : tensor<{count}xi64>, "
-                 f"dilations = dense<{[5, 6, 7][:count]}> : tensor<{count}xi64>") if count else ""  # fmt: skip
+        steps = (
+            (
+                f"strides = dense<{[2, 3, 4][:count]}> : tensor<{count}xi64>, "
+                f"dilations = dense<{[5, 6, 7][:count]}> : tensor<{count}xi64>"
+            )
+            if count
+            else ""
+        )
         names = [f"%arg{i}" for i in range(len(types))]
         yield f"""func.func @main({listed([f"{n}: {t}" for n, t in zip(names, types, strict=True)])}) -> {types[-1]} {{
           %0 = linalg.{name} {{{steps}}} ins({listed(names[:-1])} : {listed(types[:-1])})

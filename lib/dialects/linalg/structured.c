@@ -137,7 +137,8 @@ static bool is_made_by(const Value *value, const char *prefix) {
 // Whether the body adds a product to its last argument, as a contraction's does.
 static bool accumulates_products(const Region *body) {
     const Value *sum = body && body->outputs.count == 1 ? body->outputs.items[0] : NULL;
-    if (!is_made_by(sum, "arith.add") || sum->op->inputs.count != 2 || body->inputs.count == 0)
+    if (!sum || !is_made_by(sum, "arith.add") || sum->op->inputs.count != 2 ||
+        body->inputs.count == 0)
         return false;
     Value *const *terms = sum->op->inputs.items;
     const Value *accumulator = body->inputs.items[body->inputs.count - 1];
