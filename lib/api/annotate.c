@@ -1,14 +1,14 @@
 // shaped_annotate: edits the graph, prints it, and undoes the edits.
 #include "transforms/annotate.h"
+#include "api/editable.h"
 #include "api/formats.h"
-#include "api/session.h"
 #include "formats/onnx/relocate.h"
 #include "ir/edit.h"
 
 static void annotate(Shaped *shaped, void *out) {
-    annotate_graph(shaped->graph,
-                   &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
-    Pieces pieces = print_graph(shaped->graph);
+    Editable editable = editable_graph(shaped);
+    annotate_graph(editable.graph, &editable.analyzed);
+    Pieces pieces = print_graph(editable.graph);
     *(ShapedPieces *)out = (ShapedPieces){pieces.items, pieces.count};
 }
 

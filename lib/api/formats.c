@@ -1,6 +1,7 @@
 #include "api/formats.h"
 
 #include "api/registry.h"
+#include "formats/bytecode/bytecode.h"
 
 static void read_json_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
     read_json(graph);
@@ -12,6 +13,14 @@ static void read_onnx_source(Graph *graph, const ShapedSource *source) {
 
 static void read_mlir_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
     read_mlir(graph, builtin_syntaxes);
+}
+
+static void read_bytecode_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
+    read_bytecode(graph, graph->source, builtin_syntaxes);
+}
+
+static void read_exported_source(Graph *graph, __attribute__((unused)) const ShapedSource *source) {
+    read_exported(graph, builtin_syntaxes);
 }
 
 #define ENDINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -26,6 +35,12 @@ static const Format formats[] = {
     [SHAPED_FORMAT_MLIR] = {{"mlir", ENDINGS("mlir", "ttgir", "ttir"), "text/x-mlir"},
                             read_mlir_source,
                             print_mlir},
+    [SHAPED_FORMAT_BYTECODE] = {{"mlirbc", ENDINGS("mlirbc"), "application/x-mlir-bytecode",
+                                 .is_binary = true, .is_written_as_mlir = true},
+                                read_bytecode_source},
+    [SHAPED_FORMAT_EXPORTED] = {{"exported", ENDINGS("exported"), "application/x-jax-exported",
+                                 .is_binary = true, .is_written_as_mlir = true},
+                                read_exported_source},
 };
 
 const ShapedFormatInfo *shaped_format_info(size_t format) {
@@ -41,9 +56,9 @@ const Format *format_row(Budget *budget, ShapedFormat format) {
 Pieces print_graph(const Graph *graph) {
     Pieces out = {graph->arena};
     const Format *format = &formats[graph->format];
-    if (!format->print)
+    if (!format->print || graph->bytecode)
         give_up(graph->arena->budget, SHAPED_USAGE, "the format `%s` can only be read",
-                format->info.name);
+                graph->bytecode ? "mlirbc" : format->info.name);
     format->print(&out, graph);
     return out;
 }

@@ -13,6 +13,7 @@
 #include "dialects/mlir/syntax.h"
 #include "dialects/onnx/onnx.h"
 #include "dialects/scf/scf.h"
+#include "dialects/sdy/sdy.h"
 #include "dialects/stablehlo/stablehlo.h"
 #include "dialects/stablehlo/syntax.h"
 #include "dialects/stencil/stencil.h"
@@ -20,18 +21,23 @@
 #include "dialects/torch/torch.h"
 #include "dialects/tosa/tosa.h"
 #include "dialects/triton/triton.h"
+#include "dialects/vhlo/casts.h"
 #include "dialects/wave/wave.h"
+#include "formats/vhlo/vhlo.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect,   &mlir_dialect,   &tensor_dialect,        &scf_dialect,
-    &memref_dialect, &affine_dialect, &bufferization_dialect, &linalg_dialect,
-    &tosa_dialect,   &torch_dialect,  &stablehlo_dialect,     &stencil_dialect,
-    &triton_dialect, &wave_dialect,   &wave_json_dialect,     NULL,
+    &onnx_dialect,          &mlir_dialect,      &tensor_dialect,
+    &scf_dialect,           &memref_dialect,    &affine_dialect,
+    &bufferization_dialect, &linalg_dialect,    &tosa_dialect,
+    &torch_dialect,         &stablehlo_dialect, &sdy_dialect,
+    &cast_dialect,          &stencil_dialect,   &triton_dialect,
+    &wave_dialect,          &wave_json_dialect, NULL,
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass, &reify_pass,
-    &sizes_pass,          &edges_pass,         &cost_pass,    &liveness_pass,    NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass,
+    &reify_pass,          &sizes_pass,         &edges_pass,   &device_shapes_pass,
+    &cost_pass,           &liveness_pass,      NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};
@@ -39,6 +45,8 @@ const Registry builtin_registry = {dialects, passes};
 const MlirSyntax *const builtin_syntaxes[] = {
     &stablehlo_syntax,
     &chlo_syntax,
+    &sdy_syntax,
+    &vhlo_syntax,
     &mhlo_syntax,
     &builtin_syntax,
     &func_syntax,

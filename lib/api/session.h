@@ -14,6 +14,7 @@ typedef enum TextKind {
     TEXT_COLOURED_OVERVIEW,
     TEXT_DOT,
     TEXT_GRAPH,
+    TEXT_STABLEHLO,
     TEXT_KIND_COUNT,
 } TextKind;
 

@@ -1,7 +1,7 @@
 // shaped_simplify: edits the graph, prints it, and undoes the edits.
 #include "transforms/simplify.h"
+#include "api/editable.h"
 #include "api/formats.h"
-#include "api/session.h"
 #include "ir/edit.h"
 #include "report/op_counts.h"
 
@@ -14,10 +14,14 @@ static void refuse_errors(Shaped *shaped) {
 }
 
 static void simplify(Shaped *shaped, void *out) {
-    Graph *graph = shaped->graph;
     refuse_errors(shaped);
+    Editable editable = editable_graph(shaped);
+    Graph *graph = editable.graph;
+    if (graph->is_versioned)
+        give_up(&shaped->budget, SHAPED_USAGE,
+                "VHLO text cannot be simplified; give the portable artifact, or StableHLO text");
     OpCounts before = count_ops(graph);
-    simplify_graph(graph, &(Analyzed){shaped->analysis, shaped->rules, &shaped->options.settings});
+    simplify_graph(graph, &editable.analyzed);
     Buffer table = {graph->arena};
     write_op_counts(&table, graph, before, count_ops(graph));
     Pieces pieces = print_graph(graph);

@@ -1,6 +1,7 @@
 // The graph and its analysis as text. Callers may keep each text until the next graph is read, so
 // one that is asked for again is handed out again, and the handle does not grow.
 #include "api/session.h"
+#include "formats/bytecode/bytecode.h"
 #include "formats/json/print.h"
 #include "report/dot.h"
 
@@ -12,6 +13,8 @@ typedef struct TextRequest {
 static void write_text(Buffer *out, const Shaped *shaped, TextKind kind) {
     if (kind == TEXT_GRAPH)
         write_graph_json(out, shaped->graph);
+    else if (kind == TEXT_STABLEHLO)
+        put_stablehlo_text(out, shaped->graph);
     else if (kind == TEXT_ANSWER)
         write_answer(out, shaped->analysis, shaped->selected);
     else if (kind == TEXT_DOT)
@@ -54,4 +57,19 @@ ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out) {
 
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out) {
     return session_run(shaped, NEEDS_GRAPH, give_text, &(TextRequest){TEXT_GRAPH, out});
+}
+
+static void give_mlir(Shaped *shaped, void *out) {
+    const Graph *graph = shaped->graph;
+    if (graph->format != SHAPED_FORMAT_MLIR)
+        give_up(&shaped->budget, SHAPED_USAGE,
+                "only a StableHLO portable artifact or a JAX export can be converted to MLIR text");
+    if (graph->bytecode)
+        give_text(shaped, &(TextRequest){TEXT_STABLEHLO, out});
+    else
+        *(ShapedBytes *)out = bytes_of(graph->source);
+}
+
+ShapedStatus shaped_write_mlir(Shaped *shaped, ShapedBytes *out) {
+    return session_run(shaped, NEEDS_GRAPH, give_mlir, out);
 }

@@ -37,6 +37,8 @@ typedef enum ShapedFormat {
     SHAPED_FORMAT_JSON,
     SHAPED_FORMAT_ONNX,
     SHAPED_FORMAT_MLIR,
+    SHAPED_FORMAT_BYTECODE, // a StableHLO portable artifact
+    SHAPED_FORMAT_EXPORTED, // what `jax.export.Exported.serialize()` gives
 } ShapedFormat;
 
 typedef struct ShapedFormatInfo {
@@ -44,6 +46,7 @@ typedef struct ShapedFormatInfo {
     const char *const *endings; // of file names, without the dot; NULL follows the last
     const char *media_type;
     bool is_binary;
+    bool is_written_as_mlir; // shaped_annotate and its like give MLIR text for it
 } ShapedFormatInfo;
 
 // Describes a ShapedFormat. They are numbered from 0, and this gives NULL past the last.
@@ -183,6 +186,9 @@ ShapedStatus shaped_check_requirements(Shaped *shaped, ShapedSeverity severity);
 
 // After shaped_read: the graph as JSON, without its weights.
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
+// After shaped_read: a portable artifact or a JAX export as StableHLO text, with all its constants.
+// MLIR text is given as it is, and any other format is SHAPED_USAGE.
+ShapedStatus shaped_write_mlir(Shaped *shaped, ShapedBytes *out);
 
 // The ops that have a rule, as JSON or as text for people. Drops the current graph.
 ShapedStatus shaped_write_ops(Shaped *shaped, bool for_people, ShapedBytes *out);

@@ -141,12 +141,26 @@ static void suspect_stale_type(Infer *cx, const Value *value, const Type *inferr
                            facts_union(cx->dims, dims_facts(cx->dims), driver->position.guard)});
 }
 
+static void warn_of_stale_outputs(Infer *cx, Cond required) {
+    const Function *entry = cx->graph->entry;
+    for (int i = 0; i < entry->result_count && i < entry->body.outputs.count; i++) {
+        const Type *claim = cx->graph->claimed_outputs[i];
+        const Type *inferred = cx->infos[entry->body.outputs.items[i]->id].type;
+        pass_at_op(cx, entry->body.last);
+        if (claim && is_stale(cx, inferred, claim, required))
+            report_warning(cx, "stale-shape", "returns {} as output {}, but the file lists {}",
+                           inferred, i, claim);
+    }
+}
+
 void warn_of_stale_types(Infer *cx) {
     const Driver *driver = cx->driver;
-    if (!driver->suspects.count)
+    if (!driver->suspects.count && !cx->graph->claimed_outputs)
         return;
     Cond required = facts_of_requirements(cx->dims, COND_TRUE, &driver->analysis->requirements);
     required = facts_of_requirements(cx->dims, required, &driver->analysis->assumptions);
+    if (cx->graph->claimed_outputs)
+        warn_of_stale_outputs(cx, required);
     int count = 0;
     array_each (suspect, &driver->suspects) {
         const Value *value = suspect->value;

@@ -75,6 +75,8 @@ typedef struct Function {
     bool has_body, is_public;
     Attrs attrs;        // ONNX: defaults for ATTR_REF
     Attrs module_attrs; // MLIR: of the innermost module around it that has any
+    // MLIR: a list with a dictionary for each argument, if a dialect needs it; else NULL.
+    const Attr *argument_attrs;
     int result_count;
     const Type **result_types; // as MLIR's signature writes them
     Span span;
@@ -113,7 +115,12 @@ typedef struct Graph {
     // Every value has a written type that is part of the program, as in MLIR. Otherwise a written
     // type is a claim, which may be missing or stale.
     bool is_fully_typed;
-    bool has_lines; // ops and values have a `span` in the source
+    bool has_lines;    // ops and values have a `span` in the source
+    bool is_versioned; // it was read from VHLO, so its ops are not spelled as their kinds are
+    void *bytecode;    // if it was read from MLIR bytecode: that reader's tables
+    // What the file says of the entry function's results beside their written types, to be checked.
+    // NULL, or a type or NULL for each.
+    const Type *const *claimed_outputs;
     Str source;
     const void *source_record; // whatever else its printer needs of the reader
     Function *entry; // ONNX's and JSON's top level is a function without a name. May be NULL

@@ -9,7 +9,8 @@
 #include <unistd.h>
 
 const ShapedOptionInfo source_options[] = {
-    {"from", "FORMAT", "json, onnx or mlir; by default the file's extension, or json for `-`"},
+    {"from", "FORMAT",
+     "json, onnx, mlir, mlirbc or exported; by default the file's extension, or json for `-`"},
     {0},
 };
 
@@ -72,6 +73,8 @@ static bool run_on_file(Call *call, const Arguments *arguments, OutputFile *outp
     InputFile input;
     bool ok = input_open(&input, path, arguments_text(arguments, "from"), &call->problem);
     call->source = input.source;
+    if (ok && shaped_format_info(input.source.format)->is_written_as_mlir)
+        ok = output_spares(output, path, "the input, which is written back as text");
     ok = ok && output_spares_external_data(output, &input, call->shaped, &call->problem) &&
          call_run(call);
     if ((ok || call->problem.fault == FAULT_GRAPH_ERRORS) &&

@@ -25,9 +25,19 @@ bool method_analyze(Call *call) {
     return call_check(call, call->shaped, status) && call_reply(call, media_type, out);
 }
 
+const ShapedOptionInfo convert_parameters[] = {
+    {"to", "FORMAT", "json, or mlir for a portable artifact or a JAX export as StableHLO text"},
+    {0},
+};
+
 bool method_convert(Call *call) {
+    const char *to = call_parameter(call, "to");
+    bool is_mlir = to && strcmp(to, "mlir") == 0;
+    if (to && !is_mlir && strcmp(to, "json") != 0)
+        return call_fail(call, FAULT_USAGE, "`to` is json or mlir");
     ShapedBytes out;
     return call_check(call, call->shaped, shaped_read(call->shaped, &call->source)) &&
-           call_check(call, call->shaped, shaped_write_graph(call->shaped, &out)) &&
-           call_reply(call, MEDIA_JSON, out);
+           call_check(call, call->shaped,
+                      (is_mlir ? shaped_write_mlir : shaped_write_graph)(call->shaped, &out)) &&
+           call_reply(call, is_mlir ? MEDIA_MLIR : MEDIA_JSON, out);
 }

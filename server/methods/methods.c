@@ -18,7 +18,7 @@ static const Method methods[] = {
     {"explain", "POST", "/v1/explain", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND, method_explain,
      "say why a value's sizes are what they are", explain_parameters, .operands = 2},
     {"convert", "POST", "/v1/convert", TAKES_GRAPH | IS_COMMAND, method_convert,
-     "print a graph as JSON, without its weights"},
+     "print a graph as JSON without its weights, or a stored program as text", convert_parameters},
     {"ops", "GET", "/v1/ops", IS_COMMAND, method_ops,
      "list the ops that have a rule"},
     {"annotate", "POST", "/v1/annotate", TAKES_GRAPH | TAKES_OPTIONS | IS_COMMAND | KEEPS_INPUT | PRINTS_DIAGNOSTICS,

@@ -48,6 +48,7 @@ const ShapedOptionInfo *analysis_option(ShapedBytes name);
 void suggest_options(ShapedSuggestion *suggestion, const ShapedOptionInfo *list);
 
 bool method_analyze(Call *call);
+extern const ShapedOptionInfo convert_parameters[];
 extern const ShapedOptionInfo analyze_parameters[];
 bool method_sizes(Call *call);
 extern const ShapedOptionInfo sizes_parameters[];

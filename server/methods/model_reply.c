@@ -30,7 +30,8 @@ static bool check_destination(Call *call, const char *path) {
 }
 
 bool call_reply_model(Call *call, ShapedPieces pieces) {
-    call_begin(call, media_type_of(call->source.format));
+    bool is_text = shaped_format_info(call->source.format)->is_written_as_mlir;
+    call_begin(call, is_text ? MEDIA_MLIR : media_type_of(call->source.format));
     return check_destination(call, call->output_paths[0]) &&
            check_destination(call, call->output_paths[1]) && write_pieces(call, pieces);
 }

@@ -80,4 +80,4 @@ static const TypeSyntax types[] = {
 };
 
 const MlirSyntax onnx_mlir_syntax = {"onnx", ops, .types = types, .absent_op = "onnx.NoValue",
-                                     .name_sizes = name_sizes};
+                                     .finish = name_sizes};

@@ -44,4 +44,4 @@ static const OpSyntax ops[] = {
 
 static const TypeSyntax types[] = {{"vtensor", parse_vtensor}, {0}};
 
-const MlirSyntax torch_syntax = {"torch", ops, .types = types, .name_sizes = name_bound_sizes};
+const MlirSyntax torch_syntax = {"torch", ops, .types = types, .finish = name_bound_sizes};

@@ -44,8 +44,8 @@ const Attr *mlir_argument_attr(MlirParser *parser, const Value *argument, const 
     return attrs ? attr_item(&attrs->dictionary, name) : NULL;
 }
 
-void let_dialects_name_sizes(MlirParser *parser) {
+void let_dialects_finish(MlirParser *parser) {
     for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
-        if ((*syntax)->name_sizes && parser->graph->entry)
-            (*syntax)->name_sizes(parser, parser->graph->entry);
+        if ((*syntax)->finish && parser->graph->entry)
+            (*syntax)->finish(parser, parser->graph->entry);
 }

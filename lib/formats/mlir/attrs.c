@@ -207,8 +207,9 @@ static const AttrSyntax *find_attr_syntax(MlirParser *parser, Str name) {
     static const AttrSyntax none = {0};
     void **slot = map_slot(parser->arena, &parser->attr_syntaxes, name);
     for (const MlirSyntax *const *syntax = parser->syntaxes; !*slot && *syntax; syntax++) {
-        Str rest;
-        if (!(*syntax)->attrs || !name_in_dialect(name, (*syntax)->dialect, &rest))
+        Str rest = {0};
+        if (!(*syntax)->attrs ||
+            !(name_in_dialect(name, (*syntax)->dialect, &rest) || str_is(name, (*syntax)->dialect)))
             continue;
         for (const AttrSyntax *row = (*syntax)->attrs; row->name; row++)
             if (str_is(rest, row->name))

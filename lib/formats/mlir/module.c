@@ -67,6 +67,8 @@ void read_function_form(MlirParser *parser) {
         fail_after_body(parser);
     if (parser->cursor.next == '{')
         read_region(parser);
+    if (parser->draft->form->syntax->parse)
+        parser->draft->form->syntax->parse(parser);
 }
 
 void read_module_form(MlirParser *parser) {
@@ -104,6 +106,10 @@ void add_module(MlirParser *parser) {
 
 static void read_function_type(MlirParser *parser, __attribute__((unused)) void *result) {
     scan_space(parser, parser->draft->signature);
+    if (parser->draft->form->syntax->parse) {
+        parser->draft->form->syntax->parse(parser);
+        return;
+    }
     read_parameters(parser);
     mlir_expect(parser, "->");
     read_function_results(parser);
@@ -255,7 +261,7 @@ static void link_calls(MlirParser *parser, const Region *region, uint32_t module
 
 // The text
 
-static Function *choose_entry(const Graph *graph, Function *nameless) {
+Function *choose_mlir_entry(const Graph *graph, Function *nameless) {
     Function *main_function = graph_find_function(graph, str_of("main"));
     if (main_function && main_function->has_body)
         return main_function;
@@ -271,8 +277,8 @@ static void refuse_what_is_no_text(const Graph *graph) {
     Str source = graph->source;
     if (str_starts_with(source, "ML\xEFR"))
         give_up(budget, SHAPED_UNREADABLE,
-                "this is MLIR bytecode; print it as text first, such as with `stablehlo-translate "
-                "--deserialize` or `mlir-opt`");
+                "this is MLIR bytecode, not text; its format is `mlirbc`, which `--from` or the "
+                "ending of its name can give");
     if (str_starts_with(source, "\xFF\xFE") || str_starts_with(source, "\xFE\xFF") ||
         (source.size >= 2 && (!source.data[0] || !source.data[1])))
         give_up(budget, SHAPED_UNREADABLE, "this is UTF-16 or binary; MLIR text must be UTF-8");
@@ -312,9 +318,9 @@ void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
             arena_copy(parser->arena, &(MlirBlock){nameless->span.end}, sizeof(MlirBlock));
         nameless->has_body = true;
     }
-    graph->entry = choose_entry(graph, nameless);
+    graph->entry = choose_mlir_entry(graph, nameless);
     for (size_t i = 0; parser->needs_linking && i < graph->functions.count; i++)
         link_calls(parser, &graph->functions.items[i]->body,
                    parser->function_places.items[i].module);
-    let_dialects_name_sizes(parser);
+    let_dialects_finish(parser);
 }

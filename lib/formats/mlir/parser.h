@@ -457,7 +457,7 @@ void define_arguments(MlirParser *parser);
 // Once the draft, which is a function, has been read.
 void note_argument_attrs(MlirParser *parser);
 // Once the whole text has.
-void let_dialects_name_sizes(MlirParser *parser);
+void let_dialects_finish(MlirParser *parser);
 
 // recover.c
 
@@ -479,5 +479,7 @@ void read_function_form(MlirParser *parser);
 void read_module_form(MlirParser *parser);
 void add_function(MlirParser *parser, const char *end, bool is_broken);
 void add_module(MlirParser *parser);
+// `main`, else the first public function, else `nameless`, which has the ops outside any.
+Function *choose_mlir_entry(const Graph *graph, Function *nameless);
 // Between two statements of the top level: starts afresh if a `// -----` is there.
 void read_separator(MlirParser *parser);

@@ -66,7 +66,8 @@
 typedef struct MlirParser MlirParser;
 
 typedef enum OpSyntaxFlag {
-    // Read as `func.func` is, in either form, into a Function. It needs no format.
+    // Read as `func.func` is, in either form, into a Function. It needs no format. `parse` is
+    // called after the body, or in the generic form to read `function_type`.
     SYNTAX_FUNCTION = 1,
     // Read as `module` is: its functions and ops are the file's. It needs no format, and
     // `parse` is called first.
@@ -88,13 +89,13 @@ typedef struct OpSyntax {
 // For a `#dialect.name<...>` that the forms above do not cover. `parse` reads what is between the
 // angle brackets.
 typedef struct AttrSyntax {
-    const char *name; // without the dialect
+    const char *name; // without the dialect; empty for `#dialect<...>`
     Attr (*parse)(MlirParser *parser);
 } AttrSyntax;
 
 // For a `!dialect.name` that is not to be opaque. `parse` reads whatever follows the name.
 typedef struct TypeSyntax {
-    const char *name; // without the dialect
+    const char *name; // without the dialect; `*` in the last row stands for all the others
     const Type *(*parse)(MlirParser *parser);
 } TypeSyntax;
 
@@ -105,8 +106,9 @@ struct MlirSyntax {
     const TypeSyntax *types; // likewise
     // If set, an operand or a result of type `none` is one left out, and this op makes such values.
     const char *absent_op;
-    // Called after the whole text is read, to put symbols in the written types. May be NULL.
-    void (*name_sizes)(MlirParser *parser, Function *entry);
+    // Called after the whole text is read, such as to put symbols in the written types. May be
+    // NULL.
+    void (*finish)(MlirParser *parser, Function *entry);
 };
 
 // For hooks. Each skips spaces and comments first. One that does not find what it needs reports a
@@ -132,6 +134,8 @@ Attr mlir_enum(MlirParser *parser);
 // `a = 1, b = [2]`, up to a `>`, as a dictionary whose item `#` is `kind`.
 Attr mlir_fields(MlirParser *parser, const char *kind);
 const Type *mlir_type(MlirParser *parser);
+// `<...>`, as it follows `tensor`, `memref`, `tuple` or `complex`. NULL for any other name.
+const Type *mlir_builtin_type(MlirParser *parser, Str name);
 // Whether this word or punctuation follows the type at the cursor, which stays where it is.
 bool mlir_type_is_before(MlirParser *parser, const char *text);
 // `dense<...>` or the like, with no type written after it.
@@ -139,7 +143,7 @@ Attr mlir_elements(MlirParser *parser, const Type *type);
 // Skips the bracket at the cursor, and all that it holds.
 void mlir_skip_brackets(MlirParser *parser);
 
-// For `name_sizes`: an attribute of a function's argument, or NULL.
+// For `finish`: an attribute of a function's argument, or NULL.
 const Attr *mlir_argument_attr(MlirParser *parser, const Value *argument, const char *name);
 
 // These add to the op being read.

@@ -253,7 +253,7 @@ static const TypeSyntax *find_type_syntax(const MlirParser *parser, Str name) {
         if (!(*syntax)->types || !name_in_dialect(name, (*syntax)->dialect, &rest))
             continue;
         for (const TypeSyntax *row = (*syntax)->types; row->name; row++)
-            if (str_is(rest, row->name))
+            if (str_is(rest, row->name) || row->name[0] == '*')
                 return row;
     }
     return NULL;
@@ -276,25 +276,26 @@ static const Type *read_dialect_type(MlirParser *parser) {
     return opaque_type_from(parser, begin, str_slice(name, 1, name.size), opener);
 }
 
+const Type *mlir_builtin_type(MlirParser *parser, Str name) {
+    return str_is(name, "tensor")    ? read_tensor(parser)
+           : str_is(name, "memref")  ? read_memref(parser)
+           : str_is(name, "tuple")   ? read_members(parser, '<', '>')
+           : str_is(name, "complex") ? read_complex(parser)
+                                     : NULL;
+}
+
 static const Type *read_builtin_type(MlirParser *parser) {
     Cursor start = parser->cursor;
     Str word = mlir_word(parser);
-    if (str_is(word, "tensor"))
-        return read_tensor(parser);
-    const Type *known = map_get(&parser->scalar_types, word);
+    const Type *known = mlir_builtin_type(parser, word);
+    known = known ? known : map_get(&parser->scalar_types, word);
     if (known)
         return known;
-    if (str_is(word, "tuple"))
-        return read_members(parser, '<', '>');
-    if (str_is(word, "complex"))
-        return read_complex(parser);
     if (is_scalar_word(word)) {
         const Type *type = scalar_type(parser, dtype_named(parser->graph->types, word));
         *map_slot(parser->arena, &parser->scalar_types, word) = (void *)type;
         return type;
     }
-    if (str_is(word, "memref"))
-        return read_memref(parser);
     const char *opener = NULL;
     if (str_is(word, "vector") && parser->cursor.next == '<') {
         opener = parser->cursor.at;
