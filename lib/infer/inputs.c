@@ -207,6 +207,8 @@ static ValueInfo given_contents(Infer *cx, const Value *value, const Type *type,
 static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str shape,
                              Str content) {
     if (shape.data) {
+        bool is_optional = info.type->kind == TYPE_OPTIONAL;
+        info.type = is_optional ? info.type->parts[0] : info.type;
         if (!type_has_elements(info.type))
             refuse(cx, "input", value->name, "it is no tensor, so it has no shape");
         Shape given = parse_shape_option(cx, "input", shape);
@@ -214,6 +216,7 @@ static ValueInfo given_input(Infer *cx, const Value *value, ValueInfo info, Str 
             open_given_shape(cx, value, given);
         info.type = type_tensor(cx->types, info.type->dtype, given);
         info.type = type_with_symbols(cx, value, info.type, ORIGIN_INPUT);
+        info.type = is_optional ? type_optional(cx->types, info.type) : info.type;
     }
     return content.data ? given_contents(cx, value, info.type, content) : info;
 }

@@ -1,7 +1,8 @@
 """Compares shaped with ONNX Runtime on seeded variants of branches, loops, sequences and calls.
 
 In a run that completes, every stated size is the true one and every requirement holds. In a run that
-fails, not every op was called safe. A program marked exact must also give `y` a formula.
+fails, not every op was called safe. A program marked exact must also give `y` a formula. The simplified
+program gives the same `y`, and refuses the same non-empty sizes.
 
 SHAPED_ROUNDS=200 gives a longer run.
 """
@@ -15,7 +16,8 @@ import numpy as np
 import onnx
 import pytest
 from onnx_models import SHAPED, analyze, parse, save, shapes
-from test_differential import Refused, evaluate, load
+from simplified import Pair, Refused, counting, load
+from test_differential import evaluate
 
 ROUNDS = int(os.environ.get("SHAPED_ROUNDS", "12"))
 FOREVER = 2**63 - 1
@@ -295,15 +297,18 @@ def is_safe(op, sizes):
     return verdict["verdict"] == "always" or (verdict["verdict"] == "when" and evaluate(verdict["when"], sizes))
 
 
-def check_run(session, answer, sizes, is_exact):
-    """Returns whether the run completed."""
-    feeds = {
-        "x": np.ones([sizes[name] for name in "abc"], np.float32),
+def feeds_at(sizes):
+    return {
+        "x": counting([sizes[name] for name in "abc"]),
         "k": np.array(sizes["k"]),
         "flag": np.array(bool(sizes["flag"])),
     }
+
+
+def check_run(session, answer, sizes, is_exact):
+    """Returns whether the run completed."""
     try:
-        results = session.run(None, feeds)
+        results = session.run(None, feeds_at(sizes))
     except Exception:  # ONNX Runtime's exceptions share no base class
         assert not all(is_safe(op, sizes) for op in answer["ops"] if "scope" not in op), sizes
         return False
@@ -348,6 +353,7 @@ def test_agrees_with_onnx_runtime(index, tmp_path):
         model.graph.output[0].ClearField("type")
         answer = analyze_any(save(model, tmp_path / "model.onnx"))
         try:
+            pair = Pair(model.SerializeToString())
             session = load(with_every_output(model, answer).SerializeToString())
         except Refused:
             continue
@@ -356,6 +362,7 @@ def test_agrees_with_onnx_runtime(index, tmp_path):
             sizes = {name: rng.choice(choices) for name in "abc"} | {"k": rng.randint(-1, 4), "flag": rng.randint(0, 1)}
             try:
                 completed += check_run(session, answer, sizes, is_exact)
+                assert pair.fault_at(feeds_at(sizes)) is None, sizes
             except AssertionError as error:
                 raise AssertionError(f"seed {seed}: {error}\n{text.split('nc = Gather(sizes, i2)')[1]}") from error
     assert completed >= ROUNDS

@@ -1,9 +1,10 @@
 """Compares shaped with ONNX Runtime on random graphs, each run at several sizes.
 
 In a run that completes, every stated size is the true one, every requirement holds, and the reified
-program agrees. In a run that fails, the op that failed was not called safe.
+program agrees. In a run that fails, the op that failed was not called safe. The simplified graph gives
+the same results, and refuses the same non-empty sizes.
 
-For a longer run: python3 test_differential.py COUNT [--first SEED] [--save FILE]
+For a longer run: python3 test_differential.py COUNT [--first SEED] [--save FILE] [--only-simplify]
 """
 
 import argparse
@@ -22,7 +23,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from random_graphs import SYMBOLS, RandomGraph
+from random_graphs import I64, SYMBOLS, RandomGraph
+from simplified import Pair, Refused, counting, load
 
 SHAPED = os.environ.get("SHAPED", "build/shaped")
 FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "bcast": lambda a, b: b if a == 1 else a}
@@ -30,21 +32,6 @@ CPU_SECONDS_FOR_A_GRAPH = 1
 NO_FORMULA = -1
 # The second is ONNX Runtime planning memory by the specification's shape, where its kernel gives another.
 NO_FAULT_OF_THE_OP = "Failed to allocate memory|attempting to re-use buffer"
-
-
-class Refused(Exception):
-    """ONNX Runtime would not load or run a model. Its own exceptions share no base class."""
-
-
-def load(model):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    try:
-        return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-    except Exception as error:
-        raise Refused(str(error)) from error
 
 
 def run(session, graph, binding):
@@ -236,22 +223,81 @@ class Comparison:
         return self.graph.model([first, *self.graph.nodes[: names.index(name)]]).SerializeToString()
 
 
-def compare_in_child(seeds, folder, pipe):
+def avoid_reflection(nodes):
+    """ONNX Runtime reads stray memory where it reflects more than an axis has."""
+    for attribute in (attribute for node in nodes for attribute in node.attribute):
+        if attribute.s == b"reflect":
+            attribute.s = b"edge"
+        avoid_reflection(attribute.g.node)
+
+
+def with_few_outputs(graph):
+    """Little can be simplified while every value is an output. Some ops are left dead."""
+    avoid_reflection(graph.nodes)
+    model = graph.model(graph.nodes)
+    kept = [y for y in model.graph.output[:-1] if graph.chance(0.1)] + model.graph.output[-1:]
+    return onnx.helper.make_model(
+        onnx.helper.make_graph(graph.nodes, "few", model.graph.input, kept, graph.constants),
+        opset_imports=model.opset_import,
+        ir_version=model.ir_version,
+    )
+
+
+def meets_a_departure(graph, binding):
+    doubtful = [node for node in graph.nodes if node.op_type in DEPARTURES]
+    for node in doubtful:
+        try:
+            session = load(graph.model(graph.nodes[: graph.nodes.index(node) + 1]).SerializeToString())
+            if departs(node, run(session, graph, binding)):
+                return True
+        except Refused:
+            return False
+    return False
+
+
+def varied_feeds(graph, binding):
+    """Indices are 0, since a dead op that only its indices make fail may be dropped."""
+    indices = {node.input[0] for node in graph.nodes if node.op_type == "Cast" and node.attribute[0].i == I64}
+    shapes = {x: [binding.get(dim, dim) for dim in dims] for x, dims in graph.inputs.items()}
+    return {x: np.zeros(shape, np.float32) if x in indices else counting(shape) for x, shape in shapes.items()}
+
+
+def simplification_faults(seed, tally):
+    """One graph in five is specialised to some of the sizes that it was built for."""
+    graph = RandomGraph(seed)
+    if not graph.nodes:
+        return
+    model = with_few_outputs(graph)
+    symbols = sorted({dim for dims in graph.inputs.values() for dim in dims if dim in SYMBOLS})
+    fixed = {symbol: graph.witness[symbol] for symbol in symbols if seed % 5 == 0 and graph.chance(0.8)}
+    try:
+        pair = Pair(model.SerializeToString(), [f"--bind={symbol}={size}" for symbol, size in fixed.items()])
+    except Refused:
+        return
+    tally["graphs simplified"] += pair.result is not None
+    for binding in (binding | fixed for binding in graph.bindings()):
+        fault = pair.fault_at(varied_feeds(graph, binding))
+        if fault and not re.search(NO_FAULT_OF_THE_OP, fault) and not meets_a_departure(graph, binding):
+            yield f"{fault} at {binding}"
+
+
+def compare_in_child(seeds, folder, pipe, only_simplify):
     onnxruntime.set_default_logger_severity(4)
     for seed in seeds:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_GRAPH)
         tally = collections.Counter(graphs=1)
-        fault = next(Comparison(seed, folder, tally).faults(), None)
+        fault = None if only_simplify else next(Comparison(seed, folder, tally).faults(), None)
+        fault = fault or next(simplification_faults(seed, tally), None)
         pipe.send((tally, fault))
 
 
-def compare(seeds, tally):
+def compare(seeds, tally, only_simplify=False):
     """Yields each graph's first fault. Graphs run in a child, as some crash or hang the runtime."""
     context = multiprocessing.get_context("fork")
     with tempfile.TemporaryDirectory() as folder:
         while seeds:
             ours, theirs = context.Pipe(duplex=False)
-            child = context.Process(target=compare_in_child, args=(seeds, Path(folder), theirs))
+            child = context.Process(target=compare_in_child, args=(seeds, Path(folder), theirs, only_simplify))
             child.start()
             theirs.close()
             for seed in seeds:
@@ -276,6 +322,7 @@ def test_random_graphs_agree_with_onnx_runtime():
     assert done.returncode == 0, done.stdout + done.stderr[-2000:]
     tally = {what: int(count) for count, what in (part.split(" ", 1) for part in done.stdout.strip().split(", "))}
     assert tally["runs completed"] > 2000 and tally["runs failed"] > 1000
+    assert tally["graphs simplified"] > 700
     assert tally["shapes with a formula"] > 0.95 * tally["shapes"]
 
 
@@ -284,12 +331,13 @@ def main():
     parser.add_argument("count", type=int)
     parser.add_argument("--first", type=int, default=0, metavar="SEED")
     parser.add_argument("--save", type=Path, metavar="FILE", help="write the first graph here")
+    parser.add_argument("--only-simplify", action="store_true", help="skip the checks of the analysis")
     options = parser.parse_args()
     if options.save:
         graph = RandomGraph(options.first)
         onnx.save(graph.model(graph.nodes), options.save)
     tally = collections.Counter(faults=0)
-    for fault in compare(range(options.first, options.first + options.count), tally):
+    for fault in compare(range(options.first, options.first + options.count), tally, options.only_simplify):
         print(fault, flush=True)
         tally["faults"] += 1
     print(", ".join(f"{count} {what}" for what, count in tally.items()))
