@@ -8,6 +8,14 @@ Values copy_values(Arena *arena, Values values) {
     return (Values){items, values.count};
 }
 
+Values values_without(Arena *arena, Values values, const bool *is_dropped) {
+    Values kept = {arena_raw_array(arena, Value *, values.count + 1), 0};
+    for (int i = 0; i < values.count; i++)
+        if (!is_dropped[i])
+            kept.items[kept.count++] = values.items[i];
+    return kept;
+}
+
 static void keep_as_read(Editor *editor, Values *read, Values values) {
     if (!read->items)
         *read = copy_values(editor->arena, values);

@@ -28,6 +28,9 @@ void edit_undo_all(Graph *graph);
 #define VALUES(...)                                                                                \
     ((Values){(Value *[]){__VA_ARGS__}, sizeof((Value *[]){__VA_ARGS__}) / sizeof(Value *)})
 
+// A copy of the list without the values that are marked.
+Values values_without(Arena *arena, Values values, const bool *is_dropped);
+
 // Finding things
 
 // A position in a block: before an op, or at the end if that is NULL.

@@ -14,6 +14,17 @@ const Attr *direct_callee(const Op *op) {
                                                        : NULL;
 }
 
+const Function *callee_of(const Graph *graph, const Op *op) {
+    const Attr *callee = op->attrs.count ? direct_callee(op) : NULL;
+    return callee && callee->kind == ATTR_STRING ? graph_find_function(graph, callee->string)
+                                                 : NULL;
+}
+
+bool is_one_block(const Function *function) {
+    const Region *body = &function->body;
+    return body->last && !body->next_block && body->last->inputs.items == body->outputs.items;
+}
+
 static void note_name(Search *search, Str name) {
     const Function *function = name.size ? graph_find_function(search->graph, name) : NULL;
     if (function)

@@ -1,5 +1,7 @@
 #include "ir/graph.h"
 
+#include "ir/escapes.h"
+
 #include "dim/copy.h"
 
 Graph *graph_new(Arena *arena, ShapedFormat format, Str source) {
@@ -117,6 +119,10 @@ static void each_op_in(const Region *region, void (*visit)(void *, const Op *), 
                 each_op_in(inner, visit, argument);
         }
     }
+}
+
+void function_each_op(const Function *function, void (*visit)(void *, const Op *), void *argument) {
+    each_op_in(&function->body, visit, argument);
 }
 
 void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *argument) {

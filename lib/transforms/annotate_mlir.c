@@ -37,17 +37,36 @@ static const Analysis *analyze_refined_inputs(Graph *graph, const Analyzed *anal
     return analysis;
 }
 
-static void apply(Graph *graph, const Analysis *analysis, const Refinement *refinement) {
+static Refinement find_refinement(Graph *graph, const Analyzed *analyzed, bool is_stated) {
+    const Analysis *analysis = analyzed->analysis;
+    Refinement refinement = refine_mlir_types(graph, analysis, NULL);
+    if (is_stated && states_input_sizes(graph, analysis, &refinement))
+        return refinement;
+    return refine_mlir_types(graph, analysis, analyze_refined_inputs(graph, analyzed, &refinement));
+}
+
+// Returns how many types changed.
+static size_t apply(Graph *graph, const Analysis *analysis, const Refinement *refinement) {
     Editor *editor = editor_of(graph);
-    for (uint32_t id = 0; id < analysis->graph->value_count; id++)
-        if (refinement->values[id] && analysis->values[id].value)
+    size_t count = 0;
+    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
+        if (refinement->values[id] && analysis->values[id].value) {
             edit_set_type(editor, analysis->values[id].value, refinement->values[id]);
+            count++;
+        }
+    }
     const Type *const *type = refinement->results;
     array_each (function, &graph->functions) {
         for (int i = 0; i < (*function)->result_count; i++, type++)
             if (*type)
                 edit_set_result_type(editor, *function, i, *type);
     }
+    return count;
+}
+
+size_t refine_written_types(Graph *graph, const Analyzed *analyzed, bool is_stated) {
+    Refinement refinement = find_refinement(graph, analyzed, is_stated);
+    return apply(graph, analyzed->analysis, &refinement);
 }
 
 // Notes
@@ -92,11 +111,7 @@ static void add_notes(Graph *graph, const Analysis *analysis, bool has_respelled
 }
 
 void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated) {
-    const Analysis *analysis = analyzed->analysis;
-    Refinement refinement = refine_mlir_types(graph, analysis, NULL);
-    if (!is_stated || !states_input_sizes(graph, analysis, &refinement))
-        refinement = refine_mlir_types(graph, analysis,
-                                       analyze_refined_inputs(graph, analyzed, &refinement));
-    apply(graph, analysis, &refinement);
-    add_notes(graph, analysis, refinement.has_respelled);
+    Refinement refinement = find_refinement(graph, analyzed, is_stated);
+    apply(graph, analyzed->analysis, &refinement);
+    add_notes(graph, analyzed->analysis, refinement.has_respelled);
 }

@@ -14,5 +14,8 @@ typedef struct Refinement {
 // If `unassuming` is not NULL, a number is taken only where that analysis has it too.
 Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analysis *unassuming);
 
+// The types alone, without comments. Returns how many changed.
+size_t refine_written_types(Graph *graph, const Analyzed *analyzed, bool is_stated);
+
 // `is_stated` is what fix_input_values gave.
 void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated);

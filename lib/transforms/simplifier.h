@@ -2,6 +2,7 @@
 // walk folds and shares values; the second also builds sizes anew where that takes fewer ops.
 #pragma once
 
+#include "infer/driver.h"
 #include "infer/rewrite.h"
 
 // The state of one walk. Its tables hold only what stands before the current op.
@@ -21,6 +22,16 @@ typedef struct Simplifier {
 static inline bool is_data(const Simplifier *s, const Value *value) {
     return value && value->id < s->rw->analysis->graph->value_count && s->is_data[value->id];
 }
+
+// A round deals with whole chains, so real graphs need two or three.
+enum { MOST_ROUNDS = 16 };
+
+// simplify.c
+
+// Analyses the graph for a round. NULL if that finds an error, as it may once a decided branch
+// stands in the open.
+Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings);
+void walk_graph(Rewriter *rw, bool rebuilds);
 
 // simplify_walk.c
 void simplify_function(Simplifier *s, const Function *function);

@@ -4,9 +4,7 @@
 #include "dim/node.h"
 #include "transforms/interface.h"
 #include "transforms/simplifier.h"
-
-// A round deals with whole chains, so real graphs need two or three.
-enum { MOST_ROUNDS = 16 };
+#include "transforms/simplify_mlir.h"
 
 static bool is_required_nonzero(const Rewriter *rw, Dim size) {
     DimTable *dims = rw->cx->dims;
@@ -41,8 +39,7 @@ static const Analysis *analyze_with(const Graph *graph, const RuleIndex *rules, 
     return analyze_graph(graph, rules, arena_copy(graph->arena, &settings, sizeof settings));
 }
 
-// NULL if the analysis finds an error, as it may once a decided branch stands in the open.
-static Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings) {
+Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings) {
     settings.for_rewriting = true;
     const Analysis *analysis = analyze_with(graph, rules, settings);
     if (analysis_count(analysis, SEVERITY_ERROR))
@@ -54,7 +51,7 @@ static Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings sett
     return analysis_count(analysis, SEVERITY_ERROR) ? rw : rewriter_new(graph, analysis);
 }
 
-static void walk_graph(Rewriter *rw, bool rebuilds) {
+void walk_graph(Rewriter *rw, bool rebuilds) {
     Arena *arena = rw->graph->arena;
     bool *is_data = arena_array(arena, bool, rw->analysis->graph->value_count);
     array_each (function, &rw->graph->functions) {
@@ -85,6 +82,10 @@ static void annotate_with(Graph *graph, const RuleIndex *rules, const Settings *
 }
 
 void simplify_graph(Graph *graph, const Analyzed *analyzed) {
+    if (graph->is_fully_typed && graph->has_lines) {
+        simplify_mlir(graph, analyzed);
+        return;
+    }
     Settings given = *analyzed->settings, plain = {.custom_rules = given.custom_rules};
     given.passes = (Strs){0};
     run_rounds(graph, analyzed->rules, given);

@@ -141,11 +141,22 @@ static bool is_done_with(Simplifier *s, const Op *op) {
     return is_unused(s->rw, op) && may_drop(s, op);
 }
 
+// No op makes a block's argument, so one that always holds the same numbers is folded at its use.
+static void fold_arguments(Rewriter *rw, const Op *op) {
+    for (int i = 0; rw->graph->is_fully_typed && i < op->inputs.count; i++) {
+        const Value *operand = op->inputs.items[i];
+        DimList numbers = operand && !operand->op ? formulas_of(rw, operand) : (DimList){-1, NULL};
+        if (numbers.count == 1 && dim_list_is_numeric(numbers))
+            replace_value(rw, operand, constant_of(rw, info_of(rw, operand)->type, numbers.at));
+    }
+}
+
 static void simplify_op(Simplifier *s, const Op *op) {
     Rewriter *rw = s->rw;
     const OpRule *rule = rw->cx->rule;
     if (has_attr_reference(op) || is_done_with(s, op))
         return;
+    fold_arguments(rw, op);
     bypass_copy(rw);
     for (int i = 0; i < op->outputs.count; i++)
         if (op->outputs.items[i] && first_use(rw->editor, op->outputs.items[i]))

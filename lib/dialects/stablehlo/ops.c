@@ -1,5 +1,6 @@
 // Every StableHLO and CHLO op: its operands, results, element types, rule, and the test by which
 // StableHLO itself calls it speculatable.
+#include "dialects/stablehlo/rewrites.h"
 #include "dialects/stablehlo/stablehlo.h"
 
 static void infer_op(Infer *cx) {
@@ -82,7 +83,7 @@ static const OpRule stablehlo_rules[] = {
     EACH("clamp",              3, ANY,             hlo_clamp,            is_static,),
     EACH("compare",            2, ANY,             hlo_compare,          is_static,        .dtype = DTYPE_I1),
     EACH("complex",            2, CLASS_FLOAT,     hlo_complex,          is_static,),
-    EACH("convert",            1, PLAIN,           hlo_convert,          promises_nothing,),
+    EACH("convert",            1, PLAIN,           hlo_convert,          promises_nothing, .rewrite = rewrite_copy),
     EACH("imag",               1, INEXACT,         hlo_real_part,        promises_nothing,),
     EACH("is_finite",          1, FLOAT,           hlo_elementwise,      promises_nothing, .dtype = DTYPE_I1),
     EACH("real",               1, INEXACT,         hlo_real_part,        promises_nothing,),
@@ -97,12 +98,12 @@ static const OpRule stablehlo_rules[] = {
 
     OP("constant",                 0, 0,    1,    ANY,     hlo_constant,                 passes_always, .flags = OP_CONSTANT),
     OP("iota",                     0, 0,    1,    ANY,     hlo_iota,                     passes_always,),
-    OP("dynamic_iota",             1, 1,    1,    INT,     hlo_dynamic_iota,             iota_passes,),
+    OP("dynamic_iota",             1, 1,    1,    INT,     hlo_dynamic_iota,             iota_passes, .rewrite = rewrite_dynamic_iota),
     OP("broadcast",                1, 1,    1,    ANY,     hlo_broadcast,                passes_always,),
-    OP("broadcast_in_dim",         1, 1,    1,    ANY,     hlo_broadcast_in_dim,         is_static,),
-    OP("dynamic_broadcast_in_dim", 2, 2,    1,    ANY,     hlo_dynamic_broadcast_in_dim, broadcast_passes,),
-    OP("reshape",                  1, 1,    1,    ANY,     hlo_reshape,                  is_static, .flags = OP_SHARES_BUFFER),
-    OP("dynamic_reshape",          2, 2,    1,    ANY,     hlo_dynamic_reshape,          has_constant_shape, .flags = OP_SHARES_BUFFER),
+    OP("broadcast_in_dim",         1, 1,    1,    ANY,     hlo_broadcast_in_dim,         is_static, .rewrite = rewrite_broadcast),
+    OP("dynamic_broadcast_in_dim", 2, 2,    1,    ANY,     hlo_dynamic_broadcast_in_dim, broadcast_passes, .rewrite = rewrite_dynamic_broadcast),
+    OP("reshape",                  1, 1,    1,    ANY,     hlo_reshape,                  is_static, .flags = OP_SHARES_BUFFER, .rewrite = rewrite_copy),
+    OP("dynamic_reshape",          2, 2,    1,    ANY,     hlo_dynamic_reshape,          has_constant_shape, .flags = OP_SHARES_BUFFER, .rewrite = rewrite_dynamic_reshape),
     OP("transpose",                1, 1,    1,    ANY,     hlo_transpose,                transpose_passes,),
     OP("reverse",                  1, 1,    1,    ANY,     hlo_reverse,                  promises_nothing,),
     OP("concatenate",              1, MANY, 1,    ANY,     hlo_concatenate,              concatenate_passes,),
@@ -111,15 +112,15 @@ static const OpRule stablehlo_rules[] = {
     OP("rng",                      3, 3,    1,    PLAIN,   hlo_rng,                      passes_never,),
     OP("rng_bit_generator",        1, 1,    2,    NUMBER,  hlo_rng_bit_generator,        promises_nothing,),
 
-    OP("slice",                    1, 1,    1,    ANY,     hlo_slice,                    promises_nothing,),
-    OP("real_dynamic_slice",       4, 4,    1,    ANY,     hlo_real_dynamic_slice,       has_constant_bounds,),
+    OP("slice",                    1, 1,    1,    ANY,     hlo_slice,                    promises_nothing, .rewrite = rewrite_copy),
+    OP("real_dynamic_slice",       4, 4,    1,    ANY,     hlo_real_dynamic_slice,       has_constant_bounds, .rewrite = rewrite_real_dynamic_slice),
     OP("dynamic_slice",            1, MANY, 1,    ANY,     hlo_dynamic_slice,            passes_always,),
     OP("dynamic_update_slice",     2, MANY, 1,    ANY,     hlo_dynamic_update_slice,     passes_always,),
     OP("pad",                      2, 2,    1,    ANY,     hlo_pad,                      promises_nothing,),
-    OP("dynamic_pad",              5, 5,    1,    ANY,     hlo_dynamic_pad,              has_constant_bounds,),
+    OP("dynamic_pad",              5, 5,    1,    ANY,     hlo_dynamic_pad,              has_constant_bounds, .rewrite = rewrite_dynamic_pad),
 
     OP("gather",                   2, 2,    1,    ANY,     hlo_gather,                   is_static_and_claims_nothing,),
-    OP("dynamic_gather",           3, 3,    1,    ANY,     hlo_dynamic_gather,           has_constant_shape,),
+    OP("dynamic_gather",           3, 3,    1,    ANY,     hlo_dynamic_gather,           has_constant_shape, .rewrite = rewrite_dynamic_gather),
     OP("scatter",                  3, MANY, MANY, ANY,     hlo_scatter,                  is_static_and_claims_nothing,),
     OP("torch_index_select",       2, 2,    1,    ANY,     hlo_torch_index_select,       passes_always,),
 
@@ -130,7 +131,7 @@ static const OpRule stablehlo_rules[] = {
     OP("sort",                     1, MANY, MANY, ANY,     hlo_sort,                     is_static,),
 
     OP("convolution",              2, 2,    1,    ANY,     hlo_convolution,              convolution_passes, .flags = OP_MULTIPLIES),
-    OP("dynamic_conv",             3, 3,    1,    ANY,     hlo_convolution,              has_constant_shape, .flags = OP_MULTIPLIES),
+    OP("dynamic_conv",             3, 3,    1,    ANY,     hlo_convolution,              has_constant_shape, .flags = OP_MULTIPLIES, .rewrite = rewrite_dynamic_conv),
     OP("reduce_window",            2, MANY, MANY, ANY,     hlo_reduce_window,            is_static,),
     OP("select_and_scatter",       3, 3,    1,    ANY,     hlo_select_and_scatter,       promises_nothing,),
 
@@ -147,7 +148,7 @@ static const OpRule stablehlo_rules[] = {
     OP("while",                    0, MANY, MANY, ANY,     hlo_while,                    passes_always, TOTAL, .ties = TIES_ALIGNED),
     OP("return",                   0, MANY, 0,    ANY,     infer_as_written,             passes_always, TOTAL),
     OP("composite",                0, MANY, MANY, ANY,     hlo_composite,                passes_never,  TOTAL),
-    OP("custom_call",              0, MANY, MANY, ANY,     hlo_custom_call,              passes_never,  .flags = OP_ANY | OP_MAY_ASSERT),
+    OP("custom_call",              0, MANY, MANY, ANY,     hlo_custom_call,              passes_never,  .flags = OP_ANY | OP_MAY_ASSERT, .rewrite = rewrite_custom_call),
     OP("tuple",                    0, MANY, 1,    ANY,     hlo_tuple,                    passes_always, TOTAL, .ties = TIES_FIXED),
     OP("get_tuple_element",        1, 1,    1,    ANY,     hlo_get_tuple_element,        passes_always, TOTAL, .ties = TIES_FIXED),
     OP("optimization_barrier",     0, MANY, MANY, ANY,     hlo_optimization_barrier,     passes_always, TOTAL, .ties = TIES_ALIGNED),
@@ -246,4 +247,5 @@ const Dialect stablehlo_dialect = {
     .accepts_dtype = dtypes_agree,
     .verdict_by_types = verdict_by_types,
     .refine_call = recognise_floor_division,
+    .size_ops = &stablehlo_size_ops,
 };
