@@ -16,15 +16,26 @@ Amounts *amounts_new(Infer *cx) {
                          cx->dims,
                          cx->types,
                          .by_type = arena_array(cx->arena, const Amount *, cx->types->count),
-                         .typical_sizes = unknown_sizes(cx->arena, count),
                          .most = unknown_sizes(cx->arena, count),
                          .least = unknown_sizes(cx->arena, count)};
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++)
+        amounts->samples[sample] = unknown_sizes(cx->arena, count);
     for (int i = 0; i < count; i++) {
         Range range = dim_range(cx->dims, dims_symbol(cx->dims, i)->bare);
-        int64_t size = range.min > TYPICAL_SIZE ? range.min : TYPICAL_SIZE;
-        amounts->typical_sizes[i] = dim_of_int(size < range.max ? size : range.max);
+        int64_t least = range.min > 0 ? range.min : 0;
+        int64_t usual = least > TYPICAL_SIZE ? least : TYPICAL_SIZE;
+        for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+            int64_t size = sample >> i % 2 & 1 ? least : usual;
+            amounts->samples[sample][i] = dim_of_int(size < range.max ? size : range.max);
+        }
     }
     return amounts;
+}
+
+double size_at_sample(const Amounts *amounts, Dim size, int sample) {
+    Dim value = dim_evaluate(amounts->dims, size, amounts->samples[sample],
+                             dims_symbol_count(amounts->dims));
+    return dim_is_int(value) ? (double)value : 1;
 }
 
 static const Product *product_of(Amounts *amounts, const Dim *factors, int count) {
@@ -34,11 +45,12 @@ static const Product *product_of(Amounts *amounts, const Dim *factors, int count
         return *slot;
     Product product = {(int)amounts->products.count, count,
                        arena_copy(amounts->arena, key.data, key.size), 1};
-    for (int i = 0; i < count; i++) {
-        Dim value = dim_evaluate(amounts->dims, factors[i], amounts->typical_sizes,
-                                 dims_symbol_count(amounts->dims));
-        product.typical *= dim_is_int(value) && value > 0 ? (double)value : 1;
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+        product.samples[sample] = 1;
+        for (int i = 0; i < count; i++)
+            product.samples[sample] *= size_at_sample(amounts, factors[i], sample);
     }
+    product.typical = product.samples[0] > 1 ? product.samples[0] : 1;
     return *slot = arena_copy(amounts->arena, &product, sizeof product);
 }
 

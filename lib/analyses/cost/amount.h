@@ -7,10 +7,15 @@
 
 #include "infer/analysis.h"
 
+// Sizes at which amounts are compared before any proof is tried. In the first every symbol is about
+// TYPICAL_SIZE. In each of the others some symbols are at their least.
+enum { SAMPLE_COUNT = 4 };
+
 typedef struct Product {
     int id, count;
     const Dim *factors; // ascending, with repeats; none is a number
-    double typical;     // its value where each symbol is about TYPICAL_SIZE
+    double typical;     // its value at the first sample, but at least 1
+    double samples[SAMPLE_COUNT];
 } Product;
 
 enum { TYPICAL_SIZE = 256 };
@@ -37,10 +42,10 @@ typedef struct Amounts {
     DimTable *dims;
     TypeTable *types;
     Map products, by_size, bounds;
-    const Amount **by_type; // bytes, by type id
-    Dim *typical_sizes;     // by symbol
-    Dim *most, *least;      // by symbol: bounds that a loop gives to its own, or DIM_UNKNOWN
-    bool has_bounded;       // an upper bound has stood in for some exact amount
+    const Amount **by_type;     // bytes, by type id
+    Dim *samples[SAMPLE_COUNT]; // by symbol
+    Dim *most, *least;          // by symbol: bounds that a loop gives to its own, or DIM_UNKNOWN
+    bool has_bounded;           // an upper bound has stood in for some exact amount
 } Amounts;
 
 // Sizes are simplified by the facts that are in force, which must not change meanwhile.
@@ -56,6 +61,8 @@ Amount amount_mul(Amounts *amounts, Amount a, Amount b);
 // DIM_UNKNOWN if it is too long for a Dim.
 Dim amount_dim(Amounts *amounts, Amount amount);
 double amount_typical(Amount amount);
+// 1 where it has no value.
+double size_at_sample(const Amounts *amounts, Dim size, int sample);
 
 static inline bool amount_is_zero(Amount amount) {
     return !amount.is_unknown && amount.count == 0;

@@ -6,10 +6,10 @@
 
 // The rate from `a` to `b` is an r for which a <= r*b at all sizes, or INFINITY.
 
-// (slope*symbol + offset)//divisor + shift: the size of an axis after any convolutions and pools.
+// scale*((slope*symbol + offset)//divisor) + shift: an axis after convolutions, pools and pads.
 typedef struct Staircase {
     Dim symbol;
-    int64_t slope, offset, divisor, shift;
+    int64_t scale, slope, offset, divisor, shift;
 } Staircase;
 
 enum { LARGEST_STEP = 1 << 12 };
@@ -28,10 +28,11 @@ static bool is_small(int64_t number, int64_t least) {
 }
 
 static bool as_staircase(const DimTable *dims, Dim size, Staircase *out) {
-    *out = (Staircase){.divisor = 1};
+    *out = (Staircase){.scale = 1, .divisor = 1};
     out->symbol = only_term(dims, size, &out->slope, &out->shift);
     DimView view = dim_view(dims, out->symbol);
-    if (view.kind == DIM_FLOOR_DIV && out->slope == 1 && is_small(view.operands[1], 1)) {
+    if (view.kind == DIM_FLOOR_DIV && is_small(out->slope, 1) && is_small(view.operands[1], 1)) {
+        out->scale = out->slope;
         out->divisor = view.operands[1];
         out->symbol = only_term(dims, view.operands[0], &out->slope, &out->offset);
     }
@@ -40,7 +41,8 @@ static bool as_staircase(const DimTable *dims, Dim size, Staircase *out) {
 }
 
 static double height_at(Staircase stairs, int64_t size) {
-    int64_t height = (stairs.slope * size + stairs.offset) / stairs.divisor + stairs.shift;
+    int64_t height =
+        stairs.scale * ((stairs.slope * size + stairs.offset) / stairs.divisor) + stairs.shift;
     return (double)height;
 }
 
@@ -52,7 +54,7 @@ static double staircase_rate(DimTable *dims, Staircase a, Staircase b) {
         period += a.divisor;
     if (period > LARGEST_STEP || first < 0 || first > INT32_MAX)
         return INFINITY;
-    double rate = (double)(a.slope * b.divisor) / (double)(b.slope * a.divisor);
+    double rate = (double)(a.scale * a.slope * b.divisor) / (double)(b.scale * b.slope * a.divisor);
     for (int64_t size = first; size < first + period; size++) {
         double over = height_at(a, size), under = height_at(b, size);
         if (under < 0 || (under == 0 && over > 0))
@@ -67,6 +69,14 @@ static double most_of(DimTable *dims, Dim factor) {
     return most == INT64_MAX ? INFINITY : (double)most;
 }
 
+// Far cheaper than a proof that fails.
+static bool may_be_at_most(const Amounts *amounts, Dim a, Dim b) {
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++)
+        if (size_at_sample(amounts, a, sample) > size_at_sample(amounts, b, sample))
+            return false;
+    return true;
+}
+
 static double factor_rate(Dominance *dominance, Dim a, Dim b) {
     DimTable *dims = dominance->amounts->dims;
     Arena *arena = dominance->amounts->arena;
@@ -77,7 +87,9 @@ static double factor_rate(Dominance *dominance, Dim a, Dim b) {
     Staircase over, under;
     double rate = INFINITY;
     if (!as_staircase(dims, a, &over) || !as_staircase(dims, b, &under))
-        rate = cond_le(dims, a, b) == COND_TRUE ? 1 : INFINITY;
+        rate = may_be_at_most(dominance->amounts, a, b) && cond_le(dims, a, b) == COND_TRUE
+                   ? 1
+                   : INFINITY;
     else if (over.symbol == under.symbol)
         rate = staircase_rate(dims, over, under);
     *slot = arena_copy(arena, &rate, sizeof rate);
@@ -118,19 +130,36 @@ static double find_product_rate(Dominance *dominance, const Product *a, const Pr
     return rate > 0 ? rate : INFINITY;
 }
 
-static double product_rate(Dominance *dominance, const Product *a, const Product *b) {
+static double find_rate_under_facts(Dominance *dominance, const Product *a, const Product *b) {
+    DimTable *dims = dominance->amounts->dims;
+    Cond facts = dims_facts(dims);
+    dims_set_facts(dims, dominance->facts);
+    double rate = find_product_rate(dominance, a, b);
+    dims_set_facts(dims, facts);
+    return rate;
+}
+
+static double remembered_rate(Dominance *dominance, const Product *a, const Product *b) {
     Amounts *amounts = dominance->amounts;
     int key[] = {a->id, b->id};
     const double *earlier = map_get(&dominance->product_rates, KEY_OF(key));
     if (earlier)
         return *earlier;
-    Cond facts = dims_facts(amounts->dims);
-    dims_set_facts(amounts->dims, dominance->facts);
-    double rate = find_product_rate(dominance, a, b);
-    dims_set_facts(amounts->dims, facts);
+    double rate = find_rate_under_facts(dominance, a, b);
     *map_slot_copying(amounts->arena, &dominance->product_rates, KEY_OF(key)) =
         arena_copy(amounts->arena, &rate, sizeof rate);
     return rate;
+}
+
+static inline double product_rate(Dominance *dominance, const Product *a, const Product *b) {
+    enum { TABLE_SIDE = 32 };
+    if (a->id >= TABLE_SIDE || b->id >= TABLE_SIDE)
+        return remembered_rate(dominance, a, b);
+    if (!dominance->first_rates)
+        dominance->first_rates =
+            arena_array(dominance->amounts->arena, double, (size_t)TABLE_SIDE *TABLE_SIDE);
+    double *rate = &dominance->first_rates[a->id * TABLE_SIDE + b->id];
+    return *rate > 0 ? *rate : (*rate = find_rate_under_facts(dominance, a, b));
 }
 
 typedef struct Balance {

@@ -12,6 +12,7 @@ typedef struct Dominance {
     Amounts *amounts;
     Cond facts; // that proofs may use
     Map product_rates, factor_rates;
+    double *first_rates; // a table in front of `product_rates`, for the products of low id
 } Dominance;
 
 // Whether `share` times `greater` is at least `lesser`. If `excess` is given, it gets what

@@ -2,22 +2,30 @@
 
 enum { MOST_PEAKS = 64 };
 
-// The comparison at typical sizes rules out most pairs without a proof.
+// The samples rule out most pairs without a proof.
 static bool hides(Dominance *dominance, const Peak *greater, const Peak *lesser) {
-    return greater->typical >= lesser->typical &&
-           dominates(dominance, greater->bound, 1, lesser->bound, NULL);
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++)
+        if (greater->samples[sample] < lesser->samples[sample])
+            return false;
+    return dominates(dominance, greater->bound, 1, lesser->bound, NULL);
 }
 
 static Peak merged(Dominance *dominance, Peak kept, const Peak *other) {
     Amount excess = {0};
     dominates(dominance, kept.bound, 1, other->bound, &excess);
     amount_add(dominance->amounts, &excess, kept.bound, 1);
-    return (Peak){kept.live, excess, amount_typical(excess), kept.site};
+    kept.bound = excess;
+    kept.typical = amount_typical(excess);
+    return kept;
 }
 
 void add_peak(Dominance *dominance, Peaks *peaks, Peak peak) {
     Amounts *amounts = dominance->amounts;
     peak.typical = amount_typical(peak.bound);
+    array_each (addend, &peak.bound) {
+        for (int sample = 0; sample < SAMPLE_COUNT; sample++)
+            peak.samples[sample] += (double)addend->coefficient * addend->product->samples[sample];
+    }
     array_each (kept, peaks) {
         if (kept->bound.is_unknown)
             return;
@@ -58,11 +66,15 @@ void sort_peaks(Peaks *peaks) {
 
 // Merging
 
+// Below this many bytes a sample may be one at which the graph is empty, and rules out nothing.
+enum { LARGE = 1 << 13 };
 static const double most_share = 1.0499;
 
 static bool merge_if_close(Dominance *dominance, Peak *kept, const Peak *other) {
-    if (other->typical > most_share * kept->typical)
-        return false;
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++)
+        if (kept->samples[sample] > LARGE &&
+            other->samples[sample] > most_share * kept->samples[sample])
+            return false;
     Peak both = merged(dominance, *kept, other);
     if (both.bound.is_unknown || both.typical > most_share * kept->typical ||
         !dominates(dominance, both.live, most_share, both.bound, NULL))
@@ -124,7 +136,8 @@ static bool merge_into_mix(Dominance *dominance, Peak *first, const Peak *second
     amount_add(amounts, &excess, first->bound, 1);
     if (excess.is_unknown || !dominates(dominance, first->live, most_share, excess, NULL))
         return false;
-    *first = (Peak){first->live, excess, amount_typical(excess), first->site};
+    first->bound = excess;
+    first->typical = amount_typical(excess);
     return true;
 }
 

@@ -15,6 +15,7 @@ typedef struct Peak {
     Amount bound;   // at least `live`, and at least that of each site that was merged into this one
     double typical; // amount_typical(bound)
     Site site;
+    double samples[SAMPLE_COUNT]; // of `bound`; set by add_peak
 } Peak;
 
 // None dominates another.

@@ -24,6 +24,8 @@
 // It takes pointers, memdescs or tokens too.
 #define ON_ANY(name, least, rule, encodings, effect)                                               \
     ROW(name, least, MANY, rule, encodings, effect, OP_ANY)
+#define MATMUL(name, least, rule, encodings, effect)                                               \
+    ROW(name, least, MANY, rule, encodings, effect, OP_ANY | OP_MULTIPLIES)
 #define ELEMENTWISE(name, count, rule)                                                             \
     ROW(name, count, count, rule, SAME, PURE, OP_ANY_KIND | OP_ELEMENTWISE)
 // It has no shapes to check.
@@ -56,8 +58,8 @@ static const OpRule tt_rules[] = {
     ON_ANY("descriptor_reduce",      2, triton_descriptor_access, FREE,   WRITES),
     ON_ANY("descriptor_scatter",     4, triton_descriptor_rows,   FREE,   WRITES),
     ON_ANY("descriptor_store",       2, triton_descriptor_access, FREE,   WRITES),
-    ON_ANY("dot",                    3, triton_dot,               DOT,    PURE),
-    ON_ANY("dot_scaled",             3, triton_dot_scaled,        FREE,   PURE),
+    MATMUL("dot",                    3, triton_dot,               DOT,    PURE),
+    MATMUL("dot_scaled",             3, triton_dot_scaled,        FREE,   PURE),
     ON_ANY("elementwise_inline_asm", 0, triton_same_shape,        SAME,   CALLS),
     ON_ANY("extern_elementwise",     0, triton_same_shape,        SAME,   CALLS),
     ON_ANY("gather",                 2, triton_gather,            GATHER, INDEXES),
@@ -120,11 +122,11 @@ static const OpRule ttg_rules[] = {
 };
 
 static const OpRule ttng_rules[] = {
-    ON_ANY("tc_gen5_mma",    3, triton_dot,        FREE,           WRITES),
+    MATMUL("tc_gen5_mma",    3, triton_dot,        FREE,           WRITES),
     ON_ANY("tmem_alloc",     0, triton_alloc,      FREE,           ALLOCATES),
     ON_ANY("tmem_load",      1, triton_copy,       FREE,           READS),
     ON_ANY("tmem_store",     2, triton_local_store,FREE,           WRITES),
-    ON_ANY("warp_group_dot", 3, triton_dot,        WARP_GROUP_DOT, READS),
+    MATMUL("warp_group_dot", 3, triton_dot,        WARP_GROUP_DOT, READS),
     ON_ANY("arrive_barrier", 1, triton_mbarrier,   FREE,           WAITS),
     ON_ANY("barrier_expect", 1, triton_mbarrier,   FREE,           WAITS),
     ON_ANY("init_barrier",   1, triton_mbarrier,   FREE,           WAITS),
@@ -151,7 +153,7 @@ static const OpRule ttng_rules[] = {
     AS_WRITTEN("packed_arith",                        PURE),
     AS_WRITTEN("reinterpret_tensor_descriptor",       PURE),
     AS_WRITTEN("tc_gen5_commit",                      WAITS),
-    AS_WRITTEN("tc_gen5_mma_scaled",                  WRITES),
+    ROW("tc_gen5_mma_scaled", 0, MANY, infer_effect, FREE, WRITES, OP_ANY | OP_TOTAL | OP_MULTIPLIES),
     AS_WRITTEN("tensormap_create",                    WRITES),
     AS_WRITTEN("tensormap_fenceproxy_acquire",        WAITS),
     AS_WRITTEN("tmem_copy",                           WRITES),

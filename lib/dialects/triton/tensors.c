@@ -204,6 +204,8 @@ static bool check_product(Infer *cx, Factor a, Factor b, TensorOrMemory sum) {
 void triton_dot(Infer *cx) {
     Factor a = factor_of(cx, 0, false), b = factor_of(cx, 1, true);
     int a_bits = element_bits(cx, a.value.type), b_bits = element_bits(cx, b.value.type);
+    if (input_type(cx, 2)->kind == TYPE_TENSOR)
+        count_macs(cx, input_shape(cx, 2), SHAPE(a.k));
     infer_effect(cx);
     if (a_bits && b_bits && a_bits != b_bits)
         report_error(cx, "type-mismatch", "multiplies elements of {} bits by ones of {}", a_bits,

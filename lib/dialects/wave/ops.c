@@ -337,7 +337,7 @@ static const OpRule rules[] = {
     {"read",       .inputs = {1, 1},    .infer = infer_access, .variant = WAVE_READ},
     {"write",      .inputs = {2, 2},    .infer = infer_access, .variant = WAVE_WRITE},
     {"register",   .inputs = {0, 0},    .infer = infer_register},
-    {"mma",        .inputs = {3, 3},    .infer = infer_mma, .variant = WAVE_MMA},
+    {"mma",        .inputs = {3, 3},    .infer = infer_mma, .variant = WAVE_MMA, .flags = OP_MULTIPLIES},
     {"add",        BINARY,              .infer = infer_binary},
     {"sub",        BINARY,              .infer = infer_binary},
     {"mul",        BINARY,              .infer = infer_binary},

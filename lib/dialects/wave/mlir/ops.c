@@ -46,7 +46,8 @@ static void infer_iterate(Infer *cx) {
 
 #define ROW(name, least, most, kind, effect)                                                       \
     {                                                                                              \
-        name, .inputs = {least, most}, .infer = infer_op, .flags = OP_ANY | OP_TOTAL,              \
+        name, .inputs = {least, most}, .infer = infer_op,                                          \
+              .flags = OP_ANY | OP_TOTAL | (DIALECT_##kind == DIALECT_MMA ? OP_MULTIPLIES : 0),    \
               .variant = DIALECT_##kind, .data = (effect)                                          \
     }
 #define ACROSS_THREADS "it needs the other threads to run it too"
