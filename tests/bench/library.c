@@ -44,6 +44,10 @@ static bool annotate(const Job *job) {
     return analyze(job) && shaped_annotate(job->shaped, &(ShapedPieces){0}) == SHAPED_OK;
 }
 
+static bool simplify(const Job *job) {
+    return analyze(job) && shaped_simplify(job->shaped, &(ShapedSimplified){0}) == SHAPED_OK;
+}
+
 static bool reify(const Job *job) {
     return analyze(job) && shaped_reify(job->shaped, &(ShapedReify){SHAPED_EMIT_C},
                                         &(ShapedProgram){0}) == SHAPED_OK;
@@ -74,7 +78,7 @@ static const struct {
     bool (*run)(const Job *);
 } works[] = {{"read", read_only},    {"analyze", analyze}, {"answer", answer},     {"table", table},
              {"overview", overview}, {"convert", convert}, {"annotate", annotate}, {"reify", reify},
-             {"cost", cost},         {"diff", diff}};
+             {"cost", cost},         {"diff", diff},       {"simplify", simplify}};
 
 static long long now(void) {
     struct timespec time;

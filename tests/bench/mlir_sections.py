@@ -81,6 +81,32 @@ def compare(setup: Setup, title: str, exports: Iterator[Export]) -> None:
     print(f"\n- library: geometric mean {times(statistics.geometric_mean(ratios))}, least {times(min(ratios))}")
 
 
+def compare_making_static(setup: Setup, title: str, exports: Iterator[Export]) -> None:
+    from jax._src.interpreters import mlir
+    from jaxlib.mlir import ir
+
+    ratios = []
+
+    def row(export: Export) -> list[object]:
+        text = at_one_size(export)
+        options = [f"input={name}={shape}" for name, shape in export.shapes.items()]
+        options += [f"bind={symbol}={size}" for symbol, size in export.sizes.items()]
+        with mlir.make_ir_context(), library(setup.build, export.file, options) as ours:
+            peer = call(lambda: str(mlir.refine_polymorphic_shapes(ir.Module.parse(text))))
+            theirs, own = race(peer, ours("simplify"))
+        ratios.append(theirs / own)
+        return [export.file.stem, duration(theirs), duration(own), times(theirs / own)]
+
+    table(title, ["program", "peer", "shaped", "library"], map(row, exports))
+    print(f"\n- geometric mean {times(statistics.geometric_mean(ratios))}, least {times(min(ratios))}")
+
+
+def static_stablehlo(setup: Setup) -> None:
+    if setup.stablehlo_models:
+        compare_making_static(setup, "StableHLO models, text to static text", given_exports(setup.stablehlo_models))
+    compare_making_static(setup, "Fresh JAX exports, text to static text", fresh_exports(setup))
+
+
 def stablehlo(setup: Setup) -> None:
     if setup.stablehlo_models:
         compare(setup, "StableHLO models", given_exports(setup.stablehlo_models))
