@@ -2,6 +2,7 @@
 #include "transforms/simplify.h"
 #include "api/editable.h"
 #include "api/formats.h"
+#include "formats/onnx/wire.h"
 #include "ir/edit.h"
 #include "report/op_counts.h"
 
@@ -13,8 +14,17 @@ static void refuse_errors(Shaped *shaped) {
     }
 }
 
+// Its training graphs name values and weights of the main one, and are not read.
+static void refuse_training_model(Shaped *shaped) {
+    Wire wire = {&shaped->budget, shaped->source};
+    if (shaped->graph->format == SHAPED_FORMAT_ONNX &&
+        wire_find(&wire, shaped->source, MODEL_TRAINING).tag)
+        give_up(&shaped->budget, SHAPED_USAGE, "a model with `training_info` cannot be simplified");
+}
+
 static void simplify(Shaped *shaped, void *out) {
     refuse_errors(shaped);
+    refuse_training_model(shaped);
     Editable editable = editable_graph(shaped);
     Graph *graph = editable.graph;
     if (graph->is_versioned)

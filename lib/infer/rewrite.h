@@ -26,7 +26,8 @@ struct SizeOps {
     // The same elements, in another element type or else as a scalar or a list of one.
     const Value *(*convert)(Rewriter *rw, const Value *value, const Type *type);
     // FOLD_ADD, FOLD_SUB, FOLD_MUL, FOLD_MIN, FOLD_MAX, or FOLD_DIV of a dividend from 0 up by a
-    // divisor from 1 up. Both operands have `type`.
+    // divisor from 1 up. Both operands have `type`. A dialect that has `pick` is also given lists,
+    // and FOLD_MOD by divisors from 1 up.
     const Value *(*arithmetic)(Rewriter *rw, Fold fold, const Value *a, const Value *b,
                                const Type *type);
     // Lists joined end to end.
@@ -83,6 +84,8 @@ bool can_fail_first(Rewriter *rw, const Op *op);
 // Whether the condition holds once the ops before the current one have run. What the op itself
 // requires is used too, unless it can fail first.
 bool proves(Rewriter *rw, Cond condition);
+// Whether every run that completes meets the condition. Later ops may be what enforces it.
+bool is_required(const Rewriter *rw, Cond condition);
 bool proves_equal(Rewriter *rw, Dim a, Dim b);
 // Whether two tensors have the same element type and sizes.
 bool proves_same_type(Rewriter *rw, const Value *a, const Value *b);

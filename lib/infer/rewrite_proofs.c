@@ -63,7 +63,49 @@ static void gather_premises(Rewriter *rw) {
     }
     if (rw->graph->entry)
         count_met(premises, &rw->graph->entry->body, 0);
-    list_nonempty(rw);
+}
+
+bool is_required(const Rewriter *rw, Cond condition) {
+    DimTable *dims = rw->cx->dims;
+    enum { LOOKED_AT = 256 };
+    size_t count = rw->premises.required.count;
+    Cond facts = facts_about(dims, condition, rw->premises.required.items,
+                             count < LOOKED_AT ? count : LOOKED_AT, HOPS);
+    return simplify_supposing(dims, facts, condition) == COND_TRUE;
+}
+
+static bool enforces(Infer *cx, const Region *branch, Cond condition) {
+    for (int i = 0; i < branch->outputs.count; i++) {
+        Cond facts = cx->infos[branch->outputs.items[i]->id].facts;
+        if (simplify_supposing(cx->dims, facts, condition) == COND_TRUE)
+            return true;
+    }
+    return false;
+}
+
+// PyTorch exports `squeeze(dim)` as a branch on whether that size is 1, and often a later op takes
+// only the squeezed rank. Then every run that completes takes that branch, and the branch by itself
+// refuses the other sizes, so it may stand for the whole op. Only at the top level is an op
+// analysed just once, so that the facts of its branches' outputs hold in every run.
+static void decide_required_branches(Rewriter *rw, const Region *body) {
+    Infer *cx = rw->cx;
+    region_each_op (op, body) {
+        const OpRule *rule = op->regions ? rule_of(rw, op) : NULL;
+        if (!rule || !(rule->flags & OP_BRANCHES) || op_region_count(op) != 2)
+            continue;
+        const ValueInfo *choice = info_of(rw, op->inputs.items[0]);
+        Branches *branches = &rw->analysis->ops[op->id].branches;
+        Cond taken = choice->type->dtype == DTYPE_I1 && choice->type->size == 1
+                         ? info_fill(cx, choice)
+                         : DIM_UNKNOWN;
+        for (int i = 0; i < 2 && dim_is_known(taken) && !dim_is_int(taken); i++) {
+            if ((branches->may_finish & branch_bit(i)) &&
+                (branches->may_finish == branch_bit(i) || is_required(rw, taken)) &&
+                enforces(cx, op_region(op, i), taken))
+                *branches = (Branches){branch_bit(i), branch_bit(i)};
+            taken = cond_not(cx->dims, taken);
+        }
+    }
 }
 
 // A value that has several types, for different callers, counts as unknown.
@@ -74,6 +116,10 @@ Rewriter *rewriter_new(Graph *graph, const Analysis *analysis) {
     size_t count = analysis->graph->value_count;
     rw->infos.items = cx->infos;
     rw->infos.count = rw->infos.capacity = count;
+    dims_set_facts(cx->dims, COND_TRUE);
+    gather_premises(rw);
+    if (graph->entry && !graph->is_fully_typed)
+        decide_required_branches(rw, &graph->entry->body);
     for (size_t i = 0; i < count; i++) {
         const ValueResult *result = &analysis->values[i];
         bool has_cases = result->contents && result->contents->cases;
@@ -82,8 +128,7 @@ Rewriter *rewriter_new(Graph *graph, const Analysis *analysis) {
                 ? cx->nothing
                 : (ValueInfo){result->type, has_cases ? NULL : result->contents, COND_TRUE};
     }
-    dims_set_facts(cx->dims, COND_TRUE);
-    gather_premises(rw);
+    list_nonempty(rw);
     return rw;
 }
 

@@ -51,6 +51,22 @@ struct Changes {
     struct Editor *editor;
 };
 
+// What ONNX and JSON files call the note that is on no value.
+#define GRAPH_NOTE_KEY "shaped.assumes"
+
+// That note, joined to the one that the source has. Empty if there is no new one.
+static inline Str graph_note(const Graph *graph, Str earlier) {
+    const Notes *notes = graph->changes ? &graph->changes->notes : NULL;
+    if (!notes || notes->count != 1 || notes->items[0].value)
+        return (Str){0};
+    Str text = notes->items[0].text;
+    if (earlier.size >= text.size &&
+        str_equal(str_slice(earlier, earlier.size - text.size, earlier.size), text))
+        return (Str){0};
+    return arena_printf(graph->arena, "%.*s%s%.*s", STR_ARGS(earlier), earlier.size ? " and " : "",
+                        STR_ARGS(text));
+}
+
 static inline const OpChanges *op_changes(const Graph *graph, const Op *op) {
     static const OpChanges none = {0};
     const Changes *changes = graph->changes;

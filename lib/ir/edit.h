@@ -142,4 +142,5 @@ void edit_set_type(Editor *editor, const Value *value, const Type *type);
 void edit_keep_axis_names(Editor *editor, const Value *value, uint64_t axes);
 void edit_set_result_type(Editor *editor, const Function *function, int index, const Type *type);
 // Comments on values, in place of any that were printed before. Only MLIR text has room for them.
+// ONNX and JSON take one note on no value: a condition on the inputs, which goes in their metadata.
 void edit_set_notes(Editor *editor, Notes notes);

@@ -62,6 +62,36 @@ const Op *find_equal_op(Simplifier *s);
 
 // simplify_build.c
 
+// A route that takes more ops than MOST_NEW_OPS is given up.
+enum { ROUTE_COUNT = 8, MOST_NEW_OPS = 24 };
+
+// Inserts ops that give a scalar or a list of these formulas, the last of them by one of the
+// routes. NULL if that route does not lead there; it may have inserted ops all the same.
+const Value *build_by_route(Simplifier *s, int route, const Type *type, const Dim *elements);
+// The same by the first route that does, unless such a value is available already.
+const Value *build_sizes(Simplifier *s, const Type *type, const Dim *elements);
+// Records what a new value holds, so that later ones can share it. `value` may be NULL.
+const Value *holding(Simplifier *s, const Value *value, const Dim *elements);
+
+static inline DimList sizes_of(const Simplifier *s, const Value *tensor) {
+    Shape shape = info_of(s->rw, tensor)->type->shape;
+    return (DimList){shape.rank, shape.dims};
+}
+
+static inline Dim first_formula(DimList list) {
+    int at = 0;
+    while (at < list.count - 1 && dim_is_int(list.at[at]))
+        at++;
+    return list.at[at];
+}
+
+// simplify_lists.c: two routes.
+
+const Value *adjust_a_shape(Simplifier *s, const Type *type, DimList wanted);
+const Value *pad_to_multiples(Simplifier *s, const Type *type, DimList wanted);
+
+// simplify_rebuild.c
+
 // Computes the current op's result from other values, if that frees more ops than it takes.
 bool rebuild_result(Simplifier *s);
 

@@ -6,18 +6,6 @@
 #include "transforms/simplifier.h"
 #include "transforms/simplify_mlir.h"
 
-static bool is_required_nonzero(const Rewriter *rw, Dim size) {
-    DimTable *dims = rw->cx->dims;
-    Cond is_filled = cond_ge(dims, size, 1);
-    if (!dim_has_kind(dims, size, DIM_SYMBOL) || dim_is_int(is_filled))
-        return false;
-    enum { LOOKED_AT = 256, HOPS = 2 };
-    size_t count = rw->premises.required.count;
-    Cond facts = facts_about(dims, size, rw->premises.required.items,
-                             count < LOOKED_AT ? count : LOOKED_AT, HOPS);
-    return simplify_supposing(dims, facts, is_filled) == COND_TRUE;
-}
-
 // A graph that fails wherever `batch` is 0 need not go on failing there, so `batch >= 1` may be
 // taken for granted throughout, even before the op that requires it.
 static bool assume_required_nonempty(const Rewriter *rw, Settings *settings) {
@@ -25,8 +13,9 @@ static bool assume_required_nonempty(const Rewriter *rw, Settings *settings) {
     Strs given = settings->assumes;
     settings->assumes.capacity = given.count; // so that adding to the list copies it
     array_each (condition, &rw->premises.nonempty) {
-        Dim size = dim_view(rw->cx->dims, *condition).operands[0];
-        if (!dim_has_kind(rw->cx->dims, *condition, COND_GE) || !is_required_nonzero(rw, size))
+        DimView view = dim_view(rw->cx->dims, *condition);
+        if (view.kind != COND_GE || !dim_has_kind(rw->cx->dims, view.operands[0], DIM_SYMBOL) ||
+            !is_required(rw, *condition))
             continue;
         Buffer text = {arena};
         put_cond(&text, rw->cx->dims, *condition);
@@ -81,6 +70,20 @@ static void annotate_with(Graph *graph, const RuleIndex *rules, const Settings *
     annotate_graph(graph, &(Analyzed){analyze_with(graph, rules, *settings), rules, settings});
 }
 
+// No declared type can say `seq <= 512`, so the file gets the assumptions as a note.
+static void state_assumptions(Graph *graph, const Settings *settings) {
+    Buffer text = {graph->arena};
+    array_each (assumption, &settings->assumes) {
+        put_text(&text, text.size ? " and (" : "(");
+        put_str(&text, *assumption);
+        put_char(&text, ')');
+    }
+    Notes notes = {0};
+    array_push(graph->arena, &notes, (Note){NULL, buffer_str(&text)});
+    if (text.size)
+        edit_set_notes(editor_of(graph), notes);
+}
+
 void simplify_graph(Graph *graph, const Analyzed *analyzed) {
     if (graph->is_fully_typed && graph->has_lines) {
         simplify_mlir(graph, analyzed);
@@ -88,6 +91,7 @@ void simplify_graph(Graph *graph, const Analyzed *analyzed) {
     }
     Settings given = *analyzed->settings, plain = {.custom_rules = given.custom_rules};
     given.passes = (Strs){0};
+    state_assumptions(graph, &given);
     run_rounds(graph, analyzed->rules, given);
     annotate_with(graph, analyzed->rules, &given);
     // The options are in the interface now, and the inputs that they fixed have become constants.

@@ -1,21 +1,14 @@
 // Builds a scalar or a list of sizes by the cheapest route: from a list that holds them, from a
-// tensor that has them, by arithmetic, or piece by piece. What is built is kept only if more ops
-// die than were made, so the graph shrinks with every step, and a fixed point is reached.
+// tensor that has them, by arithmetic, or piece by piece.
 #include "transforms/simplifier.h"
 
 #include "shape_program/lower.h"
-
-// A route that takes more ops than this is given up.
-enum { MOST_NEW_OPS = 24 };
-
-static const Value *build(Simplifier *s, const Type *type, const Dim *elements);
 
 static const Type *list_type(const Simplifier *s, DType dtype, int count) {
     return type_tensor(s->rw->cx->types, dtype, SHAPE(count));
 }
 
-// Records what a new value holds, so that later ones can share it. `value` may be NULL.
-static const Value *holding(Simplifier *s, const Value *value, const Dim *elements) {
+const Value *holding(Simplifier *s, const Value *value, const Dim *elements) {
     if (!value)
         return NULL;
     ValueInfo info = {info_of(s->rw, value)->type, NULL, COND_TRUE};
@@ -43,18 +36,6 @@ static bool are_consecutive(const int64_t *indices, int count) {
         if (indices[i] != indices[0] + i)
             return false;
     return true;
-}
-
-static DimList sizes_of(const Simplifier *s, const Value *tensor) {
-    Shape shape = info_of(s->rw, tensor)->type->shape;
-    return (DimList){shape.rank, shape.dims};
-}
-
-static Dim first_formula(DimList list) {
-    int at = 0;
-    while (at < list.count - 1 && dim_is_int(list.at[at]))
-        at++;
-    return list.at[at];
 }
 
 // Routes of one op
@@ -136,7 +117,7 @@ static const Value *convert_a_size(Simplifier *s, const Type *type, DimList want
         return NULL;
     const Type *read =
         type_tensor(rw->cx->types, ops->size_dtype, differs_in_dtype ? type->shape : SCALAR_SHAPE);
-    const Value *size = build(s, read, wanted.at);
+    const Value *size = build_sizes(s, read, wanted.at);
     return size ? ops->convert(rw, size, type) : NULL;
 }
 
@@ -189,7 +170,7 @@ static const Value *emit_step(Computation *computation, const Dim *formulas, int
     if (!dim_is_known(*formula) || s->rw->inserted.count > MOST_NEW_OPS)
         return NULL;
     if (dim_is_int(*formula) || is_at_hand(computation, *formula))
-        return build(s, computation->type, formula);
+        return build_sizes(s, computation->type, formula);
     const Value *a = step->kind > STEP_VALUE ? emit_step(computation, formulas, step->a) : NULL;
     const Value *b = a ? emit_step(computation, formulas, step->b) : NULL;
     const SizeOps *ops = s->rw->size_ops;
@@ -253,94 +234,30 @@ static const Value *pack_pieces(Simplifier *s, const Type *type, DimList wanted)
         return NULL;
     for (int at = 0, length; at < wanted.count; at += length) {
         length = piece_length(s, type, (DimList){wanted.count - at, wanted.at + at});
-        pieces[count] = (Value *)build(s, list_type(s, type->dtype, length), wanted.at + at);
+        pieces[count] = (Value *)build_sizes(s, list_type(s, type->dtype, length), wanted.at + at);
         if (!pieces[count++])
             return NULL;
     }
     return s->rw->size_ops->pack(s->rw, (Values){pieces, count}, type);
 }
 
-static const Value *build(Simplifier *s, const Type *type, const Dim *elements) {
-    static const Value *(*const routes[])(Simplifier *, const Type *, DimList) = {
-        read_directly, take_from_a_holder, pick_from_a_shape, convert_a_size, compute, pack_pieces};
-    DimList wanted = {(int)type->size, elements};
-    if (dim_list_is_numeric(wanted))
+// Cheapest first.
+static const Value *(*const routes[ROUTE_COUNT])(Simplifier *, const Type *, DimList) = {
+    read_directly, take_from_a_holder, pick_from_a_shape, convert_a_size,
+    compute,       adjust_a_shape,     pad_to_multiples,  pack_pieces};
+
+const Value *build_by_route(Simplifier *s, int route, const Type *type, const Dim *elements) {
+    budget_spend(s->rw->cx->arena->budget, (size_t)type->size);
+    if (s->rw->inserted.count > MOST_NEW_OPS)
+        return NULL;
+    return holding(s, routes[route](s, type, (DimList){(int)type->size, elements}), elements);
+}
+
+const Value *build_sizes(Simplifier *s, const Type *type, const Dim *elements) {
+    if (dim_list_is_numeric((DimList){(int)type->size, elements}))
         return constant_of(s->rw, type, elements);
-    budget_spend(s->rw->cx->arena->budget, (size_t)wanted.count);
     const Value *value = find_list(s, type, elements);
-    for (size_t i = 0; !value && i < COUNT_OF(routes) && s->rw->inserted.count <= MOST_NEW_OPS; i++)
-        value = holding(s, routes[i](s, type, wanted), elements);
+    for (int route = 0; !value && route < ROUTE_COUNT; route++)
+        value = build_by_route(s, route, type, elements);
     return value;
-}
-
-// Weighing
-
-static bool is_among(const Op *op, const Op *const *ops, int count) {
-    while (count > 0 && ops[count - 1] != op)
-        count--;
-    return count > 0;
-}
-
-static bool is_used_only_by(Rewriter *rw, const Op *op, const Op *const *users, int count) {
-    for (int i = 0; i < op->outputs.count; i++) {
-        const Value *result = op->outputs.items[i];
-        for (const UseLink *use = result ? first_use(rw->editor, result) : NULL; use;
-             use = use->next)
-            if (!is_among(use->op, users, count))
-                return false;
-    }
-    return true;
-}
-
-// Whether more than `made` ops would die with this one. Constants count on neither side.
-static bool frees_more_than(Simplifier *s, const Op *op, int made) {
-    const Op *dying[MOST_NEW_OPS + 2] = {op};
-    int count = 1;
-    for (int next = 0; next < count && count <= made; next++) {
-        Values operands = dying[next]->inputs;
-        for (int i = 0; i < operands.count && count <= made; i++) {
-            const Op *source = operands.items[i] ? operands.items[i]->op : NULL;
-            if (source && source->inputs.count && !is_among(source, dying, count) &&
-                is_used_only_by(s->rw, source, dying, count) && may_drop(s, source))
-                dying[count++] = source;
-        }
-    }
-    return count > made;
-}
-
-// Erases the new ops that a failed route left behind, and counts the others.
-static int count_new_ops(Rewriter *rw, const Value *kept) {
-    int count = 0;
-    for (size_t i = rw->inserted.count; i-- > 0;) {
-        const Op *op = rw->inserted.items[i];
-        if (op_changes(rw->graph, op)->is_erased)
-            continue;
-        if (is_unused(rw, op) && (!kept || op != kept->op))
-            edit_erase_op(rw->editor, op);
-        else
-            count += op->inputs.count > 0;
-    }
-    return count;
-}
-
-bool rebuild_result(Simplifier *s) {
-    Rewriter *rw = s->rw;
-    const Op *op = rw->cx->op;
-    const Value *result = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
-    const Type *type = info_of(rw, result)->type;
-    DimList formulas = formulas_of(rw, result);
-    if (!rw->size_ops || formulas.count <= 0 || dim_list_is_numeric(formulas) ||
-        type->shape.rank > 1 || type->dtype == DTYPE_I1 || can_fail_first(rw, op) ||
-        !frees_more_than(s, op, 1))
-        return false;
-    rw->inserted.count = 0;
-    const Value *value = build(s, type, formulas.at);
-    int made = count_new_ops(rw, value);
-    if (made && made <= MOST_NEW_OPS && frees_more_than(s, op, made) &&
-        replace_value(rw, result, value)) {
-        drop_chain(s, op);
-        return true;
-    }
-    count_new_ops(rw, NULL);
-    return false;
 }

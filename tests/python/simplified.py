@@ -73,6 +73,8 @@ class Pair:
 
     def __init__(self, model: bytes, options: Sequence[str] = ()) -> None:
         self.before = load(model)
+        # Where there is nothing to sum over, ONNX Runtime does not write these ops' results.
+        self.leaves_memory_unset = b"Conv" in model
         self.result = simplify(model, options)
         self.after, self.fault = None, None
         if self.result is None:
@@ -93,4 +95,6 @@ class Pair:
             return None if is_excused else f"the simplified model runs, though the original says {want[-200:]}"
         if isinstance(got, str):
             return f"the simplified model fails: {got[-200:]}"
+        if self.leaves_memory_unset and any(array.size == 0 for array in feeds.values()):
+            want, got = ([np.zeros_like(array) for array in results] for results in (want, got))
         return None if all(map(are_equal, want, got)) else "the simplified model gives other results"

@@ -62,7 +62,8 @@ static const Value *arithmetic(Rewriter *rw, Fold fold, const Value *a, const Va
         int since;
     } ops[] = {
         [FOLD_ADD] = {"onnx.Add", 7}, [FOLD_SUB] = {"onnx.Sub", 7},  [FOLD_MUL] = {"onnx.Mul", 7},
-        [FOLD_DIV] = {"onnx.Div", 7}, [FOLD_MIN] = {"onnx.Min", 12}, [FOLD_MAX] = {"onnx.Max", 12}};
+        [FOLD_DIV] = {"onnx.Div", 7}, [FOLD_MOD] = {"onnx.Mod", 10}, [FOLD_MIN] = {"onnx.Min", 12},
+        [FOLD_MAX] = {"onnx.Max", 12}};
     if (rw->cx->opset < ops[fold].since)
         return NULL;
     return apply(rw, ops[fold].kind, VALUES((Value *)a, (Value *)b), type);

@@ -242,6 +242,21 @@ void patch_json_region(Reprinter *printer, const Region *region, Located object)
         patch_block(printer, region = region->next_block, further);
 }
 
+static void patch_note(Reprinter *printer, Located root) {
+    const Attr *earlier = attrs_find(printer->graph->attrs, GRAPH_NOTE_KEY);
+    Str note = graph_note(printer->graph,
+                          earlier && earlier->kind == ATTR_STRING ? earlier->string : (Str){0});
+    if (note.size == 0)
+        return;
+    Located attrs = located_member(root, "attrs");
+    Buffer text = {printer->arena};
+    put_text(&text, attrs.node ? "" : "{\"" GRAPH_NOTE_KEY "\": ");
+    put_json_string(&text, note);
+    put_text(&text, attrs.node ? "" : "}");
+    json_set_member(printer, attrs.node ? attrs : root, attrs.node ? GRAPH_NOTE_KEY : "attrs",
+                    buffer_str(&text));
+}
+
 void print_json(Pieces *out, const Graph *graph) {
     Reprinter printer = {graph, out->arena};
     Located root = root_of(graph);
@@ -254,5 +269,6 @@ void print_json(Pieces *out, const Graph *graph) {
         patch_json_region(&printer, body, object);
         patch_results(&printer, *function, located_member(object, "results"));
     }
+    patch_note(&printer, root);
     apply_patches(out, graph->source, &printer.patches);
 }

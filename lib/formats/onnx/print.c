@@ -79,6 +79,34 @@ static void study_inputs(OnnxPrinter *printer, const OnnxBlock *top) {
     }
 }
 
+// Returns whether there was a note to print. `old` is the metadata entry that it replaces.
+static bool print_note(OnnxPrinter *printer, Str old) {
+    Str note = graph_note(printer->graph, wire_find(&printer->wire, old, ENTRY_VALUE).bytes);
+    if (note.size == 0)
+        return false;
+    size_t start = begin_message(&printer->scratch, MODEL_METADATA);
+    put_bytes_field(&printer->scratch, ENTRY_KEY, str_of(GRAPH_NOTE_KEY));
+    put_bytes_field(&printer->scratch, ENTRY_VALUE, note);
+    end_message(&printer->scratch, start);
+    flush_scratch(printer);
+    return true;
+}
+
+static void print_model(OnnxPrinter *printer) {
+    Str rest = printer->graph->source;
+    bool had_note = false;
+    for (SourceField old; next_source_field(printer, &rest, &old);) {
+        bool is_note =
+            old.field.tag == MODEL_METADATA &&
+            str_is(wire_find(&printer->wire, old.field.bytes, ENTRY_KEY).bytes, GRAPH_NOTE_KEY);
+        had_note |= is_note;
+        if (!is_note || !print_note(printer, old.field.bytes))
+            print_graph_field(printer, old);
+    }
+    if (!had_note)
+        print_note(printer, (Str){0});
+}
+
 void print_onnx(Pieces *out, const Graph *graph) {
     Arena *arena = out->arena;
     OnnxPrinter printer = {graph, arena, out, {arena->budget, graph->source}, {arena}};
@@ -90,7 +118,5 @@ void print_onnx(Pieces *out, const Graph *graph) {
     array_each (function, &graph->functions) {
         expect_block(&printer, &(*function)->body, *function != graph->entry);
     }
-    Str rest = graph->source;
-    for (SourceField field; next_source_field(&printer, &rest, &field);)
-        print_graph_field(&printer, field);
+    print_model(&printer);
 }

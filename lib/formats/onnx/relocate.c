@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { MODEL_TRAINING = BYTES(20), TRAINING_START = BYTES(1), TRAINING_STEP = BYTES(2) };
+enum { TRAINING_START = BYTES(1), TRAINING_STEP = BYTES(2) };
 
 typedef enum Message { MODEL, TRAINING, GRAPH, FUNCTION, NODE, ATTRIBUTE, SPARSE, TENSOR } Message;
 
