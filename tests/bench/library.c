@@ -124,9 +124,10 @@ int main(int argc, char **argv) {
         if (equals)
             *equals = '\0';
     }
-    ShapedFormat format = strstr(argv[1], ".onnx")   ? SHAPED_FORMAT_ONNX
-                          : strstr(argv[1], ".json") ? SHAPED_FORMAT_JSON
-                                                     : SHAPED_FORMAT_MLIR;
+    ShapedFormat format = strstr(argv[1], ".onnx")     ? SHAPED_FORMAT_ONNX
+                          : strstr(argv[1], ".json")   ? SHAPED_FORMAT_JSON
+                          : strstr(argv[1], ".mlirbc") ? SHAPED_FORMAT_BYTECODE
+                                                       : SHAPED_FORMAT_MLIR;
     Job job = {shaped_new(NULL), {load(argv[1]), format}, {options, (size_t)argc - 2}};
     bool works_so_far = true;
     for (char line[64]; works_so_far && fgets(line, sizeof line, stdin);) {

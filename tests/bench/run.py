@@ -10,6 +10,7 @@ import growth
 import mlir_sections
 import onnx_sections
 import service_sections
+import stored_sections
 from report import Setup
 
 SECTIONS = {
@@ -19,6 +20,7 @@ SECTIONS = {
     "growth": growth.growth,
     "command-line": onnx_sections.command_line,
     "stablehlo": mlir_sections.stablehlo,
+    "stored": stored_sections.stored,
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
     "cost": cost_sections.cost,

@@ -9,6 +9,8 @@
 void fuzz_json(ShapedBytes input);
 void fuzz_onnx(ShapedBytes input);
 void fuzz_mlir(ShapedBytes input);
+void fuzz_bytecode(ShapedBytes input);
+void fuzz_exported(ShapedBytes input);
 // expressions.c. An expression, and then any conditions to assume, a line each.
 void fuzz_expression(ShapedBytes input);
 

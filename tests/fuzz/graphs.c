@@ -40,7 +40,8 @@ static void try_annotate(Shaped *shaped, ShapedFormat format) {
     Bytes whole = {0};
     for (size_t i = 0; i < pieces.count; i++)
         bytes_add_view(&whole, pieces.items[i]);
-    expect_readable(format, bytes_view(&whole));
+    bool is_text = shaped_format_info(format)->is_written_as_mlir;
+    expect_readable(is_text ? SHAPED_FORMAT_MLIR : format, bytes_view(&whole));
     bytes_free(&whole);
 }
 
@@ -137,4 +138,12 @@ void fuzz_onnx(ShapedBytes input) {
 
 void fuzz_mlir(ShapedBytes input) {
     fuzz_graph(SHAPED_FORMAT_MLIR, input);
+}
+
+void fuzz_bytecode(ShapedBytes input) {
+    fuzz_graph(SHAPED_FORMAT_BYTECODE, input);
+}
+
+void fuzz_exported(ShapedBytes input) {
+    fuzz_graph(SHAPED_FORMAT_EXPORTED, input);
 }

@@ -134,7 +134,7 @@ def dictionary() -> str:
 def main(folder: Path) -> None:
     graphs = files("examples/*.json")
     modules = files("examples/*.mlir", "examples/*.ttgir", "tests/mlir/*.mlir")
-    modules += files("tests/triton/*.ttgir", "tests/wave/*.mlir")
+    modules += files("tests/triton/*.ttgir", "tests/wave/*.mlir", "tests/stored/*.mlir")
     graph = b'{"inputs": [{"name": "x", "dtype": "f32", "shape": ["n", 3]}],\n"ops": []}'
     mlir = b"func.func @main(%x: tensor<?xf32>) {\n  %y = stablehlo.abs %x : tensor<?xf32>\n  return\n}"
     seeds = {
@@ -142,6 +142,8 @@ def main(folder: Path) -> None:
         "ops": graphs,
         "onnx": [onnx_model(), onnx_model() + b"\n#--input=x=n,2,3"],
         "mlir": [*modules, mlir + b"\n#--input=x=2*n"],
+        "bytecode": files("tests/stored/*.mlirbc"),
+        "exported": files("examples/*.exported"),
         "expression": EXPRESSIONS,
         "http": http_seeds(graph, mlir),
         "lsp": [lsp_seed("a.mlir", mlir), lsp_seed("a.json", graphs[0])],

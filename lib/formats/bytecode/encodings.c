@@ -1,4 +1,4 @@
-// How the three dialects encode their attributes and types. An entry starts with a code, which is
+// How dialects encode their attributes and types. An entry starts with a code, which is
 // its row in one of these tables. VHLO's are spelled as the StableHLO or builtin ones.
 #include "formats/bytecode/reader.h"
 #include "formats/mlir/parser.h"
@@ -246,6 +246,10 @@ static const Encoding sdy_attrs[] = {
     [16] = {"#sdy.sharding_per_value<[%B]>"},
     [17] = {.decode = decode_reducing_sharding},
 };
+
+// Values that pass through Shardy's ops have StableHLO's own types.
+static const Encoding stablehlo_attrs[] = {[13] = {"#stablehlo.bounds<%I>"}};
+static const Encoding stablehlo_types[] = {{"!stablehlo.token"}, {"!stablehlo.future<%T>"}};
 // clang-format on
 
 #define ROW_OF(table, code) ((code) < COUNT_OF(table) ? (table)[code] : (Encoding){0})
@@ -259,6 +263,8 @@ void decode_entry(Stream *stream, Str dialect, bool is_type) {
         row = is_type ? ROW_OF(builtin_types, code) : ROW_OF(builtin_attrs, code);
     else if (str_is(dialect, "sdy"))
         row = is_type ? (Encoding){0} : ROW_OF(sdy_attrs, code);
+    else if (str_is(dialect, "stablehlo"))
+        row = is_type ? ROW_OF(stablehlo_types, code) : ROW_OF(stablehlo_attrs, code);
     else
         refuse_dialect(stream->reader, dialect);
     if (row.template)

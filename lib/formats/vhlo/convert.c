@@ -17,6 +17,8 @@ const OpField *stored_field(const StoredForm *form, Str name) {
 static bool is_default(const Attr *attr) {
     const Attr *mode = attr_item(attr, "mode");
     switch (attr->kind) {
+    case ATTR_INT:
+        return attr->integer == 0 && str_is(attr->name, "version");
     case ATTR_STRING:
         return attr->string.size == 0 ||
                (str_is(attr->name, "compare_type") && str_is(attr->string, "NOTYPE"));
@@ -79,6 +81,23 @@ static Attr *add_channel(Graph *graph, Attr *out, Attrs stored) {
     return out + 1;
 }
 
+// StableHLO parses these in this order only. Without an algorithm, each is the type `none`.
+static Attr *add_algorithm(Graph *graph, Attr *out, Attrs stored) {
+    static const char *const names[] = {"lhs_precision_type",          "rhs_precision_type",
+                                        "accumulation_type",           "lhs_component_count",
+                                        "rhs_component_count",         "num_primitive_operations",
+                                        "allow_imprecise_accumulation"};
+    Group algorithm;
+    algorithm.count = 0;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const Attr *member = attrs_find(stored, names[i]);
+        if (member)
+            add_member(&algorithm, *member);
+    }
+    *out = gathered(graph, "algorithm", "stablehlo.dot_algorithm", &algorithm);
+    return out + 1;
+}
+
 static bool is_left_out(FieldRole role, const Attr *attr, bool keeps_layouts) {
     if (role == ROLE_UNIT)
         return attr->kind == ATTR_INT && attr->integer == 0;
@@ -93,9 +112,9 @@ Attrs stablehlo_attrs_of(Graph *graph, const StoredForm *form, Attrs stored) {
     if (form->count == 0 || stored.count == 0)
         return stored;
     Attr *first = arena_raw_array(graph->arena, Attr, stored.count), *out = first;
-    Group numbers, algorithm;
-    numbers.count = algorithm.count = 0;
-    bool has_channel = false, keeps_layouts = has_layouts(stored);
+    Group numbers;
+    numbers.count = 0;
+    bool has_channel = false, has_algorithm = false, keeps_layouts = has_layouts(stored);
     for (const Attr *attr = stored.items; attr < stored.items + stored.count; attr++) {
         const OpField *field = stored_field(form, attr->name);
         FieldRole role = field ? field->role : ROLE_SAME;
@@ -105,14 +124,14 @@ Attrs stablehlo_attrs_of(Graph *graph, const StoredForm *form, Attrs stored) {
         if (role == ROLE_NUMBERS)
             add_member(&numbers, as_list(graph, *attr));
         else if (role == ROLE_ALGORITHM)
-            add_member(&algorithm, *attr);
+            has_algorithm = true;
         else
             *out++ = role == ROLE_ARRAY || role == ROLE_HINT ? as_list(graph, *attr) : *attr;
     }
     if (numbers.count)
         *out++ = gathered(graph, form->numbers_name, form->numbers_kind, &numbers);
-    if (algorithm.count)
-        *out++ = gathered(graph, "algorithm", "stablehlo.dot_algorithm", &algorithm);
+    if (has_algorithm)
+        out = add_algorithm(graph, out, stored);
     if (has_channel)
         out = add_channel(graph, out, stored);
     return (Attrs){first, (int)(out - first)};

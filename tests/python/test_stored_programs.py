@@ -1,0 +1,199 @@
+"""A JAX program gives one answer as text, as a portable artifact, as VHLO text and as `.exported`.
+
+Set SHAPED_JAX_PROGRAMS=all to run every program, and not only a few of each kind.
+"""
+
+import dataclasses
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+jax = pytest.importorskip("jax")
+
+import jax.numpy as jnp  # noqa: E402
+import numpy as np  # noqa: E402
+from jax._src.interpreters import mlir  # noqa: E402
+from jax._src.lib import _jax  # noqa: E402
+from jax_programs import PROGRAMS, program  # noqa: E402
+from jaxlib.mlir import ir  # noqa: E402
+from jaxlib.mlir.dialects import stablehlo  # noqa: E402
+from sharded_programs import SHARDED  # noqa: E402
+from test_jax_exports import SHAPED, evaluate  # noqa: E402
+
+ROOT = Path(__file__).parents[2]
+FORMS = ROOT / "tests/stored/sharded_forms.mlir"
+EVERY = PROGRAMS | {f"sharded_{name}": one for name, one in SHARDED.items()}
+QUICK = "conv_gradient scan top_k qr scatter sharded_constraints sharded_ring sharded_nested".split()
+NAMES = EVERY if os.environ.get("SHAPED_JAX_PROGRAMS") else QUICK
+
+
+def arguments_of(one, sizes=None):
+    scope = jax.export.SymbolicScope(one.constraints)
+    shapes = [jax.export.symbolic_shape(shape.removeprefix("int "), scope=scope) for shape in one.shapes]
+    return [
+        jax.ShapeDtypeStruct(
+            [evaluate(size, sizes) for size in shape] if sizes else shape,
+            "int32" if written.startswith("int ") else "float32",
+        )
+        for shape, written in zip(shapes, one.shapes)
+    ]
+
+
+def export(one):
+    function = jax.jit(lambda *arguments: jax.tree.leaves(one.function(*arguments)))
+    return jax.export.export(function, platforms=["cpu"])(*arguments_of(one))
+
+
+def artifact_of(exported, version):
+    return _jax.mlir.serialize_portable_artifact(exported.mlir_module(), version, True)
+
+
+def input_options(exported):
+    shapes = [exported.in_avals[i].shape for i in exported.module_kept_var_idx]
+    return [f"--input=arg{i}={','.join(map(str, shape))}" for i, shape in enumerate(shapes) if shape]
+
+
+def shaped(command, form, content, *options, status=0):
+    content = content.encode() if isinstance(content, str) else bytes(content)
+    done = subprocess.run([SHAPED, command, "--from", form, "-", *options], input=content, capture_output=True)
+    assert done.returncode == status, done.stderr or done.stdout[-2000:]
+    return (done.stdout if status < 2 else done.stderr).decode()
+
+
+def analyze(form, content, *options):
+    return json.loads(shaped("analyze", form, content, "--json", *options))
+
+
+def summary(answer):
+    """All that does not depend on how values are named, or on the casts that VHLO text keeps."""
+    return {
+        "pieces": {json.dumps(value.get("device_shape")) for value in answer["values"]},
+        "types": {json.dumps([value.get("dtype"), value.get("shape")]) for value in answer["values"]},
+        "outputs": [output.get("shape") for output in answer["outputs"]],
+        "requires": sorted(one["condition"] for one in answer["requires"]),
+        "verdicts": {(op["op"], json.dumps(op["speculation"])) for op in answer["ops"] if "cast" not in op["op"]},
+        "diagnostics": answer["diagnostics"],
+    }
+
+
+def vhlo_texts(artifact):
+    with mlir.make_ir_context() as context:
+        stablehlo.deserialize_portable_artifact(context, artifact)  # loads the dialect
+        module = ir.Module.parse(artifact)
+        return [module.operation.get_asm(print_generic_op_form=generic) for generic in (False, True)]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_form_gives_one_answer(name):
+    exported = export(EVERY[name])
+    options, current = input_options(exported), artifact_of(exported, stablehlo.get_current_version())
+    expected = summary(analyze("mlir", exported.mlir_module(), *options))
+    assert summary(analyze("exported", exported.serialize())) == expected
+    assert summary(analyze("mlirbc", current, *options)) == expected
+    for text in vhlo_texts(current):
+        assert summary(analyze("mlir", text, *options)) == expected
+    for version in ("1.0.0", "1.5.0", "1.9.0") if name in PROGRAMS else ():
+        assert summary(analyze("mlirbc", artifact_of(exported, version), *options))["outputs"] == expected["outputs"]
+    printed = shaped("convert", "exported", exported.serialize(), "--to=mlir")
+    assert summary(analyze("mlir", printed, *options)) == expected
+    with mlir.make_ir_context():
+        assert ir.Module.parse(printed).operation.verify()
+    converted = analyze("json", shaped("convert", "exported", exported.serialize()))
+    assert summary(converted)["outputs"] == expected["outputs"]
+
+
+@pytest.mark.parametrize("name", SHARDED)
+def test_sharded_outputs_are_the_traced_ones(name):
+    answer = analyze("exported", export(SHARDED[name]).serialize())
+    assert not answer["diagnostics"]
+    assert all(symbol["origin"] == "input" for symbol in answer["symbols"])
+    assert all(None not in value["shape"] for value in answer["values"])
+    sizes = {symbol["name"]: 3 + 2 * i for i, symbol in enumerate(answer["symbols"])}
+    traced = jax.tree.leaves(jax.eval_shape(SHARDED[name].function, *arguments_of(SHARDED[name], sizes)))
+    stated = [tuple(evaluate(size, sizes) for size in output["shape"]) for output in answer["outputs"]]
+    assert stated == [output.shape for output in traced]
+
+
+def with_constants(x):
+    generator = np.random.default_rng(0)
+    dtypes = (jnp.float32, jnp.bfloat16, jnp.float16, jnp.float8_e4m3fn, jnp.int8, jnp.int4, jnp.uint32, jnp.complex64)
+    constants = [
+        jnp.asarray(generator.uniform(0, 7, shape)).astype(dtype) for dtype in dtypes for shape in ((), (2, 3), (70, 3))
+    ]
+    constants += [generator.random((rows, 3)) < 0.5 for rows in (1, 2, 70)]
+    constants.append(np.array([np.nan, -np.inf, -1e-38], np.float32))
+    return [
+        jnp.real(jnp.where(x > 0, constant, constant[::-1] if constant.ndim else constant)).astype("float32")
+        for constant in constants
+    ]
+
+
+def test_printed_text_gives_the_same_numbers():
+    x = np.array([1, -2, 3], np.float32)
+    exported = jax.export.export(jax.jit(with_constants))(x)
+    printed = shaped("convert", "exported", exported.serialize(), "--to=mlir")
+    artifact = _jax.mlir.serialize_portable_artifact(printed, stablehlo.get_current_version(), True)
+    again = dataclasses.replace(exported, mlir_module_serialized=artifact)
+    for ours, theirs in zip(again.call(x), exported.call(x), strict=True):
+        assert np.asarray(ours).tobytes() == np.asarray(theirs).tobytes()
+
+
+def test_inputs_are_named_past_platforms_and_keys():
+    shape = jax.export.symbolic_shape("b, n")
+    keys = jax.eval_shape(
+        lambda x: jax.random.split(jax.random.key(0), x.shape[0]), jax.ShapeDtypeStruct(shape, "int32")
+    )
+    function = jax.jit(lambda keys, x: (keys, jnp.ones((x.shape[1] ** 2 // 3, jax.core.max_dim(*x.shape)))))
+    exported = jax.export.export(function, platforms=["cpu", "cuda"])(keys, jax.ShapeDtypeStruct(shape, "float32"))
+    answer = analyze("exported", exported.serialize())
+    assert [one["shape"] for one in answer["inputs"]] == [[], ["b", 2], ["b", "n"]]
+    assert [one["shape"] for one in answer["outputs"]] == [["b", 2], ["n*n//3", "max(b, n)"]]
+    assert not answer["diagnostics"]
+
+
+def test_stored_output_shapes_are_checked_and_not_copied():
+    stored = bytes(export(program(lambda x: jnp.tile(x, 7), "n")).serialize())
+    assert b"7*n\0" in stored
+    answer = analyze("exported", stored.replace(b"7*n\0", b"9*n\0"))
+    assert answer["outputs"][0]["shape"] == ["7*n"]
+    assert [one["code"] for one in answer["diagnostics"]] == ["stale-shape"]
+
+
+def test_annotate_writes_text_that_verifies():
+    stored = export(program(lambda x: jnp.tile(x, (2, 1)), "n, m")).serialize()
+    text = shaped("annotate", "exported", stored, "--bind=n=5")
+    assert "tensor<10x?xf32>" in text and "shape_assertion" in text
+    with mlir.make_ir_context():
+        assert ir.Module.parse(text).operation.verify()
+
+
+def test_bytecode_of_another_dialect_is_named():
+    with mlir.make_ir_context():
+        bytecode = mlir.module_to_bytecode(ir.Module.parse(export(PROGRAMS["pad"]).mlir_module()))
+    message = shaped("analyze", "mlirbc", bytecode, status=2)
+    assert "`stablehlo` dialect" in message and "mlir-opt" in message
+
+
+def forms_artifact():
+    with mlir.make_ir_context():
+        text = str(ir.Module.parse(FORMS.read_text()))
+    return _jax.mlir.serialize_portable_artifact(text, stablehlo.get_current_version(), True)
+
+
+def test_each_of_shardys_ops_is_read_and_printed():
+    artifact, expected = forms_artifact(), summary(analyze("mlir", FORMS.read_text()))
+    with mlir.make_ir_context() as context:
+        generic = ir.Module.parse(FORMS.read_text()).operation.get_asm(print_generic_op_form=True)
+        ours = str(ir.Module.parse(shaped("convert", "mlirbc", artifact, "--to=mlir"))).replace(" public ", " ")
+        theirs = str(stablehlo.deserialize_portable_artifact(context, artifact))
+    assert sorted(ours.splitlines()) == sorted(theirs.splitlines())
+    assert summary(analyze("mlir", generic)) == summary(analyze("mlirbc", artifact)) == expected
+
+
+if __name__ == "__main__":
+    jax.config.update("jax_traceback_in_locations_limit", 0)  # locations would name this machine's files
+    FORMS.with_suffix(".mlirbc").write_bytes(forms_artifact())
+    (ROOT / "examples/sharded_product.exported").write_bytes(export(SHARDED["product"]).serialize())
