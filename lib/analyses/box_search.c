@@ -67,7 +67,7 @@ static Range range_quotient(Range a, Range b) {
 static double relative_width(Range range) {
     if (range.min == 0 || range.min > LARGEST_CUT)
         return range.min == 0 ? INFINITY : 0;
-    return ((double)range.max - (double)range.min) / (double)(greater(range.min, 0) / 2 + 1);
+    return ((double)range.max - (double)range.min) / (double)greater(range.min, 1);
 }
 
 static bool is_derived(const DimTable *dims, int index) {

@@ -50,7 +50,7 @@ static void write_ports(Lock *lock, const char *key, Values values, bool are_inp
         put_text(out, "{\"name\":");
         put_json_string(out, value ? value->name : str_of(""));
         put_answer_type(out, types, type);
-        put_text(out, are_inputs && value->literal ? ",\"has_default\":true}" : "}");
+        put_text(out, are_inputs && value && value->literal ? ",\"has_default\":true}" : "}");
         for (int axis = 0; axis < type->shape.rank; axis++)
             list_symbols_of(lock, type->shape.dims[axis]);
     }

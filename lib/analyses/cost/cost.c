@@ -67,9 +67,9 @@ static const void *run_cost(Infer *cx) {
     dims_set_facts(cx->dims, facts_of_a_run(analysis));
     Cost *cost = arena_new(cx->arena, Cost);
     *cost = (Cost){analysis, amounts_new(cx), .texts = arena_new(cx->arena, Map)};
-    cost->macs = count_all_macs(analysis, cost->amounts);
+    MacCounts macs = cost->macs = count_all_macs(analysis, cost->amounts);
     for (size_t id = 0; id < cx->graph->op_count; id++)
-        if (cost->macs.by_op[id] && cost->macs.by_op[id]->is_unknown)
+        if (macs.by_op[id] && macs.by_op[id]->is_unknown)
             array_push(cx->arena, &cost->uncounted, analysis->ops[id].op);
     Dominance dominance = {cost->amounts, dims_facts(cx->dims)};
     cost->memory = measure_memory(analysis, &dominance, false);

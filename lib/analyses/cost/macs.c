@@ -57,7 +57,7 @@ static void add_tally(Counting *counting, Tally *to, const Tally *from,
             total = macs;
         else
             amount_add(amounts, count_for(counting, to, key), macs, 1);
-        if (change && key % 2 == 1 && !macs.is_unknown)
+        if (key % 2 == 1 && !macs.is_unknown)
             amount_add(amounts, &of_known_ops, macs, 1);
     }
     amount_add(amounts, count_for(counting, to, TOTAL), total.is_unknown ? of_known_ops : total, 1);

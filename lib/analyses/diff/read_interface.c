@@ -59,6 +59,13 @@ static Str name_in(const Reader *reader, const cJSON *entry) {
     return text_of(reader, member(entry, "name"));
 }
 
+static Shape read_shape(const Reader *reader, const cJSON *entry) {
+    Shape shape = {0, arena_raw_array(reader->arena, Dim, cJSON_GetArraySize(member(entry, "shape")))};
+    for (const cJSON *size = list_in(reader, entry, "shape", true); size; size = size->next)
+        shape.dims[shape.rank++] = formula_of(reader, size, dim_parse);
+    return shape;
+}
+
 static Ports read_ports(const Reader *reader, const char *key) {
     Ports ports = {0};
     for (const cJSON *entry = list_in(reader, reader->document.root, key, true); entry;
@@ -66,13 +73,8 @@ static Ports read_ports(const Reader *reader, const char *key) {
         Port port = {name_in(reader, entry), text_of(reader, member(entry, "dtype")),
                      text_of(reader, member(entry, "type")), shape_unknown(),
                      cJSON_IsTrue(member(entry, "has_default"))};
-        if (member(entry, "shape")) {
-            port.shape.rank = 0;
-            port.shape.dims =
-                arena_raw_array(reader->arena, Dim, cJSON_GetArraySize(member(entry, "shape")));
-        }
-        for (const cJSON *size = list_in(reader, entry, "shape", false); size; size = size->next)
-            port.shape.dims[port.shape.rank++] = formula_of(reader, size, dim_parse);
+        if (member(entry, "shape"))
+            port.shape = read_shape(reader, entry);
         array_push(reader->arena, &ports, port);
     }
     return ports;
