@@ -22,7 +22,7 @@ static void add_option(Options *options, char *line) {
 }
 
 static Options read_options(char *text) {
-    Options options = {{{"with", "sizes,edges,reify,elementwise,layouts"}}, 1};
+    Options options = {{{"with", "sizes,cost,liveness,edges,reify,elementwise,layouts"}}, 1};
     for (char *next; text && *text; text = next) {
         if ((next = strstr(text, "\n#--"))) {
             *next = '\0';
@@ -67,6 +67,18 @@ static void try_check(Shaped *shaped, const ShapedSource *source, const char *ex
                "a diagnostic's place is in the source", diagnostic.message);
 }
 
+static void try_cost(Shaped *shaped) {
+    ShapedBytes out;
+    ShapedDiff diff;
+    if (shaped_write_cost(shaped, NULL, true, &out) == SHAPED_OK)
+        expect_text(out);
+    if (shaped_write_lock(shaped, &out) != SHAPED_OK)
+        return;
+    expect_json(out);
+    if (shaped_diff(shaped, out, SHAPED_ERROR, &diff) == SHAPED_OK)
+        insist(diff.verdict == SHAPED_COMPATIBLE, "a graph is compatible with itself", diff.json);
+}
+
 static void try_query(Shaped *shaped, const ShapedQuery *query) {
     ShapedBytes out;
     ShapedHover hover;
@@ -99,6 +111,7 @@ static void try_writers(Shaped *shaped, const ShapedSource *source, const Option
         expect_answer(out);
     if (shaped_write_table(shaped, false, &out) == SHAPED_OK)
         expect_text(out);
+    try_cost(shaped);
     if (shaped_write_overview(shaped, false, &out) == SHAPED_OK)
         expect_text(out);
     if (shaped_write_profile(shaped, &(ShapedProfile){0}, &out, NULL) == SHAPED_OK)

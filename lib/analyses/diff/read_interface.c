@@ -60,7 +60,8 @@ static Str name_in(const Reader *reader, const cJSON *entry) {
 }
 
 static Shape read_shape(const Reader *reader, const cJSON *entry) {
-    Shape shape = {0, arena_raw_array(reader->arena, Dim, cJSON_GetArraySize(member(entry, "shape")))};
+    Shape shape = {0,
+                   arena_raw_array(reader->arena, Dim, cJSON_GetArraySize(member(entry, "shape")))};
     for (const cJSON *size = list_in(reader, entry, "shape", true); size; size = size->next)
         shape.dims[shape.rank++] = formula_of(reader, size, dim_parse);
     return shape;
