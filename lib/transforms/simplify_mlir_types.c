@@ -83,7 +83,8 @@ static bool takes_static_types(const Retyper *retyper, const Op *op) {
     if (op->is_broken || op->kind->id >= analysis->graph->kinds.count)
         return !op->is_broken && !has_open_types(op->inputs) && !has_open_types(op->outputs);
     const KindRule *kind = &analysis->rules[op->kind->id];
-    return kind->ties == TIES_NONE || kind->ties == TIES_ALIGNED || kind->ties == TIES_ONE_SHAPE ||
+    return (kind->rule && str_is(op->kind->domain, "sdy")) || kind->ties == TIES_NONE ||
+           kind->ties == TIES_ALIGNED || kind->ties == TIES_ONE_SHAPE ||
            str_is(op->kind->name, "stablehlo.tuple") ||
            str_is(op->kind->name, "stablehlo.get_tuple_element") ||
            (!has_open_types(op->inputs) && !has_open_types(op->outputs));

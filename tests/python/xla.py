@@ -27,7 +27,7 @@ def simplify(text: str, folder: Path, *options: str) -> str:
         command = [SHAPED, "simplify", str(folder / "in.mlir"), "-o", str(folder / "out.mlir"), *given]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
-        return (folder / "out.mlir").read_text()
+        return (folder / "out.mlir").read_bytes().decode()
 
     result = once(text, *options)
     assert once(result) == result
@@ -102,3 +102,8 @@ def ops_in_loops(text: str) -> list[list[str]]:
         module = ir.Module.parse(text)
         loops = [op for op in ops_in(module.operation) if op.name == "stablehlo.while"]
         return [[op.operation.name.split(".")[1] for op in list(loop.regions[1].blocks[0])[:-1]] for loop in loops]
+
+
+def generic_form(text: str) -> str:
+    with mlir.make_ir_context():
+        return str(ir.Module.parse(text).operation.get_asm(print_generic_op_form=True))

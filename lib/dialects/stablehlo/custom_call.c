@@ -62,12 +62,17 @@ static void infer_dynamic_rng_bit_generator(Infer *cx) {
     set_tensor(cx, 1, written_type(cx, 1)->dtype, shape_from_operand(cx, 1, written_type(cx, 1)));
 }
 
-// These tell the compiler where a value lives, and pass it on.
+static void use_shape_operands(Infer *cx);
+
+// These tell the compiler where a value lives, and pass it on. With open sizes, JAX gives them the
+// value's shape as a second operand.
 static void infer_annotation(Infer *cx) {
-    if (input_count(cx) == 1)
+    if (input_count(cx) == 1) {
         set_info(cx, 0, *input_info(cx, 0));
-    else
-        not_checked(cx);
+        return;
+    }
+    use_shape_operands(cx);
+    not_checked(cx);
 }
 
 static const struct {

@@ -57,9 +57,13 @@ static Retyping retype_mention(const MlirPrinter *printer, const Op *op, int ind
     const Graph *graph = printer->graph;
     if (index < op->inputs.count) {
         const Value *value = op->inputs.items[index], *old = read_inputs_of(graph, op).items[index];
-        return value && old ? retype(printer, op->places->input_types[index],
-                                     read_type_of(graph, old), value->written)
-                            : (Retyping){0};
+        // `stablehlo.tuple` writes its operands' types only as the members of its result's.
+        const Value *only = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
+        bool is_member = only && only->written && only->written->kind == TYPE_TUPLE &&
+                         op->places->input_types[index].begin == op->places->output_types[0].begin;
+        return value && old && !is_member ? retype(printer, op->places->input_types[index],
+                                                   read_type_of(graph, old), value->written)
+                                          : (Retyping){0};
     }
     const Value *result = op->outputs.items[index - op->inputs.count];
     Span span = op->places->output_types[index - op->inputs.count];

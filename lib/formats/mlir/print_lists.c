@@ -23,11 +23,17 @@ static const char *skip_token(const char *at, const char *end) {
 
 // Past the token at `at`, or past the bracket that matches it.
 static const char *skip_group(const char *at, const char *end) {
+    enum { OPENS = 1, CLOSES, STARTS_TOKEN };
+    static const unsigned char roles[256] = {
+        ['('] = OPENS,        ['['] = OPENS,        ['{'] = OPENS,       ['<'] = OPENS,
+        [')'] = CLOSES,       [']'] = CLOSES,       ['}'] = CLOSES,      ['>'] = CLOSES,
+        ['"'] = STARTS_TOKEN, ['/'] = STARTS_TOKEN, ['-'] = STARTS_TOKEN};
     size_t depth = 0;
     do {
-        const char *next = skip_token(at, end);
-        depth += next == at + 1 && strchr("([{<", *at);
-        depth -= next == at + 1 && depth && strchr(")]}>", *at);
+        unsigned char role = roles[(unsigned char)*at];
+        const char *next = role ? skip_token(at, end) : at + 1;
+        depth += next == at + 1 && role == OPENS;
+        depth -= next == at + 1 && depth && role == CLOSES;
         at = next;
     } while (depth && at < end);
     return at;
@@ -80,6 +86,18 @@ static bool holds_a_region(const MlirPrinter *printer, const Region *first, cons
     return false;
 }
 
+// Past the group at `at`. The generic form's list of regions is long, and its end is known.
+static const char *skip_part(const MlirPrinter *printer, const Region *regions, const char *at,
+                             const char *end) {
+    const Region *last = regions;
+    while (last && (last->next || last->next_block))
+        last = last->next ? last->next : last->next_block;
+    const MlirBlock *block =
+        last && end - at > 1 && at[0] == '(' && at[1] == '{' ? last->source.record : NULL;
+    const char *inside = block ? printer->graph->source.data + block->end : NULL;
+    return inside && inside > at && inside < end ? inside : skip_group(at, end);
+}
+
 static Dictionaries find_dictionaries(const MlirPrinter *printer, Str text, const Region *regions) {
     const char *at = text.data, *end = at + text.size;
     if (*at == '%')
@@ -87,7 +105,7 @@ static Dictionaries find_dictionaries(const MlirPrinter *printer, Str text, cons
     Dictionaries found = {.is_generic =
                               str_starts_with(str_trim((Str){at, (size_t)(end - at)}), "\"")};
     for (const char *next; at < end; at = next) {
-        next = skip_group(at, end);
+        next = *at == '(' ? skip_part(printer, regions, at, end) : skip_group(at, end);
         bool holds_properties = *at == '<' && next - at > 1 && at[1] == '{';
         found.colon = *at == ':' ? at : found.colon;
         if (!holds_properties && (*at != '{' || holds_a_region(printer, regions, at, next)))

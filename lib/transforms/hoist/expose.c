@@ -1,11 +1,8 @@
 // JAX hides a loop's invariants twice: it carries them from trip to trip, and it may put the body
-// in a function. This undoes both.
+// in a function. This inlines such calls, and has carried.c undo the first.
 #include "ir/escapes.h"
 #include "rules/contents.h"
 #include "transforms/hoist/loops.h"
-
-// How many calls deep an invariant op or an unchanged value is looked for.
-enum { MOST_DEPTH = 8 };
 
 // What inlining a call would let leave the loop.
 typedef enum Gain { GAIN_NONE, GAIN_LAYOUT, GAIN_WORK } Gain;
@@ -18,88 +15,6 @@ typedef struct Exposer {
     const Op *loop;
     Map gains; // by function and invariant arguments
 } Exposer;
-
-// Carried values
-
-static int position_among(Values values, const Value *value) {
-    for (int i = 0; i < values.count; i++)
-        if (values.items[i] == value)
-            return i;
-    return -1;
-}
-
-// The operand, where the value is the result of a call that returns it; otherwise the value.
-static const Value *passed_through(const Graph *graph, const Value *value, int depth) {
-    const Function *function = value->op && depth ? called_body(graph, value->op) : NULL;
-    if (!function)
-        return value;
-    budget_spend(graph->arena->budget, (size_t)value->op->outputs.count);
-    const Value *returned = function->body.outputs.items[position_among(value->op->outputs, value)];
-    int index = position_among(function->body.inputs, passed_through(graph, returned, depth - 1));
-    return index < 0 ? value : passed_through(graph, value->op->inputs.items[index], depth - 1);
-}
-
-static bool is_carried_unchanged(const Graph *graph, const Op *loop, const LoopForm *form,
-                                 int index) {
-    const Region *body = op_region(loop, form->body);
-    const Value *initial = loop->inputs.items[form->first_operand + index];
-    const Value *next = passed_through(graph, body->outputs.items[index], MOST_DEPTH);
-    const Type *type = initial->written;
-    if ((next != initial && next != body->inputs.items[form->first_argument + index]) || !type ||
-        type->kind == TYPE_OPAQUE || loop->outputs.items[index]->written != type)
-        return false;
-    for (const Region *region = loop->regions; region; region = region->next)
-        if (region->inputs.items[form->first_argument + index]->written != type)
-            return false;
-    return true;
-}
-
-static void use_instead(Hoister *hoister, const Value *old, const Value *value) {
-    hoister->has_changed |= first_use(hoister->editor, old) != NULL;
-    edit_replace_uses(hoister->editor, old, value);
-}
-
-static const Op *drop_carried(Hoister *hoister, const Op *loop, const bool *is_dropped) {
-    Editor *editor = hoister->editor;
-    Arena *arena = hoister->graph->arena;
-    const Op *end = loop->regions->next->last;
-    int count = loop->inputs.count;
-    edit_recast_op(editor, end, "stablehlo.return", values_without(arena, end->inputs, is_dropped));
-    loop = edit_recast_op(editor, loop, "stablehlo.while",
-                          values_without(arena, loop->inputs, is_dropped));
-    for (int i = count; i-- > 0;) {
-        if (!is_dropped[i])
-            continue;
-        for (const Region *region = loop->regions; region; region = region->next)
-            edit_drop_input(editor, region->inputs.items[i]);
-        edit_drop_result(editor, loop, i);
-    }
-    hoister->has_changed = true;
-    return loop;
-}
-
-// Returns the loop, which may be a new op. One with attributes keeps all its carried values, since
-// a sharding has an entry for each.
-static const Op *stop_carrying(Hoister *hoister, const Op *loop, const LoopForm *form) {
-    int count = loop->outputs.count, unchanged = 0;
-    bool *is_unchanged = arena_array(hoister->graph->arena, bool, count);
-    for (int i = 0; i < count; i++) {
-        is_unchanged[i] = is_carried_unchanged(hoister->graph, loop, form, i);
-        if (!is_unchanged[i])
-            continue;
-        unchanged++;
-        const Value *initial = loop->inputs.items[form->first_operand + i];
-        use_instead(hoister, loop->outputs.items[i], initial);
-        for (const Region *region = loop->regions; region; region = region->next)
-            use_instead(hoister, region->inputs.items[form->first_argument + i], initial);
-    }
-    bool may_drop = str_is(loop->kind->name, "stablehlo.while") && loop->attrs.count == 0;
-    return may_drop && unchanged > 0 && unchanged < count
-               ? drop_carried(hoister, loop, is_unchanged)
-               : loop;
-}
-
-// Calls
 
 static void mark(Exposer *exposer, Values values, bool is_invariant) {
     const Graph *graph = exposer->hoister.graph;

@@ -1,8 +1,11 @@
-// What the two halves of hoisting share: which ops are loops, and which ops may be moved.
+// What the files behind hoist.h share: which ops are loops, and which ops may be moved.
 #pragma once
 
 #include "ir/edit.h"
 #include "transforms/hoist/hoist.h"
+
+// How many calls deep an invariant op or an unchanged value is looked for.
+enum { MOST_DEPTH = 8 };
 
 typedef struct LoopForm {
     const char *kind;
@@ -25,6 +28,14 @@ typedef struct Hoister {
     int call_depth;
     bool has_changed;
 } Hoister;
+
+// carried.c
+
+// Uses the initial value in place of one that is carried unchanged, and stops carrying what is not
+// needed. Returns the loop, which may be a new op.
+const Op *stop_carrying(Hoister *hoister, const Op *loop, const LoopForm *form);
+
+// loops.c
 
 Hoister hoister_new(Graph *graph, const Analysis *analysis);
 // NULL unless the op is a loop whose regions are single blocks with all the carried values.
