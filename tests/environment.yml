@@ -12,7 +12,7 @@ dependencies:
   - openapi-spec-validator
   - pyyaml
   - pip
-  - setuptools
+  - scikit-build-core
   - ruff=0.16
   - mypy=1.20
   - actionlint

@@ -9,6 +9,7 @@ import editor
 import growth
 import mlir_sections
 import onnx_sections
+import python_sections
 import service_sections
 import stored_sections
 from report import Setup
@@ -18,6 +19,7 @@ SECTIONS = {
     "light": onnx_sections.light,
     "generated": onnx_sections.generated,
     "growth": growth.growth,
+    "python": python_sections.python,
     "command-line": onnx_sections.command_line,
     "stablehlo": mlir_sections.stablehlo,
     "stored": stored_sections.stored,

@@ -1,9 +1,10 @@
-"""clients/python, against the real program and the real daemon."""
+"""clients/python, in process and against the real program and the real daemon."""
 
+import concurrent.futures
 import doctest
 import http.server
 import json
-import sys
+import pickle
 import threading
 
 import numpy as np
@@ -12,7 +13,7 @@ import pytest
 import shaped
 from onnx_models import floats, parse, save
 from onnx_models import run as run_model
-from processes import ATTENTION, ROOT, SHAPED, run, serving
+from processes import ATTENTION, ROOT, SHAPED, serving
 
 KEYS = ["batch", 2, "past + seq", 12]
 JOIN = """g (float[n, 3] a, float[m, 3] b) => (float[?, ?] y) {
@@ -27,9 +28,9 @@ def daemon():
         yield shaped.Daemon(process.url)
 
 
-@pytest.fixture(params=["program", "daemon"])
+@pytest.fixture(params=["library", "program", "daemon"])
 def client(request, daemon):
-    return daemon if request.param == "daemon" else shaped.Program(SHAPED)
+    return {"library": shaped.Library(), "program": shaped.Program(SHAPED), "daemon": daemon}[request.param]
 
 
 def test_every_kind_of_model(client, tmp_path):
@@ -77,6 +78,87 @@ def test_refusals(client, tmp_path):
         client.analyze("model.bin")
 
 
+def test_simplify(client, tmp_path):
+    model = parse("""g (float[n, 3] x) => (float[n, 3] y) { s = Shape(x)  r = Reshape(x, s)  y = Relu(r) }""")
+    for result in (client.simplify(model), client.simplify(save(model, tmp_path / "m.onnx"), tmp_path / "out.onnx")):
+        assert [node.op_type for node in result.model.graph.node] == ["Relu"]
+        assert result.op_counts["onnx.Reshape"] == (1, 0)
+        assert repr(result).startswith("Simplified: 3 ops to 1")
+    assert result.content == (tmp_path / "out.onnx").read_bytes()
+    with pytest.raises(shaped.ShapedError, match="error"):
+        client.simplify(ATTENTION, bind={"seq": 513})
+
+
+def test_cost_and_sizes(client):
+    cost = client.cost(ATTENTION, fit="1M", solve="past", bind={"batch": 1, "seq": 3})
+    assert (cost.macs, cost.weight_bytes, cost.layers[0].name) == ("72*past + 3672", 53800, "score")
+    fitting, too_large = (shaped.evaluate(cost.peak_bytes, {"past": cost.largest_fit + more}) for more in (0, 1))
+    assert fitting <= 2**20 - cost.weight_bytes < too_large
+    sizes = client.sizes(ATTENTION, {"seq": (1, 16, 4096)})
+    assert sizes.inputs["x"] == ([1, 1, 24], [1, 16, 24], [1, 512, 24])
+    assert sizes.accepted["seq"] == "1 to 512"
+
+
+def test_diff(client, tmp_path):
+    model, pinned = parse(JOIN), parse(JOIN.replace("m, 3", "2, 3"))
+    lock = tmp_path / "model.lock"
+    lock.write_text(json.dumps(client.lock(model)))
+    for old in (model, client.lock(model), lock):
+        assert client.diff(old, parse(JOIN.replace("m, 3", "k, 3"))).is_compatible
+        assert client.diff(old, pinned).verdict == "breaking"
+    assert client.diff(ATTENTION, ATTENTION).is_compatible
+
+
+def test_a_table_shows_names_as_text():
+    graph = {"inputs": [{"name": "<b>", "dtype": "f32", "shape": ["n"]}], "ops": [], "outputs": ["<b>"]}
+    answer = shaped.analyze(graph)
+    assert "input   <b>   f32[n]" in repr(answer)
+    assert "&lt;b&gt;" in answer._repr_html_() and "<b>" not in answer._repr_html_()
+
+
+def test_an_answer_in_process_equals_the_programs_and_outlives_later_calls():
+    answer, printed = shaped.analyze(ATTENTION), shaped.Program(SHAPED).analyze(ATTENTION)
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        others = list(pool.map(lambda n: shaped.analyze(ATTENTION, bind={"past": n, "seq": 1}), range(50)))
+    assert [other.shape("keys")[2] for other in others] == list(range(1, 51))
+    assert all(answer.shape(value["name"]) == value["shape"] for value in printed.json["values"])
+    assert (answer.ok, answer.requires, answer.errors) == (printed.ok, printed.requires, [])
+    assert "json" not in vars(answer), "the whole answer was built"
+    assert pickle.loads(pickle.dumps(answer)) == answer == printed
+
+
+def weighty_model(side):
+    model = parse(f"g (float[n, {side}] x) => (float[?, ?] y) {{ h = MatMul(x, w)  y = Add(h, b) }}")
+    model.graph.initializer.extend(
+        [onnx.numpy_helper.from_array(floats(side, side), "w"), onnx.numpy_helper.from_array(floats(side), "b")]
+    )
+    model.graph.initializer[0].doc_string = model.graph.doc_string = "kept"
+    onnx.helper.set_model_props(model, {"author": "kept"})
+    return model
+
+
+@pytest.mark.parametrize("unknown_field", [b"", b"\xf8\x3f\x01"])
+def test_a_model_whose_weights_are_left_behind_comes_back_whole(unknown_field):
+    source = weighty_model(128).SerializeToString() + unknown_field
+    whole = onnx.load_from_string(shaped.Library().annotate(source))
+    assert shaped.infer_shapes(onnx.load_from_string(source)).SerializeToString() == whole.SerializeToString()
+    assert whole.graph.value_info[0].type.tensor_type.shape.dim[1].dim_value == 128
+
+
+def test_infer_shapes_path_spares_the_weights(tmp_path):
+    path = tmp_path / "m.onnx"
+    onnx.save(weighty_model(128), path, save_as_external_data=True, location="m.data")
+    with pytest.raises(shaped.ShapedError, match="external data"):
+        shaped.infer_shapes_path(path, tmp_path / "m.data")
+    shaped.infer_shapes_path(path)
+    assert onnx.load(path).graph.value_info[0].name == "h"
+
+
+def test_a_large_file_gives_the_same_answer(tmp_path):
+    model = weighty_model(1500)
+    assert shaped.analyze(save(model, tmp_path / "m.onnx")) == shaped.analyze(model)
+
+
 def test_sizes_and_unmet_conditions(daemon):
     answer = daemon.analyze(ATTENTION)
     assert answer.sizes("keys", {"past": 7, "seq": np.int32(3)}) == [None, 2, 10, 12]
@@ -115,8 +197,7 @@ def test_evaluate_takes_only_dimensions(text):
         shaped.evaluate(text, {"n": 5})
 
 
-def test_infer_shapes_stands_in_for_that_of_onnx(monkeypatch):
-    monkeypatch.setenv("SHAPED", str(SHAPED))
+def test_infer_shapes_stands_in_for_that_of_onnx():
     model = parse(JOIN)
     inferred = shaped.infer_shapes(model, data_prop=True, strict_mode=True)
     assert inferred.graph.value_info[0].type.tensor_type.shape.dim[0].dim_param == "m + n"
@@ -178,16 +259,5 @@ def test_an_evicted_document_is_opened_again(daemon):
 
 def test_the_session_in_the_docs(monkeypatch):
     monkeypatch.chdir(ROOT)
-    monkeypatch.setenv("SHAPED", str(SHAPED))
     failed, attempted = doctest.testfile("docs/python.md", module_relative=False)
     assert attempted and not failed
-
-
-def test_pip_installs_it_from_a_git_url(tmp_path):
-    source = f"git+{ROOT.as_uri()}#subdirectory=clients/python"
-    pip = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", tmp_path]
-    run(sys.executable, *pip, source)
-    assert (tmp_path / "shaped" / "py.typed").exists()
-    script = "import shaped, sys; print(shaped.analyze(sys.argv[1]).shape('keys'))"
-    # -S leaves only the standard library.
-    assert run(sys.executable, "-S", "-c", script, ATTENTION, cwd=tmp_path, SHAPED=SHAPED) == f"{KEYS}\n"

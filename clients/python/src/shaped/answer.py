@@ -2,17 +2,24 @@
 
 import functools
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from .expressions import Dim, evaluate
+from .tables import Row, Tabular, shape_text
 
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Answer:
-    json: Json
+class Answer(Tabular):
+    def __init__(self, json: Json) -> None:
+        self._json = json
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Answer) and self.json == other.json
+
+    @property
+    def json(self) -> Json:
+        return self._json
 
     @property
     def ok(self) -> bool:
@@ -20,7 +27,7 @@ class Answer:
 
     @property
     def errors(self) -> list[Json]:
-        return [each for each in self.json["diagnostics"] if each["severity"] == "error"]
+        return [] if self.ok else [each for each in self.json["diagnostics"] if each["severity"] == "error"]
 
     @property
     def requires(self) -> list[str]:
@@ -65,6 +72,21 @@ class Answer:
         ]
         conditions = bounds + self.requires + [each["condition"] for each in self.json["assumes"]]
         return [condition for condition in dict.fromkeys(conditions) if _is_broken(condition, symbols)]
+
+    def _findings(self) -> list[tuple[bool, str, str]]:
+        """For each diagnostic: whether it is an error, its code and its message."""
+        return [(each["severity"] == "error", each["code"], each["message"]) for each in self.json["diagnostics"]]
+
+    def _table(self) -> tuple[str, Row, list[Row]]:
+        rows: list[Row] = [("error", each["code"], each["message"]) for each in self.errors]
+        rows += [("requires", "", condition) for condition in self.requires]
+        for role in ("input", "output"):
+            rows += [(role, each["name"], _type_text(each)) for each in self.json.get(f"{role}s", [])]
+        return f"Answer: {len(self.json['values'])} values", ("", "name", "is"), rows
+
+
+def _type_text(value: Json) -> str:
+    return value.get("type") or f"{value['dtype'] or '?'}{shape_text(value['shape'])}"
 
 
 def _is_broken(condition: str, symbols: Mapping[str, int]) -> bool:

@@ -1,5 +1,8 @@
 """A client of the daemon, and of the documents that it keeps."""
 
+from __future__ import annotations
+
+import base64
 import contextlib
 import http.client
 import json
@@ -12,13 +15,16 @@ import uuid
 from collections.abc import Mapping
 from http import HTTPStatus
 from pathlib import Path
-from typing import Self, Unpack
+from typing import TYPE_CHECKING
 
 from .answer import Answer, Json
 from .client import Client, ShapedError
-from .request import Model, Options, Parameters, Source, parameters_of, source_of
+from .library import Library
+from .request import BINARY_FORMATS, MEDIA_TYPES, Model, Options, Parameters, Source, parameters_of, source_of
 
-_MEDIA_TYPES = {"json": "application/json", "onnx": "application/x-onnx", "mlir": "text/x-mlir"}
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
 _LONGEST_WAIT = 30
 
 
@@ -44,7 +50,7 @@ class Daemon(Client):
         if self._parts.scheme not in ("http", "https", "unix"):
             raise ValueError(f"{url} does not start with http://, https:// or unix:")
 
-    def open(self, model: Model, **options: Unpack[Options]) -> "Document":
+    def open(self, model: Model, **options: Unpack[Options]) -> Document:
         """Leaves a graph with the daemon, for questions that need not send it again."""
         source = source_of(model, options.get("format"))
         if source.format == "onnx":  # what is kept for reopening has no weights
@@ -54,7 +60,14 @@ class Daemon(Client):
         return Document(self, source, parameters_of(options))
 
     def _call(self, method: str, source: Source, parameters: Parameters) -> bytes:
+        if method == "diff":
+            source = _diff_body(dict(parameters)["old"], source)
+            parameters = [each for each in parameters if each[0] != "old"]
         return self.request("POST", f"/v1/{method}", parameters, source)
+
+    def _write(self, method: str, source: Source, parameters: Parameters, output: Path) -> None:
+        # The daemon sees no files, so it could not tell which ones the model needs.
+        Library()._write(method, source, parameters, output)
 
     def request(self, verb: str, path: str, parameters: Parameters, source: Source | None = None) -> bytes:
         """One request, sent again while the daemon says that it is busy."""
@@ -81,7 +94,7 @@ class Daemon(Client):
         prefix = "" if self._parts.scheme == "unix" else self._parts.path.rstrip("/")
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         if source:
-            headers["Content-Type"] = _MEDIA_TYPES[source.format]
+            headers["Content-Type"] = MEDIA_TYPES[source.format]
         with contextlib.ExitStack() as stack:
             content = source.content if source else None
             body = stack.enter_context(content.open("rb")) if isinstance(content, Path) else content
@@ -97,6 +110,12 @@ class Daemon(Client):
                 return response, response.read()
             except (OSError, http.client.HTTPException) as error:
                 raise ShapedError(f"no answer from {self.url}: {error}") from error
+
+
+def _diff_body(old: str, new: Source) -> Source:
+    content = base64.b64encode(new.read()) if new.format in BINARY_FORMATS else new.read()
+    fields = {"old": json.loads(old), "graph" if new.format == "json" else new.format: content.decode()}
+    return Source(json.dumps(fields).encode(), "json")
 
 
 def _refusal(response: http.client.HTTPResponse, body: bytes) -> ShapedError:

@@ -1,4 +1,4 @@
-"""From what a caller passes to what the program and the daemon take."""
+"""From what a caller passes to what the library, the program and the daemon take."""
 
 import json
 import os
@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
+
+from . import _native
 
 
 @runtime_checkable
@@ -16,16 +18,18 @@ class Protobuf(Protocol):
 
 
 Model = str | os.PathLike[str] | bytes | bytearray | memoryview | Mapping[str, Any] | Protobuf
-Format = Literal["json", "onnx", "mlir"]
+Format = Literal["json", "onnx", "mlir", "mlirbc", "exported"]
 Parameters = list[tuple[str, str]]
 
-_EXTENSIONS: dict[str, Format] = {".json": "json", ".onnx": "onnx", ".mlir": "mlir", ".ttir": "mlir", ".ttgir": "mlir"}
+MEDIA_TYPES = {name: media_type for name, _, media_type, _ in _native.formats()}
+BINARY_FORMATS = {name for name, _, _, is_binary in _native.formats() if is_binary}
+_EXTENSIONS = {ending: name for name, endings, _, _ in _native.formats() for ending in endings.split()}
 
 
 class Options(TypedDict, total=False):
     format: Format  # by default a path's extension, and ONNX for bytes
     inputs: Mapping[str, Sequence[int | str]]
-    values: Mapping[str, int | str]
+    values: Mapping[str, int | str | Sequence[int | str]]
     bind: Mapping[str, int]
     assume: Sequence[str]
     analyses: Sequence[str]
@@ -38,15 +42,18 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class Source:
     content: Path | bytes
-    format: Format
+    format: str
+
+    def read(self) -> bytes:
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
 
-def source_of(model: Model, format: Format | None) -> Source:
+def source_of(model: Model, format: str | None) -> Source:
     if isinstance(model, str | os.PathLike):
         path = Path(model)
         if not (format := format or _EXTENSIONS.get(path.suffix.lower())):
             raise ValueError(f"{path} does not end in one of {', '.join(_EXTENSIONS)}: pass `format`")
-        path.stat()  # so that a missing file is the same error through either client
+        path.stat()  # so that a missing file is the same error through any client
         return Source(path, format)
     if isinstance(model, bytes | bytearray | memoryview):
         return Source(bytes(model), format or "onnx")
@@ -61,7 +68,7 @@ def parameters_of(options: Options) -> Parameters:
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"there is no option {', '.join(sorted(unknown))}")
     out = [("input", f"{name}={','.join(map(str, dims))}") for name, dims in options.get("inputs", {}).items()]
-    out += [("value", f"{name}={value}") for name, value in options.get("values", {}).items()]
+    out += [("value", f"{name}={_value_text(value)}") for name, value in options.get("values", {}).items()]
     out += [("bind", f"{name}={size}") for name, size in options.get("bind", {}).items()]
     out += _repeated("assume", options.get("assume", ()))
     out += _repeated("with", options.get("analyses", ()))
@@ -73,6 +80,12 @@ def parameters_of(options: Options) -> Parameters:
     if options.get("outputs_only"):
         out.append(("outputs-only", "true"))
     return out
+
+
+def _value_text(value: int | str | Sequence[int | str]) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return ",".join(map(_value_text, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _repeated(name: str, values: Sequence[str]) -> Parameters:

@@ -1,46 +1,45 @@
-"""Functions that pick their own client."""
+"""Functions that pick their own client. Each is that client's method of the same name."""
+
+from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from .answer import Answer
 from .client import Client
 from .daemon import Daemon
+from .library import Library
 from .program import Program
-from .request import Model, Options, source_of
+from .request import Model, Options
+from .results import Cost, Diff, Simplified, Sizes
 
 if TYPE_CHECKING:
-    from onnx import ModelProto
+    from typing_extensions import Unpack
 
 
 def connect() -> Client:
-    """The daemon at $SHAPED_URL if that is set, and else the local program."""
-    url = os.environ.get("SHAPED_URL")
-    return Daemon(url) if url else Program()
+    """The daemon at $SHAPED_URL, else the program at $SHAPED, else the library in this process."""
+    if url := os.environ.get("SHAPED_URL"):
+        return Daemon(url)
+    return Program() if os.environ.get("SHAPED") else Library()
 
 
 def analyze(model: Model, **options: Unpack[Options]) -> Answer:
     return connect().analyze(model, **options)
 
 
-def infer_shapes(
-    model: Model,
-    check_type: bool = False,
-    strict_mode: bool = False,
-    data_prop: bool = False,
-    **options: Unpack[Options],
-) -> "ModelProto":
-    """Stands in for `onnx.shape_inference.infer_shapes`: a copy of the model with its `value_info` filled in.
+def simplify(model: Model, output: str | os.PathLike[str] | None = None, **options: Unpack[Options]) -> Simplified:
+    return connect().simplify(model, output, **options)
 
-    Values are always propagated, whatever `data_prop` says. With `strict_mode` or `check_type`, a model with
-    errors raises ONNX's own InferenceError.
-    """
-    import onnx  # the caller has it; the rest of this package does without
 
-    client = connect()
-    options["format"] = "onnx"
-    content = source_of(model, "onnx").content
-    if strict_mode or check_type:
-        if errors := client.analyze(content, **options).errors:
-            raise onnx.shape_inference.InferenceError("\n".join(error["message"] for error in errors))
-    return onnx.load_model_from_string(client.annotate(content, **options))
+def cost(model: Model, fit: int | str | None = None, solve: str | None = None, **options: Unpack[Options]) -> Cost:
+    return connect().cost(model, fit, solve, **options)
+
+
+def sizes(model: Model, ranges: Mapping[str, Sequence[int]] | None = None, **options: Unpack[Options]) -> Sizes:
+    return connect().sizes(model, ranges, **options)
+
+
+def diff(old: Model, new: Model, **options: Unpack[Options]) -> Diff:
+    return connect().diff(old, new, **options)
