@@ -87,6 +87,7 @@ def test_json_in_the_docs(name, tmp_path):
 
 
 GRAPH = ATTENTION.read_text()
+LOCK = (ROOT / "tests" / "locks" / "version1.json").read_text()
 RPC = {"jsonrpc": "2.0", "id": 1, "method": "analyze"}
 # In order, since the document is opened first. Each is a verb, a path, a query, a body and a status.
 EXCHANGES = [
@@ -95,6 +96,10 @@ EXCHANGES = [
     ("post", "/v1/analyze", "", "{", 400),
     ("post", "/v1/sizes", "range=seq=1..4096", GRAPH, 200),
     ("post", "/v1/sizes", "bind=seq=513", GRAPH, 200),
+    ("post", "/v1/cost", "bind=seq=8&bind=past=0&fit=1M&solve=batch", GRAPH, 200),
+    ("post", "/v1/lock", "", GRAPH, 200),
+    ("post", "/v1/diff", "", f'{{"old": {LOCK}, "graph": {GRAPH}}}', 200),
+    ("post", "/v1/diff", "", f'{{"graph": {GRAPH}}}', 400),
     ("post", "/v1/explain", "name=keys", GRAPH, 200),
     ("post", "/v1/convert", "", GRAPH, 200),
     ("post", "/v1/annotate", "", GRAPH, 200),
