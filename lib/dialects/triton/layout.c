@@ -94,8 +94,8 @@ void layout_transpose(Layout *layout, const int64_t *order) {
 void layout_halve(Layout *layout, int axis) {
     LinearMap move = {layout_shift(layout, -1)};
     int dropped = layout_shift(layout, axis);
-    for (int bit = 0; bit < move.count; bit++)
-        move.at[bit] = bit == dropped ? 0 : UINT64_C(1) << (bit - (bit > dropped));
+    for (int bit = 0, kept = 0; bit < move.count; bit++)
+        move.at[bit] = bit == dropped ? 0 : UINT64_C(1) << kept++;
     move_elements(layout, &move);
     layout->bits.at[axis]--;
 }
