@@ -167,7 +167,8 @@ static const bool *shown_symbols(const Page *page, const Requirements *requireme
 // So does a graph with no interface to show.
 static bool needs_table(const Analysis *analysis) {
     array_each (shown, &analysis->shown_passes) {
-        if (shown->pass->remark_on_value || shown->pass->remark_on_op)
+        if ((shown->pass->remark_on_value || shown->pass->remark_on_op) &&
+            !shown->pass->has_minor_remarks)
             return true;
     }
     const Function *entry = analysis->graph->entry;

@@ -65,7 +65,7 @@ bool fix_input_values(Graph *graph, const Analyzed *analyzed) {
     bool is_stated = settings->assumes.count == 0;
     if (!graph->entry || (settings->values.count == 0 && !settings->freezes_initializers))
         return is_stated;
-    if (entry_has_callers(graph))
+    if (entry_has_callers(graph) || graph->is_versioned)
         return false;
     Editor *editor = editor_of(graph);
     const Values *inputs = &graph->entry->body.inputs;

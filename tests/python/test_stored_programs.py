@@ -95,7 +95,8 @@ def test_every_form_gives_one_answer(name):
     assert summary(analyze("mlirbc", current, *options)) == expected
     for text in vhlo_texts(current):
         assert summary(analyze("mlir", text, *options)) == expected
-    for version in ("1.0.0", "1.5.0", "1.9.0") if name in PROGRAMS else ():
+    oldest = "1.1.0" if "_batching_dims" in exported.mlir_module() else "1.0.0"  # which brought those to gather
+    for version in (oldest, "1.5.0", "1.9.0") if name in PROGRAMS else ():
         assert summary(analyze("mlirbc", artifact_of(exported, version), *options))["outputs"] == expected["outputs"]
     printed = shaped("convert", "exported", exported.serialize(), "--to=mlir")
     assert summary(analyze("mlir", printed, *options)) == expected
@@ -106,7 +107,7 @@ def test_every_form_gives_one_answer(name):
 
 
 @pytest.mark.parametrize("name", SHARDED)
-def test_sharded_outputs_are_the_traced_ones(name):
+def test_sharded_shapes_are_those_that_jax_traces_at_one_size(name):
     answer = analyze("exported", export(SHARDED[name]).serialize())
     assert not answer["diagnostics"]
     assert all(symbol["origin"] == "input" for symbol in answer["symbols"])
@@ -115,6 +116,11 @@ def test_sharded_outputs_are_the_traced_ones(name):
     traced = jax.tree.leaves(jax.eval_shape(SHARDED[name].function, *arguments_of(SHARDED[name], sizes)))
     stated = [tuple(evaluate(size, sizes) for size in output["shape"]) for output in answer["outputs"]]
     assert stated == [output.shape for output in traced]
+    fixed = jax.jit(SHARDED[name].function, keep_unused=True).trace(*arguments_of(SHARDED[name], sizes))
+    written = fixed.lower(lowering_platforms=("cpu",)).as_text()
+    for value in answer["values"]:
+        if value["dtype"] == "f32":
+            assert f"<{''.join(f'{evaluate(size, sizes)}x' for size in value['shape'])}f32>" in written, value
 
 
 def with_constants(x):
@@ -168,6 +174,13 @@ def test_annotate_writes_text_that_verifies():
     assert "tensor<10x?xf32>" in text and "shape_assertion" in text
     with mlir.make_ir_context():
         assert ir.Module.parse(text).operation.verify()
+
+
+def test_vhlo_text_gets_no_op_of_another_spelling():
+    exported = export(program(lambda i, x: x[i], "int ", "n"))
+    text, _ = vhlo_texts(artifact_of(exported, "1.0.0"))
+    assert "stablehlo." not in shaped("annotate", "mlir", text, "--value=arg0=1")
+    assert "VHLO" in shaped("simplify", "mlir", text, status=2)
 
 
 def test_bytecode_of_another_dialect_is_named():

@@ -104,4 +104,5 @@ const Pass device_shapes_pass = {.name = "devices",
                                  .run = run,
                                  .runs_last = true,
                                  .record_value = record_value,
-                                 .remark_on_value = remark_on_value};
+                                 .remark_on_value = remark_on_value,
+                                 .has_minor_remarks = true};
