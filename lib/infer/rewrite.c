@@ -19,6 +19,8 @@ void rewrite_at(Rewriter *rw, const Op *op) {
         return;
     const KindRule *kind = &rw->analysis->rules[op->kind->id];
     const SizeOps *size_ops = kind->dialect ? kind->dialect->size_ops : NULL;
+    if (rw->func_size_ops && str_is(op->kind->domain, "func"))
+        size_ops = rw->func_size_ops;
     cx->opset = kind->opset;
     if (size_ops && (!size_ops->applies_to || size_ops->applies_to(rw->graph, op)))
         rw->size_ops = size_ops;

@@ -16,7 +16,8 @@
 struct SizeOps {
     // Whether these ops may be put in place of that one. May be NULL.
     bool (*applies_to)(const Graph *graph, const Op *op);
-    DType size_dtype;     // that `read_sizes` gives
+    DType size_dtype;        // that `read_sizes` gives
+    bool reads_single_sizes; // no op gives a whole shape
     const char *identity; // an op kind that copies a value, where an output needs an op of its own
     const Value *(*constant)(Rewriter *rw, const Tensor *tensor);
     // The sizes of consecutive axes of a tensor, from `first`.
@@ -54,9 +55,10 @@ struct Rewriter {
     const Analysis *analysis;
     Graph *graph; // the one that is edited; `cx->graph` has the analysis's tables
     Editor *editor;
-    const SizeOps *size_ops; // of the current op's dialect; may be NULL
-    Point point;             // where new ops go: before the current op
-    Array(ValueInfo) infos;  // behind `cx->infos`
+    const SizeOps *size_ops;      // of the current op's dialect; may be NULL
+    const SizeOps *func_size_ops; // for MLIR's calls and returns, which have none of their own
+    Point point;                  // where new ops go: before the current op
+    Array(ValueInfo) infos;       // behind `cx->infos`
     Premises premises;
     Array(const Region *) scopes; // the blocks whose values can be used at the point
     size_t first_scope;           // those before this one are hidden by an isolated region

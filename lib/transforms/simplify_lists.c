@@ -2,7 +2,8 @@
 #include "transforms/simplifier.h"
 
 static bool computes_on_lists(const SizeOps *ops, const Type *type) {
-    return type->size >= 2 && ops->arithmetic && ops->pick && type->dtype == ops->size_dtype;
+    return type->size >= 2 && !ops->reads_single_sizes && ops->arithmetic && ops->pick &&
+           type->dtype == ops->size_dtype;
 }
 
 // The numbers by which each size is multiplied, or that are added to it, to give the wanted list.

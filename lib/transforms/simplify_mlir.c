@@ -19,26 +19,31 @@ typedef struct Job {
     size_t spare_ops; // that cloning and inlining may still add
 } Job;
 
-static bool uses_stablehlo(const Graph *graph) {
-    array_each (kind, &graph->kinds) {
-        if (str_is((*kind)->domain, "stablehlo"))
-            return true;
+// StableHLO's, if the graph has such ops; no other dialect of MLIR has any.
+static const SizeOps *size_ops_in(const Analysis *analysis) {
+    for (size_t i = 0; i < analysis->graph->kinds.count; i++) {
+        const Dialect *dialect = analysis->rules[i].dialect;
+        if (dialect && str_is(analysis->graph->kinds.items[i]->domain, "stablehlo"))
+            return dialect->size_ops;
     }
-    return false;
+    return NULL;
 }
 
-// Returns whether anything changed.
+// Returns whether anything changed. A dialect without SizeOps has no op merged or dropped: the
+// reader skips parts of its forms, such as flags, and a later pass may need what looks unused.
 static bool rewrite(Job *job, Rewriter *rw, bool is_static) {
     Graph *graph = job->graph;
     bool hoists = has_loops(graph);
     rw->changes += hoists && hoist_invariants(graph, rw->analysis);
-    forget_asserted_values(rw);
-    walk_graph(rw, false);
-    if (!is_static)
-        walk_graph(rw, true);
+    rw->func_size_ops = size_ops_in(rw->analysis);
+    if (rw->func_size_ops) {
+        forget_asserted_values(rw);
+        walk_graph(rw, false);
+        if (!is_static)
+            walk_graph(rw, true);
+    }
     bool has_exposed = hoists && expose_invariants(graph, rw->analysis, &job->spare_ops);
-    // In other dialects a private function may be there for a later pass to call.
-    if (has_exposed || uses_stablehlo(graph))
+    if (has_exposed || rw->func_size_ops)
         rw->changes += drop_unused_functions(graph);
     return rw->changes || has_exposed;
 }

@@ -3,6 +3,11 @@
 // reached.
 #include "transforms/simplifier.h"
 
+#include "ir/escapes.h"
+
+// A call stands for the ops of its function, such as the dozen of JAX's `@floor_divide`.
+enum { OPS_PER_CALL = 4 };
+
 static bool is_among(const Op *op, const Op *const *ops, int count) {
     while (count > 0 && ops[count - 1] != op)
         count--;
@@ -24,6 +29,8 @@ static bool is_used_only_by(Rewriter *rw, const Op *op, const Op *const *users, 
 static bool frees_more_than(Simplifier *s, const Op *op, int made) {
     const Op *dying[MOST_NEW_OPS + 2] = {op};
     int count = 1;
+    if (callee_of(s->rw->graph, op))
+        made -= OPS_PER_CALL;
     for (int next = 0; next < count && count <= made; next++) {
         Values operands = dying[next]->inputs;
         for (int i = 0; i < operands.count && count <= made; i++) {

@@ -79,11 +79,11 @@ static const Value *convert(Rewriter *rw, const Value *value, const Type *type) 
 
 static const Value *arithmetic(Rewriter *rw, Fold fold, const Value *a, const Value *b,
                                const Type *type) {
-    static const char *const kinds[] = {
+    static const char *const kinds[FOLD_SELECT] = {
         [FOLD_ADD] = "stablehlo.add",      [FOLD_SUB] = "stablehlo.subtract",
         [FOLD_MUL] = "stablehlo.multiply", [FOLD_DIV] = "stablehlo.divide",
         [FOLD_MIN] = "stablehlo.minimum",  [FOLD_MAX] = "stablehlo.maximum"};
-    return apply(rw, kinds[fold], VALUES((Value *)a, (Value *)b), type);
+    return kinds[fold] ? apply(rw, kinds[fold], VALUES((Value *)a, (Value *)b), type) : NULL;
 }
 
 static const Value *pack(Rewriter *rw, Values lists, const Type *type) {
@@ -103,6 +103,7 @@ static bool regions_capture(const Op *op) {
 
 const SizeOps stablehlo_size_ops = {
     .size_dtype = DTYPE_I32,
+    .reads_single_sizes = true,
     .constant = constant,
     .read_sizes = read_sizes,
     .pick = pick,
