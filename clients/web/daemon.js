@@ -1,73 +1,66 @@
-// A file as a document in the daemon. If the daemon has evicted it, it is sent again.
-import { byId, inputById } from "./dom.js";
+// A file as a document in the daemon. If the daemon has lost it, it is sent again.
+import { Refusal, send, sendLast } from "./connection.js";
 
-const MEDIA_TYPES = new Map([
-  ["json", "application/json"],
-  ["onnx", "application/x-onnx"],
-  ["mlir", "text/x-mlir"],
-  ["ttgir", "text/x-mlir"],
+const MLIR = "text/x-mlir";
+
+/** By file ending: its media type, further analyses, and the ending of what `simplify` writes. */
+const FORMATS = new Map([
+  ["onnx", { type: "application/x-onnx" }],
+  ["json", { type: "application/json" }],
+  ["mlir", { type: MLIR }],
+  ["ttir", { type: MLIR }],
+  ["ttgir", { type: MLIR, analyses: ",layouts" }],
+  ["mlirbc", { type: "application/x-mlir-bytecode", writtenAs: "mlir" }],
+  ["exported", { type: "application/x-jax-exported", writtenAs: "mlir" }],
 ]);
 
-let token = "";
+export const ENDINGS = [...FORMATS.keys()].map((ending) => `.${ending}`);
 
-/** @returns {Promise<boolean>} whether one was given */
-function askForToken() {
-  const dialog = /** @type {HTMLDialogElement} */ (byId("token-dialog"));
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    const onClose = () => {
-      token = inputById("token").value.trim();
-      resolve(dialog.returnValue === "send");
-    };
-    dialog.addEventListener("close", onClose, { once: true });
-  });
-}
+/** @param {[string, unknown][]} parameters */
+const queryOf = (parameters) =>
+  parameters
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`)
+    .join("&");
 
-/** @param {string} url @param {RequestInit} [options] @returns {Promise<Response>} */
-async function send(url, options = {}) {
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(url, { ...options, headers }).catch(() => {
-    throw new Error("The daemon does not answer.");
-  });
-  return response.status === 401 && (await askForToken()) ? send(url, options) : response;
-}
-
-/** @param {Response} response */
-async function read(response) {
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.detail);
-  return body;
-}
+/** @param {string} parameter @param {Binds} binds @returns {[string, string][]} */
+const assignments = (parameter, binds) => [...binds].map(([name, value]) => [parameter, `${name}=${value}`]);
 
 export class Model {
+  /** @type {Promise<unknown> | undefined} */
+  #reopening;
+
   /** @param {File} file */
   constructor(file) {
+    const ending = file.name.split(".").pop() ?? "";
+    const format = FORMATS.get(ending.toLowerCase());
+    if (!format) throw new Error(`its name must end in ${ENDINGS.slice(0, -1).join(", ")} or ${ENDINGS.at(-1)}`);
     this.file = file;
+    this.stem = file.name.slice(0, -ending.length - 1);
+    this.format = { analyses: "", writtenAs: ending, ...format };
+    this.upload = { file, headers: { "Content-Type": format.type } };
     this.url = `v1/documents/page-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
   }
 
-  async open() {
-    const extension = this.file.name.split(".").pop()?.toLowerCase() ?? "";
-    const mediaType = MEDIA_TYPES.get(extension);
-    if (!mediaType) throw new Error("its name must end in .onnx, .json, .mlir or .ttgir");
-    const url = extension === "ttgir" ? `${this.url}?with=layouts` : this.url;
-    const headers = { "Content-Type": mediaType };
-    await read(await send(url, { method: "PUT", headers, body: this.file }));
+  /** @param {(fraction: number) => void} [onSent] */
+  open(onSent) {
+    const url = `${this.url}?with=sizes,cost,liveness,edges${this.format.analyses}`;
+    return send({ method: "PUT", url, ...this.upload, onSent });
   }
 
   close() {
-    send(this.url, { method: "DELETE", keepalive: true }).catch(() => {});
+    sendLast({ method: "DELETE", url: this.url });
   }
 
   /** @param {string} path @param {[string, unknown][]} parameters */
   async #get(path, parameters) {
-    const given = parameters.filter(([, value]) => value !== undefined);
-    const url = `${this.url}${path}?${new URLSearchParams(given.map(([k, v]) => [k, String(v)]))}`;
-    const response = await send(url);
-    if (response.status !== 404) return read(response);
-    await this.open();
-    return read(await send(url));
+    const request = { method: "GET", url: `${this.url}${path}?${queryOf(parameters)}` };
+    const text = await send(request).catch(async (error) => {
+      if (!(error instanceof Refusal && error.status === 404)) throw error;
+      await (this.#reopening ??= this.open().finally(() => (this.#reopening = undefined)));
+      return send(request);
+    });
+    return JSON.parse(text);
   }
 
   /** @returns {Promise<Answer>} */
@@ -85,9 +78,26 @@ export class Model {
     return this.#get("/explain", Object.entries(target));
   }
 
-  /** @param {string[]} binds @returns {Promise<Evaluation>} */
+  /** @param {Binds} binds @returns {Promise<Evaluation>} */
   async evaluate(binds) {
-    const { sizes, conditions } = await this.#get("/evaluate", binds.map((bind) => ["bind", bind]));
-    return { sizes: new Map(Object.entries(sizes)), conditions: new Map(Object.entries(conditions)) };
+    const { sizes, conditions, ...rest } = await this.#get("/evaluate", assignments("bind", binds));
+    return { ...rest, sizes: new Map(Object.entries(sizes)), conditions: new Map(Object.entries(conditions)) };
+  }
+
+  /** The greatest accepted sizes in these ranges. @param {Binds} ranges @returns {Promise<Binds>} */
+  async greatestSizes(ranges) {
+    /** @type {{ symbols: { name: string, max: number }[] }} */
+    const { symbols } = await this.#get("/sizes", assignments("range", ranges));
+    return new Map(symbols.map(({ name, max }) => [name, String(max)]));
+  }
+
+  /**
+   * The document has no weights, so the file itself is sent.
+   * @param {Binds} binds @param {(fraction: number) => void} onSent
+   */
+  saveSimplified(binds, onSent) {
+    const saveAs = `${this.stem}.${binds.size ? "fixed" : "simplified"}.${this.format.writtenAs}`;
+    const url = `v1/simplify?${queryOf(assignments("bind", binds))}`;
+    return send({ method: "POST", url, ...this.upload, saveAs, onSent });
   }
 }

@@ -35,47 +35,42 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A name that is cut at its start when it does not fit. @param {string} name */
-export function nameView(name) {
-  const text = element("bdi", "", name);
-  text.dir = "ltr";
-  const view = element("span", "tail", text);
-  view.title = name;
-  return view;
+/**
+ * @template {keyof SVGElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number>} [attributes]
+ */
+export function svgElement(tag, attributes = {}) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  return made;
 }
 
-/** @param {Size} size @param {Evaluation} [evaluation] */
-export function sizeView(size, evaluation) {
-  if (typeof size !== "string") return element("span", "", String(size ?? "?"));
-  const bound = evaluation?.sizes.has(size) ? evaluation.sizes.get(size) : size;
-  const view = element("span", typeof bound === "number" ? "bound" : "formula", String(bound ?? "?"));
-  view.title = size;
-  return view;
+/**
+ * Shows the first `most` items, and a button for the next ones.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} most
+ * @param {(item: Item) => HTMLElement} view
+ * @returns {HTMLElement[]}
+ */
+export function firstOf(items, most, view) {
+  const NEXT = 200;
+  if (items.length <= most + 1) return items.map(view);
+  const showRest = () => {
+    const views = firstOf(items.slice(most), NEXT, view);
+    more.replaceWith(...views);
+    views[0].querySelector("button")?.focus();
+  };
+  const more = button("link more", showRest, `and ${(items.length - most).toLocaleString("en")} more`);
+  return [...items.slice(0, most).map(view), more];
 }
 
-/** @param {Typed} value @param {Evaluation} [evaluation] */
-export function shapeView(value, evaluation) {
-  if (value.type) return element("span", "shape", value.type);
-  const sizes = value.shape?.flatMap((size) => [", ", sizeView(size, evaluation)]).slice(1);
-  return element("span", "shape", value.dtype ?? "?", "[", ...(sizes ?? ["*"]), "]");
+/** Gives each task a test of whether it is still the newest of its kind. */
+export function turns() {
+  let newest = 0;
+  return () => {
+    const own = ++newest;
+    return () => own === newest;
+  };
 }
-
-/** @param {Typed} value */
-export const shapeText = (value) =>
-  value.type ?? `${value.dtype ?? "?"}[${value.shape?.map((size) => size ?? "?").join(", ") ?? "*"}]`;
-
-/** @param {Speculation} speculation @param {Evaluation} evaluation */
-export function verdictView({ verdict, when = "", reason }, evaluation) {
-  if (verdict === "always") return element("span", "pill good", "always safe");
-  if (verdict === "never") return element("span", "pill", `never safe: ${reason}`);
-  const truth = evaluation.conditions.get(when);
-  if (typeof truth !== "boolean") return element("span", "pill open", `safe when ${truth ?? when}`);
-  const text = truth ? `safe: ${when} holds` : `not safe: ${when} fails`;
-  return element("span", truth ? "pill good" : "pill bad", text);
-}
-
-/** @param {Place} value @returns {Target} */
-export const valueTarget = ({ name, line, scope }) => ({ name, line, scope });
-
-/** @param {Place} op @returns {Target} */
-export const opTarget = ({ name, line, scope }) => ({ op: name, line, scope });

@@ -32,6 +32,11 @@ Verdict bound_verdict(const Bindings *bindings, Verdict verdict) {
     return (Verdict){COND_FALSE, "its condition does not hold at these sizes"};
 }
 
+bool is_assertion(const Analysis *analysis, const Op *op) {
+    const OpRule *rule = op ? analysis->rules[op->kind->id].rule : NULL;
+    return rule && (rule->flags & OP_MAY_ASSERT) && op->outputs.count == 0;
+}
+
 static void read_bind(const Bindings *bindings, Arena *arena, Dim *values, Str bind) {
     const char *text = arena_str(arena, bind).data;
     const DimTable *from = bindings->analysis->graph->dims;
@@ -47,27 +52,13 @@ static void read_bind(const Bindings *bindings, Arena *arena, Dim *values, Str b
     Dim number = dim_parse(bindings->dims, str_of(equals + 1), &error);
     if (!dim_is_int(number))
         give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: the value must be a number", text);
-    Range range = dims_symbol(from, index)->range;
-    if (number < range.min || number > range.max)
-        give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: the symbol is at %s %lld", text,
-                number < range.min ? "least" : "most",
-                (long long)(number < range.min ? range.min : range.max));
     if (dim_is_int(values[index]) && values[index] != number)
         give_up(arena->budget, SHAPED_USAGE, "bind `%.200s`: the symbol is bound already", text);
     values[index] = number;
 }
 
-static void check_assumed(const Bindings *bindings, Arena *arena, Cond condition) {
-    if (bound_dim(bindings, condition) != COND_FALSE)
-        return;
-    Buffer text = {arena};
-    put_cond(&text, bindings->analysis->graph->dims, condition);
-    give_up(arena->budget, SHAPED_USAGE, "bind: the formulas hold only where %.300s",
-            buffer_str(&text).data);
-}
-
-Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const *binds,
-                      size_t count) {
+static Bindings read_binds(const Analysis *analysis, Arena *arena, const char *const *binds,
+                           size_t count) {
     const Graph *graph = analysis->graph;
     if (count == 0)
         return (Bindings){analysis, graph->dims, graph->types};
@@ -87,10 +78,79 @@ Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const 
             read_bind(&bindings, arena, values, next_assignment(&list));
         while (list.size);
     }
-    for (size_t i = 0; dims_assumption(graph->dims, i) != COND_TRUE; i++)
-        check_assumed(&bindings, arena, dims_assumption(graph->dims, i));
-    array_each (assumption, &analysis->assumptions) {
-        check_assumed(&bindings, arena, assumption->condition);
+    return bindings;
+}
+
+static bool is_broken(const Bindings *bindings, Cond assumed, Buffer *why) {
+    if (bound_dim(bindings, assumed) != COND_FALSE)
+        return false;
+    put_text(why, "bind: the formulas hold only where ");
+    put_cond(why, bindings->analysis->graph->dims, assumed);
+    return true;
+}
+
+static bool is_out_of_range(const Symbol *symbol, Dim number, Buffer *why) {
+    Range range = symbol->range;
+    if (!dim_is_int(number) || (range.min <= number && number <= range.max))
+        return false;
+    put_text(why, "bind `");
+    put_str(why, symbol->name);
+    put_char(why, '=');
+    put_int(why, number);
+    put_text(why, number < range.min ? "`: the symbol is at least " : "`: the symbol is at most ");
+    put_int(why, number < range.min ? range.min : range.max);
+    return true;
+}
+
+// Whether the formulas are not promised for the numbers. If so, the reason is written.
+static bool is_excluded(const Bindings *bindings, Buffer *why) {
+    const DimTable *dims = bindings->analysis->graph->dims;
+    if (!bindings->values)
+        return false;
+    for (int i = 0; i < bindings->count; i++)
+        if (is_out_of_range(dims_symbol(dims, i), bindings->values[i], why))
+            return true;
+    for (size_t i = 0; dims_assumption(dims, i) != COND_TRUE; i++)
+        if (is_broken(bindings, dims_assumption(dims, i), why))
+            return true;
+    array_each (assumption, &bindings->analysis->assumptions) {
+        if (is_broken(bindings, assumption->condition, why))
+            return true;
     }
+    return false;
+}
+
+bool violates_requirement(const Bindings *bindings) {
+    array_each (requirement, &bindings->analysis->requirements) {
+        if (bound_dim(bindings, requirement->condition) == COND_FALSE)
+            return true;
+    }
+    return false;
+}
+
+Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const *binds,
+                      size_t count) {
+    Bindings bindings = read_binds(analysis, arena, binds, count);
+    Buffer why = {arena};
+    if (is_excluded(&bindings, &why))
+        give_up(arena->budget, SHAPED_USAGE, "%.340s", buffer_str(&why).data);
+    return bindings;
+}
+
+static bool fails_assertion(const Bindings *bindings) {
+    array_each (requirement, &bindings->analysis->requirements) {
+        if (is_assertion(bindings->analysis, requirement->op) &&
+            bound_dim(bindings, requirement->condition) == COND_FALSE)
+            return true;
+    }
+    return false;
+}
+
+Bindings bind_symbols_to_test(const Analysis *analysis, Arena *arena, const char *const *binds,
+                              size_t count) {
+    Bindings bindings = read_binds(analysis, arena, binds, count);
+    if (!fails_assertion(&bindings))
+        return bind_symbols(analysis, arena, binds, count);
+    bindings.is_excluded = true;
     return bindings;
 }

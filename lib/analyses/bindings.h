@@ -11,12 +11,20 @@ typedef struct Bindings {
     TypeTable *types;
     const Dim *values; // by symbol; NULL if nothing is bound
     int count;
+    bool is_excluded; // see bind_symbols_to_test
 } Bindings;
 
 // Gives up with SHAPED_USAGE on numbers that the formulas are not promised for: those outside a
 // symbol's range, or against something that was assumed.
 Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const *binds,
                       size_t count);
+// The same, but it takes numbers that fail one of the graph's own assertions, which the analysis
+// assumed. Then `is_excluded` is set, and only requirements may be evaluated.
+Bindings bind_symbols_to_test(const Analysis *analysis, Arena *arena, const char *const *binds,
+                              size_t count);
+bool violates_requirement(const Bindings *bindings);
+// An op such as JAX's `shape_assertion`, whose first operand must be true. `op` may be NULL.
+bool is_assertion(const Analysis *analysis, const Op *op);
 // An expression or a condition.
 Dim bound_dim(const Bindings *bindings, Dim dim);
 // The same for a size, which is unknown if it comes out negative: no run has it.

@@ -74,7 +74,8 @@ ShapedStatus shaped_explain(Shaped *shaped, const ShapedQuery *query, const int 
 }
 
 static void evaluate(Shaped *shaped, Question *question) {
-    Bindings bindings = bindings_of(shaped, question);
+    Bindings bindings = bind_symbols_to_test(shaped->analysis, &shaped->scratch,
+                                             question->query->binds, question->query->bind_count);
     write_evaluation(&question->text, &bindings);
 }
 

@@ -139,6 +139,10 @@ static void write_interface(Writer *writer, const char *opening, Values values, 
         put_text(out, ",\"name\":");
         put_json_string(out, value ? value->name : str_of(""));
         write_type(writer, type ? type : writer->graph->types->unknown);
+        if (value && value->span.line) {
+            put_text(out, ",\"line\":");
+            put_int(out, value->span.line);
+        }
         put_text(out, are_inputs && value->literal ? ",\"has_default\":true}," : "},");
     }
     end_list(out);

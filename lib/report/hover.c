@@ -7,11 +7,31 @@
 
 enum { MOST_ELEMENTS_SHOWN = 16, MOST_RESULTS_SHOWN = 8 };
 
+// The analysis assumes what the graph asserts, so to it such a value is simply true.
+static bool put_asserted(Buffer *out, const Bindings *bindings, const Value *value) {
+    Cond all = COND_TRUE;
+    bool has_any = false;
+    array_each (requirement, &bindings->analysis->requirements) {
+        if (!is_assertion(bindings->analysis, requirement->op) ||
+            bindings->analysis->ops[requirement->op->id].scope ||
+            values_at(requirement->op->inputs, 0) != value)
+            continue;
+        Cond part = bound_dim(bindings, requirement->condition);
+        all = has_any ? cond_and(bindings->dims, all, part) : part;
+        has_any = true;
+    }
+    if (has_any)
+        put_cond(out, bindings->dims, all);
+    return has_any;
+}
+
 bool put_known_value(Buffer *out, const Bindings *bindings, const ValueResult *result) {
     const Type *type = result->type;
     Infer *cx = bindings->analysis->cx;
     if (!dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
         return false;
+    if (type->dtype == DTYPE_I1 && !result->next && put_asserted(out, bindings, result->value))
+        return true;
     DimList elements = known_elements(cx, &(ValueInfo){type, result->contents});
     bool is_any_known = false, is_list = type->shape.rank != 0 && elements.count == type->size;
     for (int i = 0; i < elements.count; i++)

@@ -152,7 +152,7 @@ static void put_op(const Writer *writer, const Op *op, const Scope *scope) {
     put_char(out, '}');
 }
 
-static void put_violated(Buffer *out, const Bindings *bindings) {
+void put_violated(Buffer *out, const Bindings *bindings) {
     put_text(out, "\"violated\":[");
     array_each (requirement, &bindings->analysis->requirements) {
         if (bound_dim(bindings, requirement->condition) != COND_FALSE)
@@ -188,68 +188,5 @@ void write_subject(Buffer *out, const Bindings *bindings, const UseDef *uses, Su
         put_char(out, ',');
         put_violated(out, bindings);
     }
-    put_text(out, "}\n");
-}
-
-// Every formula
-
-// Whether this is the first time that an expression is seen.
-static bool is_new(Arena *arena, Map *seen, Dim dim) {
-    if (dim_is_int(dim) || !dim_is_known(dim))
-        return false;
-    void **slot = map_slot_copying(arena, seen, KEY_OF(dim));
-    bool was_seen = *slot != NULL;
-    *slot = seen;
-    return !was_seen;
-}
-
-static void put_sizes(Buffer *out, const Bindings *bindings, Map *seen, Shape shape) {
-    for (int axis = 0; axis < shape.rank; axis++) {
-        if (!is_new(out->arena, seen, shape.dims[axis]))
-            continue;
-        put_text(out, seen->count > 1 ? "," : "");
-        put_dim_json(out, bindings->analysis->graph->dims, shape.dims[axis]);
-        put_char(out, ':');
-        put_dim_json(out, bindings->dims, bound_size(bindings, shape.dims[axis]));
-    }
-}
-
-static void put_truth(Buffer *out, const Bindings *bindings, Map *seen, Cond condition) {
-    if (!is_new(out->arena, seen, condition))
-        return;
-    Cond bound = bound_dim(bindings, condition);
-    put_text(out, seen->count > 1 ? "," : "");
-    put_condition(out, bindings->analysis->graph->dims, condition);
-    put_char(out, ':');
-    if (dim_is_int(bound))
-        put_text(out, bound == COND_FALSE ? "false" : "true");
-    else
-        put_dim_json(out, bindings->dims, bound);
-}
-
-void write_evaluation(Buffer *out, const Bindings *bindings) {
-    const Analysis *analysis = bindings->analysis;
-    bool *is_done = arena_array(out->arena, bool, analysis->graph->types->count);
-    Map sizes = {0}, conditions = {0};
-    put_text(out, "{\"sizes\":{");
-    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
-        const ValueResult *result = &analysis->values[id];
-        for (; result && result->value; result = result->next) {
-            if (!is_done[result->type->id])
-                put_sizes(out, bindings, &sizes, result->type->shape);
-            is_done[result->type->id] = true;
-        }
-    }
-    put_text(out, "},\"conditions\":{");
-    array_each (requirement, &analysis->requirements) {
-        put_truth(out, bindings, &conditions, requirement->condition);
-    }
-    array_each (assumption, &analysis->assumptions) {
-        put_truth(out, bindings, &conditions, assumption->condition);
-    }
-    for (uint32_t id = 0; id < analysis->graph->op_count; id++)
-        put_truth(out, bindings, &conditions, analysis->ops[id].verdict.when);
-    put_text(out, "},");
-    put_violated(out, bindings);
     put_text(out, "}\n");
 }

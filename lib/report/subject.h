@@ -6,10 +6,14 @@
 
 // subject.c: JSON, as schemas/openapi.json describes it.
 void write_subject(Buffer *out, const Bindings *bindings, const UseDef *uses, Subject subject);
-void write_evaluation(Buffer *out, const Bindings *bindings);
+// The member `violated`: the requirements that fail at the bound sizes.
+void put_violated(Buffer *out, const Bindings *bindings);
 // The members that find a value or an op again, from `"name"` on.
 void put_value_identity(Buffer *out, const Analysis *analysis, const ValueResult *result);
 void put_op_identity(Buffer *out, const Analysis *analysis, const Op *op);
+
+// evaluation.c
+void write_evaluation(Buffer *out, const Bindings *bindings);
 
 // explanation.c: for the axes from `first` to before `end`.
 void write_explanation(Buffer *out, const Analysis *analysis, const ValueResult *result, int first,

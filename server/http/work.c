@@ -3,6 +3,7 @@
 #include "http/exchange.h"
 #include "rpc/params.h"
 
+#include <ctype.h>
 #include <uv.h>
 #define ZLIB_CONST
 #include <zlib.h>
@@ -76,11 +77,21 @@ static bool read_fields(Call *call, ShapedBytes body, Bytes *strings) {
            (json_check(body, &fields, &call->problem) && params_read(call, fields, strings));
 }
 
+// Whether a sum or a remainder, such as `n+1` or `n%32`, may have been written without encoding.
+static bool has_bare_operator(ShapedBytes query) {
+    for (size_t i = 0; i < query.size; i++) {
+        const char *at = query.data + i;
+        bool has_number = *at == '%' && i + 2 < query.size && isdigit((unsigned char)at[1]) &&
+                          isdigit((unsigned char)at[2]);
+        if (*at == '+' || (has_number && memcmp(at, "%20", 3) != 0 && memcmp(at, "%25", 3) != 0))
+            return true;
+    }
+    return false;
+}
+
 // Two common mistakes that the library cannot name, since it sees neither the URL nor the headers.
 static void add_hint(const Exchange *exchange, Problem *problem) {
-    ShapedBytes query = request_query(&exchange->request);
-    if (problem->fault == FAULT_USAGE && query.size &&
-        (memchr(query.data, '+', query.size) || memchr(query.data, '%', query.size)))
+    if (problem->fault == FAULT_USAGE && has_bare_operator(request_query(&exchange->request)))
         problem_add(problem, "; in a URL, write `+` as %2B and `%` as %25");
     if (problem->fault == FAULT_UNREADABLE && exchange->is_format_guessed)
         problem_add(problem, "; for a body that is not JSON, send `Content-Type: " MEDIA_ONNX

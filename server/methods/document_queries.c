@@ -7,6 +7,7 @@
 #define ID      {"id",      "ID",       "the document"},                                           \
                 {"version", "N",        "refuse unless the document is at this version"}
 #define BIND    {"bind",    "SYMBOL=N", "a number for a symbol"}
+#define RANGE   {"range",   "SYMBOL=MIN..MAX", "the sizes to cover"}
 #define NAME    {"name",    "NAME",     "the value"}
 #define AXIS    {"axis",    "AXIS",     "from 0, or from the end if negative; by default all"}
 #define SUBJECT {"op",      "NAME",     "an op, in place of a value"},                             \
@@ -17,6 +18,7 @@
 const ShapedOptionInfo document_parameters[]         = {ID, {0}};
 const ShapedOptionInfo edit_parameters[]             = {ID, {"edits", "JSON", "the edits"}, {0}};
 const ShapedOptionInfo evaluate_parameters[]         = {ID, BIND, {0}};
+const ShapedOptionInfo document_sizes_parameters[]   = {ID, RANGE, {0}};
 const ShapedOptionInfo query_parameters[]            = {ID, NAME, SUBJECT, COLUMN, BIND, {0}};
 const ShapedOptionInfo document_explain_parameters[] = {ID, NAME, AXIS, SUBJECT, COLUMN, {0}};
 const ShapedOptionInfo explain_parameters[]          = {NAME, AXIS, SUBJECT, {0}};
@@ -25,7 +27,7 @@ const ShapedOptionInfo explain_parameters[]          = {NAME, AXIS, SUBJECT, {0}
 typedef struct Question {
     ShapedStatus (*ask)(Shaped *shaped, const struct Question *question, ShapedBytes *out);
     ShapedQuery query;
-    Bytes binds; // of const char *
+    Bytes binds, ranges; // of const char *
     bool has_axis, for_people;
     int axis;
     size_t column;
@@ -87,6 +89,13 @@ static ShapedStatus ask_why(Shaped *shaped, const Question *question, ShapedByte
 
 static ShapedStatus ask_sizes(Shaped *shaped, const Question *question, ShapedBytes *out) {
     return shaped_evaluate(shaped, &question->query, out);
+}
+
+static ShapedStatus ask_profile(Shaped *shaped, const Question *question, ShapedBytes *out) {
+    ShapedProfile what = {.ranges = (const char *const *)question->ranges.data,
+                          .range_count = question->ranges.size / sizeof(const char *),
+                          .format = SHAPED_PROFILE_JSON};
+    return shaped_write_profile(shaped, &what, out, NULL);
 }
 
 static bool is_rebound(const Question *question, ShapedBytes bind) {
@@ -225,6 +234,13 @@ bool method_document_explain(Call *call) {
 
 bool method_document_evaluate(Call *call) {
     return ask_document(call, &(Question){ask_sizes});
+}
+
+bool method_document_sizes(Call *call) {
+    Question question = {ask_profile};
+    bool ok = call_parameters(call, "range", &question.ranges) && ask_document(call, &question);
+    bytes_free(&question.ranges);
+    return ok;
 }
 
 bool method_document_text(Call *call) {

@@ -5,7 +5,8 @@
 #include "methods/methods.h"
 
 extern const ShapedOptionInfo document_parameters[], edit_parameters[], evaluate_parameters[],
-    query_parameters[], document_explain_parameters[], explain_parameters[];
+    query_parameters[], document_explain_parameters[], document_sizes_parameters[],
+    explain_parameters[];
 
 // changes.c
 bool method_document_open(Call *call);
@@ -22,4 +23,5 @@ bool method_document_text(Call *call);
 bool method_document_query(Call *call);
 bool method_document_explain(Call *call);
 bool method_document_evaluate(Call *call);
+bool method_document_sizes(Call *call);
 bool method_explain(Call *call);

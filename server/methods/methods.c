@@ -42,6 +42,8 @@ static const Method methods[] = {
      method_document_explain, "explain a value's sizes", document_explain_parameters},
     {"document.evaluate", "GET", "/v1/documents/{id}/evaluate", 0,
      method_document_evaluate, "give every formula's value at some sizes", evaluate_parameters},
+    {"document.sizes", "GET", "/v1/documents/{id}/sizes", 0,
+     method_document_sizes, "give input shapes that it accepts", document_sizes_parameters},
     {"document.text", "GET", "/v1/documents/{id}/text", 0,
      method_document_text, "give its text", document_parameters},
     {"document.list", "GET", "/v1/documents", 0,

@@ -95,6 +95,36 @@ TEST(queries_take_other_bindings) {
     assert_problem(ask(DOCUMENT "/query?name=x&bind=k=1"), 400, "no symbol of that name");
 }
 
+TEST(amounts_and_profiles_come_without_a_new_analysis) {
+    start_server("");
+    put(DOCUMENT "?with=cost,liveness", example("attention.json"), NULL);
+    // The MACs are batch*seq*(24*seq + 24*past + 1152), and the first op holds the inputs and an
+    // i64.
+    assert_has(call("evaluate", "'bind':'batch=2,seq=3,past=5'"), "'macs':8064,'peaks':[");
+    assert_has(call("evaluate", "'bind':'batch=2,seq=3,past=5'"), "'live_bytes':[1544,");
+    assert_has(call("evaluate", "'bind':'seq=3'"), "'macs':null");
+    assert_lacks(call("evaluate", "'bind':'batch=2,seq=600,past=5'"), "macs");
+    assert_has(call("sizes", "'range':['seq=1..4096']"), "'max':512");
+}
+
+TEST(a_failed_assertion_is_a_violated_requirement) {
+    start_server("");
+    put(DOCUMENT "?input=x=n",
+        view_of(
+            "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {\n"
+            "%least = stablehlo.constant dense<8> : tensor<i32>\n"
+            "%n = stablehlo.get_dimension_size %x, dim = 0 : (tensor<?xf32>) -> tensor<i32>\n"
+            "%ok = stablehlo.compare GE, %n, %least : (tensor<i32>, tensor<i32>) -> tensor<i1>\n"
+            "stablehlo.custom_call @shape_assertion(%ok) : (tensor<i1>) -> ()\n"
+            "return %x : tensor<?xf32>\n}"),
+        AS_MLIR);
+    assert_has(call("evaluate", "'bind':'n=7'"), "'sizes':{},'conditions':{'n >= 8':false}");
+    assert_has(call("evaluate", "'bind':'n=8'"), "'sizes':{'n':8},'conditions':{'n >= 8':true}");
+    assert_has(call("query", "'name':'ok'"), "'known':'n >= 8'");
+    assert_has(call("answer", ""),
+               "'outputs':[{'index':0,'name':'%x','dtype':'f32','shape':['n'],'line':1}]");
+}
+
 TEST(text_edits_are_versioned_and_whole) {
     start_server("");
     put(DOCUMENT, mlir_sample, AS_MLIR);
@@ -270,6 +300,8 @@ int main(void) {
         PROGRAM_TEST(an_onnx_document_holds_no_weights),
         PROGRAM_TEST(queries_name_a_value_an_op_or_a_place),
         PROGRAM_TEST(queries_take_other_bindings),
+        PROGRAM_TEST(amounts_and_profiles_come_without_a_new_analysis),
+        PROGRAM_TEST(a_failed_assertion_is_a_violated_requirement),
         PROGRAM_TEST(text_edits_are_versioned_and_whole),
         PROGRAM_TEST(json_graphs_are_edited_by_op_and_may_be_half_typed),
         PROGRAM_TEST(the_least_recently_used_is_evicted),

@@ -216,6 +216,7 @@ TEST(common_slips_get_a_hint) {
     start_server("");
     assert_problem(ask(ANALYZE "?input=x=n+1,3", json_sample), 400, "`+` as %2B");
     assert_problem(ask(ANALYZE "?assume=n%32==0", json_sample), 400, "`%` as %25");
+    assert_lacks(ask(ANALYZE "?bind=n%3Dabc", json_sample).body, "%2B");
     assert_problem(ask(ANALYZE, onnx_sample, {"Content-Type:"}), 400, MEDIA_ONNX);
     assert_lacks(ask(ANALYZE, onnx_sample, {"Content-Type: " MEDIA_JSON}).body, MEDIA_ONNX);
 }
