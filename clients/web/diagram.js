@@ -23,7 +23,7 @@ function pathOf({ from, to, hasArrow }, frame) {
 }
 
 /** @param {OpPlace} op */
-const opLines = (op) => [element("b", "", op.op), nameView(op.name)];
+const opLines = (op) => [element("b", "", nameView(op.op)), op.name !== op.op && nameView(op.name)];
 
 /** @param {OpPlace} user */
 const userTarget = (user) => (user.result ? valueTarget(user.result) : opTarget(user));

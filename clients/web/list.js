@@ -14,7 +14,7 @@ export class List {
    * @param {HTMLElement} box scrolls, and holds one element for the rows
    * @param {HTMLElement} search drives the list from the keyboard too
    * @param {(item: Item) => Node[]} view
-   * @param {(item: Item) => void} onPick
+   * @param {(item: Item, byKey: boolean) => void} onPick
    */
   constructor(box, search, view, onPick) {
     this.box = box;
@@ -52,8 +52,9 @@ export class List {
     const count = Math.ceil(this.box.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const shown = this.items.slice(first, first + count);
     this.rows.replaceChildren(...shown.map((item, offset) => this.#row(item, first + offset)));
+    const isDrawn = first <= this.selected && this.selected < first + shown.length;
     for (const control of this.controls) {
-      control.setAttribute("aria-activedescendant", this.selected < 0 ? "" : `row-${this.selected}`);
+      control.setAttribute("aria-activedescendant", isDrawn ? `row-${this.selected}` : "");
     }
   }
 
@@ -66,14 +67,14 @@ export class List {
     row.ariaSelected = String(index === this.selected);
     row.ariaPosInSet = String(index + 1);
     row.ariaSetSize = String(this.items.length);
-    row.addEventListener("click", () => this.#pick(index));
+    row.addEventListener("click", () => this.#pick(index, false));
     return row;
   }
 
-  /** @param {number} index */
-  #pick(index) {
+  /** @param {number} index @param {boolean} byKey */
+  #pick(index, byKey) {
     this.select(index);
-    this.onPick(this.items[index]);
+    this.onPick(this.items[index], byKey);
   }
 
   /** @param {KeyboardEvent} event */
@@ -85,6 +86,6 @@ export class List {
     const step = steps[event.key];
     if (step === undefined || this.items.length === 0) return;
     event.preventDefault();
-    this.#pick(Math.max(0, Math.min(this.items.length - 1, this.selected + step)));
+    this.#pick(Math.max(0, Math.min(this.items.length - 1, this.selected + step)), step !== 0);
   }
 }
