@@ -78,7 +78,8 @@ TEST(edges_give_operands_results_and_the_enclosing_op) {
     assert_string_equal(member_of(sum, "parent"), "2");
     assert_string_equal(member_of(find_entry(answer, "ops", "name", "%r"), "number"), "2");
     assert_string_equal(member_of(find_entry(answer, "ops", "name", "%r"), "parent"), "null");
-    assert_string_equal(member_of(answer, "outputs"), "[{'index':0,'name':'%r','type':'i32'}]");
+    assert_string_equal(member_of(answer, "outputs"),
+                        "[{'index':0,'name':'%r','type':'i32','line':3}]");
 }
 
 int main(void) {
