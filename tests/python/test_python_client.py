@@ -139,10 +139,10 @@ def weighty_model(side):
 
 @pytest.mark.parametrize("unknown_field", [b"", b"\xf8\x3f\x01"])
 def test_a_model_whose_weights_are_left_behind_comes_back_whole(unknown_field):
-    source = weighty_model(128).SerializeToString() + unknown_field
+    source = weighty_model(512).SerializeToString() + unknown_field
     whole = onnx.load_from_string(shaped.Library().annotate(source))
     assert shaped.infer_shapes(onnx.load_from_string(source)).SerializeToString() == whole.SerializeToString()
-    assert whole.graph.value_info[0].type.tensor_type.shape.dim[1].dim_value == 128
+    assert whole.graph.value_info[0].type.tensor_type.shape.dim[1].dim_value == 512
 
 
 def test_infer_shapes_path_spares_the_weights(tmp_path):

@@ -11,8 +11,11 @@ if TYPE_CHECKING:
 
 # No rule reads the elements of a larger tensor.
 _LARGEST_READ = 1024
-# Copying a node from Python takes about as long as serialising and parsing this many elements.
-_ELEMENTS_FOR_A_NODE = 256
+# Splitting takes about as long as serialising and parsing this many bytes: in all, for each node,
+# and for each initializer.
+_FIXED_COST, _NODE_COST, _INITIALIZER_COST = 300_000, 500, 3000
+# For the estimate only, by TensorProto.DataType: float, float16, double and bfloat16.
+_ELEMENT_BYTES = {1: 4, 10: 2, 11: 8, 16: 2}
 
 
 def _copy_fields(source: Any, target: Any, but: str) -> None:
@@ -31,30 +34,35 @@ def _has_unknown_fields(model: ModelProto) -> bool:
     return any(len(UnknownFieldSet(message)) for message in (model, model.graph))
 
 
-def _without_weights(model: ModelProto, weights: dict[str, TensorProto]) -> ModelProto:
-    light = type(model)()
+def _is_mostly_weights(model: ModelProto) -> bool:
+    """An estimate, from a sample where looking at every initializer would cost more than the analysis."""
+    initializers, nodes = model.graph.initializer, len(model.graph.node)
+    stride = 1 + 8 * len(initializers) // (nodes + 64)
+    sizes = [math.prod(each.dims[:]) * _ELEMENT_BYTES.get(each.data_type, 1) for each in initializers[::stride]]
+    return bool(stride * sum(sizes) > _FIXED_COST + _NODE_COST * nodes + _INITIALIZER_COST * len(initializers))
+
+
+def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
+    """A copy in which each large initializer has only its name and type, and those initializers."""
+    light, weights = type(model)(), {}
     _copy_fields(model, light, but="graph")
     _copy_fields(model.graph, light.graph, but="initializer")
     initializers = light.graph.initializer
     for tensor in model.graph.initializer:
-        if tensor.name in weights:
-            initializers.add(name=tensor.name, data_type=tensor.data_type, dims=tensor.dims)
+        if math.prod(dims := tensor.dims[:]) > _LARGEST_READ:
+            weights[tensor.name] = tensor
+            initializers.add(name=tensor.name, data_type=tensor.data_type, dims=dims)
         else:
             initializers.append(tensor)
-    return light
+    return light, weights
 
 
 def transformed(model: ModelProto, transform: Callable[[bytes], bytes]) -> ModelProto:
-    """A new model from `transform`, which must keep the initializers' names. Weights are copied once."""
-    weights, elements = {}, 0
-    for tensor in model.graph.initializer:
-        if (count := math.prod(tensor.dims)) > _LARGEST_READ:
-            weights[tensor.name] = tensor
-            elements += count
-    if elements <= _ELEMENTS_FOR_A_NODE * len(model.graph.node) or _has_unknown_fields(model):
-        weights.clear()
+    """A new model from `transform`, which must keep the initializers' names."""
+    is_worth_splitting = _is_mostly_weights(model) and not _has_unknown_fields(model)
+    light, weights = _split(model) if is_worth_splitting else (model, {})
     result = type(model)()
-    result.ParseFromString(transform((_without_weights(model, weights) if weights else model).SerializeToString()))
+    result.ParseFromString(transform(light.SerializeToString()))
     for tensor in result.graph.initializer if weights else ():
         if (weight := weights.get(tensor.name)) is not None:
             tensor.CopyFrom(weight)
