@@ -54,6 +54,7 @@ typedef struct KindRule {
     int64_t opset;
     const Function *function; // in place of a rule: the ONNX function that such an op calls
     TypeTies ties;
+    const TypeConstraints *constraints; // or NULL
 } KindRule;
 
 typedef struct Requirement {

@@ -19,13 +19,17 @@ static bool is_invalid_as_written(const Infer *cx, const char *code) {
     return true;
 }
 
+static bool is_about_element_types(const char *code) {
+    return strcmp(code, "type-mismatch") == 0 || strcmp(code, "forbidden-type") == 0;
+}
+
 // An op that cannot run, in a branch that a run may avoid, only rules out that branch.
 static bool only_ends_branch(Infer *cx, const char *code) {
     Position *position = &cx->driver->position;
     bool is_avoidable =
         dim_is_known(position->guard) ? position->guard != COND_TRUE : position->is_in_branch;
     // Element types do not depend on the run, and runtimes check them on loading.
-    if (position->guard != COND_FALSE && strcmp(code, "type-mismatch") == 0)
+    if (position->guard != COND_FALSE && is_about_element_types(code))
         return false;
     if (!is_avoidable || is_invalid_as_written(cx, code))
         return false;
@@ -34,7 +38,12 @@ static bool only_ends_branch(Infer *cx, const char *code) {
     return true;
 }
 
-// A function that is analysed for several callers would repeat itself.
+static bool is_same_fault(const char *a, const char *b) {
+    return strcmp(a, b) == 0 || (is_about_element_types(a) && is_about_element_types(b));
+}
+
+// A function that is analysed for several callers would repeat itself, and a rule may find again
+// what the op's schema has forbidden.
 static bool is_repeat(const Analysis *analysis, const Diagnostic *diagnostic) {
     enum { LOOKED_AT = 256 };
     size_t count = analysis->diagnostics.count;
@@ -42,7 +51,7 @@ static bool is_repeat(const Analysis *analysis, const Diagnostic *diagnostic) {
         const Diagnostic *earlier = &analysis->diagnostics.items[i];
         if (earlier->op == diagnostic->op && earlier->severity == diagnostic->severity &&
             ((diagnostic->op && diagnostic->severity == SEVERITY_ERROR &&
-              strcmp(earlier->code, diagnostic->code) == 0) ||
+              is_same_fault(earlier->code, diagnostic->code)) ||
              str_equal(earlier->message, diagnostic->message)))
             return true;
     }

@@ -168,10 +168,14 @@ Verdict infer_op(Infer *cx, const Op *op) {
     int first_symbol = driver->has_overridable_inputs ? dims_symbol_count(cx->dims) : 0;
     clear_results(cx);
     bool has_rule = kind->rule && !op->is_broken;
+    if (kind->constraints)
+        check_operand_types(cx, kind->constraints);
     if (has_rule)
         apply_rule(cx, &operands);
     else
         apply_no_rule(cx, kind->function);
+    if (kind->constraints && kind->constraints->result)
+        check_result_type(cx, kind->constraints);
     if (op->regions)
         run_remaining_regions(cx, first_run);
     complete_results(cx, &operands, has_rule);

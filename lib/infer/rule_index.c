@@ -50,6 +50,8 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
     KindRule chosen = {.opset = graph_opset(graph, kind->domain)};
     if (row && chosen.opset <= 0)
         chosen.opset = latest_opset(row->dialect, kind->domain);
+    if (row && row->dialect->type_constraints)
+        chosen.constraints = row->dialect->type_constraints(graph, kind);
     for (; row; row = row->next) {
         if (row->dialect->applies_to && !row->dialect->applies_to(graph))
             continue;

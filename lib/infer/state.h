@@ -108,6 +108,10 @@ void warn_of_unknown_ops(Infer *cx, const RuleIndex *index);
 // Analyses one op whose operands' infos are in place, sets its results' and returns its verdict.
 Verdict infer_op(Infer *cx, const Op *op);
 
+// element_types.c
+void check_operand_types(Infer *cx, const TypeConstraints *constraints);
+void check_result_type(Infer *cx, const TypeConstraints *constraints);
+
 // region.c
 // Stops after `last`, and weakens `*all` by each op's verdict. Either may be NULL.
 void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *last, Verdict *all);

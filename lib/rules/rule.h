@@ -80,6 +80,23 @@ typedef struct OpTable {
     TypeTies ties; // for rows that do not say
 } OpTable;
 
+// A set of built-in element types.
+typedef uint64_t DTypeSet;
+#define DTYPE_BIT(dtype) (UINT64_C(1) << (dtype))
+
+enum { MOST_TYPE_VARIABLES = 5 };
+
+// The element types that an op's schema allows. Type variables are the letters from `a` on.
+typedef struct TypeConstraints {
+    const char *name;
+    int since;
+    // The variable of each operand: "abb" for Where. Operands of one variable have one type. The
+    // last letter repeats if `+` follows it, and with `*` each of those may have a type of its own.
+    const char *operands;
+    DTypeSet allowed[MOST_TYPE_VARIABLES];
+    char result; // the first result's variable, where no operand has it and it leaves a choice
+} TypeConstraints;
+
 typedef struct Pass Pass; // see infer/pass.h
 
 typedef struct Dialect {
@@ -101,6 +118,8 @@ typedef struct Dialect {
     // After a `func.call` whose last operand one of this dialect's ops made: improves the results
     // where the call finishes a pattern that those ops began. May be NULL.
     void (*refine_call)(Infer *cx);
+    // May be NULL, and may give NULL.
+    const TypeConstraints *(*type_constraints)(const Graph *graph, const OpKind *kind);
     const SizeOps *size_ops; // for `simplify`; may be NULL
 } Dialect;
 

@@ -96,7 +96,7 @@ TEST(a_branch_that_cannot_run_leaves_the_other) {
 
 TEST(a_wrong_element_type_is_an_error_in_any_branch) {
     assert_diagnostics(ANALYZE(IF("slow", "y", OP("Add", "'x', 'one'", "a", ""), KEEP("b"))),
-                       "error[type-mismatch] a");
+                       "error[forbidden-type] a");
 }
 
 // Analyses within a bound on work, which must be enough. The caller frees the session.

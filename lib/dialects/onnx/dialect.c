@@ -66,4 +66,5 @@ const Dialect onnx_dialect = {.tables = tables,
                               .latest = latest,
                               .written_types_bind = false,
                               .is_stateless = true,
+                              .type_constraints = onnx_type_constraints,
                               .size_ops = &onnx_size_ops};

@@ -48,6 +48,8 @@ extern const OpRule microsoft_borrowed_rules[];
 extern const OpRule nchwc_rules[];
 extern const OpRule nhwc_rules[];
 
+const TypeConstraints *onnx_type_constraints(const Graph *graph, const OpKind *kind);
+
 // Operands and attributes
 
 // An element type written as its number or, in MLIR, as a type. A bad one is an error.
