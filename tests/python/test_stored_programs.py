@@ -3,13 +3,15 @@
 Set SHAPED_JAX_PROGRAMS=all to run every program, and not only a few of each kind.
 """
 
+import base64
 import dataclasses
 import json
 import os
 import subprocess
-from pathlib import Path
+import urllib.request
 
 import pytest
+from processes import ROOT, serving
 
 jax = pytest.importorskip("jax")
 
@@ -23,7 +25,6 @@ from jaxlib.mlir.dialects import stablehlo  # noqa: E402
 from sharded_programs import SHARDED  # noqa: E402
 from test_jax_exports import SHAPED, evaluate  # noqa: E402
 
-ROOT = Path(__file__).parents[2]
 FORMS = ROOT / "tests/stored/sharded_forms.mlir"
 EVERY = PROGRAMS | {f"sharded_{name}": one for name, one in SHARDED.items()}
 QUICK = "conv_gradient scan top_k qr scatter sharded_constraints sharded_ring sharded_nested".split()
@@ -174,6 +175,51 @@ def test_annotate_writes_text_that_verifies():
     assert "tensor<10x?xf32>" in text and "shape_assertion" in text
     with mlir.make_ir_context():
         assert ir.Module.parse(text).operation.verify()
+
+
+@pytest.mark.parametrize("name", SHARDED)
+def test_rewritten_sharded_programs_verify(name):
+    stored = export(SHARDED[name]).serialize()
+    binds = [f"--bind={symbol['name']}=3" for symbol in analyze("exported", stored)["symbols"]]
+    with mlir.make_ir_context():
+        for command in ("annotate", "simplify"):
+            for options in ([], binds[:1], binds):
+                assert ir.Module.parse(shaped(command, "exported", stored, *options)).operation.verify()
+
+
+@pytest.mark.parametrize(
+    "form, media_type, path",
+    [
+        ("exported", "application/x-jax-exported", "examples/sharded_product.exported"),
+        ("mlirbc", "application/x-mlir-bytecode", "tests/stored/sharded_forms.mlirbc"),
+    ],
+)
+def test_the_daemon_takes_stored_programs(form, media_type, path):
+    stored = (ROOT / path).read_bytes()
+    expected = analyze(form, stored)
+    with serving() as daemon:
+
+        def send(route, body, sent_type=media_type, method="POST"):
+            request = urllib.request.Request(daemon.url.rstrip("/") + route, body, {"Content-Type": sent_type})
+            request.method = method
+            with urllib.request.urlopen(request) as reply:
+                return reply.headers.get_content_type(), reply.read().decode()
+
+        assert json.loads(send("/v1/analyze", stored)[1]) == expected
+        assert send("/v1/convert?to=mlir", stored) == ("text/x-mlir", shaped("convert", form, stored, "--to=mlir"))
+        assert send("/v1/annotate", stored)[0] == "text/x-mlir"
+        call = {"jsonrpc": "2.0", "id": 1, "method": "analyze", "params": {form: base64.b64encode(stored).decode()}}
+        assert json.loads(send("/rpc", json.dumps(call).encode(), "application/json")[1])["result"] == expected
+        send("/v1/documents/a", stored, method="PUT")
+        kept = json.loads(send("/v1/documents/a", None, method="GET")[1])
+        assert summary(kept) == summary(expected)
+
+
+def test_text_never_replaces_a_stored_program(tmp_path):
+    stored, path = (ROOT / "examples/sharded_product.exported").read_bytes(), tmp_path / "f.exported"
+    path.write_bytes(stored)
+    assert subprocess.run([SHAPED, "annotate", path, "-o", path], capture_output=True).returncode == 2
+    assert path.read_bytes() == stored
 
 
 def test_vhlo_text_gets_no_op_of_another_spelling():

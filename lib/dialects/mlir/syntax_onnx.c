@@ -48,7 +48,7 @@ static void name_axis(Graph *graph, Shape shape, Str entry) {
 
 static void name_sizes(MlirParser *parser, Function *entry) {
     Graph *graph = mlir_graph(parser);
-    for (int i = 0; i < entry->body.inputs.count; i++) {
+    for (int i = 0; entry && i < entry->body.inputs.count; i++) {
         Value *input = entry->body.inputs.items[i];
         if (!input->written || input->written->kind != TYPE_TENSOR || input->written->is_static)
             continue;

@@ -27,10 +27,6 @@ static void infer_reduction(Infer *cx) {
     set_type(cx, 0, input_type(cx, 0));
 }
 
-static void infer_group(Infer *cx) {
-    has_effect(cx, "it ties the shardings of its group together");
-}
-
 static const Region *require_body(Infer *cx) {
     const Region *body = require_region(cx, 0);
     return body && require_gives(cx, body, output_count(cx), "its body") ? body : NULL;
@@ -132,7 +128,7 @@ static const OpRule rules[] = {
     {"data_flow_edge",          .inputs = {1, 1},    infer_same_value, ON_ANY_VALUE, .data = "sharding"},
     {"func_data_flow_edge",     .inputs = {1, 1},    infer_same_value, ON_ANY_VALUE},
     {"manual_computation",      .inputs = {0, MANY}, infer_manual_computation, .flags = OP_ANY_KIND},
-    {"mesh",                    .inputs = {0, 0},    infer_as_written},
+    {"mesh",                    .inputs = {0, 0},    infer_effect,     .data = "it defines a name that shardings use"},
     {"named_computation",       .inputs = {0, MANY}, infer_named_computation, ON_ANY_VALUE},
     {"propagation_barrier",     .inputs = {1, 1},    infer_same_value, ON_ANY_VALUE},
     {"reduce_scatter",          .inputs = {1, 1},    infer_reduction,  .data = "out_sharding"},
@@ -141,7 +137,7 @@ static const OpRule rules[] = {
     {"return",                  .inputs = {0, MANY}, infer_as_written, ON_ANY_VALUE},
     {"sharded_to_unreduced",    .inputs = {1, 1},    infer_reduction,  .data = "out_sharding"},
     {"sharding_constraint",     .inputs = {1, 1},    infer_same_value, ON_ANY_VALUE, .data = "sharding"},
-    {"sharding_group",          .inputs = {1, 1},    infer_group,      ON_ANY_VALUE},
+    {"sharding_group",          .inputs = {1, 1},    infer_effect,     ON_ANY_VALUE, .data = "it ties shardings together"},
     {0},
 };
 // clang-format on

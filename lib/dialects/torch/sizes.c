@@ -70,10 +70,11 @@ static void look_for_call(void *argument, const Op *op) {
 void name_bound_sizes(MlirParser *parser, Function *entry) {
     Graph *graph = mlir_graph(parser);
     const OpKind *kind = map_get(&graph->kinds_by_name, str_of("torch.bind_symbolic_shape"));
+    if (!kind || !entry)
+        return;
     CallSearch search = {entry->name};
-    if (kind)
-        graph_each_op(graph, look_for_call, &search);
-    if (!kind || search.is_found)
+    graph_each_op(graph, look_for_call, &search);
+    if (search.is_found)
         return;
     region_each_op (op, &entry->body)
         if (op->kind == kind && !op->is_broken)

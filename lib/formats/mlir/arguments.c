@@ -46,6 +46,6 @@ const Attr *mlir_argument_attr(MlirParser *parser, const Value *argument, const 
 
 void let_dialects_finish(MlirParser *parser) {
     for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
-        if ((*syntax)->finish && parser->graph->entry)
+        if ((*syntax)->finish)
             (*syntax)->finish(parser, parser->graph->entry);
 }

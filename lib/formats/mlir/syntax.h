@@ -108,6 +108,7 @@ struct MlirSyntax {
     const char *absent_op;
     // Called after the whole text is read, such as to put symbols in the written types. May be
     // NULL.
+    // `entry` is NULL if there is no entry function.
     void (*finish)(MlirParser *parser, Function *entry);
 };
 
