@@ -143,13 +143,6 @@ const Value *constant_list(Rewriter *rw, const Dim *elements, int count) {
 
 // Uses
 
-static bool is_output(Rewriter *rw, const Value *value) {
-    const UseLink *use = first_use(rw->editor, value);
-    while (use && use->op)
-        use = use->next;
-    return use != NULL;
-}
-
 // An output is declared as it was, whichever value gives it.
 static void hand_over_output(Rewriter *rw, const Value *old, const Value *value) {
     edit_set_type(rw->editor, value, old->written);
@@ -163,7 +156,7 @@ static bool replace_output(Rewriter *rw, const Value *old, const Value *value) {
     for (const UseLink *use = first_use(rw->editor, old); use; use = use->next)
         if (use->block != block)
             return false;
-    if (value->op && value->op->inputs.count && !is_output(rw, value) &&
+    if (value->op && value->op->inputs.count && !is_listed_output(rw->editor, value) &&
         block_of_value(rw->editor, value) == block) {
         hand_over_output(rw, old, value);
         return true;

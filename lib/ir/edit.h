@@ -61,6 +61,8 @@ typedef struct UseLink {
 
 // NULL if nothing uses the value.
 const UseLink *first_use(Editor *editor, const Value *value);
+// Whether a block lists the value as an output, other than through a terminator.
+bool is_listed_output(Editor *editor, const Value *value);
 
 // Ops
 

@@ -177,3 +177,7 @@ const UseLink *first_use(Editor *editor, const Value *value) {
     const UseLink *head = value_index(editor, value)->uses;
     return head ? head->next : NULL;
 }
+
+bool is_listed_output(Editor *editor, const Value *value) {
+    return value_index(editor, value)->outputs > 0;
+}

@@ -94,6 +94,8 @@ static void add_source(Simplifier *s, Map *table, DimList formulas, const Value 
 
 void offer_value(Simplifier *s, const Value *value) {
     const Type *type = info_of(s->rw, value)->type;
+    if (value->literal) // an input that keeps its default need not have its declared sizes
+        return;
     if (type->kind == TYPE_TENSOR && !type->is_static && type->shape.rank > 0) {
         DimList sizes = {type->shape.rank, type->shape.dims};
         if (enter(s, &s->shapes, shape_key(sizes), value))

@@ -11,6 +11,7 @@ import mlir_sections
 import onnx_sections
 import python_sections
 import service_sections
+import simplify_sections
 import stored_sections
 from report import Setup
 
@@ -26,6 +27,7 @@ SECTIONS = {
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
     "cost": cost_sections.cost,
+    "simplify": simplify_sections.simplify,
     "memory": onnx_sections.memory,
     "editing": editor.editing,
     "throughput": service_sections.throughput,

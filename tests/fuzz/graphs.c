@@ -33,16 +33,24 @@ static Options read_options(char *text) {
     return options;
 }
 
-static void try_annotate(Shaped *shaped, ShapedFormat format) {
-    ShapedPieces pieces;
-    if (shaped_annotate(shaped, &pieces) != SHAPED_OK)
-        return;
+static void expect_readable_pieces(ShapedFormat format, ShapedPieces pieces) {
     Bytes whole = {0};
     for (size_t i = 0; i < pieces.count; i++)
         bytes_add_view(&whole, pieces.items[i]);
     bool is_text = shaped_format_info(format)->is_written_as_mlir;
     expect_readable(is_text ? SHAPED_FORMAT_MLIR : format, bytes_view(&whole));
     bytes_free(&whole);
+}
+
+static void try_transforms(Shaped *shaped, ShapedFormat format) {
+    ShapedPieces annotated;
+    if (shaped_annotate(shaped, &annotated) == SHAPED_OK)
+        expect_readable_pieces(format, annotated);
+    ShapedSimplified simplified;
+    if (shaped_simplify(shaped, &simplified) != SHAPED_OK)
+        return;
+    expect_text(simplified.op_counts);
+    expect_readable_pieces(format, simplified.pieces);
 }
 
 static void try_reify(Shaped *shaped, ShapedEmit emit) {
@@ -120,7 +128,7 @@ static void try_writers(Shaped *shaped, const ShapedSource *source, const Option
         expect_text(out);
     if (shaped_write_graph(shaped, &out) == SHAPED_OK)
         expect_readable(SHAPED_FORMAT_JSON, out);
-    try_annotate(shaped, source->format);
+    try_transforms(shaped, source->format);
     for (int emit = SHAPED_EMIT_MLIR; emit <= SHAPED_EMIT_C; emit++)
         try_reify(shaped, emit);
     try_check(shaped, source, options->expectation);

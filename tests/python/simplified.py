@@ -92,9 +92,9 @@ class Pair:
         want, got = attempt(self.before, feeds), attempt(self.after, feeds)
         if isinstance(want, str):
             is_excused = isinstance(got, str) or any(array.size == 0 for array in feeds.values())
-            return None if is_excused else f"the simplified model runs, though the original says {want[-200:]}"
+            return None if is_excused else f"the simplified model runs, though the original says {want[-300:]}"
         if isinstance(got, str):
-            return f"the simplified model fails: {got[-200:]}"
+            return f"the simplified model fails: {got[-300:]}"
         if self.leaves_memory_unset and any(array.size == 0 for array in feeds.values()):
             want, got = ([np.zeros_like(array) for array in results] for results in (want, got))
         return None if all(map(are_equal, want, got)) else "the simplified model gives other results"

@@ -277,7 +277,8 @@ def simplification_faults(seed, tally):
     tally["graphs simplified"] += pair.result is not None
     for binding in (binding | fixed for binding in graph.bindings()):
         fault = pair.fault_at(varied_feeds(graph, binding))
-        if fault and not re.search(NO_FAULT_OF_THE_OP, fault) and not meets_a_departure(graph, binding):
+        is_chance = fault and re.search(f"the original says .*({NO_FAULT_OF_THE_OP})", fault)
+        if fault and not is_chance and not meets_a_departure(graph, binding):
             yield f"{fault} at {binding}"
 
 
