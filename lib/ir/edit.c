@@ -261,19 +261,15 @@ void edit_drop_attr(Editor *editor, const Op *op, const char *name) {
     ((Op *)op)->attrs = (Attrs){items, count};
 }
 
-static void remove_value(Editor *editor, Values *values, const Value *value) {
-    int kept = 0;
+static void remove_values(Editor *editor, Values *values, const bool *is_dropped) {
     for (int i = 0; i < values->count; i++)
-        if (values->items[i] != value)
-            values->items[kept++] = values->items[i];
-    values->count = kept;
-    forget_values(editor, VALUES((Value *)value));
+        if (is_dropped[i])
+            forget_values(editor, (Values){&values->items[i], 1});
+    *values = values_without(editor->arena, *values, is_dropped);
 }
 
-void edit_drop_result(Editor *editor, const Op *op, int index) {
-    Values *results = &((Op *)op)->outputs;
-    *results = copy_values(editor->arena, *results); // undoing gives the old list back to its op
-    remove_value(editor, results, results->items[index]);
+void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped) {
+    remove_values(editor, &((Op *)op)->outputs, is_dropped);
     renumber_results(editor, op);
 }
 
@@ -405,7 +401,18 @@ void edit_drop_constant(Editor *editor, const Value *constant) {
 void edit_drop_input(Editor *editor, const Value *input) {
     Region *block = value_index(editor, input)->block;
     keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
-    remove_value(editor, &block->inputs, input);
+    int kept = 0;
+    for (int i = 0; i < block->inputs.count; i++)
+        if (block->inputs.items[i] != input)
+            block->inputs.items[kept++] = block->inputs.items[i];
+    block->inputs.count = kept;
+    forget_values(editor, VALUES((Value *)input));
+}
+
+void edit_drop_inputs(Editor *editor, const Region *block, const bool *is_dropped) {
+    index_graph(editor);
+    keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
+    remove_values(editor, &((Region *)block)->inputs, is_dropped);
 }
 
 Values edit_inline_region(Editor *editor, Point point, const Region *region, Values arguments) {

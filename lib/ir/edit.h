@@ -74,8 +74,8 @@ Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values input
 // The same for MLIR, but the new op also takes over the attributes, the location and the regions.
 // It may be of the same kind, to change the number of operands.
 Op *edit_recast_op(Editor *editor, const Op *op, const char *kind, Values inputs);
-// Of an op that an edit made. No op that stays may use the result.
-void edit_drop_result(Editor *editor, const Op *op, int index);
+// Of an op that an edit made. No op that stays may use the results that are marked.
+void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped);
 // A copy of an op without regions, with fresh results and as many operands. It is printed as the
 // original is written, so the copy loses nothing that the reader skipped.
 Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs);
@@ -124,10 +124,11 @@ void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *ide
 // Named `name` if that is free in the block's function, and otherwise after it. MLIR has no
 // constants but ops. A tensor that was read keeps its bytes, wherever it is put.
 Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor);
-// For these two, no op that stays may use the value. An input is a function's, or that of a region
+// For these three, no op that stays may use the value. An input is a function's, or that of a region
 // of a recast op.
 void edit_drop_constant(Editor *editor, const Value *constant);
 void edit_drop_input(Editor *editor, const Value *input);
+void edit_drop_inputs(Editor *editor, const Region *block, const bool *is_dropped);
 // To `name` if that is free in the value's function, and otherwise to a name made from it.
 void edit_rename(Editor *editor, const Value *value, Str name);
 

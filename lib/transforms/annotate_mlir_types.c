@@ -127,7 +127,8 @@ static void tie_op(void *argument, const Op *op) {
     }
     for (int i = 0; i < op->attrs.count; i++)
         tie_function(refiner, op, &op->attrs.items[i], ties);
-    for (int i = 0; i < op->outputs.count; i++)
+    bool is_printed_anew = !op->places && op->span.line == 0;
+    for (int i = 0; i < op->outputs.count && !is_printed_anew; i++)
         if (!op->places || !op->places->output_types[i].end)
             pin(refiner, (Values){&op->outputs.items[i], 1});
 }

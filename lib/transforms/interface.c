@@ -33,7 +33,7 @@ static void note_call_of_entry(void *argument, const Op *op) {
                         graph_find_function(search->graph, callee->string) == search->graph->entry;
 }
 
-static bool entry_has_callers(const Graph *graph) {
+bool entry_has_callers(const Graph *graph) {
     CallSearch search = {graph, escaping_functions(graph)[graph->entry->id]};
     graph_each_op(graph, note_call_of_entry, &search);
     return search.is_found;

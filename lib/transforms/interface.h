@@ -8,6 +8,8 @@
 // Makes a constant of each input whose elements an option fixed. Returns whether the options then
 // state nothing but the inputs' shapes: no interface can say `n >= 512`, or that `k` holds `n`.
 bool fix_input_values(Graph *graph, const Analyzed *analyzed);
+// Whether anything in the graph calls or names the entry function, which it must have.
+bool entry_has_callers(const Graph *graph);
 // An analysis of the graph as it is now, without the options that narrow its inputs.
 const Analysis *analyze_interface(const Graph *graph, const Analyzed *analyzed);
 

@@ -88,6 +88,48 @@ static bool fixes_an_input(const Graph *graph, const Analysis *analysis) {
     return false;
 }
 
+// Those that stand for inputs are the first ops of the entry function.
+static void drop_unused_constants(Graph *graph, const Analysis *analysis) {
+    Editor *editor = editor_of(graph);
+    for (const Op *op = graph->entry ? graph->entry->body.first : NULL; op && op->id >= analysis->graph->op_count; op = op->next)
+        if (!first_use(editor, op->outputs.items[0]))
+            edit_erase_op(editor, op);
+}
+
+// The written type with the inferred numbers in place of its `?`s.
+static const Type *with_numbers(Graph *graph, const Type *written, Shape inferred) {
+    Dim dims[MAX_RANK];
+    for (int axis = 0; axis < inferred.rank; axis++)
+        dims[axis] = dim_is_int(inferred.dims[axis]) ? inferred.dims[axis] : written->shape.dims[axis];
+    return type_with_shape(graph->types, written, (Shape){inferred.rank, dims});
+}
+
+// Where the users of an input need its `?`, a conversion gives it back to them. The signature can
+// then state the size, and later rounds may remove those users, as with a branch that is not taken.
+static void convert_pinned_inputs(Graph *graph, const Analysis *analysis) {
+    if (!graph->entry || !size_ops_in(analysis) || entry_has_callers(graph))
+        return;
+    Editor *editor = editor_of(graph);
+    const Region *body = &graph->entry->body;
+    for (int i = body->inputs.count; i-- > 0;) {
+        Value *input = body->inputs.items[i];
+        const ValueResult *result = result_of(analysis, input);
+        const Type *written = input->written;
+        if (!result || !written || written->kind != TYPE_TENSOR || written->encoding ||
+            written->dtype >= DTYPE_BUILTIN_COUNT || written->shape.rank <= 0 ||
+            written->shape.rank != result->type->shape.rank)
+            continue;
+        const Type *stated = with_numbers(graph, written, result->type->shape);
+        if (stated == written)
+            continue;
+        const Op *convert = edit_insert_op(editor, (Point){body, body->first}, "stablehlo.convert", VALUES(input), 1);
+        edit_set_type(editor, convert->outputs.items[0], written);
+        edit_replace_uses(editor, input, convert->outputs.items[0]);
+        edit_set_operand(editor, convert, 0, input);
+        edit_set_type(editor, input, stated);
+    }
+}
+
 // A rewriter writes to its analysis, and the caller's must stay as it is.
 static const Analysis *copy_of(const Analysis *analysis) {
     const Graph *graph = analysis->graph;
@@ -107,11 +149,14 @@ static bool specialise(Job *job, const Analysis *analysis) {
     Settings unassuming = given;
     unassuming.assumes.count = 0;
     bool are_values_fixed = fix_input_values(graph, &(Analyzed){analysis, job->rules, &unassuming});
+    drop_unused_constants(graph, analysis);
     size_t changes = 0;
     bool is_static = are_values_fixed && write_static_types(graph, analysis, &changes);
-    if (!is_static)
+    if (!is_static) {
         refine_written_types(graph, &(Analyzed){analysis, job->rules, &given},
                              are_values_fixed && given.assumes.count == 0);
+        convert_pinned_inputs(graph, analysis);
+    }
     job->has_options =
         given.inputs.count + given.values.count + given.binds.count + given.assumes.count &&
         !is_static && !fixes_an_input(graph, analysis);

@@ -197,9 +197,7 @@ static bool drop_unused_arguments(Calls *calls, const Function *function) {
             site->call = edit_recast_op(calls->editor, site->call, "func.call",
                                         values_without(arena, site->call->inputs, is_unused));
     }
-    for (int i = count; i-- > 0;)
-        if (is_unused[i])
-            edit_drop_input(calls->editor, arguments->items[i]);
+    edit_drop_inputs(calls->editor, &function->body, is_unused);
     return true;
 }
 

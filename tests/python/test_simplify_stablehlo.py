@@ -113,6 +113,37 @@ def test_a_function_is_cloned_for_each_list_of_sizes(form, first, tmp_path):
     xla.assert_same(xla.run(static, arguments), [np.pad(x, (1, 2)), np.pad(y, (1, 2)), np.pad(y, (2, 1))])
 
 
+def test_a_size_is_stated_although_a_shared_function_needs_its_question_mark(tmp_path):
+    partial = xla.simplify(TWO_SIZES, tmp_path, "--input=arg0=2")
+    assert "@main(%arg0: tensor<2xf32>, %arg1: tensor<?xf32>)" in partial
+    xla.assert_static(xla.simplify(partial, tmp_path, "--input=arg1=5"))
+
+
+BRANCH_ON_SIZE = """
+func.func @main(%arg0: tensor<?xf32>) -> tensor<?xf32> {
+  %n = stablehlo.get_dimension_size %arg0, dim = 0 : (tensor<?xf32>) -> tensor<i32>
+  %four = stablehlo.constant dense<4> : tensor<i32>
+  %is_long = stablehlo.compare GE, %n, %four : (tensor<i32>, tensor<i32>) -> tensor<i1>
+  %0 = "stablehlo.if"(%is_long) ({
+    %1 = stablehlo.slice %arg0 [0:4] : (tensor<?xf32>) -> tensor<?xf32>
+    stablehlo.return %1 : tensor<?xf32>
+  }, {
+    %1 = stablehlo.abs %arg0 : tensor<?xf32>
+    stablehlo.return %1 : tensor<?xf32>
+  }) : (tensor<i1>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+"""
+
+
+@pytest.mark.parametrize("size", [2, 6])
+def test_a_branch_that_sizes_decide_is_inlined(size, tmp_path):
+    (x,) = arguments = xla.random_arguments(BRANCH_ON_SIZE, [[size]])
+    static = xla.simplify(BRANCH_ON_SIZE, tmp_path, f"--input=arg0={size}")
+    xla.assert_static(static)
+    xla.assert_same(xla.run(static, arguments), [x[:4] if size >= 4 else abs(x)])
+
+
 MOVING_SLICE = """
 func.func @main(%arg0: tensor<?xf32>, %arg1: tensor<1xi32>) -> tensor<?xf32> {
   %five = stablehlo.constant dense<5> : tensor<1xi32>

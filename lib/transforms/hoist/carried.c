@@ -80,15 +80,13 @@ static const Op *drop_carried(Hoister *hoister, const Op *loop, const bool *is_d
     edit_recast_op(editor, end, "stablehlo.return", values_without(arena, end->inputs, is_dropped));
     loop = edit_recast_op(editor, loop, "stablehlo.while",
                           values_without(arena, loop->inputs, is_dropped));
-    for (int i = count; i-- > 0;) {
-        if (!is_dropped[i])
-            continue;
-        for (const Region *region = loop->regions; region; region = region->next) {
-            erase_readers(editor, region->inputs.items[i]);
-            edit_drop_input(editor, region->inputs.items[i]);
-        }
-        edit_drop_result(editor, loop, i);
+    for (const Region *region = loop->regions; region; region = region->next) {
+        for (int i = 0; i < count; i++)
+            if (is_dropped[i])
+                erase_readers(editor, region->inputs.items[i]);
+        edit_drop_inputs(editor, region, is_dropped);
     }
+    edit_drop_results(editor, loop, is_dropped);
     hoister->has_changed = true;
     return loop;
 }
