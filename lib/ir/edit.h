@@ -124,8 +124,8 @@ void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *ide
 // Named `name` if that is free in the block's function, and otherwise after it. MLIR has no
 // constants but ops. A tensor that was read keeps its bytes, wherever it is put.
 Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor);
-// For these three, no op that stays may use the value. An input is a function's, or that of a region
-// of a recast op.
+// For these three, no op that stays may use the value. An input is a function's, or that of a
+// region of a recast op.
 void edit_drop_constant(Editor *editor, const Value *constant);
 void edit_drop_input(Editor *editor, const Value *input);
 void edit_drop_inputs(Editor *editor, const Region *block, const bool *is_dropped);

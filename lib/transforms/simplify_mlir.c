@@ -91,7 +91,8 @@ static bool fixes_an_input(const Graph *graph, const Analysis *analysis) {
 // Those that stand for inputs are the first ops of the entry function.
 static void drop_unused_constants(Graph *graph, const Analysis *analysis) {
     Editor *editor = editor_of(graph);
-    for (const Op *op = graph->entry ? graph->entry->body.first : NULL; op && op->id >= analysis->graph->op_count; op = op->next)
+    for (const Op *op = graph->entry ? graph->entry->body.first : NULL;
+         op && op->id >= analysis->graph->op_count; op = op->next)
         if (!first_use(editor, op->outputs.items[0]))
             edit_erase_op(editor, op);
 }
@@ -100,7 +101,8 @@ static void drop_unused_constants(Graph *graph, const Analysis *analysis) {
 static const Type *with_numbers(Graph *graph, const Type *written, Shape inferred) {
     Dim dims[MAX_RANK];
     for (int axis = 0; axis < inferred.rank; axis++)
-        dims[axis] = dim_is_int(inferred.dims[axis]) ? inferred.dims[axis] : written->shape.dims[axis];
+        dims[axis] =
+            dim_is_int(inferred.dims[axis]) ? inferred.dims[axis] : written->shape.dims[axis];
     return type_with_shape(graph->types, written, (Shape){inferred.rank, dims});
 }
 
@@ -122,7 +124,8 @@ static void convert_pinned_inputs(Graph *graph, const Analysis *analysis) {
         const Type *stated = with_numbers(graph, written, result->type->shape);
         if (stated == written)
             continue;
-        const Op *convert = edit_insert_op(editor, (Point){body, body->first}, "stablehlo.convert", VALUES(input), 1);
+        const Op *convert = edit_insert_op(editor, (Point){body, body->first}, "stablehlo.convert",
+                                           VALUES(input), 1);
         edit_set_type(editor, convert->outputs.items[0], written);
         edit_replace_uses(editor, input, convert->outputs.items[0]);
         edit_set_operand(editor, convert, 0, input);

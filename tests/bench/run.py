@@ -23,6 +23,7 @@ SECTIONS = {
     "python": python_sections.python,
     "command-line": onnx_sections.command_line,
     "stablehlo": mlir_sections.stablehlo,
+    "static-stablehlo": mlir_sections.static_stablehlo,
     "stored": stored_sections.stored,
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
