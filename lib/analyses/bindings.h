@@ -1,12 +1,12 @@
-// A finished analysis seen with numbers for some of its symbols. Formulas are built again in
-// tables of their own, so the analysis stays as it is.
+// Evaluates a finished analysis with numbers for some of its symbols. Formulas are rebuilt in
+// separate tables, so the analysis is not changed.
 #pragma once
 
 #include "infer/analysis.h"
 
 typedef struct Bindings {
     const Analysis *analysis;
-    // Print what the functions below return with these. The graph's own, if nothing is bound.
+    // The tables that the functions below return values of; the graph's own if nothing is bound.
     DimTable *dims;
     TypeTable *types;
     const Dim *values; // by symbol; NULL if nothing is bound
@@ -14,8 +14,8 @@ typedef struct Bindings {
     bool is_excluded; // see bind_symbols_to_test
 } Bindings;
 
-// Gives up with SHAPED_USAGE on numbers that the formulas are not promised for: those outside a
-// symbol's range, or against something that was assumed.
+// Gives up with SHAPED_USAGE on a number outside its symbol's range, or that breaks an assumption,
+// since the formulas need not hold there.
 Bindings bind_symbols(const Analysis *analysis, Arena *arena, const char *const *binds,
                       size_t count);
 // The same, but it takes numbers that fail one of the graph's own assertions, which the analysis

@@ -63,7 +63,7 @@ static Range range_quotient(Range a, Range b) {
                    a.max == INT64_MAX ? a.max : floor_quotient(a.max, a.max < 0 ? b.max : b.min)};
 }
 
-// A range with 0 in it is cut first, since it leaves every product undecided.
+// A range that includes 0 is bisected first, since it leaves every product undecided.
 static double relative_width(Range range) {
     if (range.min == 0 || range.min > LARGEST_CUT)
         return range.min == 0 ? INFINITY : 0;
@@ -197,7 +197,7 @@ static BoxOutcome search_box(BoxSearch *search, int *boxes_left, int depth) {
         if (of_half == BOX_FOUND)
             return BOX_FOUND;
         outcome = of_half == BOX_UNDECIDED ? BOX_UNDECIDED : outcome;
-        // What the lower half holds might then not be the largest.
+        // With the upper half undecided, a solution in the lower half might not be the largest.
         if (outcome == BOX_UNDECIDED && search->wants_largest)
             break;
     }

@@ -1,7 +1,7 @@
 // Branch and bound over the input sizes: finds sizes that meet a goal, or proves that none do.
 //
-// A box is a range for each symbol. Interval arithmetic decides the goal and the givens on a whole
-// box where it can, and otherwise the box is cut in two.
+// A box is a range for each symbol. Interval arithmetic decides the goal and the constraints
+// (`givens`) on a whole box where it can, and otherwise the box is bisected.
 #pragma once
 
 #include "analyses/size_solver.h"
@@ -9,7 +9,7 @@
 typedef struct Box {
     const DimTable *dims;
     Range *ranges; // by symbol
-    int widest;    // of the symbols that box_range has met; NO_SYMBOL if all are down to one size
+    int widest; // of the symbols that box_range has read; NO_SYMBOL if each has one size
 } Box;
 
 // A condition gives {1, 1} if it holds in all of the box, {0, 0} if nowhere, and else {0, 1}.
@@ -22,9 +22,9 @@ typedef enum BoxOutcome { BOX_FOUND, BOX_NONE, BOX_UNDECIDED } BoxOutcome;
 
 typedef struct BoxSearch {
     Arena *arena;
-    Box box; // where to search; after BOX_FOUND, a box in all of which the goal is met
+    Box box; // where to search; after BOX_FOUND, a box that meets the goal everywhere
     Conds givens;
-    Range (*goal)(Box *box, const void *state); // as for a condition
+    Range (*goal)(Box *box, const void *state); // a truth range, as box_range gives
     const void *state;
     bool wants_largest; // otherwise small sizes are tried first
 } BoxSearch;

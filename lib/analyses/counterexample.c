@@ -1,6 +1,6 @@
-// Conditions break at their edges, so the sizes tried first are made from the numbers written in
-// them. What is found is then shrunk, so that `seq <= 512` is shown broken by 513. Every answer
-// rests on dim_evaluate alone, never on the prover.
+// Boundary-value testing. The sizes tried first are derived from the constants in the conditions. A
+// counterexample is then shrunk, so that `seq <= 512` is refuted by 513. Every answer depends on
+// dim_evaluate alone, never on the prover.
 #include "analyses/counterexample.h"
 
 #include "dim/node.h"
@@ -21,9 +21,9 @@ struct Search {
     int symbol_count;
     uint32_t *visits, visit; // by expression: the last walk that reached it
 
-    // What bears on the current condition.
+    // The slice of the problem that is relevant to the current condition.
     Cond condition;
-    size_t usable; // how many of all the givens
+    size_t usable; // how many of all the givens may be used
     Givens givens;
     Indices free, derived; // a derived symbol is one that an assumption made equal to others
     Array(int64_t) numbers;
@@ -40,13 +40,13 @@ Search *search_new(Arena *arena, DimTable *dims, const Givens *givens) {
     return search;
 }
 
-// What is in play
+// The relevant symbols and givens
 
 static bool is_in_play(const Search *search, Dim dim) {
     return search->visits[dim_index(dim)] == search->visit;
 }
 
-// Symbols' ranges and values follow from all the givens together, and not from a part of them.
+// Symbols' ranges and values were derived from all the givens, so with fewer they are ignored.
 static Symbol symbol_at(const Search *search, int index) {
     Symbol symbol = *dims_symbol(search->dims, index);
     if (search->usable < search->all_givens->count) {
@@ -103,7 +103,7 @@ static bool touches_play(Search *search, Dim dim) {
     return false;
 }
 
-// Takes the condition, and every given that shares a symbol with what has been taken.
+// Collects the condition, and the givens that are connected to it by shared symbols.
 static void gather(Search *search, Cond condition) {
     search->visit++;
     search->condition = condition;
@@ -186,7 +186,7 @@ static int64_t likely_size(Search *search, int64_t previous) {
     }
 }
 
-// A symbol assumed to be a multiple stands for `32*(height//32)`, which rounds it to one.
+// Under `height % 32 == 0` the symbol's value is `32*(height//32)`, which rounds the size down.
 static void set_size(Search *search, int index, int64_t size) {
     search->values[index] = dim_of_int(size);
     Symbol symbol = symbol_at(search, index);
@@ -250,7 +250,7 @@ static bool breaks_at(Search *search, int index, int64_t size) {
     return false;
 }
 
-// Towards 1, which people expect of a size sooner than 0.
+// Shrinks a counterexample by bisection, towards 1, which is a more natural size than 0.
 static void shrink(Search *search, int index) {
     int64_t low = clamp(1, symbol_at(search, index).range);
     if (breaks_at(search, index, low) || low < 0)
@@ -274,7 +274,7 @@ static Counterexample describe(Search *search) {
     }
     verdict_here(search); // brings the derived symbols up to date
     Buffer out = {search->arena};
-    Indices *all = &search->free; // which is done with
+    Indices *all = &search->free; // reused, since the search is over
     array_each (index, &search->derived) {
         array_push(search->arena, all, *index);
     }

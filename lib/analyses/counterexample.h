@@ -1,4 +1,4 @@
-// Looks for sizes that meet what is given and break a condition that the prover left open.
+// Searches for sizes that meet the constraints (`givens`) and violate an open condition.
 #pragma once
 
 #include "dim/dim.h"
@@ -8,8 +8,8 @@ typedef Array(Cond) Givens;
 
 typedef enum SearchOutcome {
     SEARCH_BROKEN,     // `sizes` break it
-    SEARCH_HOLDS,      // there are few enough sizes to try them all, and none does
-    SEARCH_UNDECIDED,  // none of those tried does
+    SEARCH_HOLDS, // an exhaustive search found no counterexample
+    SEARCH_UNDECIDED, // sampling found no counterexample
     SEARCH_NEEDS_DATA, // it may break, but on a size that only a run decides
 } SearchOutcome;
 
@@ -22,5 +22,5 @@ typedef struct Search Search;
 
 // `givens` must stay as they are, and no expression may be built, while the search is in use.
 Search *search_new(Arena *arena, DimTable *dims, const Givens *givens);
-// A condition that is itself a given, as a graph's own assertion is, gets only those before it.
+// If the condition is itself a given, as a graph's assertion is, only earlier givens are used.
 Counterexample find_counterexample(Search *search, Cond condition);

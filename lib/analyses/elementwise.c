@@ -9,8 +9,8 @@
 
 #include "infer/groups.h"
 
-// Searches share an allowance of steps, which keeps the whole linear. One that runs out leaves its
-// groups apart.
+// All searches share one budget of steps, which keeps the pass linear. A search that runs out
+// leaves its two groups unmerged.
 enum { FIRST_ALLOWANCE = 1 << 20, ALLOWANCE_PER_LINK = 128, MAX_ROUNDS = 4 };
 
 typedef struct Edge {
@@ -18,7 +18,7 @@ typedef struct Edge {
     struct Edge *next;
 } Edge;
 
-// An op or, for the op that stands for a set, its group.
+// A node of the dependence graph: an op or, for a set's representative, its whole group.
 typedef struct Node {
     Edge *first, *last; // to what depends on it
     uint32_t level;
@@ -125,7 +125,7 @@ static bool search_from(Grouper *grouper, uint32_t group, uint32_t from, uint32_
         grouper->allowance--;
         uint32_t target = sets_find(grouper->sets, (*at)->to);
         if (target == group && (*at)->next) {
-            *at = (*at)->next; // inside the group by now, and not worth another step
+            *at = (*at)->next; // unlink an edge that is now inside the group
             continue;
         }
         at = &(*at)->next;
@@ -212,7 +212,7 @@ static const void *find_groups(Infer *cx) {
     }
 
     merge_links(&grouper, false);
-    // A merge can swallow the path that kept two other groups apart.
+    // A merge can remove the path that kept two other groups apart, so repeat.
     for (int round = 0; round < MAX_ROUNDS && merge_links(&grouper, true);)
         round++;
 

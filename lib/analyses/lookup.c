@@ -139,7 +139,7 @@ static Subject op_named(Lookup *lookup, const ShapedQuery *query, Arena *scratch
 
 // By place
 
-// The results of `%5:2` share one name. The first sorts last, where a search ends.
+// The results of `%5:2` share one span. The first result sorts last, where mark_before finds it.
 static int compare_marks(const void *a, const void *b) {
     const Mark *left = a, *right = b;
     if (left->span.begin != right->span.begin)

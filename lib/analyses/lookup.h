@@ -24,7 +24,7 @@ const UseDef *lookup_uses(Lookup *lookup);
 // All values of a name, or NULL. A leading `%` may be left out, since shells and URLs make it
 // awkward.
 const Named *lookup_values(Lookup *lookup, Str name);
-// The one of them that is meant: that at the top level, or else the first.
+// The value of this name at the top level, or else the first of that name.
 const ValueResult *lookup_value(Lookup *lookup, Str name);
 // For a name that no value has: "; did you mean `x`?", or "".
 const char *suggest_value(Lookup *lookup, Str name, Arena *arena);

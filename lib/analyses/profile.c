@@ -21,7 +21,7 @@ static Dim *copy_of(const Search *search, const Dim *sizes) {
     return arena_copy(search->plan.arena, sizes, (size_t)search->plan.symbol_count * sizeof(Dim));
 }
 
-// The least or the greatest size in a range that goes with the known ones of `sizes`, or NO_SIZE.
+// The least or greatest size in a range that is consistent with the known `sizes`, or NO_SIZE.
 static int64_t extreme_size(const Search *search, const Dim *sizes, int symbol, Range within,
                             bool wants_greatest) {
     enum { WINDOW = 1000 };
@@ -40,8 +40,8 @@ static int64_t extreme_size(const Search *search, const Dim *sizes, int symbol, 
     return extreme_size(search, sizes, symbol, window, wants_greatest);
 }
 
-// Gives the symbols from position `first` on, which must be unknown, the least sizes that work.
-// They start from `floors`. With `may_be_empty`, 0 is tried last.
+// Backtracking search for the least accepted sizes, from `floors` up, of the symbols from position
+// `first` on. Those must be unknown on entry. With `may_be_empty`, 0 is tried last.
 static bool settle(Search *search, Dim *sizes, size_t first, const Dim *floors, bool may_be_empty) {
     if (first == search->order.count)
         return true;
@@ -80,7 +80,7 @@ static Dim *find_minimum(Search *search) {
             return NULL;
     }
     for (int may_be_empty = 0; may_be_empty <= 1; may_be_empty++) {
-        // Narrow at first, or the last symbol would use up the retries that the first one needs.
+        // Iterative broadening: otherwise the last symbol would use up the retries of the first.
         for (search->breadth = 1; search->breadth <= RETRIES_FOR_MINIMUM; search->breadth *= 4) {
             search->retries = RETRIES_FOR_MINIMUM;
             if (settle(search, sizes, 0, floors, may_be_empty))

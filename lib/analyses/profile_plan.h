@@ -1,7 +1,7 @@
-// What the search for a profile works on: the ranges asked for, and the conditions to meet.
+// The input of the profile search: the ranges asked for, and the conditions to meet.
 //
-// Symbols tied by an equality cannot move one at a time. So each equality is solved for one of its
-// symbols, which then follows the others: a mask's length is `past + seq`.
+// Symbols that an equality ties together cannot be varied one at a time. So each equality is solved
+// for one of its symbols, a *follower*: a mask's length is `past + seq`.
 #pragma once
 
 #include "analyses/profile.h"
@@ -17,7 +17,7 @@ typedef struct Plan {
     DimTable *dims; // the graph's symbols at the same indices, with nothing assumed
     int symbol_count;
     const PlannedSymbol *symbols;
-    Dim *formulas; // by symbol: what it follows, or else the symbol itself
+    Dim *formulas; // by symbol: a follower's formula, or else the symbol itself
     Conds conditions;
 } Plan;
 

@@ -1,6 +1,6 @@
-// No op has code of its own for this. Its rule is run once more, on operands in which whatever is
-// not a number is a symbol for its place: `in0_1` is axis 1 of operand 0, and `in1_at2` is
-// element 2 of operand 1. All ops share these symbols, so the algebra's memory serves them all.
+// No op has its own code for reification. Its rule is run once more, on operands whose symbolic
+// sizes are replaced by placeholders: `in0_1` is axis 1 of operand 0, and `in1_at2` is element 2 of
+// operand 1. All ops share these symbols, so they also share the algebra's memo.
 #include "analyses/reify.h"
 
 #include "infer/pass.h"
@@ -22,7 +22,7 @@ typedef struct Reifier {
     ReifiedOp *ops;
     int graph_symbols; // how many there were before the pass
     Map symbols;       // a Dim by Slot
-    Map stand_ins;     // for the current op: a symbol by the size that it stands for
+    Map stand_ins; // for the current op: the placeholder of each inferred size
     bool reads_data;   // the current op has a symbol for an element that inference did not know
 } Reifier;
 
@@ -46,7 +46,7 @@ static Dim slot_symbol(Reifier *reifier, Slot slot, Dim stands_for) {
     return *(const Dim *)*kept;
 }
 
-// What is true of the value for all callers, as far as they have the same sizes.
+// The join of the value's results over all callers.
 static ValueInfo shared_info(const Reifier *reifier, const Value *value) {
     Infer *cx = reifier->cx;
     const ValueResult *first = value ? &reifier->analysis->values[value->id] : NULL;
@@ -121,8 +121,8 @@ static void restore_infos(const Reifier *reifier, Values values) {
             reifier->cx->infos[values.items[i]->id] = shared_info(reifier, values.items[i]);
 }
 
-// Puts back what the op's regions take from around them, which other tries have changed. False if
-// it depends on a caller's attributes, which are gone by now.
+// Restores the infos of the values that the op's regions capture, which earlier tries have
+// overwritten. False if the op depends on a caller's attributes, which are gone after inference.
 static bool prepare(const Reifier *reifier, const Op *op) {
     budget_spend(reifier->cx->arena->budget, 1);
     for (int i = 0; i < op->attrs.count; i++)
@@ -183,7 +183,7 @@ static void reify_op(void *argument, const Op *op) {
     if (!is_static)
         abstract_operands(reifier, op->inputs);
     int first_tried_symbol = dims_symbol_count(cx->dims);
-    // The answer's `assumes` cannot cover an assumption about an element that it never saw.
+    // Reject a result that assumes something of a data element, which `assumes` cannot express.
     if (is_tried && pass_try_op(cx, op) && reifier->reads_data)
         is_tried = false;
 

@@ -25,7 +25,7 @@ static int64_t listed_at_most(const SizeList *list, int64_t size) {
     return index ? list->items[index - 1] : NO_SIZE;
 }
 
-// These two leave out the exceptions.
+// The `regular_` functions ignore the exceptions in `also`.
 static int64_t regular_at_least(const SizeSet *set, int64_t size) {
     size = size < set->min ? set->min : size;
     if (!set->remainders.count)
@@ -59,8 +59,8 @@ bool size_set_has(const SizeSet *set, int64_t size) {
     return size >= 0 && size_set_at_most(set, size) == size;
 }
 
-// Both patterns repeat after a common period. So once `other`'s pattern has covered `set`'s for
-// that long, it does up to its end.
+// Both patterns repeat after a common period. So once `other` has contained `set` for that long, it
+// does so up to `other->max`.
 static int64_t first_regular_outside(const SizeSet *set, const SizeSet *other, int64_t from) {
     int64_t common_period = set->period;
     while (common_period % other->period)

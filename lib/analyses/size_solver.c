@@ -1,7 +1,7 @@
-// Step through the sizes by a period that every divisor divides, and each expression is piecewise
-// linear in the number of steps: at h = 3, 35, 67, ..., `(h + 1)//16` is 0, 2, 4, ... So one
-// evaluation, which carries a slope beside each value, decides a condition for all the steps up
-// to where two lines cross. Doing that from each remainder of the period covers every size.
+// Along sizes that are one period apart, for a period that every divisor divides, each expression
+// is piecewise linear: at h = 3, 35, 67, ..., `(h + 1)//16` is 0, 2, 4, ... So one evaluation,
+// which carries a slope beside each value, decides a condition for all steps up to where two lines
+// cross. Doing that for each remainder of the period covers every size.
 #include "analyses/size_solver.h"
 
 #include "dim/node.h"
@@ -32,7 +32,7 @@ typedef struct Walk {
     int64_t period;
     int64_t size;           // at step 0
     int64_t last_step;      // up to which every line so far holds
-    int64_t missing_factor; // what the period lacks to make some quotient linear; else 1
+    int64_t missing_factor; // multiply the period by this to make a quotient linear; else 1
     Array(Run) runs;
 } Walk;
 

@@ -9,8 +9,8 @@ typedef Array(Cond) Conds;
 typedef struct SizeSolver {
     Arena *arena;
     const DimTable *dims;
-    // By symbol: the number that each of the others stands for, or DIM_UNKNOWN. A condition is
-    // left out if it names one that is unknown. NULL if the conditions name no other symbol.
+    // By symbol: the fixed value of each other symbol, or DIM_UNKNOWN. A condition that names an
+    // unknown one is ignored. NULL if the conditions name no other symbol.
     const Dim *values;
     int64_t effort; // left for all calls together, in expressions visited
 } SizeSolver;
@@ -18,7 +18,7 @@ typedef struct SizeSolver {
 // Enough for a period of several thousand, and spent in a few hundredths of a second.
 enum { SOLVER_EFFORT = 1 << 22 };
 
-// NULL if the sizes make no SizeSet or that was not proved, as when a condition squares the symbol.
+// NULL if the solution is not a SizeSet or was not proved, as when a condition squares the symbol.
 const SizeSet *solve_sizes(SizeSolver *solver, const Conds *conditions, int symbol, Range within);
 
 enum { NO_SYMBOL = -1, SEVERAL_SYMBOLS = -2 };

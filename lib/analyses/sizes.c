@@ -127,7 +127,7 @@ static void record_symbol(Record *out, const void *result, int symbol) {
 static void put_section(Buffer *out, const void *result) {
     const AcceptedSizes *sizes = result;
     bool *is_tied = arena_array(out->arena, bool, sizes->symbol_count);
-    bool depends_on_data = false; // and so, for all that is known, on every input
+    bool depends_on_data = false; // and so possibly on every input
     array_each (other, &sizes->others) {
         depends_on_data |= dim_has_origin(sizes->dims, other->condition, 1U << ORIGIN_DATA);
         mark_named_symbols(sizes->dims, other->condition, is_tied);

@@ -11,8 +11,7 @@ typedef struct AcceptedSizes {
     // By symbol, within its range and the caller's assumptions. NULL where no set was proved: for
     // a size that data decides, and for all symbols of a graph that has errors.
     const SizeSet **accepts;
-    // The requirements that neither `accepts` nor the input shapes express, such as `past + seq <=
-    // 512`.
+    // Requirements that neither `accepts` nor the input shapes express: `past + seq <= 512`.
     Requirements others;
     // All that the input symbols must meet: requirements and the caller's assumptions.
     Conds conditions;
@@ -28,5 +27,5 @@ const AcceptedSizes *accepted_sizes(const Analysis *analysis);
 const SizeSet *accepted_beside(const AcceptedSizes *sizes, Arena *arena, int symbol,
                                const Dim *values);
 
-// Whether callers choose this symbol: it is an input's, and no option made it stand for others.
+// Whether callers choose this symbol: it is an input's, and no option defines it by others.
 bool is_free_input(const DimTable *dims, int symbol);

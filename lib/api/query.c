@@ -1,4 +1,4 @@
-// Questions about a finished analysis. Each starts by dropping what the one before it made.
+// Queries on a finished analysis. Each frees the result of the one before it.
 #include "api/session.h"
 #include "report/subject.h"
 

@@ -1,4 +1,4 @@
-// What stands behind a Shaped, for the files that implement shaped.h.
+// The internals of a Shaped, for the files that implement shaped.h.
 #pragma once
 
 #include "analyses/lookup.h"
@@ -52,7 +52,7 @@ typedef enum SessionNeeds { NEEDS_NOTHING, NEEDS_GRAPH, NEEDS_ANALYSIS } Session
 ShapedStatus session_run(Shaped *shaped, SessionNeeds needs, void (*work)(Shaped *, void *),
                          void *argument);
 
-// The work of shaped_analyze, but for its help on sizes. `opened` is usually NULL.
+// shaped_analyze without the suggestions of size_help.h. `opened` is usually NULL.
 void session_analyze(Shaped *shaped, const ShapedSource *source, const ShapedOptions *options,
                      OpenedSizes *opened);
 

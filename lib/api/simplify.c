@@ -14,7 +14,7 @@ static void refuse_errors(Shaped *shaped) {
     }
 }
 
-// Its training graphs name values and weights of the main one, and are not read.
+// A model's training graphs refer to values of the main graph by name, and are not read.
 static void refuse_training_model(Shaped *shaped) {
     Wire wire = {&shaped->budget, shaped->source};
     if (shaped->graph->format == SHAPED_FORMAT_ONNX &&

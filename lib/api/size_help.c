@@ -1,8 +1,8 @@
-// With numbers for sizes, an analysis has no requirements to solve. So the graph is analysed again
-// with symbols in their place, and then once at each size that is to be suggested: a size that
-// data decides can hide a requirement from the symbolic analysis.
+// An analysis at concrete sizes has no requirements to solve. So the graph is analysed again with
+// symbols in their place. Each suggested size is then verified by one more analysis, since a
+// data-dependent size can hide a requirement from the symbolic one.
 //
-// That work has handles of its own, and running out of memory or time in it only loses the help.
+// This work uses separate handles, so running out of memory or time only loses the help.
 #include "api/size_help.h"
 
 #include "analyses/sizes.h"
@@ -15,7 +15,7 @@ typedef struct Helper {
     const ShapedOptions *options;
     OpenedSizes opened;
     const AcceptedSizes *accepted;
-    Dim *sizes; // by symbol: as given, but mended where a symbol's own requirements refuse that
+    Dim *sizes; // by symbol: as given, or the nearest that its own requirements accept
     Buffer lines;
 } Helper;
 
@@ -39,7 +39,7 @@ static bool works_with(const Helper *helper, const GivenSize *changed, int64_t s
            shaped_summary(helper->numeric).errors == 0;
 }
 
-// An empty input is no advice, where there is any other.
+// Never suggests 0 if a larger size is accepted.
 static int64_t nearest_below(const SizeSet *set, int64_t size) {
     int64_t below = size_set_at_most(set, size);
     return below == 0 && size_set_at_least(set, size) != NO_SIZE ? NO_SIZE : below;
@@ -65,7 +65,7 @@ static void put_line(Helper *helper, const GivenSize *given, const char *proviso
     put_text(out, second != NO_SIZE ? " do\n" : " does\n");
 }
 
-// Returns whether the size does not fit, be there a better one or not.
+// Returns whether the given size is rejected, even if there is nothing to suggest.
 static bool suggest_for(Helper *helper, const GivenSize *given, const char *proviso) {
     const SizeSet *set =
         accepted_beside(helper->accepted, helper->lines.arena, given->symbol, helper->sizes);

@@ -52,7 +52,8 @@ static Node *exact_quotient(const DimTable *dims, const Terms *terms, Dim value)
     return is_match ? quotient : NULL;
 }
 
-// The term to solve for: a symbol that occurs once, best alone on its side, and else the newest.
+// The term to solve for: a symbol that occurs once. One that is alone on its side of the equation
+// is preferred, and then the newest.
 static int solvable_term(const DimTable *dims, const Terms *terms) {
     int best = -1, positive = 0;
     bool best_is_alone = false;
@@ -127,8 +128,8 @@ static bool take(DimTable *dims, Cond condition) {
     return node->kind == COND_EQ ? take_equality(dims, condition) : keep(dims, condition);
 }
 
-// A new assumption may solve or refute a listed one, so each is simplified again under the others.
-// That is optional, and costs a proof for each, so it stops after MOST_RETAKEN of them.
+// A new assumption may solve or refute one in `dims->assumed`, so each of those is simplified again
+// under the others. This is optional and costs a proof each, so it stops after MOST_RETAKEN.
 static bool retake_listed(DimTable *dims) {
     if (dims->retaken_count > MOST_RETAKEN)
         return true;

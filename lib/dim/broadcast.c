@@ -62,7 +62,7 @@ static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     if (are_equal == COND_TRUE)
         return COND_TRUE;
     Cond a_is_one = cond_eq(dims, a, 1), b_is_one = cond_eq(dims, b, 1);
-    // With a size that nothing is known of, no part can decide another.
+    // One side is a free symbol, so none of these implies another: skip simplifying.
     if ((is_new_to(dims, a, b) || is_new_to(dims, b, a)) &&
         dim_has_kind(dims, are_equal, COND_EQ) && dim_has_kind(dims, a_is_one, COND_EQ) &&
         dim_has_kind(dims, b_is_one, COND_EQ)) {
@@ -72,9 +72,8 @@ static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     return cond_or(dims, are_equal, cond_or(dims, a_is_one, b_is_one));
 }
 
-// A few sizes that fit one another are compared pair by pair, which reads best and is what later
-// ops can use. That takes conditions by the square of their number, so many are compared as a
-// whole.
+// A few sizes are compared pairwise, which reads best and gives later ops usable facts. That takes
+// a quadratic number of conditions, so a long list is compared as a whole.
 static Cond compatibility(DimTable *dims, Dim a, Dim b) {
     if (bcast_width(dims, a) < bcast_width(dims, b))
         return compatibility(dims, b, a);
@@ -112,7 +111,7 @@ static bool has_all_operands(DimTable *dims, Dim list, Dim parts) {
     return true;
 }
 
-// Given that the two fit, their order does not matter, so one is chosen.
+// For compatible sizes bcast is commutative, so the operands are put in a canonical order.
 Dim dim_broadcast(DimTable *dims, Dim a, Dim b) {
     if (dim_is_int(a) || dim_is_int(b))
         return dim_is_int(a) && a != 1 ? a : b == 1 ? a : b;

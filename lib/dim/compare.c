@@ -18,7 +18,7 @@ static Cond test_supposing(DimTable *dims, Cond condition, Test test, Dim dim) {
     return result;
 }
 
-// Tests each case of a piecewise atom. DIM_UNKNOWN unless that gives something short.
+// Applies `test` to both cases of a piecewise atom. DIM_UNKNOWN unless the result is short.
 static Cond test_by_cases(DimTable *dims, Test test, Dim dim) {
     Dim atom = newest_atom(dims, dim, PIECEWISE);
     if (!dim_is_known(atom) || !spend_effort(dims))
@@ -63,7 +63,7 @@ static bool has_natural_factors(DimTable *dims, Dim dim) {
     return true;
 }
 
-// `subject >= bound`, by the structure of the subject. DIM_UNKNOWN if it has none to use.
+// Decomposes `subject >= bound` for a min, a max or a product. DIM_UNKNOWN for anything else.
 static Cond lower_bound_by_parts(DimTable *dims, Dim subject, Dim bound) {
     const Node *node = node_of(dims, subject);
     const Dim *at = node->operands;
@@ -174,7 +174,7 @@ static Cond equality_as_divisibility(DimTable *dims, Dim dim) {
     return is_plain && offset > 0 && offset < k ? cond_divides(dims, k, n) : DIM_UNKNOWN;
 }
 
-// An equality, or false if its opposite is known.
+// Returns the equality, or COND_FALSE if the matching `!=` is a known fact.
 static Cond unless_ruled_out(DimTable *dims, Cond equality) {
     uint64_t subjects = dims->of_facts.subjects | dims->of_assumed.subjects;
     if (!dim_is_known(equality) || !(node_of(dims, equality)->subjects & subjects))
@@ -201,8 +201,8 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     return unless_ruled_out(dims, intern_pair(dims, COND_EQ, subject, value));
 }
 
-// Nothing ties a new input's size to a symbol, a number or a broadcast, so there is nothing to
-// prove.
+// A fast path. No fact relates a free symbol to a number, another symbol or a wide broadcast, so
+// their equality is open and no proof is tried.
 static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
     if (!is_free_symbol(dims, symbol))
         return DIM_UNKNOWN;
@@ -224,7 +224,7 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     Range left = dim_range(dims, a), right = dim_range(dims, b);
     if (left.max < right.min || left.min > right.max)
         return COND_FALSE;
-    // Only a fact could say more of a wide broadcast than its range does.
+    // Inside its range, only a known relation could decide whether a wide broadcast equals `b`.
     bool is_inside = left.min < b && b < left.max && dim_is_int(b);
     if (is_inside && is_wide_broadcast(node_of(dims, a)) && !(known_traits(dims) & HAS_RELATION))
         return unless_ruled_out(dims, intern_pair(dims, COND_EQ, a, b));

@@ -35,7 +35,7 @@ static inline Dim dim_of_int(int64_t number) {
     return dim_is_int(number) ? number : DIM_UNKNOWN;
 }
 
-// Inclusive. INT64_MIN and INT64_MAX stand for no bound.
+// Inclusive. INT64_MIN and INT64_MAX mean unbounded.
 typedef struct Range {
     int64_t min, max;
 } Range;
@@ -47,17 +47,17 @@ DimTable *dims_new(Arena *arena);
 typedef enum SymbolOrigin {
     ORIGIN_INPUT,  // the caller knows its value
     ORIGIN_DATA,   // a size that only a run decides
-    ORIGIN_HIDDEN, // used for a while by an analysis, and in no answer
+    ORIGIN_HIDDEN, // internal to an analysis; appears in no answer
 } SymbolOrigin;
 
 typedef struct Symbol {
     Str name; // a Python identifier, unique in the table
     SymbolOrigin origin;
     Dim bare;     // the symbol itself
-    Dim value;    // what stands for it: `bare`, or what an assumption made it equal to
+    Dim value; // its replacement: `bare`, or what an assumption made it equal to
     Range range;  // 0 and up unless assumed otherwise
     Dim max;      // a symbolic upper bound, or DIM_UNKNOWN
-    Str declared; // the unproved formula that the file calls it by, such as `past + 1`; or empty
+    Str declared; // an unproved formula that the file names this size by: `past + 1`; or empty
 } Symbol;
 
 // The input symbol that users write as `name`, made on first use. A name that is no identifier,
@@ -75,13 +75,13 @@ int dims_symbol_count(const DimTable *dims);
 const Symbol *dims_symbol(const DimTable *dims, int index);
 // Hides the symbols from index `first` on, when the work that made them is thrown away.
 void dims_hide_symbols(DimTable *dims, int first);
-// Hides every symbol so far that none of these expressions names.
+// Hides every existing symbol that occurs in none of these expressions.
 void dims_keep_symbols(DimTable *dims, const Dim *used, size_t count);
 // Whether `dim` names a symbol of one of these origins; bit i of `origins` is origin i.
 bool dim_has_origin(const DimTable *dims, Dim dim, unsigned origins);
 // Whether `dim` names a symbol of index `first` or later.
 bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first);
-// The same from `first` to `last`. This one searches the expression.
+// Whether it names one with an index from `first` to `last`. Slower: this walks the expression.
 bool dim_has_symbol_between(const DimTable *dims, Dim dim, int first, int last);
 
 // Arithmetic
@@ -146,31 +146,34 @@ bool dims_assume(DimTable *dims, Cond condition);
 // The conditions assumed so far, in order and as they were passed; COND_TRUE past the last.
 Cond dims_assumption(const DimTable *dims, size_t index);
 
-// Facts are conditions that hold in one place only, such as wherever some value exists. A set of
-// them is a Cond; COND_TRUE is the empty set. What is built under facts is right where they hold.
+// Facts are conditions that hold only locally, such as wherever some value exists. A set of facts
+// is a Cond, and COND_TRUE is the empty set. An expression that is built under facts is valid only
+// where they hold.
 Cond dims_facts(const DimTable *dims);
 void dims_set_facts(DimTable *dims, Cond facts);
 // Both sets together. Past a size budget some are dropped, which only proves less.
 Cond facts_union(DimTable *dims, Cond a, Cond b);
-// As a set, those of the conditions that are linked to `dim` by shared symbols within so many hops.
+// The set of those conditions that are connected to `dim` by shared symbols, in at most `hops`.
 Cond facts_about(DimTable *dims, Dim dim, const Cond *conditions, size_t count, int hops);
 
-// Those of a list of conditions that the others do not imply, simplified; the rest become true.
+// Simplifies a list of conditions in place. One that the others imply becomes COND_TRUE.
 void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count);
 
-// An expression or a condition built again under what is known now.
+// Rebuilds an expression or a condition under the current assumptions and facts.
 Dim dim_simplify(DimTable *dims, Dim dim);
 // The same, with symbol i replaced by `values[i]` for each i < count where that is known.
 Dim dim_substitute(DimTable *dims, Dim dim, const Dim *values, int count);
 // An expression of the table `from` built in `dims`, with symbol i replaced by `values[i]`.
 Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *values, int count);
-// An expression as it is wherever the condition holds too.
+// dim_simplify, with `condition` as one more fact.
 Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
-// The same value in fewer terms, where some are parts of one whole: n//2 + (n + 1)//2 is n.
+// Merges terms that are parts of one whole: n//2 + (n + 1)//2 becomes n.
 Dim dim_merge_terms(DimTable *dims, Dim dim);
-// The same value without the cases that the current facts rule out. Cheap if it has none.
+// Removes the arms of min, max, bcast and choice that the current facts rule out. Cheap if the
+// expression has none.
 Dim dim_settle_cases(DimTable *dims, Dim dim);
-// Whether it has cases, and is longer than a person would write: `min(seq, 512)` is not.
+// Whether it has a min, max, bcast or choice, and is longer than a person would write. `min(seq,
+// 512)` is not.
 bool dim_has_long_cases(const DimTable *dims, Dim dim);
 // Whichever of two equal sizes is shorter to write; a known one before an unknown one.
 Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
@@ -179,8 +182,8 @@ Dim dim_simpler(const DimTable *dims, Dim a, Dim b);
 
 // Whether any formula so far has been too long for a shape. Seldom true, and cheap to ask.
 bool dims_have_outgrown(const DimTable *dims);
-// A size itself, unless it is too long or unknown: then a data symbol with its range. One formula
-// always gets one symbol.
+// Returns `size`, unless it is too long or unknown: then a stand-in, which is a data symbol with
+// the formula's range. The same formula always gets the same stand-in.
 Dim dim_or_stand_in(DimTable *dims, Dim size);
 
 // Text

@@ -1,5 +1,5 @@
-// min and max. Nested ones of a kind are one flat list, min(min(a, b), c) for min(a, b, c): sorted,
-// with any number last, and without an operand that another is known to beat.
+// min and max. Nested ones of one kind form a flat list, min(min(a, b), c) for min(a, b, c). The
+// list is sorted, with any number last, and has no operand that another is known to dominate.
 #include "dim/polynomial.h"
 
 // Up to this many operands, two extrema are also compared as wholes.
@@ -13,12 +13,12 @@ static DimKind opposite_of(DimKind kind) {
     return kind == DIM_MIN ? DIM_MAX : DIM_MIN;
 }
 
-// Whether `a` is always the one picked.
+// Whether `a` dominates `b`: a <= b for min, and a >= b for max.
 static bool beats(DimTable *dims, DimKind kind, Dim a, Dim b) {
     Dim less = kind == DIM_MIN ? a : b, more = kind == DIM_MIN ? b : a;
     if (dim_range(dims, less).max <= dim_range(dims, more).min)
         return true;
-    // Ranges say all there is to say of two sums of unrelated symbols.
+    // For linear sums with no symbol in common, a proof can do no better than their ranges.
     bool may_say_more = (known_traits(dims) & HAS_RELATION) ||
                         ((traits_of(dims, a) | traits_of(dims, b)) & (HAS_DATA | HAS_NONLINEAR));
     bool is_worth_trying =
@@ -28,7 +28,7 @@ static bool beats(DimTable *dims, DimKind kind, Dim a, Dim b) {
 
 static Dim unclamped(DimTable *dims, DimKind kind, Dim dim, Dim bound);
 
-// factor*atom + rest is past `bound` wherever the atom is past a bound of its own.
+// unclamped() for factor*atom + rest: turns the bound on the sum into a bound on the atom.
 static Dim unclamped_sum(DimTable *dims, DimKind kind, Dim sum, Dim bound) {
     Dim atom = newest_atom(dims, sum, PIECEWISE | 1 << DIM_FLOOR_DIV);
     if (!(traits_of(dims, atom) & HAS_CASES))
@@ -46,8 +46,8 @@ static Dim unclamped_sum(DimTable *dims, DimKind kind, Dim sum, Dim bound) {
     return inner == atom ? sum : dim_add(dims, dim_mul(dims, split.factor, inner), split.rest);
 }
 
-// What can stand for `dim` in min(dim, bound) or max(dim, bound), without the clamps inside it that
-// this one makes needless: in max(max(t - 3, 0) - 3, 0), the first operand may as well be t - 6.
+// Removes from `dim` the inner clamps that an outer min(dim, bound) or max(dim, bound) makes
+// redundant. In max(max(t - 3, 0) - 3, 0), the first operand becomes t - 6.
 static Dim unclamped(DimTable *dims, DimKind kind, Dim dim, Dim bound) {
     if (!(traits_of(dims, dim) & HAS_CASES) || !dim_is_int(bound))
         return dim;
@@ -73,7 +73,7 @@ static bool goes_before(Dim a, Dim b) {
     return dim_is_int(b) || (!dim_is_int(a) && a < b);
 }
 
-// Adds an operand to the sorted list unless one there beats it, and drops those that it beats.
+// Inserts an operand in the sorted list unless it is dominated, and drops those that it dominates.
 static int insert_operand(DimTable *dims, DimKind kind, Dim *operands, int count, Dim added) {
     spend_steps(dims, 2 * count);
     for (int i = 0; i < count; i++)

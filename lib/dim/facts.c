@@ -36,7 +36,7 @@ static int remove_at(Cond *facts, int count, int index) {
     return count - 1;
 }
 
-// Keeps the facts sorted. When there are too many, the longest goes, and of those the oldest.
+// Keeps the facts sorted. A full set evicts its longest fact, the oldest first.
 static int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
     spend_steps(dims, count / 8);
     uint64_t subject = node_of(dims, fact)->subjects;

@@ -1,5 +1,5 @@
-// Shortens a list of conditions that all hold. Equalities of symbols and bounds on one subject are
-// settled in a pass over the list. What is left is compared with its neighbours, as effort allows.
+// Removes redundant conditions from a list. One pass handles equalities of symbols, and bounds on
+// the same expression. Each remaining condition is tested against its neighbours, as effort allows.
 #include "dim/table.h"
 #include "support/sets.h"
 
@@ -59,7 +59,7 @@ void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
         return;
     drop_weaker_bounds(dims, conditions, count);
     drop_cycles(dims, conditions, count);
-    // An equality that is left follows from no other equalities of symbols.
+    // After drop_cycles, only a condition of another form can imply an equality of symbols.
     uint64_t in_others = 0;
     for (size_t i = 0; i < count; i++)
         in_others |= equates_symbols(dims, conditions[i]) ? 0 : symbols_of(dims, conditions[i]);

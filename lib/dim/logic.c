@@ -1,10 +1,10 @@
-// and, or and not. Negations are pushed down to the comparisons, and each side of a junction is
-// simplified by what the other leaves open.
+// and, or and not. Negations are pushed down to the comparisons. Each side of an `and` is
+// simplified assuming the other side, and each side of an `or` assuming its negation.
 #include "dim/table.h"
 
 enum { MOST_PARTS = 64 };
 
-// A part that divides by an expression goes last, after those that may keep it from being 0.
+// A part with a symbolic divisor goes last, after the parts that may guard against its being 0.
 static bool goes_before(const DimTable *dims, Cond a, Cond b) {
     bool a_divides = has_division(dims, a), b_divides = has_division(dims, b);
     return a_divides != b_divides ? b_divides : a < b;

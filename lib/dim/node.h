@@ -22,7 +22,7 @@ typedef enum DimKind {
     COND_GE,
     COND_AND, // two or more conditions
     COND_OR,
-    // A float among a tensor's known values; see rules/real.h. No operand of anything else.
+    // A float among a tensor's known values (rules/real.h). Never an operand of another node.
     DIM_FRACTION, // numerator, denominator, 1 if the float is this quotient rounded
 } DimKind;
 

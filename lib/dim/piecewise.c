@@ -1,4 +1,4 @@
-// Choices, and the cases of every atom whose value is one of its operands.
+// Choices (`a if c else b`), and case splits on min, max, bcast and choice.
 #include "dim/polynomial.h"
 
 bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b) {
@@ -10,7 +10,7 @@ bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b) {
     return are_equal;
 }
 
-// `a if a <= b else b` is min(a, b), wherever exactly the condition turns.
+// Recognises a choice that is a min or a max: `a if a <= b else b`, and likewise with `<`.
 static Dim as_extremum(DimTable *dims, Cond condition, Dim a, Dim b) {
     DimKind kind = node_of(dims, condition)->kind;
     if ((kind != COND_LE && kind != COND_GE) || has_division(dims, a) || has_division(dims, b) ||
@@ -35,7 +35,7 @@ Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
     Dim yes = simplify_supposing(dims, condition, if_true);
     Dim no = simplify_supposing(dims, opposite, if_false);
     DimKind kind = node_of(dims, condition)->kind;
-    // A condition and its opposite give one form.
+    // `a if c else b` and `b if not c else a` get the same normal form.
     if (kind == COND_NE || kind == COND_LE || kind == COND_OR)
         return intern(dims, DIM_CHOICE, (Dim[]){opposite, no, yes}, 3);
     return intern(dims, DIM_CHOICE, (Dim[]){condition, yes, no}, 3);

@@ -94,7 +94,7 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
     return sum_finish(dims, &sum);
 }
 
-// n - n//2 is (n + 1)//2: what is left of a size after halving it, or after padding it to even.
+// Rewrites n - n//2 as (n + 1)//2. This arises when a size is halved, or padded to be even.
 static Dim merge_halves(DimTable *dims, Dim sum) {
     if (is_linear(dims, sum) || term_count(dims, sum) < 2)
         return sum;
@@ -212,7 +212,7 @@ Dim dim_mul_slowly(DimTable *dims, Dim a, Dim b) {
     return a == 0 || b == 0 ? 0 : memoised(dims, MEMO_MUL, multiply, a, b);
 }
 
-// Graded lexicographic order, which multiplication keeps.
+// Graded lexicographic order on monomials, which multiplication preserves.
 static bool is_greater(DimList a, DimList b) {
     if (a.count != b.count)
         return a.count > b.count;
@@ -295,7 +295,8 @@ Split split_by_atom(DimTable *dims, Dim dim, Dim atom) {
                    terms_by_atom(dims, &terms, atom, false)};
 }
 
-// An exact quotient stands for its symbol, and the cases of a wide broadcast are too many to try.
+// Atoms that proofs do not expand. An exact quotient is what its own symbol was replaced by, and a
+// wide broadcast has too many cases.
 static bool is_opaque(const Node *atom) {
     return atom->is_exact || is_wide_broadcast(atom);
 }

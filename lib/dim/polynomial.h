@@ -52,7 +52,8 @@ Dim newest_atom(const DimTable *dims, Dim dim, unsigned kinds);
 Dim common_atom(const DimTable *dims, Dim dim);
 // The greatest common divisor of the coefficients, the constant aside.
 int64_t content_of(const Terms *terms);
-// (dim - its constant)/divisor for the terms whose coefficient `divisor` divides; 0 for the others.
+// The terms whose coefficient is a multiple of `divisor`, divided by it. The other terms and the
+// constant are dropped: for 4*a + 3*b + 8 and 2, this is 2*a.
 Dim divisible_terms(DimTable *dims, Dim dim, int64_t divisor);
 int64_t gcd(int64_t a, int64_t b);
 

@@ -15,7 +15,7 @@ typedef enum Precedence {
     BINDS_ATOM,
 } Precedence;
 
-// A multiple of something already written.
+// One printed term: a coefficient times `text`.
 typedef struct Piece {
     int64_t coefficient;
     Str text;
@@ -88,7 +88,7 @@ static Piece product_piece(DimTable *dims, int64_t coefficient, DimList factors)
     return multiplied(dims, coefficient, pieces, factors.count);
 }
 
-// If the polynomial holds a multiple of a - b*(a//b), takes that out and describes it.
+// If the polynomial contains a multiple of a - b*(a//b), removes it and returns it as `a % b`.
 static bool take_remainder(DimTable *dims, Dim *dim, Piece *piece) {
     Terms terms;
     terms_of(dims, *dim, &terms);
@@ -269,7 +269,7 @@ static int compare_texts(const void *a, const void *b) {
     return str_compare(((const Piece *)a)->text, ((const Piece *)b)->text);
 }
 
-// In alphabetical order, but for the parts that divide: they come last, each after its guard.
+// Parts are sorted alphabetically. Those with a symbolic divisor stay last, after their guards.
 static void put_junction(Buffer *out, DimTable *dims, const Node *node) {
     Piece *parts = arena_raw_array(dims->arena, Piece, node->count);
     size_t movable = 0;

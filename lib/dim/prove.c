@@ -1,5 +1,6 @@
 // Proofs beyond intervals. To show that a polynomial is not negative, one atom after another is
-// replaced by something that cannot make it larger, until its interval settles the matter.
+// replaced by a bound that cannot make the polynomial larger, until its interval starts at 0 or
+// above.
 #include "dim/polynomial.h"
 
 static bool prove(DimTable *dims, Dim dim);
@@ -94,7 +95,7 @@ static bool prove_by_bounds(DimTable *dims, Dim dim, const Terms *terms) {
     return false;
 }
 
-// The k for which taking k*subject away cancels a term; of the given sign unless that is 0.
+// The k for which subtracting k*subject cancels a term, or 0. A `sign` other than 0 fixes k's sign.
 static int64_t cancelling_multiple(const DimTable *dims, const Terms *terms, Dim subject,
                                    int sign) {
     Terms taken;
@@ -111,8 +112,9 @@ static int64_t cancelling_multiple(const DimTable *dims, const Terms *terms, Dim
     return 0;
 }
 
-// Takes away a multiple of a known relation. Each is used once, so the search is short. Equal
-// symbols are not among them: both sides are written in their representatives.
+// Subtracts a multiple of a known relation, and recurses. Each relation is used once, so the search
+// is short. Equalities of symbols are skipped, since all symbols have been replaced by their
+// representatives.
 static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
     if (!dim_is_known(dim) || dim_range(dims, dim).min >= 0)
         return dim_is_known(dim);

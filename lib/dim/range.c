@@ -181,7 +181,8 @@ Range dim_range(DimTable *dims, Dim dim) {
     Node *node = node_of(dims, dim);
     if (node->here.stamp == knowledge_stamp(dims))
         return node->here.range;
-    // The facts change from op to op, so going through a long atom each time would be quadratic.
+    // The cache is keyed by the facts, which change from op to op. Walking a long atom again each
+    // time would be quadratic, so its range without facts is used.
     bool is_long_atom =
         (node->kind < DIM_PRODUCT && node->size > LONG_ATOM) || is_wide_broadcast(node);
     Range range = is_long_atom ? base_range(dims, dim) : range_by_structure(dims, node);

@@ -75,13 +75,12 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
         if (range.min == range.max && range.min != INT64_MIN && range.max != INT64_MAX)
             return dim_of_int(range.min);
     }
-    // Once 32 divides h, the value of h is 32*(h//32), so going into that quotient would not end.
+    // Once 32 divides h, h is replaced by 32*(h//32). Recursing into that quotient would never end.
     if (node->is_exact)
         return dim;
     if (!dims->has_values && (!has_effort(dims) || is_wide_broadcast(node)))
         return dim;
-    // Joining the parts of an `and` again may drop some, but takes time by the square of their
-    // number.
+    // Rebuilding an `and` may drop redundant parts, but is quadratic in their number.
     enum { FEW_PARTS = 24 };
     if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT ||
         (node->kind == COND_AND && node->count > FEW_PARTS))
@@ -126,7 +125,8 @@ static Dim represent(DimTable *dims, Dim dim, Dim unused) {
     return rebuild_if_changed(dims, &(Rewriter){represented_part}, dim);
 }
 
-// Building a min or a bcast again starts proofs, which would ask for the same rewrite without end.
+// Rebuilding a min or a bcast starts proofs, which call this again. `is_representing` stops that
+// recursion.
 Dim with_representatives(DimTable *dims, Dim dim) {
     if (!(known_traits(dims) & HAS_EQUAL_SYMBOLS) ||
         (dims->is_representing && !is_linear(dims, dim)))

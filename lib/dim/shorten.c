@@ -1,5 +1,5 @@
-// Shorter ways to write a size, which the normal form does not find. The prover counts on sums
-// staying as they are built, so these are applied only to sizes on their way into a shape.
+// Shorter forms of a size that the normal form does not find. The prover relies on sums keeping the
+// form they were built in, so these are applied only to sizes that go into a shape.
 #include "dim/polynomial.h"
 
 // The halves n//2 and (n + 1)//2 make n.

@@ -1,11 +1,11 @@
-// Symbols that stand for formulas too long to keep in a shape.
+// Stand-ins: data symbols that replace formulas too long to keep in a shape.
 #include "dim/table.h"
 
 bool dims_have_outgrown(const DimTable *dims) {
     return dims->has_outgrown;
 }
 
-// The symbol may be met again under other facts, so its range rests on none.
+// The stand-in may be reused under other facts, so its range must not depend on any.
 static Symbol *new_stand_in(DimTable *dims, Dim size) {
     Range range = base_range(dims, size);
     Dim bare = dim_fresh_symbol(dims, str_of("size"), ORIGIN_DATA, range.min > 0 ? range.min : 0,

@@ -1,7 +1,7 @@
 // Symbols, and how users' names become Python identifiers.
 #include "dim/table.h"
 
-// Beyond ASCII, the letters that Python takes in a name and does not respell.
+// The non-ASCII letters that Python allows in an identifier and that NFKC leaves unchanged.
 static bool is_letter(unsigned code) {
     static const unsigned blocks[][2] = {
         {0xC0, 0xD6},     {0xD8, 0xF6},     {0xF8, 0x131},    {0x134, 0x13E},
@@ -118,7 +118,8 @@ Dim dim_symbol(DimTable *dims, Str name) {
     return symbol->value == symbol->bare ? symbol->bare : dim_simplify(dims, symbol->bare);
 }
 
-// A proof follows a symbol's bound to the bounds of the symbols in it. `width` counts such steps.
+// A data symbol's upper bound may name another data symbol, and proofs follow that chain. A
+// symbol's `width` is the length of its chain.
 static void note_bound(const DimTable *dims, Node *symbol, Dim max) {
     enum { DEEP = 4 };
     if (!(traits_of(dims, max) & HAS_DATA))

@@ -59,8 +59,8 @@ static void summarise_comparison(const DimTable *dims, Node *node) {
         node->traits |= HAS_RELATION | (node->traits & HAS_EQUAL_SYMBOLS ? 0 : HAS_OTHER_RELATION);
 }
 
-// A flat list is one node however many operands it has. bcast is printed in pairs, though, which
-// nest by the logarithm of their number.
+// A flat min, max or bcast counts as one node, however many operands it has. bcast is printed as a
+// balanced tree of pairs, though, so its depth is logarithmic in their number.
 static void summarise_list(const DimTable *dims, Node *node) {
     enum { BCAST_LEVELS = 11 }; // 2^10 is more than MOST_SIZE
     node->traits |= HAS_CASES | (node->kind == DIM_BCAST ? HAS_LOOSE_RANGE : 0);
@@ -96,7 +96,7 @@ static void summarise_operands(const DimTable *dims, Node *node) {
     }
     bool is_conjunction = node->kind == COND_AND;
     node->size = size < UINT16_MAX ? size : UINT16_MAX;
-    // Each factor of a product may be taken out of a sum, and then opens a parenthesis.
+    // The printer may factor each atom of a product out of a sum, which opens a parenthesis.
     node->depth = depth + (node->kind == DIM_PRODUCT ? node->count : 1);
     node->newest_symbol = newest;
     node->symbols = symbols;
@@ -197,7 +197,7 @@ Dim compute_and_remember(DimTable *dims, uint64_t key, Compute compute, Dim a, D
     spend_steps(dims, 1);
     Dim result = compute(dims, a, b);
     end_question(dims);
-    // An inner question that ran out of effort is not remembered: asked alone, it may do better.
+    // A nested question that ran out of effort is not memoised: asked alone, it may do better.
     if (dims->effort.nesting == 0 || has_effort(dims) || (key & 0xFF) < MEMO_FLOOR_DIV)
         *memo_entry(dims, key, a, b) = (MemoEntry){a, b, result, key};
     return result;

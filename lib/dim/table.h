@@ -7,8 +7,8 @@
 
 // The size budget, in nodes of the expression written out as a tree.
 enum { MOST_SIZE = 600, MOST_TERMS = 256, MOST_FACTORS = 64 };
-// The smaller budget of a size in a shape, which leaves room for the conditions on it. One that
-// names a stand-in is not exact however long it gets, so it is kept short.
+// The limits on a size in a shape are lower, to leave room for conditions on that size. A formula
+// that names a stand-in has lost exactness already, so it is kept very short.
 enum { MOST_SHAPE_SIZE = 280, MOST_SHAPE_DEPTH = 80, MOST_STAND_IN_SIZE = 8 };
 // How deep an expression may nest, and how deep a text that is read. Whatever is printed can be
 // read again, here and by Python, which takes 200 parentheses.
@@ -19,16 +19,16 @@ typedef struct CachedRange {
     uint64_t stamp;
 } CachedRange;
 
-// What an expression has anywhere inside it.
+// Properties of an expression or of any of its subexpressions.
 typedef enum Trait {
-    HAS_DIVISION = 1 << 0,    // by something that is no number
+    HAS_DIVISION = 1 << 0, // by a divisor that is not a constant
     HAS_CASES = 1 << 1,       // a min, max, bcast or choice
     HAS_NONLINEAR = 1 << 2,   // anything but symbols and sums
-    HAS_LOOSE_RANGE = 1 << 3, // what intervals can overestimate, such as one symbol twice
-    HAS_DATA = 1 << 4,        // a symbol that was made for a size that only a run decides
-    HAS_STAND_IN = 1 << 5,    // such a symbol, made for a formula that grew too long
-    HAS_DEEP_BOUND = 1 << 6,  // such a symbol, bounded by another, and so on many times
-    // What a condition is, or has among the parts that `and` joins.
+    HAS_LOOSE_RANGE = 1 << 3, // interval arithmetic may overestimate, as in n*n - n
+    HAS_DATA = 1 << 4, // a data symbol
+    HAS_STAND_IN = 1 << 5, // a data symbol that replaces a formula which grew too long
+    HAS_DEEP_BOUND = 1 << 6, // a data symbol bounded by a long chain of other data symbols
+    // Properties of a condition, or of any part of a conjunction.
     HAS_EQUAL_SYMBOLS = 1 << 7,   // a == b
     HAS_EQUALITY = 1 << 8,        // any other ==
     HAS_RELATION = 1 << 9,        // ==, <= or >= on a sum
@@ -39,16 +39,16 @@ typedef enum Trait {
 typedef struct Node {
     uint8_t kind;
     uint8_t precedence; // of `text`
-    uint8_t depth;      // its text nests no deeper
-    bool is_exact;      // a symbol over a number that is assumed to divide it
+    uint8_t depth; // an upper bound on the nesting of its text
+    bool is_exact; // it is `symbol//k`, and k is assumed to divide the symbol
     uint16_t traits;
     uint16_t width;    // of a min, max or bcast: its operands as a flat list; see also note_bound
     uint16_t count;    // of operands
     uint16_t size;     // in nodes, written out as a tree
     int newest_symbol; // the highest index named, or -1
     uint64_t symbols;  // bit i % 64 for each symbol i named
-    uint64_t subjects; // subject_bit of what a comparison, or each in an `and`, is about
-    CachedRange base, here; // without facts, and under the last facts that it was asked under
+    uint64_t subjects; // subject_bit of a comparison, or of each comparison in an `and`
+    CachedRange base, here; // without facts, and under the facts of the latest query
     Str text;
     Dim operands[];
 } Node;
@@ -63,14 +63,14 @@ typedef struct MemoEntry {
 } MemoEntry;
 
 typedef enum Operation {
-    // These do not depend on what is known.
+    // Operations whose results do not depend on facts or assumptions.
     MEMO_ADD = 1,
     MEMO_SUB,
     MEMO_MUL,
     MEMO_EXACT_DIV,
     MEMO_NOT,
     MEMO_UNION,
-    // These do.
+    // Operations whose results do.
     MEMO_FLOOR_DIV,
     MEMO_MIN,
     MEMO_MAX,
@@ -90,18 +90,18 @@ typedef struct Effort {
     int64_t left;  // for the current question; below 0 once it is overspent
     int64_t drawn; // what that question took from the reserve
     int64_t reserve;
-    size_t counted_work; // the budget's work that is the algebra's own, or has added to the reserve
+    size_t counted_work; // the part of the budget's work that must not add to the reserve again
     int nesting;         // of questions; only the outermost is given effort
 } Effort;
 
 // A symbol's place in the union-find of equal symbols. Stale unless `stamp` is the table's.
 typedef struct Link {
     int parent;
-    int next; // round the ring of its class
+    int next; // in the circular list of its equivalence class
     uint32_t stamp;
 } Link;
 
-// Enough about a set of conditions to tell that most questions need not look at them.
+// A Bloom-like filter over a set of conditions, which lets most questions skip the set.
 typedef struct Summary {
     uint64_t symbols, subjects;
     unsigned traits;
@@ -118,11 +118,11 @@ struct DimTable {
     Array(Symbol *) symbols;
     Map symbols_by_name, symbols_by_spelling, name_counters;
     int substitution_count, retaken_count;
-    bool is_settled; // the inputs have their symbols, and text means them by their printed names
+    bool is_settled; // all input symbols exist, so parsed text may use their printed names
     bool has_values; // some symbol has been assumed equal to a number or an expression
 
     bool has_outgrown; // some expression has been too long for a shape
-    Map stand_ins;     // by the expression that each stands for
+    Map stand_ins; // by the formula that each replaces
 
     Array(Cond) given;   // every assumption, as it was passed
     Array(Cond) assumed; // assumptions that are neither a symbol's range nor its value
@@ -131,7 +131,7 @@ struct DimTable {
     Summary of_facts, of_assumed;
 
     Array(Link) links;
-    uint64_t linked_under; // the knowledge_stamp that the links were made for
+    uint64_t linked_under; // the knowledge_stamp under which `links` was built
     uint32_t link_stamp;
     bool is_representing; // inside with_representatives
 
@@ -174,7 +174,7 @@ static inline bool is_linear(const DimTable *dims, Dim dim) {
     return !(traits_of(dims, dim) & HAS_NONLINEAR);
 }
 
-// One bit of 64 for a comparison's subject. Its multiples, plus any constant, have the same bit.
+// Hashes the left side of a comparison to one of 64 bits. Every `k*subject + c` gets the same bit.
 static inline uint64_t subject_bit(const Node *node, Dim dim) {
     Dim key = node->kind == DIM_SUM ? node->operands[node->count - 1] + 7 * node->count : dim;
     return UINT64_C(1) << (key & 63);
@@ -196,7 +196,8 @@ static inline int width_of(const DimTable *dims, Dim dim, DimKind kind) {
     return dim_is_node(dim) && node_of(dims, dim)->kind == kind ? node_of(dims, dim)->width : 1;
 }
 
-// Leaves the operands before the last in `*list`, or DIM_UNKNOWN if there are none.
+// Returns the last operand of a min, max or bcast, and leaves the rest in `*list` (DIM_UNKNOWN if
+// there is no rest).
 static inline Dim take_last_operand(const DimTable *dims, Dim *list, DimKind kind) {
     Dim whole = *list;
     bool is_single = width_of(dims, whole, kind) == 1;
@@ -204,7 +205,7 @@ static inline Dim take_last_operand(const DimTable *dims, Dim *list, DimKind kin
     return is_single ? whole : node_of(dims, whole)->operands[1];
 }
 
-// Writes them out in order, and returns how many there are.
+// Stores the flattened operands in order, and returns their count.
 static inline int list_operands(const DimTable *dims, Dim list, DimKind kind, Dim *operands) {
     int width = width_of(dims, list, kind);
     for (int i = width - 1; i >= 0; i--)
@@ -215,7 +216,7 @@ static inline int list_operands(const DimTable *dims, Dim list, DimKind kind, Di
 // effort.c
 void effort_start(DimTable *dims);
 void effort_allow(DimTable *dims, Dim a, Dim b);
-// Makes the current question one that the reserve pays for, whatever it is about.
+// Charges the current question to the reserve, even if its formulas are short.
 void effort_draw_on_reserve(DimTable *dims);
 
 // Optional reasoning happens between these two. `a` and `b` are what the question is about.
@@ -230,7 +231,7 @@ static inline void end_question(DimTable *dims) {
         effort->reserve -= effort->drawn - effort->left;
 }
 
-// Counts work that has to be done. A step is about as long as interning one small expression.
+// Counts mandatory work. A step is about as long as interning one small expression.
 static inline void spend_steps(DimTable *dims, int steps) {
     dims->effort.left -= steps;
     dims->effort.counted_work += (size_t)steps;
@@ -238,11 +239,11 @@ static inline void spend_steps(DimTable *dims, int steps) {
 }
 
 static inline bool has_effort(const DimTable *dims) {
-    enum { MOST_NESTING = 200 }; // for the stack's sake
+    enum { MOST_NESTING = 200 }; // bounds the recursion
     return dims->effort.left > 0 && dims->effort.nesting < MOST_NESTING;
 }
 
-// Whether to take one more step of a search. Its price also bounds how deep a search recurses.
+// Whether a search may take one more step. The step's cost also bounds the depth of recursion.
 static inline bool spend_effort(DimTable *dims) {
     enum { SEARCH_STEP = 16 };
     if (!has_effort(dims))
@@ -292,7 +293,7 @@ bool is_reserved_word(Str word);
 Dim dim_extremum(DimTable *dims, DimKind kind, Dim a, Dim b);
 
 // broadcast.c
-// Up to this many sizes, a broadcast is reasoned about size by size.
+// Broadcasts of up to this many sizes are compared pairwise.
 enum { MOST_PAIRED = 6 };
 
 static inline bool is_wide_broadcast(const Node *node) {
@@ -308,10 +309,10 @@ typedef struct Cases {
     Dim if_true, if_false;
 } Cases;
 
-// A polynomial as a choice, by the cases of one of its piecewise atoms.
+// Splits a polynomial on one of its piecewise atoms: a condition, and the value in either case.
 Cases cases_of(DimTable *dims, Dim dim, Dim atom);
 
-// A choice on an open condition, with no attempt to do without it.
+// Builds a choice on an open condition, without trying to simplify it away.
 Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
 bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 
@@ -341,7 +342,7 @@ static inline int equated_symbol(const DimTable *dims, Cond equality, int side) 
 
 // The oldest symbol that is known to be equal to this one.
 Dim representative_of(DimTable *dims, Dim symbol);
-// Goes through the equal symbols from their representative on. DIM_UNKNOWN after the last.
+// Iterates over a class of equal symbols, from its representative. DIM_UNKNOWN after the last.
 Dim next_equal_symbol(const DimTable *dims, Dim symbol);
 bool equalities_give_zero(DimTable *dims, Dim dim);
 
@@ -366,10 +367,10 @@ static inline uint64_t knowledge_stamp(const DimTable *dims) {
     return (dim_is_int(dims->facts) ? 0 : (uint64_t)dim_index(dims->facts) << 32) | dims->epoch;
 }
 
-// Whether it is an input's symbol that no fact or assumption says anything of.
+// Whether `dim` is an input symbol that no fact or assumption mentions.
 bool is_free_symbol(const DimTable *dims, Dim dim);
 
-// Whether the two bound one thing from one side, and `a` at least as tightly.
+// Whether `a` and `b` bound the same expression from the same side, and `a` at least as tightly.
 bool subsumes(const DimTable *dims, Cond a, Cond b);
 // Adds to the current facts, and returns the old ones for dims_set_facts.
 Cond suppose(DimTable *dims, Cond condition);

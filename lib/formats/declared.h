@@ -3,13 +3,13 @@
 
 #include "ir/graph.h"
 
-// Only the graph's inputs introduce symbols. A name that nothing but an intermediate or output
-// type uses (`unk__12`) is no size that a caller knows, so such a dimension is unknown.
+// Only the graph's inputs introduce symbols. A name that occurs only in intermediate or output
+// types, such as `unk__12`, means nothing to a caller, so such a dimension is unknown.
 typedef struct DeclaredDims {
     Arena *arena;
     DimTable *dims;
     bool makes_symbols;
-    bool distrusts_formulas; // ONNX: `past + 1` is only a name, and often a false one
+    bool distrusts_formulas; // ONNX: `past + 1` is just a label, and is often wrong
     Map by_text;
     Map by_formula; // the entries of `by_text` that hold a distrusted formula of an input
 } DeclaredDims;
@@ -17,8 +17,8 @@ typedef struct DeclaredDims {
 // False for a placeholder such as `?`, and for a number.
 bool declared_is_name(Str text);
 
-// An expression, else a symbol with that name. Placeholders such as `?` and `-1` are unknown.
-// If the text was meant as an expression and is none, `*error` says why; else it is NULL.
+// Parses an expression, or else makes a symbol of that name. Placeholders such as `?` and `-1` are
+// unknown. `*error` is NULL, unless the text looks like an expression and is malformed.
 Dim declared_dim(DeclaredDims *declared, Str text, const char **error);
 
 // Call once the graph's inputs have been read. Each distrusted formula in their types becomes a

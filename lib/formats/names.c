@@ -31,7 +31,7 @@ void names_use_slowly(Names *names, Value **use, Str name, const void *place) {
         array_push(names->graph->arena, &names->late, (LateUse){use, name, place});
 }
 
-// Sorting is a depth-first search with its own stack, since a chain may be a million ops long.
+// The topological sort has an explicit stack, since a chain may be a million ops long.
 
 typedef enum Visit { ELSEWHERE, WAITING, OPEN, PLACED } Visit;
 
@@ -64,7 +64,7 @@ static void push_makers(Sorter *sorter, Values values) {
     }
 }
 
-// An op also needs whatever its regions take from around them.
+// An op also depends on the values that its regions capture.
 static void push_needs(Sorter *sorter, const Op *op) {
     push_makers(sorter, op->inputs);
     for (const Region *region = op->regions; region; region = region->next) {

@@ -16,13 +16,13 @@ typedef struct Names {
     size_t depth;
     uint32_t first_op;
     Map values;
-    Value *newest; // most often what the next op uses
+    Value *newest; // checked first, since the next op usually uses it
     Array(LateUse) late;
 } Names;
 
 // For a region inside `outer`. A function's `outer` has only its first three members set.
 Names names_open(Names *outer, size_t expected_count);
-// Resolves the uses that came before their definitions, and orders the ops to suit.
+// Resolves forward references, and sorts the ops topologically if there were any.
 void names_close(Names *names, Region *region);
 
 _Noreturn void names_refuse_duplicate(const Names *names, Str name, const void *place);

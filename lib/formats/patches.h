@@ -15,7 +15,7 @@ static inline void add_patch(Arena *arena, Patches *patches, Str old, Str text) 
     array_push(arena, patches, (Patch){old, text, patches->count});
 }
 
-// Writes `text` with the patches made. Of those that overlap, only the first counts.
+// Writes `text` with the patches applied. Where patches overlap, only the first applies.
 void apply_patches(Pieces *out, Str text, Patches *patches);
 // The same, appended to a buffer.
 void put_patched(Buffer *out, Str text, Patches *patches);

@@ -83,7 +83,7 @@ static Shape join_shapes(Infer *cx, Cond condition, Shape a, Shape b) {
     return shape;
 }
 
-// An empty sequence has no item to disagree.
+// An empty sequence's item type is ignored.
 static const Type *join_sequences(Infer *cx, Cond condition, const Type *a, const Type *b) {
     Dim length_a = a->shape.dims[0], length_b = b->shape.dims[0];
     const Type *item = length_a == 0   ? b->parts[0]
@@ -179,7 +179,7 @@ void infer_branches(Infer *cx, const Cond *taken) {
     int count = run_branches(cx, taken, live);
     trace_alternatives(cx);
     if (count == 0) {
-        // If the one branch that is taken fails, its own diagnostic says all there is to say.
+        // If the only branch that is taken fails, its own diagnostic is enough.
         cx->failed |= cx->driver->position.is_dead_end && !was_dead_end;
         report_error(cx, "shape-mismatch", "has no branch that can run");
         return;

@@ -1,4 +1,4 @@
-// Calls. A function is analysed once for each distinct list of argument types, values and facts.
+// Calls. A function's analysis is memoised by its arguments' types, contents and facts.
 #include "infer/control.h"
 #include "infer/state.h"
 #include "ir/escapes.h"
@@ -8,7 +8,7 @@ typedef struct Call {
     Run *run; // NULL unless it is traced
     Verdict verdict;
     bool is_dead_end;
-    // Made inside a trial. Discarding any trial may drop its findings, so it is then redone.
+    // It was analysed inside a trial. A later rollback may drop its findings, so it is then redone.
     bool is_tentative;
     uint64_t rollbacks;
 } Call;
@@ -56,8 +56,8 @@ static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, c
     return buffer_str(&key);
 }
 
-// What the body's ATTR_REFs stand for: the calling op's attributes, then the function's defaults.
-// NULL if there are none, or the call is not ONNX's.
+// The attributes that the body's ATTR_REFs resolve to: the calling op's, then the function's
+// defaults. NULL if there are none, or the call is not ONNX's.
 static const Attrs *passed_attrs(Infer *cx, const Function *function) {
     Attrs own = cx->op->attrs;
     if (cx->rule || own.count + function->attrs.count == 0)
@@ -114,7 +114,7 @@ static bool has_symbol_from(Infer *cx, const Type *type, int first_symbol) {
     return type_after_loop(cx, &boundary, type) != type;
 }
 
-// Two calls with the same arguments may still get different sizes from their data.
+// Whether the results may be memoised. Data symbols made inside a call are not valid for another.
 static bool is_repeatable(Infer *cx, const Call *call, int first_symbol) {
     if (dims_symbol_count(cx->dims) == first_symbol)
         return true;
@@ -185,8 +185,9 @@ static bool has_written_inputs(const Graph *graph, const Function *function) {
            (inputs.count ? inputs.items[0]->written != NULL : function->attrs.count == 0);
 }
 
-// For a function that gets arguments other than those of the calls analysed. An ONNX function has
-// no written types, so it is analysed only if a call was cut short, to make its values unknown.
+// Analyses a function from its written types, since it may get arguments other than those of the
+// calls seen. An ONNX function has no written types, so it is analysed only if a call was cut
+// short, to make its values unknown.
 static void run_as_written(Infer *cx, const Function *function, bool escapes) {
     FunctionState *state = &cx->driver->functions[function->id];
     bool is_typed = has_written_inputs(cx->graph, function);
@@ -222,7 +223,7 @@ static void note_callee(void *argument, const Op *op) {
         mentions->is_mentioned[function->id] = true;
 }
 
-// Functions that no op calls go first: they may call the others, which then need no second look.
+// Functions that no op calls go first: they may call the others, which then count as called.
 void analyze_uncalled_functions(Infer *cx) {
     const Graph *graph = cx->graph;
     const FunctionState *states = cx->driver->functions;

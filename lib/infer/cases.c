@@ -3,7 +3,7 @@
 #include "infer/control.h"
 #include "infer/state.h"
 
-// Both bound the work for one op, which keeps the whole linear.
+// These limits bound the work for one op, which keeps inference linear.
 enum { MOST_CASES = 6, MOST_NESTED_SPLITS = 3 };
 
 typedef Array(Case) CaseList;
@@ -22,8 +22,8 @@ static bool is_known_list(const ValueInfo *info) {
     return info->type->size == 0 || (info->type->size > 0 && info->contents);
 }
 
-// A choice of sizes can stand for neither two ranks, nor two lists of known elements that differ in
-// length, such as the `Shape` of a value of two ranks.
+// Cases cannot be joined into choices of sizes if their ranks differ, or if they are lists of known
+// elements of different lengths, such as the `Shape` of a value of two ranks.
 static bool must_stay_apart(const Case *a, const Case *b) {
     const Type *first = a->info.type, *second = b->info.type;
     if (first == second)
@@ -75,7 +75,7 @@ static const Type *type_of_any(Infer *cx, const CaseList *list, bool as_choice) 
     return type;
 }
 
-// A case that no run meets may gain an axis with every layer. It must not get the graph refused.
+// An infeasible case may gain an axis with every layer. It must not trip the limit on rank.
 static bool nears_rank_limit(const Infer *cx, const CaseList *list) {
     array_each (each, list) {
         if (each->info.type->shape.rank > (int)cx->arena->budget->limits.rank / 2)
@@ -102,7 +102,7 @@ ValueInfo info_of_cases(Infer *cx, const Case *cases, int count) {
 
 // Splitting an op
 
-// Those that the current facts leave possible, each with all that holds in it as its facts.
+// The cases that the current facts leave possible. Each gets its own condition as a fact.
 static CaseList open_cases(Infer *cx, const ValueInfo *info) {
     const Cases *cases = info_cases(info);
     CaseList open = {0};
@@ -237,7 +237,7 @@ Verdict infer_op_by_cases(Infer *cx, const Op *op) {
     return verdict;
 }
 
-// Settling
+// Pruning by the graph's requirements
 
 typedef struct Required {
     Cond facts; // as many of the requirements as one set holds

@@ -13,7 +13,7 @@ typedef struct Case {
     ValueInfo info;
 } Case;
 
-// Exactly one of them holds in each run.
+// Exactly one of the cases holds in each run.
 struct Cases {
     const Case *items;
     int count;
@@ -24,5 +24,5 @@ static inline const Cases *info_cases(const ValueInfo *info) {
     return info->contents ? info->contents->cases : NULL;
 }
 
-// The value that is one of these, exactly one of which holds. Those of one rank are joined.
+// Merges cases, of which exactly one holds, into one value. Cases of equal rank are joined.
 ValueInfo info_of_cases(Infer *cx, const Case *cases, int count);

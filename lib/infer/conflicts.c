@@ -55,10 +55,11 @@ void report_conflicting_requirements(Infer *cx) {
     Cond others = COND_TRUE;
     const Requirement *refuted = find_refuted(cx, &analysis->requirements, &others);
     if (refuted) {
-        // The op is as safe as before: it is the graph that cannot run.
+        // Keep the op's verdict: the fault is the whole graph's, not this op's.
         Verdict verdict = analysis->ops[refuted->op->id].verdict;
         pass_at_op(cx, refuted->op);
-        // A run that does not meet `assumes` may yet complete.
+        // Under assumptions this is only a warning, since a run that violates them may still
+        // complete.
         report(cx, analysis->assumptions.count ? SEVERITY_WARNING : SEVERITY_ERROR,
                "conflicting-requirements",
                MESSAGE("requires {}, but other ops require {}", cond_text(cx, refuted->condition),
@@ -76,8 +77,8 @@ void report_conflicting_requirements(Infer *cx) {
     }
 }
 
-// Marks each value that depends on a failed op. This runs only at an error, and catches up on the
-// ops since the last one, so a graph without errors pays nothing.
+// Propagates a taint from failed ops to the values that depend on them. This runs only at an error,
+// over the ops since the previous one, so a graph without errors pays nothing.
 bool follows_from_an_error(Infer *cx) {
     Driver *driver = cx->driver;
     if (driver->position.scope || driver->trial_depth || driver->is_in_pass ||

@@ -13,7 +13,7 @@ ValueInfos infer_region(Infer *cx, const Region *region, ValueInfos arguments, C
 // the condition is DIM_UNKNOWN, unknown.
 ValueInfo info_join(Infer *cx, Cond condition, ValueInfo a, ValueInfo b);
 const Type *type_join(Infer *cx, Cond condition, const Type *a, const Type *b);
-// dim_choice, or one of the two sizes if it serves for both: `1 if n == 1 else n` is `n`.
+// dim_choice, or one of the two sizes if it is right in both cases: `1 if n == 1 else n` is `n`.
 Dim choose_size(DimTable *dims, Cond condition, Dim a, Dim b);
 
 // The op's regions are alternatives without inputs. Region i runs if `taken[i]`, and exactly one
@@ -23,34 +23,34 @@ void infer_branches(Infer *cx, const Cond *taken);
 // A size or a counter that the loop carries. The body sees it as `symbol`, and gives `next`.
 typedef struct Recurrence {
     Dim symbol, initial, next;
-    Dim at_trip; // its value as the trip numbered loop->trip_symbol starts; set by solving
+    Dim at_trip; // its closed form at the start of trip loop->trip_symbol; set by solving
 } Recurrence;
 
 typedef Array(Recurrence) Recurrences;
 
-// For a rule that runs its regions itself: exactly one of them runs. infer_branches says so too.
+// Tells the trace that exactly one of the op's regions runs. infer_branches calls this itself.
 void trace_alternatives(Infer *cx);
 
 typedef struct Loop Loop;
 
 struct Loop {
     ValueInfos initial; // the carried values before the first trip
-    // Analyses one trip with infer_region, and returns as many carried values for the next. It is
-    // called until they stop changing, and only the last call leaves anything in the answer.
+    // Analyses one trip with infer_region, and returns the carried values for the next. It is
+    // called until they reach a fixed point, and only the last call's findings are kept.
     ValueInfos (*trip)(Infer *cx, Loop *loop, ValueInfos carried);
     Dim trip_count;   // DIM_UNKNOWN if data decides; `trip` may set it
     void *state;      // for the callbacks
     int first_symbol; // set by infer_loop: symbols from this index on may differ between trips
     Recurrences recurrences; // set by infer_loop
 
-    // Optional, for a loop whose body decides when to stop. Carried counters are then followed,
-    // `trip` must set the next two members, and this gives `trip_count` from `goes_on` with what is
-    // carried replaced by formulas in the trip number.
+    // Optional, for a loop whose body decides when to stop. With it, carried integers are tracked
+    // as induction variables, and `trip` must set the next two members. It computes `trip_count`
+    // from `goes_on`, in which carried values have been replaced by their closed forms.
     Dim (*count_trips)(Infer *cx, const Loop *loop, Cond goes_on);
     Dim trip_symbol; // the trip's number, from 0
-    Cond goes_on;    // at the end of the trip, the body asks for another
+    Cond goes_on; // the condition, at the end of a trip, under which another follows
 
-    bool is_unrolling; // `trip` is called for the one trip `trip_number`, and not for all
+    bool is_unrolling; // `trip` is to analyse only the trip `trip_number`
     int trip_number;
 };
 
@@ -60,14 +60,14 @@ ValueInfos infer_loop(Infer *cx, Loop *loop);
 // by one, and improves `results` and `trip_count`. It leaves nothing else in the answer.
 // `most_trips` is the loop's limit if it is sure to start, or DIM_UNKNOWN.
 void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos results);
-// After infer_loop, where the body runs another number of times than the loop's `trip_count`.
+// After infer_loop: tells the trace how often the body runs, if that is not `trip_count`.
 void trace_trip_count(Infer *cx, Dim trips);
-// What is true after the loop of a type from inside it: sizes that differ by trip become unknown.
+// Generalises a type from inside the loop: sizes that differ between trips become unknown.
 const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type);
 
 // Analyses the function for these arguments, and returns its results; its ATTR_REFs are cx->op's
 // attributes. Recursion, or a call past the budget, gives unknown results.
 ValueInfos infer_call(Infer *cx, const Function *function, ValueInfos arguments);
-// Whether one of the op's regions is a caller's attribute that is not at hand, such as a default.
-// The op is then marked as not checked, and its rule should stop.
+// Whether one of the op's regions refers to a caller's attribute that is not available, such as a
+// default. The op is then marked as not checked, and its rule should stop.
 bool lacks_passed_region(Infer *cx);

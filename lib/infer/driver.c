@@ -2,7 +2,7 @@
 #include "infer/passes.h"
 #include "infer/state.h"
 
-// A proof may use the entry function's assertions wherever they stand, so they are run first.
+// An assertion in the entry function is assumed by earlier ops too, so all are gathered first.
 static void gather_assertions(Infer *cx, const Region *body, ValueInfos arguments) {
     Driver *driver = cx->driver;
     const Op *last = NULL;

@@ -5,7 +5,7 @@
 
 typedef Array(Str) Strs;
 
-// A number that --bind or --input gave, and the symbol that stands in its place.
+// A number that --bind or --input gave, and the symbol that replaces it.
 typedef struct GivenSize {
     int symbol;
     int64_t size;
@@ -23,15 +23,15 @@ typedef struct OpenedSizes {
 typedef struct Settings {
     Strs inputs, values, binds, assumes, passes;
     bool freezes_initializers;
-    // Everything found must hold where it stands, in every run: nothing is assumed, a declared type
-    // is not taken on trust, no shape rests on a later op, and the requirements stay in the order
-    // in which ops stated them. No pass runs.
+    // Finds only what holds at each op in every run: nothing is assumed, declared types are not
+    // trusted, no shape depends on a later op, and requirements stay in program order. No pass
+    // runs.
     bool for_rewriting;
     Map custom_rules;    // an OpRule by its op's full name; these come before the dialects'
     OpenedSizes *opened; // usually NULL
 } Settings;
 
-// The registry's rows by op name. Making it is the one cost that graphs share.
+// The registry's rows by op name. It is built once, and reused for every graph.
 typedef struct RuleIndex RuleIndex;
 
 const RuleIndex *rule_index_new(Arena *arena, const Registry *registry);

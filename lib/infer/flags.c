@@ -17,7 +17,8 @@ static void mark(Search *search, const Value *value) {
     array_push(search->cx->arena, &search->pending, value);
 }
 
-// An op that is not elementwise passes on at most its first operand's value: Squeeze, Gather.
+// Marks the backward slice of the pending values. For an op that is not elementwise, such as
+// Squeeze or Gather, only the first operand is followed.
 static void mark_sources(Search *search) {
     const KindRule *rules = search->cx->driver->analysis->rules;
     while (search->pending.count) {

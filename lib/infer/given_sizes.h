@@ -4,7 +4,7 @@
 #include "infer/driver.h"
 
 void open_bound_size(Infer *cx, int symbol, int64_t size);
-// Changes `shape`, which was given for this input. A number that the graph declares too stays.
+// Puts symbols in `shape`, which --input gave. A number that the graph also declares is kept.
 void open_given_shape(Infer *cx, const Value *input, Shape shape);
 // Fixes the symbols at their replacements, if there are any.
 void replace_opened_sizes(Infer *cx);

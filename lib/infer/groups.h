@@ -23,7 +23,7 @@ struct Group {
 
 typedef Array(Group *) Groups;
 
-// Makes a group of each set of op ids whose ops are members, and adds them to the analysis in the
-// order of their first ops. Returns them, for the caller to give them their details.
+// Makes a group of each union-find set of member ops, and adds the groups to the analysis in the
+// order of their first ops. Returns them, so that the caller can fill in `details`.
 Groups add_groups(Infer *cx, const GroupKind *kind, const UseDef *use_def, Sets sets,
                   const bool *is_member);

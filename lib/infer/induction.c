@@ -2,7 +2,7 @@
 
 #include "infer/state.h"
 
-// Solving one takes about as long as analysing this many ops.
+// Solving a recurrence takes about as long as analysing this many ops.
 enum { OPS_PER_RECURRENCE = 64 };
 
 static bool varies(const Infer *cx, const Loop *loop, Dim dim) {
@@ -11,7 +11,7 @@ static bool varies(const Infer *cx, const Loop *loop, Dim dim) {
 
 // Substitution
 
-// The driver keeps one table of symbols' values for all loops, which is unknown between uses.
+// All loops share the driver's table of symbol values. Every entry is DIM_UNKNOWN between uses.
 static void bind(Infer *cx, Dim symbol, Dim value) {
     Driver *driver = cx->driver;
     while (driver->bindings.count < (size_t)dims_symbol_count(cx->dims))
@@ -46,7 +46,7 @@ static Dim at_trip(Infer *cx, const Loop *loop, Dim dim, Dim trip) {
     return with_value(cx, dim, loop->trip_symbol, trip);
 }
 
-// How much more it is on the next trip, if that is the same on every trip.
+// The stride of `dim` from one trip to the next, if that is loop-invariant; else DIM_UNKNOWN.
 static Dim even_step(Infer *cx, const Loop *loop, Dim dim) {
     if (!varies(cx, loop, dim))
         return 0;
@@ -76,7 +76,7 @@ static Dim if_any_trip(Infer *cx, Dim count, Dim a, Dim b) {
     return choose_size(cx->dims, runs, simplify_supposing(cx->dims, runs, a), b);
 }
 
-// Chunks of an axis: all are of one size, but for the last few, which the axis cuts short.
+// A term that is constant but for the last few trips, as when an axis is cut into chunks.
 static Dim sum_of_chunks(Infer *cx, const Loop *loop, Dim term, Dim count) {
     enum { MOST_SHORT = 4 };
     DimTable *dims = cx->dims;
@@ -133,8 +133,8 @@ Dim sum_over_loop(Infer *cx, const Loop *loop, Dim term) {
 
 // Recurrences
 
-// A growth that names the value itself, such as `min(size, 1)` for appending the last row, may yet
-// be the same on every trip. That is proved by induction from the first trip's growth.
+// A step that depends on the value itself, such as `min(size, 1)` for appending the last row, may
+// still be loop-invariant. That is proved by induction from the first trip's step.
 static Dim steady_next(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
     DimTable *dims = cx->dims;
     Dim growth = dim_sub(dims, recurrence->next, recurrence->symbol);
@@ -154,8 +154,8 @@ static Dim steady_next(Infer *cx, const Loop *loop, const Recurrence *recurrence
     return dim_add(dims, recurrence->symbol, first);
 }
 
-// Only a trip that goes on leads to another, so `max(size - 2, 0)` in a loop that goes on while the
-// size is above 4 is a step of -2.
+// The recurrence's closed form. `next` matters only if the loop goes on, so it is simplified under
+// `goes_on`: while size > 4, `max(size - 2, 0)` is a step of -2.
 static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
     DimTable *dims = cx->dims;
     Dim trip = loop->trip_symbol, next = simplify_supposing(dims, loop->goes_on, recurrence->next);
@@ -169,7 +169,7 @@ static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
 }
 
 void solve_recurrences(Infer *cx, Loop *loop) {
-    enum { ROUNDS = 2 }; // one may be built on another that is carried after it
+    enum { ROUNDS = 2 }; // a recurrence may depend on a later one
     Recurrences *recurrences = &loop->recurrences;
     if (!loop->count_trips)
         return;
@@ -190,8 +190,7 @@ void solve_recurrences(Infer *cx, Loop *loop) {
     loop->trip_count = loop->count_trips(cx, loop, goes_on);
 }
 
-// For `y = row if i == 0 else cat(y, row)`: the first trip sets the value, and the others add to
-// it.
+// For `y = row if i == 0 else cat(y, row)`: the first trip sets the value, and later ones add.
 static Dim set_then_grown(Infer *cx, const Loop *loop, const Recurrence *recurrence, Dim growth,
                           Dim count) {
     DimTable *dims = cx->dims;

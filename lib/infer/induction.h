@@ -3,20 +3,20 @@
 
 #include "infer/control.h"
 
-// Sets each `at_trip` that has a formula, and has the loop count its trips.
+// Sets `at_trip` for each recurrence that has a closed form, and calls the loop's `count_trips`.
 void solve_recurrences(Infer *cx, Loop *loop);
-// Then the value of each after the last trip, or DIM_UNKNOWN.
+// After solve_recurrences: the value of each after the last trip, or DIM_UNKNOWN.
 Dim *final_values(Infer *cx, const Loop *loop);
 
 // After infer_loop: a type from inside the loop as it is on the first trip.
 const Type *type_on_first_trip(Infer *cx, const Loop *loop, const Type *type);
-// And the sum over all trips of a term in the body's symbols, or DIM_UNKNOWN.
+// After infer_loop: the sum over all trips of a term in the body's symbols, or DIM_UNKNOWN.
 Dim sum_over_loop(Infer *cx, const Loop *loop, Dim term);
 
 typedef struct Stop {
-    Cond happens; // the loop does stop; DIM_UNKNOWN if that is not known
+    Cond happens; // the condition under which the loop stops; may be DIM_UNKNOWN
     Dim trips;    // how many trips it has made by then, which is at least 1
 } Stop;
 
-// When `goes_on`, a condition on loop->trip_symbol, is first false at the end of a trip.
+// Finds the first trip at whose end `goes_on`, a condition on loop->trip_symbol, is false.
 Stop find_stop(Infer *cx, const Loop *loop, Cond goes_on);

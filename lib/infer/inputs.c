@@ -162,7 +162,7 @@ static void hide_stray_symbols(const Inputs *inputs) {
 }
 
 static void assume(Infer *cx, const char *option, Str text, Cond condition) {
-    // This caches the text before the assumption changes how it prints.
+    // Cache the condition's text first, since assuming it changes how it prints.
     put_cond(&(Buffer){cx->arena}, cx->dims, condition);
     if (!dims_assume(cx->dims, condition))
         refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
@@ -178,7 +178,7 @@ static Dim parse_element(Infer *cx, DType dtype, Str text) {
     return dtype == DTYPE_I1 ? cond_ne(cx->dims, element, 0) : element;
 }
 
-// A vector whose length is open takes it from the list.
+// The contents that --value gives. A vector of dynamic length takes the length of the list.
 static ValueInfo given_contents(Infer *cx, const Value *value, const Type *type, Str text) {
     if (!type_has_elements(type) || !dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
         refuse(cx, "value", value->name, "it holds neither integers nor booleans");

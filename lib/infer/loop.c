@@ -5,7 +5,7 @@
 #include "infer/state.h"
 #include "rules/sequence_type.h"
 
-// After this many tries everything is widened, which then needs one more.
+// After this many tries everything is widened, so the next try reaches the fixed point.
 enum { MOST_TRIES = 6 };
 enum { MOST_UNROLLED = 16 };
 
@@ -30,7 +30,8 @@ const Type *type_after_loop(Infer *cx, const Loop *loop, const Type *type) {
                : type_map_dims(cx->types, type, unknown_if_local, &(Widening){cx, loop});
 }
 
-// Entry `index` of the shape of `carried`, as it is in another type of the same value.
+// The size in `other` that corresponds to entry `index` of the shape of `carried`. The two are
+// types of one value. For a sequence, the entries after the first are totals.
 static Dim matching_size(Infer *cx, const Type *carried, const Type *other, int index) {
     if (carried->kind == TYPE_SEQUENCE && other->kind == TYPE_SEQUENCE && index > 0)
         return sequence_stores_total(carried, index - 1) ? sequence_total(cx, other, index - 1)
@@ -40,7 +41,7 @@ static Dim matching_size(Infer *cx, const Type *carried, const Type *other, int 
 
 // Widening
 
-// Sizes that must be widened are left unknown here, and named once the try has been discarded.
+// A widened size is left unknown here. It gets its symbol after the try has been rolled back.
 static Dim widen_size(const Widening *widening, Dim carried, Dim next) {
     if (is_local(widening->cx, widening->loop, carried))
         return carried;
@@ -53,7 +54,7 @@ static const Type *widen_type(const Widening *widening, const Type *carried, con
 static const Type *widen_sequence(const Widening *widening, const Type *carried, const Type *next) {
     Infer *cx = widening->cx;
     Dim length = carried->shape.dims[0];
-    // An empty sequence has no item to disagree.
+    // An empty sequence's item type is ignored.
     const Type *item = length == 0 && !widening->is_total
                            ? type_after_loop(cx, widening->loop, next->parts[0])
                            : widen_type(widening, carried->parts[0], next->parts[0]);
@@ -126,7 +127,7 @@ static const Type *name_widened_sizes(Infer *cx, const Type *before, const Type 
     return type_intern(cx->types, &model);
 }
 
-// The value of one integer, in a loop that follows counters; otherwise DIM_UNKNOWN.
+// The value of a carried scalar integer, if the loop tracks counters; otherwise DIM_UNKNOWN.
 static Dim counter_value(Infer *cx, const Loop *loop, const ValueInfo *info) {
     bool is_counter = loop->count_trips && info->type->size == 1 &&
                       dtype_is(cx->types, info->type->dtype, CLASS_SIGNED);
@@ -135,7 +136,7 @@ static Dim counter_value(Infer *cx, const Loop *loop, const ValueInfo *info) {
 
 typedef struct Widened {
     ValueInfo info;
-    Dim counter_min; // if it is to get a symbol for its value, that symbol's least; or DIM_UNKNOWN
+    Dim counter_min; // the lower bound of its symbol, if its value is to get one; or DIM_UNKNOWN
 } Widened;
 
 static Widened widen_value(const Widening *widening, const ValueInfo *before,
@@ -188,7 +189,7 @@ static ValueInfos copy_infos(Infer *cx, ValueInfos infos) {
                         infos.count};
 }
 
-// Widens `carried` until a trip stays within it, and returns what that trip gives.
+// Widens `carried` until a trip changes nothing, and returns that trip's results.
 static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
     Driver *driver = cx->driver;
     Widened *widened = arena_raw_array(cx->arena, Widened, carried.count);
@@ -215,7 +216,7 @@ static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
 
 // After the loop
 
-// One for each symbol that widening made: those of the value's shape, then that of its contents.
+// Adds a recurrence for each symbol that widening made: first the shape's, then the counter's.
 static void add_recurrences(Infer *cx, Loop *loop, ValueInfo initial, ValueInfo carried,
                             ValueInfo next) {
     const Type *type = carried.type;
@@ -231,7 +232,7 @@ static void add_recurrences(Infer *cx, Loop *loop, ValueInfo initial, ValueInfo 
                                 counter_value(cx, loop, &next), DIM_UNKNOWN});
 }
 
-// Takes the final values of this one's recurrences from `*finals`, in the order they were added.
+// Consumes this value's entries of `*finals`, in the order of add_recurrences.
 static ValueInfo info_after_loop(Infer *cx, const Loop *loop, ValueInfo initial, ValueInfo carried,
                                  const Dim **finals) {
     if (is_local(cx, loop, counter_value(cx, loop, &carried)))

@@ -1,3 +1,5 @@
+// Reports two sizes that do not fit together, with their operands and where the sizes come from.
+// This is the driver's half of rules/mismatch.h.
 #include "rules/mismatch.h"
 
 #include "infer/origin.h"
@@ -45,8 +47,8 @@ static void note_operand_origin(Infer *cx, Place place) {
     note_origin(cx, &steps);
 }
 
-// A wrong computed size is one mistake, however many ops it fails, so their errors get one key.
-// Not in MLIR, where each op is invalid on its own line.
+// A wrong computed size is one mistake however many ops fail on it, so their errors share a
+// Diagnostic.cause. In MLIR each op is invalid by itself, so there they do not.
 static uint64_t cause_of(const Infer *cx, Place size, Dim needed) {
     const Value *value = has_input(cx, size.input) ? cx->op->inputs.items[size.input] : NULL;
     if (!value || !value->op || cx->graph->is_fully_typed)

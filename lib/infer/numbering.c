@@ -1,9 +1,9 @@
 // Data symbols, with value numbering: two sizes that must be equal get one symbol.
 //
-// What decides a size is written out as a key: the op, and the expression tree of its operands down
-// to a fixed size. Equal keys mean equal sizes within one run of a region, so a symbol is reused
-// only there and in the regions inside it, and never by another trip of a loop or another call.
-// Keys are built on demand, so an op that makes no symbol pays nothing.
+// A size's key is its op and the expression tree of the op's operands, up to a fixed size. Equal
+// keys mean equal sizes within one run of a region, so a symbol is reused only there and in nested
+// regions, never by another trip of a loop or another call. Keys are built on demand, so an op that
+// makes no symbol pays nothing.
 #include "infer/state.h"
 
 enum { MOST_OPERANDS_IN_KEY = 64, MOST_COPIES_FOLLOWED = 16, MOST_BYTES_COPIED = 512 };
@@ -25,7 +25,7 @@ static void put_word(Key *key, int64_t word) {
     put_str(&key->bytes, KEY_OF(word));
 }
 
-// Long data is told apart by its address, which only finds fewer matches.
+// Long data is keyed by its address. That can miss a match, but never makes a false one.
 static void put_data(Key *key, const void *data, size_t size) {
     put_word(key, (int64_t)size);
     if (size <= MOST_BYTES_COPIED)
@@ -60,7 +60,7 @@ static const OpRule *deterministic_rule(const Infer *cx, const Op *op) {
     return is_deterministic ? kind->rule : NULL;
 }
 
-// The earliest value with the same elements in the same order.
+// Looks through copies and reshapes, to the earliest value with the same elements in order.
 static const Value *original_of(Infer *cx, const Value *value) {
     for (int steps = 0; steps < MOST_COPIES_FOLLOWED; steps++) {
         const OpRule *rule = deterministic_rule(cx, value->op);
@@ -108,7 +108,7 @@ static int breadth_of(const Op *op) {
 
 static void put_op(Key *key, const Op *op);
 
-// What identifies the value's elements in row-major order, whatever its shape.
+// Writes a key for the value's elements in row-major order, ignoring its shape.
 static void put_elements(Key *key, const Value *value) {
     value = original_of(key->cx, value);
     const ValueInfo *info = &key->cx->infos[value->id];
@@ -184,7 +184,7 @@ static Dim numbered_size(Key *key, int64_t min, Dim max) {
     return size->symbol;
 }
 
-// A pass runs ops on made-up operands, which say nothing of the values before them.
+// A pass runs ops on synthetic operands, whose defining ops must not go into a key.
 static bool can_number(const Infer *cx) {
     return !cx->driver->is_in_pass && deterministic_rule(cx, cx->op) &&
            breadth_of(cx->op) <= MOST_OPERANDS_IN_KEY;

@@ -9,7 +9,7 @@ typedef struct Tracer {
     OriginSteps steps;
 } Tracer;
 
-// One step back from a place: to `from`, if the size was only passed on.
+// One step back from a place. `from` is set if the op only forwarded the size.
 typedef struct Link {
     SizePlace from;
     SizeSource kind;
@@ -81,7 +81,7 @@ static const Function *callee_of(const Infer *cx, const Op *op) {
     return cx->driver->analysis->rules[op->kind->id].function;
 }
 
-// The scope in which `op` ran a body that gave this value; NULL if the answer has none.
+// The scope in which `op` ran the body that defines this value; NULL if there is none.
 static const Scope *inner_scope(const Infer *cx, const Op *op, const Scope *outer,
                                 const Value *value) {
     const ValueResult *result = value ? &cx->driver->analysis->values[value->id] : NULL;
@@ -91,7 +91,8 @@ static const Scope *inner_scope(const Infer *cx, const Op *op, const Scope *oute
     return NULL;
 }
 
-// From a call's result to what the function returns, or from a branch's to what every side gives.
+// Steps from a call's result to the value that the function returns, or from a branch's result to
+// the size that all its regions agree on.
 static SizePlace into_body(const Tracer *tracer, const Op *op, SizePlace to) {
     const Infer *cx = tracer->walk.cx;
     const Function *callee = callee_of(cx, op);
@@ -138,7 +139,7 @@ static Link link_of_argument(const Tracer *tracer, SizePlace to) {
     return (Link){.kind = is_outermost ? FROM_INPUT : FROM_UNFOLLOWED};
 }
 
-// Asking an op
+// Probing an op
 
 // An op, and the size in its result that is asked about.
 typedef struct Question {
@@ -167,8 +168,8 @@ static bool reproduces(const Question *question) {
                      !dim_has_symbol_from(question->probe.cx->dims, size, first_symbol);
 }
 
-// Which of the slots that hold the size the op passes on: its index, or else -1. `*is_sure` is
-// cleared if the rule lost track of one of them.
+// The index of the slot whose size the op forwards, among those `equal` to it; or -1. Clears
+// `*is_sure` if a probe was inconclusive.
 static int find_carrier(const Question *question, const Slots *equal, bool *is_sure) {
     DimTable *dims = question->probe.cx->dims;
     for (int i = 0; i < equal->count; i++) {
@@ -176,7 +177,7 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
         Dim size = probed_size(question, &outcome);
         if (size == outcome.symbols[0])
             return i;
-        // A list of sizes loses its elements with its length, which gives a rank and no size.
+        // Replacing a shape operand's length drops its elements. That is no sign of a lost size.
         bool is_length =
             !equal->at[i].is_element && question->probe.operands[equal->at[i].operand].contents;
         *is_sure &=
@@ -184,7 +185,8 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
     }
     if (equal->count < 2)
         return -1;
-    // Sizes that must agree, as in an Add, each stand in for the other when one alone is replaced.
+    // Where sizes must agree, as in an Add, replacing only one leaves the result unchanged. So
+    // replace them all at once.
     Outcome outcome = run_probe(&question->probe, equal->at, equal->count);
     Dim size = probed_size(question, &outcome);
     Cond required = facts_of_requirements(dims, COND_TRUE, outcome.requirements);
@@ -195,7 +197,7 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
     return -1;
 }
 
-// An element that is 0, negative or huge is a code: "copy", "the rest", "to the end".
+// An element that is 0, negative or huge is a sentinel: "copy", "the rest", "to the end".
 static bool is_source(const Question *question, Slot slot) {
     const DimTable *dims = question->probe.cx->dims;
     bool is_code = slot.is_element && dim_is_int(slot.size) && !question->to.is_element &&
@@ -206,7 +208,7 @@ static bool is_source(const Question *question, Slot slot) {
     return names_symbol(dims, probed_size(question, &outcome), outcome.symbols[0]);
 }
 
-// Beside a reshape's -1, a size that is both an axis of the operand and in the target divides out.
+// In a reshape with a -1, a size that is in both the operand and the target cancels out.
 static bool divides_out(const Question *question, const Slots *found, Slot slot) {
     Slot pair[2];
     int counts[2] = {0, 0};
@@ -246,7 +248,7 @@ static SizePlaces find_sources(const Question *question) {
     return sources;
 }
 
-// However it was computed, a formula is made from the input axes that it names.
+// The input axes whose symbols occur in the formula.
 static SizePlaces axes_named_by(const Tracer *tracer, Dim formula) {
     Infer *cx = tracer->walk.cx;
     SizePlaces axes = {0};
@@ -263,7 +265,7 @@ static SizePlaces axes_named_by(const Tracer *tracer, Dim formula) {
     return axes;
 }
 
-// An unknown size or rank was lost at the first op whose operands have none.
+// Follows an unknown size or rank backwards, to the first op whose operands are fully known.
 static Link link_of_unknown(const Question *question) {
     const Op *op = question->probe.op;
     for (int i = 0; i < op->inputs.count; i++) {
@@ -274,7 +276,7 @@ static Link link_of_unknown(const Question *question) {
         int axis = type->shape.rank - 1;
         while (axis >= 0 && dim_is_known(type->shape.dims[axis]))
             axis--;
-        // Broken text can define a value that stands in no block, and so is not in the answer.
+        // Malformed text can define a value outside any block, which has no result to follow.
         if (question->probe.cx->driver->analysis->values[value->id].value &&
             (type->shape.rank < 0 || (axis >= 0 && question->to.index >= 0)))
             return (Link){{value, question->to.scope, DIM_UNKNOWN, axis < 0 ? -1 : axis}};
@@ -308,7 +310,7 @@ static Link link_of_result(const Tracer *tracer, SizePlace to) {
     Link link = {.kind = FROM_OP};
     if (carrier >= 0) {
         SizePlace from = place_of(&question, equal.at[carrier]);
-        // A number that turns from an element into an axis is worth a step: a Reshape chose it.
+        // An element that becomes an axis is reported as a step of its own: a Reshape chose it.
         if (!from.is_element || to.is_element || !dim_is_int(to.size))
             return (Link){from};
         array_push(tracer->walk.cx->arena, &link.sources, from);
@@ -325,7 +327,7 @@ static Link link_of_result(const Tracer *tracer, SizePlace to) {
     return (Link){.kind = FROM_OP, .sources = axes_named_by(tracer, to.size)};
 }
 
-// Probes take memory from the analysis, so a finished one is asked about each place only once.
+// Probes allocate in the analysis's arena, so after inference the links are memoised.
 static Link link_of(const Tracer *tracer, SizePlace to) {
     Infer *cx = tracer->walk.cx;
     if (!to.value->op)

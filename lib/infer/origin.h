@@ -1,8 +1,8 @@
-// Why a size is what it is: the ops that made it, back to the inputs.
+// Provenance of a size: the ops that computed it, back to the inputs.
 //
-// Inference records nothing for this. The walk asks each op on the way, with probe.h, whether it
-// passes the size on or makes it, and from what. Two equal numbers may be equal by chance, so where
-// an op gives no answer the walk stops. Two equal formulas are one size.
+// Inference records nothing for this. The walk probes each op on the way (probe.h), to learn
+// whether it forwards the size or computes it, and from what. Equal formulas are the same size, but
+// equal numbers may be a coincidence, so the walk stops where a probe is inconclusive.
 #pragma once
 
 #include "infer/probe.h"
@@ -29,9 +29,9 @@ typedef Array(SizePlace) SizePlaces;
 typedef struct OriginStep {
     SizeSource kind;
     SizePlace place;    // where the size first appears
-    SizePlaces sources; // what the op there makes it from
-    int passed;         // ops that it then went through unchanged
-    int depth;          // the steps for its sources follow it, one deeper
+    SizePlaces sources; // the sizes that the op at `place` computes it from
+    int passed; // how many ops then forwarded it unchanged
+    int depth; // in the tree of steps, which is listed in preorder
 } OriginStep;
 
 typedef Array(OriginStep) OriginSteps;
@@ -39,7 +39,7 @@ typedef Array(OriginStep) OriginSteps;
 typedef struct OriginWalk {
     Infer *cx;
     Arena *arena;     // for the steps
-    bool is_underway; // inference has not finished, and the question is about its current place
+    bool is_underway; // inference is still running, and the size belongs to its current op
     size_t most_steps, most_ops;
 } OriginWalk;
 

@@ -59,7 +59,7 @@ static void note_step(Infer *cx, const OriginStep *first, const OriginStep *step
 
 void note_origin(Infer *cx, const OriginSteps *steps) {
     const OriginStep *first = steps->items;
-    // Of an operand that is itself an input or a constant, the message has said all there is.
+    // If the operand is itself the input or the constant, the message has named it already.
     if (first->passed || first->kind == FROM_OP || first->kind == FROM_DATA)
         note_step(cx, first, first);
     int constants = 0, inputs = 0, constant_depth = 0;

@@ -1,7 +1,8 @@
-// Whether a known value really is its formula, for verdicts about traps.
+// Checks that a known value was computed without overflow, for verdicts about traps.
 //
-// Shapes take sizes to fit the types that a graph computes them in. A trap may not: (n + 1)*65536
-// is never 0, but in i32 it is at n = 65535. So each step that led to the value must fit its type.
+// Shape inference assumes that sizes fit the types in which a graph computes them. A proof of
+// safety may not: (n + 1)*65536 is never 0, but in i32 it is at n = 65535. So each intermediate
+// result must fit its type.
 #include "infer/state.h"
 
 #include <math.h>
@@ -36,7 +37,7 @@ static double magnitude(const DimTable *dims, Dim dim) {
     }
 }
 
-// The largest integer up to which the type holds every one; for 64 bits, a little less.
+// The largest n such that the type holds every integer up to n; for 64 bits, a little less.
 static int64_t largest_integer(const Infer *cx, DType dtype) {
     const DTypeInfo *info = dtype_info(cx->types, dtype);
     if (info->class == CLASS_FLOAT)

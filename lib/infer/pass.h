@@ -25,7 +25,7 @@ struct Pass {
     // For people: printable lines, each ended by a newline, beside a value or an op.
     void (*remark_on_value)(Buffer *out, const void *result, const Value *value);
     void (*remark_on_op)(Buffer *out, const void *result, const Op *op);
-    bool has_minor_remarks; // they are no reason to show the table in place of the overview
+    bool has_minor_remarks; // its remarks alone do not make the report show the full table
     // Such lines for a section of the table, which is left out if there are none.
     const char *heading;
     void (*put_section)(Buffer *out, const void *result);

@@ -18,13 +18,13 @@ typedef struct Search {
     int warnings;
 } Search;
 
-// Sizes at which a pinned graph runs all the same, since 1 broadcasts.
+// How a pinned graph may still run at another size, since 1 broadcasts.
 typedef enum Escape { NO_ESCAPE, AXIS_IS_ONE, OTHER_AXIS_IS_ONE } Escape;
 
 typedef struct Pin {
     Dim symbol;
     Dim subject; // the symbol, or a product that it is in: an image's count of patches
-    Range sizes; // those that `subject` may have: one, or the few that a stride rounds to one
+    Range sizes; // the values left to `subject`: one, or the few that a stride maps to one result
     Escape escape;
 } Pin;
 
@@ -42,7 +42,8 @@ static bool fixes_a_product(const DimTable *dims, DimView equality) {
     return view.kind == DIM_PRODUCT;
 }
 
-// `n//2 == 14` is required as `n >= 28` and `n <= 29`, one after the other. The lower bound if so.
+// `n//2 == 14` is stored as the adjacent requirements `n >= 28` and `n <= 29`. Given the upper
+// bound of such a pair, returns the lower one; otherwise 0.
 static int64_t paired_bound(const Search *search, const Requirement *upper, const Pin *pin) {
     const Requirements *list = &search->cx->driver->analysis->requirements;
     size_t at = (size_t)(upper - list->items);
@@ -110,7 +111,7 @@ static bool takes_part(const Probe *probe, Slot slot, Dim symbol) {
 }
 
 // Of the constants that the op's requirement depends on, the first that holds the pinned size, or
-// else the first. Its place has no value if there is none.
+// else the first. `place.value` is NULL if there is none.
 static OriginStep constant_in_scope(Infer *cx, const Op *op, const Scope *scope, const Pin *pin) {
     OriginWalk walk = {cx, cx->arena, false, MOST_STEPS, LONGEST_TRACE};
     Probe probe = probe_in_scope(&walk, op, scope);
@@ -223,7 +224,7 @@ static Search start_search(Infer *cx) {
     return search;
 }
 
-// `a == b` holds at many sizes, whatever the cases beside it say.
+// Whether it has the form `a == b`. That holds at many sizes, so an `or` with it pins nothing.
 static bool relates_sizes(const DimTable *dims, Cond condition) {
     DimView view = dim_view(dims, condition);
     return view.kind == COND_EQ && view.operands[1] == 0 &&

@@ -2,12 +2,12 @@
 
 #include "infer/state.h"
 
-// Longer lists of elements are data, and no shape.
+// A longer list of elements is taken to be data rather than a shape.
 enum { LONGEST_SHAPE = 16 };
 
 struct Prober {
     Infer *scratch;
-    Map symbols;           // a Dim by position and least value. All probes share them
+    Map symbols; // a Dim by position and lower bound, shared by all probes
     Requirements required; // by the last probe
     size_t work;
 };
@@ -105,7 +105,8 @@ bool can_probe(const Probe *probe) {
     return (kind->rule || kind->function) && !op->is_broken;
 }
 
-// Rules treat a negative number, 0 and 1 apart, so the symbol is none of these unless the size is.
+// The symbol to put in a slot. Rules special-case negative numbers, 0 and 1, so its range excludes
+// those that the real size's does.
 static Dim stand_in(Infer *cx, int position, Slot slot) {
     int64_t least = dim_range(cx->dims, slot.size).min;
     least = least < 0 ? (slot.is_element ? INT64_MIN : 0) : least > 2 ? 2 : least;
@@ -171,7 +172,7 @@ Outcome run_probe(const Probe *probe, const Slot *slots, int count) {
     trial_discard(cx, &trial);
     prober->work += cx->driver->ops_run + (size_t)inputs.count;
 
-    // A later probe of an op with regions must not take these for the values around it.
+    // Clear the operands, or a later probe of an op with regions could capture them.
     for (int i = 0; i < inputs.count; i++)
         if (inputs.items[i])
             cx->infos[inputs.items[i]->id] = cx->nothing;

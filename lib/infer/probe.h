@@ -1,7 +1,7 @@
 // Finds out what an op does with one of its operands' sizes, by running its rule again with a fresh
-// symbol in that size's place. The symbol then shows in whatever depends on the size.
+// symbol in that size's place. The symbol then appears in every result that depends on the size.
 //
-// Probes run in an analysis of their own, so they may be made in the middle of another op.
+// Probes run in a scratch analysis, so they may be made in the middle of another op.
 #pragma once
 
 #include "infer/analysis.h"
@@ -17,7 +17,7 @@ enum { MOST_SLOTS = 48 };
 
 typedef struct Slots {
     int count;
-    bool is_cut_short; // the op has more
+    bool is_cut_short; // the op has more than MOST_SLOTS
     Slot at[MOST_SLOTS];
 } Slots;
 
@@ -34,10 +34,10 @@ typedef struct Probe {
 typedef struct Outcome {
     const ValueInfo *infos; // by value id; has the op's results
     const Requirements *requirements;
-    Dim symbols[MOST_SLOTS]; // the one that stood in each slot
+    Dim symbols[MOST_SLOTS]; // the symbol that was put in each slot
 } Outcome;
 
-// The elements of a value that are known one by one, or its fill. Allocates nothing twice.
+// A value's individually known elements, or its fill. Repeated calls allocate nothing.
 DimList known_elements(Infer *cx, const ValueInfo *info);
 
 // The slots that hold this size; with DIM_UNKNOWN, all slots. Computed operands come first.
@@ -45,10 +45,10 @@ Slots probe_slots(const Probe *probe, Dim size);
 // False for an op without a rule, or one that takes attributes from a function's caller.
 bool can_probe(const Probe *probe);
 Outcome run_probe(const Probe *probe, const Slot *slots, int count);
-// The operands and ops that all probes of this analysis have gone through.
+// The work done by all probes of this analysis, counted in operands and ops.
 size_t probe_work(const Infer *cx);
 void add_probe_work(Infer *cx, size_t work);
-// The allowance for all the diagnostics of an analysis together, and for each later question.
+// The limit on that work for all of an analysis's diagnostics, and again for each later query.
 enum { MOST_PROBE_WORK = 200000 };
 
 bool names_symbol(const DimTable *dims, Dim dim, Dim symbol);

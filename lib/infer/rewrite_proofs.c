@@ -25,8 +25,8 @@ static void list_nonempty(Rewriter *rw) {
     }
 }
 
-// Counts are known for the ops that state a requirement, and passed on to those that follow. An op
-// in another function gets none, since its callers differ.
+// Fills `met_before` and `met_after` in program order, starting from the counts of the ops that
+// state requirements. Ops in other functions get none, since their callers differ.
 static uint32_t count_met(Premises *premises, const Region *block, uint32_t met) {
     region_each_op (op, block) {
         premises->met_before[op->id] = met;
@@ -83,10 +83,10 @@ static bool enforces(Infer *cx, const Region *branch, Cond condition) {
     return false;
 }
 
-// PyTorch exports `squeeze(dim)` as a branch on whether that size is 1, and often a later op takes
-// only the squeezed rank. Then every run that completes takes that branch, and the branch by itself
-// refuses the other sizes, so it may stand for the whole op. Only at the top level is an op
-// analysed just once, so that the facts of its branches' outputs hold in every run.
+// PyTorch exports `squeeze(dim)` as a branch on whether that size is 1, and often a later op
+// accepts only the squeezed rank. Every run that completes then takes that branch, and the branch
+// itself fails at other sizes, so it may replace the whole op. This is done only at the top level,
+// where an op is analysed once and so the facts of its branches' outputs hold in every run.
 static void decide_required_branches(Rewriter *rw, const Region *body) {
     Infer *cx = rw->cx;
     region_each_op (op, body) {

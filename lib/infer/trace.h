@@ -17,14 +17,14 @@ typedef struct Run {
     int step_count;
 } Run;
 
-// An op enters a run.
+// One entry of an op into a region or a function.
 typedef struct Entry {
     Run *run;
-    Cond condition;         // under which it does; DIM_UNKNOWN if data decides
+    Cond condition; // under which the op enters; DIM_UNKNOWN if data decides
     struct Entry *previous; // of the same op
 } Entry;
 
-// Under the facts that are in force, which may rule out a branch that inference could not.
+// The entry's condition under the current facts, which may rule out a branch that inference kept.
 static inline Cond entry_condition(DimTable *dims, const Entry *entry) {
     return dim_simplify(dims, entry->condition);
 }
@@ -49,12 +49,12 @@ typedef struct Work {
 
 struct Step {
     const Op *op;
-    const Type **results; // in a region or a call; at the top level the analysis has them
+    const Type **results; // only inside a region or a call; top-level types are in the analysis
     Work work;
     Step *next;
 };
 
-// For the driver. All but the last need a `cx->step`.
+// For the driver. All but trace_op need `cx->step` to be set.
 
 // cx->op enters a new run of the region, or one that is already recorded.
 void trace_region(Infer *cx, const Region *region);

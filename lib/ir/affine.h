@@ -34,7 +34,7 @@ typedef struct AffineMap {
     Str text; // as MLIR writes it, with its keyword
 } AffineMap;
 
-// Whether the text starts as a map's or a set's does.
+// Whether the text starts with `affine_map<` or `affine_set<`.
 static inline bool affine_is_spelled_by(Str text) {
     return str_starts_with(text, "affine_map<") || str_starts_with(text, "affine_set<");
 }
@@ -43,7 +43,7 @@ static inline int affine_argument_count(const AffineMap *map) {
     return map->dim_count + map->symbol_count;
 }
 
-// The dimension that this result is, with nothing added to it; -1 for any other expression.
+// The position of the dimension, if this result is a bare one such as `d1`; otherwise -1.
 static inline int affine_plain_dim(const AffineMap *map, int result) {
     const AffineNode *node = &map->nodes[map->results[result].node];
     return node->kind == AFFINE_ARGUMENT && node->value < map->dim_count ? (int)node->value : -1;

@@ -14,7 +14,7 @@ typedef enum AttrKind {
     ATTR_DICT,       // `items`, with names; MLIR's `#a.b<x = 1>` also has the item `#` = "a.b"
     ATTR_TENSOR,     //
     ATTR_TYPE,       //
-    ATTR_REF,        // in a function: stands for the caller's attribute named `string`
+    ATTR_REF, // in a function: a reference to the caller's attribute named `string`
     ATTR_AFFINE_MAP, // also an integer set
 } AttrKind;
 
@@ -23,7 +23,7 @@ struct Attr {
     AttrKind kind;
     int count; // of ints, floats or items
     union {
-        int64_t integer; // through dim_of_int, as are `ints`, so that rules may use them as DimList
+        int64_t integer; // passed through dim_of_int, as are `ints`, so rules may use them as Dims
         double real;
         Str string;
         const int64_t *ints;

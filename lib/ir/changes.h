@@ -12,11 +12,11 @@ typedef struct AttrChange {
 typedef Array(AttrChange) AttrChanges;
 
 typedef struct OpChanges {
-    Values read_inputs; // its operands as they were read; `items` is NULL while they still are
+    Values read_inputs; // the original operands; `items` is NULL if they are unchanged
     AttrChanges attrs;
-    const Op *model; // of a recast op: the op in the source whose attributes and location it keeps
+    const Op *model; // after edit_recast_op: the source op that gives its attributes and location
     bool is_renamed;
-    bool is_displaced; // it is new, erased, or away from its place in the source
+    bool is_displaced; // it is new, erased or moved
     bool is_erased;
 } OpChanges;
 
@@ -24,15 +24,15 @@ typedef struct ValueChanges {
     const Type *read_type; // valid if `is_retyped`
     uint64_t named_axes;   // see edit_keep_axis_names
     bool is_retyped, is_renamed, is_erased;
-    bool is_displaced; // it is new, erased, or in another block than the source has it in
+    bool is_displaced; // it is new, erased or moved to another block
 } ValueChanges;
 
 struct BlockChanges {
-    bool has_new_ops, has_new_constants; // some came, went or moved
-    Array(const Op *) departed;          // ops of the source that left their place here
-    Values read_inputs, read_outputs;    // `items` is NULL while they are as they were read
+    bool has_new_ops, has_new_constants; // some were added, erased or moved
+    Array(const Op *) departed; // source ops that were erased or moved from this block
+    Values read_inputs, read_outputs; // the originals; `items` is NULL if they are unchanged
     // Of the function whose body this is:
-    const Type **read_result_types; // NULL while they are as they were read
+    const Type **read_result_types; // the originals; NULL if they are unchanged
     bool is_clone, is_erased;       // a clone has the `span` of its original
 };
 
@@ -51,10 +51,10 @@ struct Changes {
     struct Editor *editor;
 };
 
-// What ONNX and JSON files call the note that is on no value.
+// The metadata key under which ONNX and JSON files keep the note on the whole graph.
 #define GRAPH_NOTE_KEY "shaped.assumes"
 
-// That note, joined to the one that the source has. Empty if there is no new one.
+// The graph's new note, appended with `and` to the `earlier` one. Empty if there is nothing new.
 static inline Str graph_note(const Graph *graph, Str earlier) {
     const Notes *notes = graph->changes ? &graph->changes->notes : NULL;
     if (!notes || notes->count != 1 || notes->items[0].value)
@@ -103,8 +103,8 @@ static inline Values read_arguments_of(const Region *block) {
     return read.items ? read : block->inputs;
 }
 
-// Whether the source's name for an item of a list of uses is out of date. `read` is the list as it
-// was read, or has no `items`.
+// Whether use `index` must be printed anew, because it refers to another value or its value was
+// renamed. `read` is the original list, or has no `items` if the list is unchanged.
 static inline bool use_has_new_name(const Graph *graph, Values uses, Values read, int index) {
     return (read.items && read.items[index] != uses.items[index]) ||
            value_changes(graph, uses.items[index])->is_renamed;

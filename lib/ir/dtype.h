@@ -59,11 +59,11 @@ typedef struct DTypeInfo {
     Str name;
     DTypeClass class; // 0 for DTYPE_UNKNOWN
     int bits;         // 0 where there is no fixed width
-    // What a dialect's type, such as a quantized one, is outside a tensor; NULL for any other.
+    // For a dialect's element type, such as a quantized one: its full Type. Otherwise NULL.
     const struct Type *type;
 } DTypeInfo;
 
 extern const DTypeInfo builtin_dtypes[DTYPE_BUILTIN_COUNT];
 
-// The class and width that a type outside the built-in ones has by its spelling.
+// Derives the class and width of a type that is not built in from its spelling, such as `ui12`.
 DTypeInfo dtype_describe(Str name);

@@ -1,5 +1,5 @@
-// Files refer to values by name, and regions may reuse a name. An edit that brings two such values
-// within sight of one another renames one of them.
+// Keeps names unambiguous. Files refer to values by name, and different regions may reuse one. An
+// edit that brings two values of one name into the same scope renames one of them.
 #include "ir/editor.h"
 
 // A value that had a name when it was listed. It may have been renamed, moved or erased since.
@@ -10,7 +10,7 @@ typedef struct Holder {
 
 typedef struct Name {
     Holder *holders;
-    bool is_settled; // none of its holders needs another name
+    bool is_settled; // no holder of this name needs renaming
 } Name;
 
 // The results of MLIR's `%5:2` are `%5#0` and `%5#1`, and hold the name `%5` together.
@@ -24,7 +24,7 @@ static uint32_t function_of(Editor *editor, const Value *value) {
     return block_index(editor, value_index(editor, value)->block)->function;
 }
 
-// Unlists the stale holders at the front of a list, and returns the first that is left.
+// Unlinks the stale holders at the front of a list, and returns the first live one.
 static Holder *live_holder(Editor *editor, Holder **list, uint32_t function, Str name) {
     for (; *list; *list = (*list)->next) {
         const Value *value = (*list)->value;

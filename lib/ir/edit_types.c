@@ -1,4 +1,4 @@
-// Edits to declared types. They need no index, so a pass that only declares pays for none.
+// Edits to declared types. They do not need the editor's index, so `annotate` never builds it.
 #include "dim/copy.h"
 #include "ir/editor.h"
 

@@ -13,7 +13,7 @@ typedef struct OpIndex {
 
 typedef struct ValueIndex {
     Region *block;
-    UseLink *uses;     // the head of their list, which is no use itself; may be NULL
+    UseLink *uses; // the list's sentinel head; may be NULL
     int slot;          // a constant's place in its block's list; -1 for any other value
     int outputs;       // how many times blocks list it as an output
     bool is_interface; // an input or output of the entry function, in a format where names matter
@@ -34,7 +34,7 @@ typedef struct Imports {
     Map dims;
 } Imports;
 
-// Memory of the graph's, and what it held before an edit.
+// An entry of the undo log: some of the graph's memory, and what it held before an edit.
 typedef struct Saved {
     void *address;
     size_t size;
@@ -71,7 +71,7 @@ BlockIndex *block_index(Editor *editor, const Region *block);
 Values copy_values(Arena *arena, Values values);
 // Puts an op that is in no block at `point`, and indexes it.
 void attach_op(Editor *editor, Op *op, Point point);
-// Renames what the op defines or uses, in its regions too, where a name means something else here.
+// After a move: renames the values that the op or its regions define or use, where names clash.
 void settle_names(Editor *editor, const Op *op);
 // Marks all that the region defines as erased, and unlinks its uses.
 void forget_region(Editor *editor, const Region *region);
@@ -79,8 +79,7 @@ void forget_region(Editor *editor, const Region *region);
 // edit_index.c
 
 void index_graph(Editor *editor);
-// Records where the op and all inside it stand, and under which names. They may have stood
-// elsewhere before.
+// Indexes the position and the names of the op and of all ops inside it, whether new or moved.
 void index_op(Editor *editor, Op *op, Region *block, Op *previous);
 void index_region(Editor *editor, Region *region, const Op *owner, uint32_t function);
 void index_value(Editor *editor, Value *value, Region *block);

@@ -12,8 +12,8 @@ bool is_one_block(const Function *function);
 // graph_each_op for one function.
 void function_each_op(const Function *function, void (*visit)(void *, const Op *), void *argument);
 
-// By function id: whether unseen callers may pass it anything that its signature allows. That is
-// so if it is public, or if anything but a direct call names it, such as `func.constant` or
-// `called_computations`. The entry function's own callers are the user's, so being public does
-// not make it escape.
+// By function id: whether it escapes, so that unseen callers may pass anything that its signature
+// allows. A function escapes if it is public, or is referred to other than by a direct call, as by
+// `func.constant` or `called_computations`. Being public does not make the entry function escape,
+// since the user describes its inputs.
 const bool *escaping_functions(const Graph *graph);

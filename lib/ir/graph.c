@@ -19,7 +19,7 @@ static TypeTable *types_copy(const TypeTable *types, DimTable *dims) {
     TypeTable *copy = arena_copy(arena, types, sizeof *types);
     copy->dims = dims;
     copy->slots = arena_copy(arena, types->slots, types->capacity * sizeof(Type *));
-    copy->other_dtypes.capacity = copy->other_dtypes.count; // the first push then moves them
+    copy->other_dtypes.capacity = copy->other_dtypes.count; // so a push reallocates
     copy->dtypes_by_name = map_copy(arena, &types->dtypes_by_name);
     copy->by_spelling = map_copy(arena, &types->by_spelling);
     return copy;

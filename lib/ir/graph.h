@@ -36,7 +36,7 @@ typedef struct OpKind {
     uint32_t id;
 } OpKind;
 
-// Where the parts of an op stand in MLIR text.
+// The positions of an op's parts in MLIR text.
 typedef struct OpPlaces {
     const Span *uses;         // one for each input
     const Span *output_types; // one for each output; empty where its type is not written apart
@@ -50,7 +50,7 @@ struct Op {
     Values outputs; // likewise
     Attrs attrs;
     Region *regions; // linked by `next`. ONNX's If has then_branch first
-    Op *next;        // in its region. Every input is made by an earlier op, or around the region
+    Op *next; // in its region. Operands are defined by earlier ops or in enclosing regions
     const OpPlaces *places;
     Source source;
     uint32_t id; // from 0, in the order they were made
@@ -74,7 +74,7 @@ typedef struct Function {
     Region body;
     bool has_body, is_public;
     Attrs attrs;        // ONNX: defaults for ATTR_REF
-    Attrs module_attrs; // MLIR: of the innermost module around it that has any
+    Attrs module_attrs; // MLIR: those of the innermost enclosing module that has any
     // MLIR: a list with a dictionary for each argument, if a dialect needs it; else NULL.
     const Attr *argument_attrs;
     int result_count;
@@ -118,11 +118,11 @@ typedef struct Graph {
     bool has_lines;    // ops and values have a `span` in the source
     bool is_versioned; // it was read from VHLO, so its ops are not spelled as their kinds are
     void *bytecode;    // if it was read from MLIR bytecode: that reader's tables
-    // What the file says of the entry function's results beside their written types, to be checked.
-    // NULL, or a type or NULL for each.
+    // Types that the file claims for the entry function's results, apart from their written types.
+    // They are checked, not trusted. The list may be NULL, and so may each entry.
     const Type *const *claimed_outputs;
     Str source;
-    const void *source_record; // whatever else its printer needs of the reader
+    const void *source_record; // anything else that the format's reader keeps for its printer
     Function *entry; // ONNX's and JSON's top level is a function without a name. May be NULL
     Array(Function *) functions;
     Array(OpKind *) kinds;
@@ -169,10 +169,10 @@ static inline void region_append(Region *region, Op *op) {
 int op_region_count(const Op *op);
 // NULL past the last.
 const Region *op_region(const Op *op, int index);
-// What answers call an op: its name, else its first output's, else its kind's.
+// The op's label in answers: its name, else its first output's, else its kind's.
 Str op_label(const Op *op);
 
-// An op that a pretty form stands for without spelling it out, as in `reduce ... applies add`.
+// Whether the op is only implied by a pretty form, as the `add` is in `reduce ... applies add`.
 static inline bool op_is_implied(const Graph *graph, const Op *op) {
     return graph->has_lines && op->span.line == 0;
 }

@@ -26,7 +26,7 @@ static inline bool type_is_named(const Type *type, const char *name) {
     return own && str_is(own->string, name);
 }
 
-// One of those without a name, counted from 0; NULL past the last.
+// The unnamed parameter at `index`, from 0; NULL past the last.
 static inline const Attr *type_unnamed_parameter(const Type *type, int index) {
     for (int i = 0; type && type->parameters && i < type->parameters->count; i++)
         if (type->parameters->items[i].name.size == 0 && index-- == 0)

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-// Tables of positions are wide integers; floats and bytes matter only as a few scales.
+// The most elements kept of a constant. Wide integers may be tables of indices. Floats and bytes
+// affect shapes only as short lists, such as Resize's scales.
 enum { MOST_INDICES = 1024, MOST_OTHERS = 16 };
 
 bool tensor_is_kept(const TypeTable *types, const Type *type) {

@@ -1,4 +1,4 @@
-// The graph read backwards and outwards: who uses each value, and what surrounds each op.
+// Use-def information: the uses of each value, and the parent of each op.
 #pragma once
 
 #include "ir/graph.h"
@@ -32,7 +32,7 @@ UseDef *use_def_of(const Graph *graph);
 #define value_each_use(use, use_def, value)                                                        \
     for (const Use *use = (use_def)->value_sites[(value)->id].first_use; use; use = use->next)
 
-// NULL past the last, or for one that is left out.
+// NULL past the last, or for an omitted optional value.
 static inline const Value *values_at(Values values, int index) {
     return index >= 0 && index < values.count ? values.items[index] : NULL;
 }

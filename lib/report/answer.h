@@ -34,5 +34,5 @@ void put_symbol_range(Buffer *out, DimTable *dims, const Symbol *symbol);
 void write_verdict(Buffer *out, DimTable *dims, Verdict verdict);
 void write_by_types(Buffer *out, const Analysis *analysis, const Op *op);
 void put_condition(Buffer *out, DimTable *dims, Cond condition);
-// Each item is followed by a comma, and the last one's is taken back.
+// Closes a list in which every item was followed by a comma, dropping the last comma.
 void end_list(Buffer *out);

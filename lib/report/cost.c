@@ -9,7 +9,7 @@
 
 enum { MOST_ROWS = 8, WIDEST_COLUMN = 72, BYTES = 1024, MACS = 1000 };
 
-// Ops or values. Those of a row have one formula, as the layers of a transformer do.
+// Ops or values with the same formula, as in the layers of a transformer, share a row.
 typedef struct Row {
     Amount amount; // of each
     Str name;      // of the first

@@ -169,7 +169,7 @@ static const char *trtexec_problem(const Input *input) {
     return NULL;
 }
 
-// It needs those that the file leaves dynamic, also where an option has fixed them.
+// trtexec needs every input that the file leaves dynamic, even if an option has fixed it.
 static bool is_dynamic(const Input *input) {
     return !input->type->is_static || (input->written && !input->written->is_static);
 }

@@ -1,3 +1,4 @@
+// Chooses the values that an answer lists, by name, by glob, or as the graph's outputs.
 #include "report/answer.h"
 
 #include "support/names.h"

@@ -8,7 +8,7 @@
 void write_subject(Buffer *out, const Bindings *bindings, const UseDef *uses, Subject subject);
 // The member `violated`: the requirements that fail at the bound sizes.
 void put_violated(Buffer *out, const Bindings *bindings);
-// The members that find a value or an op again, from `"name"` on.
+// The members that identify a value or an op in a later query, from `"name"` on.
 void put_value_identity(Buffer *out, const Analysis *analysis, const ValueResult *result);
 void put_op_identity(Buffer *out, const Analysis *analysis, const Op *op);
 

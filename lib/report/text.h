@@ -18,7 +18,7 @@ typedef enum Style {
     STYLE_TYPE
 } Style;
 
-// A longer name or type pushes its own line along, rather than every line.
+// A longer name or type shifts only its own line, and does not widen the column.
 enum { WIDEST_CELL = 48 };
 
 // Makes a column wide enough for this text, up to `most`.

@@ -93,7 +93,8 @@ Extremes info_extremes(Infer *cx, const ValueInfo *info) {
         extremes.min = dim_min(cx->dims, extremes.min, listed[i]);
         extremes.max = dim_max(cx->dims, extremes.max, listed[i]);
     }
-    // Only numbers are cached: a formula was simplified by this op's facts, which others may lack.
+    // Only numbers are cached. A formula was simplified under this op's facts, which other ops
+    // lack.
     if (are_numbers)
         contents->extremes = extremes;
     return extremes;
@@ -173,7 +174,7 @@ ValueInfo info_of_extremes(Infer *cx, const Type *type, Extremes extremes) {
     return (ValueInfo){type, contents, COND_TRUE};
 }
 
-// Contents that are set already are more precise, and are kept.
+// Does nothing if the result has contents already, since those are more precise.
 void set_extremes(Infer *cx, int output, Extremes extremes) {
     const ValueInfo *info = output_info(cx, output);
     if (!info->contents)

@@ -6,13 +6,13 @@
 
 #include "rules/context.h"
 
-// A result with more elements than this has only its extremes followed.
+// For a result with more elements than this, only its extremes are tracked.
 enum { MOST_KNOWN = 128 };
 
-// Of an integer tensor of any size. Either may be DIM_UNKNOWN.
+// Bounds on the elements of an integer tensor of any size. Either may be DIM_UNKNOWN.
 typedef struct Extremes {
     Dim min, max;
-    bool are_attained; // unless the tensor is empty, it holds both
+    bool are_attained; // both occur in the tensor, unless it is empty
 } Extremes;
 
 // The elements are first, first + step, ... in row-major order. A step of 0 means none is known.
@@ -27,7 +27,7 @@ struct Contents {
     const Tensor *literal; // decoded into `elements` when they are first asked for
     Dim fill;              // the value of every element, or DIM_UNKNOWN
     Extremes extremes;
-    Progression progression; // of whole numbers, however many
+    Progression progression; // of whole numbers, for a tensor of any size
     const Cases *cases;      // in place of all the above, for the driver; see infer/cases.h
 };
 
@@ -52,7 +52,7 @@ static inline Progression info_progression(const ValueInfo *info) {
     return info->contents ? info->contents->progression : (Progression){0, 0};
 }
 
-// The same value, known to be this progression too. Its contents must be its own, or NULL.
+// Adds a progression to the value's contents, which must not be shared with another value.
 ValueInfo info_with_progression(Infer *cx, ValueInfo info, Progression progression);
 
 static inline DimList input_elements(Infer *cx, int input) {
@@ -70,7 +70,7 @@ Dim input_int(Infer *cx, int input);
 // The one element of an i1 operand, or DIM_UNKNOWN.
 Cond input_cond(Infer *cx, int input);
 
-// Whether the same is known of the contents of two values of one type.
+// Whether two values of one type have the same known contents.
 bool infos_agree(Infer *cx, const ValueInfo *a, const ValueInfo *b);
 
 ValueInfo info_of_literal(Infer *cx, const Tensor *literal);
@@ -81,14 +81,15 @@ Dim *info_new_elements(Infer *cx, ValueInfo *info);
 // The element that NumPy broadcasting puts at `index` of a static result.
 Dim broadcast_element(Infer *cx, const ValueInfo *info, const Type *result, int64_t index);
 
-// The rest give contents to a result whose type has been set, and do nothing where they cannot.
+// The functions below set the contents of a result whose type is set already. Where the contents
+// cannot be known, they do nothing.
 
 // Room for the result's elements, for the caller to fill; NULL if it is not small and static.
 Dim *new_elements(Infer *cx, int output);
 void set_fill(Infer *cx, int output, Dim fill);
 void set_extremes(Infer *cx, int output, Extremes extremes);
 
-// The result has `length` elements, which go by a step from `first`. Sets the extremes too.
+// The result is `length` elements of this progression. Sets the extremes too.
 void set_progression(Infer *cx, int output, Progression progression, Dim length);
 
 // The operand's elements in the same order: reshape, squeeze, identity.
@@ -96,7 +97,8 @@ void keep_elements(Infer *cx, int output, int input);
 // Some of the operand's elements, at unknown places: only a fill and the extremes carry over.
 void keep_some_elements(Infer *cx, int output, int input);
 
-// Result axis i walks the operand's axis `axis` by `step`; an axis of -1 repeats the element.
+// How one result axis indexes the operand: its index i reads `start + i*step` along `axis`. An
+// `axis` of -1 repeats the element.
 typedef struct Walk {
     int axis;
     int64_t start, step;

@@ -21,7 +21,7 @@ static void refuse_attr(Infer *cx, const Attr *attr, const char *wanted) {
     invalid_op(cx, "needs {} for its attribute `{}`", wanted, attr->name);
 }
 
-// Some programs write every number in JSON with a point.
+// Some JSON writers print every number as a float: `2.0`.
 static bool is_whole(double real) {
     return real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
 }
@@ -123,7 +123,7 @@ Shape shape_copy(Infer *cx, Shape shape) {
     return shape_of_list(cx, (DimList){shape.rank, shape.dims});
 }
 
-// The numbers go first, which leaves fewer expressions behind.
+// Numbers are multiplied apart from formulas, which interns fewer intermediate expressions.
 Dim shape_product(Infer *cx, Shape shape, int begin, int end) {
     if (shape.rank < 0 || begin < 0 || end > shape.rank)
         return DIM_UNKNOWN;
@@ -147,7 +147,7 @@ void set_shape(Infer *cx, int output, Shape shape) {
     int column = cx->rule->dtype;
     const Type *like = input_type(cx, column < 0 ? -1 - column : 0);
     DType dtype = column > 0 ? (DType)column : like->dtype;
-    // An operand's own shape, passed on, needs no lookup.
+    // If the result has an operand's very shape and dtype, its type is reused without interning.
     if (like->kind == TYPE_TENSOR && like->dtype == dtype && like->shape.dims == shape.dims &&
         like->shape.rank == shape.rank && !like->encoding)
         set_type(cx, output, like);

@@ -1,5 +1,5 @@
-// Einstein summation. A label is a letter, in ASCII order, or one of the axes that `...` stands
-// for, counted from the last.
+// Einstein summation. A label numbers either a letter, in ASCII order, or one of the axes under
+// `...`, counted from the last.
 #include "rules/shapes.h"
 
 enum { LETTERS = 52, ELLIPSIS = -1 };

@@ -23,7 +23,8 @@ static Dim fold_at(Infer *cx, Fold fold, const ValueInfo *operands, int count, c
         return fold_element(cx, fold, dtype, result, 0);
     for (int i = 1; i < count; i++) {
         Dim next = operand_element(cx, &operands[i], type, index);
-        // Only a power mixes element types, and a whole exponent reads the same in each.
+        // Only pow takes mixed element types. A whole exponent is the same Dim as an integer or a
+        // float.
         if (operands[i].type->dtype != dtype && (fold != FOLD_POW || !dim_is_int(next)))
             return DIM_UNKNOWN;
         result = fold_element(cx, fold, dtype, result, next);
@@ -39,8 +40,8 @@ static Dim known_of(Dim preferred, Dim a, Dim b) {
     return dim_is_known(preferred) ? preferred : dim_is_known(a) ? a : b;
 }
 
-// Extremes survive an op that keeps order. The result attains them if every element of `a` meets
-// every element of `b`: one of them is a fill, or the op `is_outer`.
+// Interval arithmetic for monotonic ops. The result attains its bounds if every element of `a` is
+// paired with every element of `b`: one of them is a fill, or the op `is_outer`.
 static Extremes fold_extremes(Infer *cx, Fold fold, Extremes a, Extremes b, bool is_outer) {
     DimTable *dims = cx->dims;
     bool is_a_fill = a.min == a.max && dim_is_known(a.min),
@@ -84,7 +85,7 @@ static Extremes fold_extremes(Infer *cx, Fold fold, Extremes a, Extremes b, bool
     return (Extremes){DIM_UNKNOWN, DIM_UNKNOWN, false};
 }
 
-// True or false if the extremes settle it for every element.
+// True or false if the extremes decide the comparison for every element.
 static Cond compare_extremes(Infer *cx, Fold fold, Extremes a, Extremes b) {
     DimTable *dims = cx->dims;
     if (fold == FOLD_GT || fold == FOLD_LE)
@@ -144,7 +145,7 @@ static ValueInfo summarise(Infer *cx, Fold fold, const ValueInfo *operands, int 
                                         : (ValueInfo){type, NULL, COND_TRUE};
 }
 
-// An element is an integer, a condition or a real by its type, so mismatched types are not folded.
+// Integers, conditions and reals are represented differently, so mixed types are not folded.
 static bool are_types_sound(Fold fold, const ValueInfo *operands, int count, const Type *type) {
     if (fold == FOLD_SELECT)
         return count == 3 && operands[0].type->dtype == DTYPE_I1 &&
@@ -163,8 +164,8 @@ static bool may_be_rounded(Dim element) {
     return dim_is_int(element) && (element > 1 << 20 || element < -(1 << 20));
 }
 
-// A progression stays one when it is cast, or shifted or scaled by one number. Its first two
-// elements then tell which.
+// A progression remains one when it is cast, or shifted or scaled by a scalar. Folding its first
+// two elements gives the new start and step.
 static Progression fold_progression(Infer *cx, Fold fold, const ValueInfo *operands, int count,
                                     const Type *type) {
     int which = count == 2 && info_progression(&operands[0]).step == 0;
@@ -249,7 +250,7 @@ void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Value
     const ValueInfo *source = input_info(cx, input);
     const Type *type = output_info(cx, 0)->type;
     DType dtype = source->type->dtype;
-    // The order of a float sum or product is the implementation's.
+    // The rounding of a float sum or product depends on an order that the runtime chooses.
     bool is_orderless = !dtype_is(cx->types, dtype, CLASS_FLOAT) || fold == FOLD_MIN ||
                         fold == FOLD_MAX || source->type->size <= (initial ? 1 : 2);
     if (!source->contents || fold < FOLD_ADD || fold >= FOLD_EQ || !is_orderless ||

@@ -4,7 +4,7 @@
 #include "rules/contents.h"
 
 typedef enum Fold {
-    FOLD_NONE, // the contents are not followed
+    FOLD_NONE, // the contents are not tracked
     // One operand
     FOLD_CAST, // to the result's element type; floats truncate
     FOLD_NEG,
@@ -47,8 +47,8 @@ Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b);
 Dim cast_element(Infer *cx, Dim element, DType from, DType to);
 Dim select_element(Infer *cx, DType dtype, Cond condition, Dim if_true, Dim if_false);
 
-// Gives result 0, whose type has been set, the fold of the op's operands, broadcast as in NumPy.
-// Follows fills and extremes where the elements are not known one by one.
+// Folds the op's operands, broadcast as in NumPy, into the contents of result 0, whose type must be
+// set. Tracks fills and extremes where individual elements are not known.
 void fold_elements(Infer *cx, Fold fold);
 // The same for these operands in place of the op's; returns the contents for a result of `type`.
 ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type);

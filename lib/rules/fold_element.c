@@ -2,8 +2,9 @@
 #include "dim/node.h"
 #include "rules/real.h"
 
-// A number wraps as the hardware does. A size is taken to fit 32 bits or more; in a narrower type,
-// and as to its sign in an unsigned one, that has to be proved.
+// Fits a value to an integer type. A constant wraps as in hardware. A formula is assumed to fit any
+// type of 32 bits or more. That it fits a narrower type, and that it is not negative in an unsigned
+// one, must be proved.
 static Dim fitted(Infer *cx, Dim value, DType dtype) {
     const DTypeInfo *info = dtype_info(cx->types, dtype);
     bool is_signed = info->class == CLASS_SIGNED;
@@ -55,7 +56,7 @@ static Dim fold_integers(DimTable *dims, Fold fold, Dim a, Dim b) {
         [FOLD_GE] = cond_ge,
         [FOLD_SELECT] = NULL,
     };
-    // What a division by zero gives is up to the hardware, so its result is known only without one.
+    // Division by zero depends on the hardware, so the divisor must be proved not to be 0.
     if (fold >= FOLD_DIV && fold <= FOLD_MOD && cond_eq(dims, b, 0) != COND_FALSE)
         return DIM_UNKNOWN;
     switch (fold) {

@@ -37,7 +37,7 @@ bool real_to_double(Infer *cx, Dim real, double *out) {
     return true;
 }
 
-// A narrow type is followed only where the number needs no rounding.
+// A constant as a real of this type. An f16 or bf16 is tracked only if it needs no rounding.
 static Dim rounded_constant(Infer *cx, double number, DType dtype) {
     if (dtype == DTYPE_F64 || (dtype == DTYPE_F32 && fabs(number) < 0x1p62))
         return real_of_double(cx, dtype == DTYPE_F32 ? (float)number : number);
@@ -49,7 +49,7 @@ static Dim rounded_constant(Infer *cx, double number, DType dtype) {
     return is_exact ? real_of_double(cx, number) : DIM_UNKNOWN;
 }
 
-// Whether the numerator is taken to fit the mantissa. A size is, also times a short fraction such
+// Whether the numerator is assumed to fit the mantissa. A size is, even times a short fraction such
 // as 1.25. The float 0.7 fills the mantissa by itself, so a product with it is rounded.
 static bool is_modest(const Infer *cx, Dim numerator, DType dtype) {
     int64_t most = dtype == DTYPE_F64 ? INT64_C(1) << 28 : 1 << 8;
@@ -110,13 +110,13 @@ Dim real_truncate(Infer *cx, Dim real) {
                : dim_trunc_div(cx->dims, fraction.numerator, fraction.denominator);
 }
 
-// pow is not rounded alike everywhere, so only whole results of whole powers are taken.
+// pow rounds differently across libraries, so only exact whole results are folded.
 static double exact_power(double a, double b) {
     double power = b == 0.5 ? sqrt(a) : b == trunc(b) ? pow(a, b) : NAN;
     return power == trunc(power) && fabs(power) <= 0x1p24 && a == trunc(a) ? power : NAN;
 }
 
-// A double holds these exactly enough that rounding again to a float gives the float's own result.
+// Computes in double. For these ops, rounding that result to float equals computing in float.
 static bool fold_constants(Fold fold, double a, double b, double *out) {
     switch (fold) {
     case FOLD_ADD:
@@ -210,8 +210,8 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
     }
 }
 
-// Rounding has not moved a quotient past a whole number, and a small shift does not either. So
-// `ceil((length - kernel)/stride + 1)` has a formula.
+// Folds a rounded quotient with a small integer. Rounding has not moved the quotient across a whole
+// number, and a small shift does not either, so `ceil((length - kernel)/stride + 1)` has a formula.
 static Dim fold_rounded(Infer *cx, Fold fold, Dim a, Dim b) {
     enum { SMALL = 1 << 10 };
     DimTable *dims = cx->dims;

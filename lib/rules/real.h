@@ -1,8 +1,9 @@
-// Floats in shape arithmetic, followed only where the hardware's result is certain.
+// Floats in shape arithmetic, tracked only where the hardware's result is certain.
 //
-// A real is a Dim if it is a whole number, and otherwise a DIM_FRACTION. A fraction is either the
-// float's exact value, or a quotient of two exact ones that the hardware rounded once. Floor and
-// ceiling see through that rounding, also after a small shift or clamp; any other use is unknown.
+// A real is an ordinary Dim if it is a whole number, and otherwise a DIM_FRACTION. A fraction is
+// either the float's exact value, or a quotient of two exact values that the hardware rounded once.
+// The floor or ceiling of a rounded quotient is still known, even after adding or clamping to a
+// small integer. Any other use of one is unknown.
 #pragma once
 
 #include "rules/fold.h"

@@ -4,7 +4,7 @@
 #include "formats/onnx/proto.h"
 #include "shape_program/program.h"
 
-// The one element of the shape of a value without a known rank. No vector could be right.
+// A value of unknown rank has the shape [NO_RANK], which no real shape can be mistaken for.
 enum { NO_RANK = -2 };
 enum { ATTRIBUTE_KIND_INT = 2 };
 

@@ -1,4 +1,4 @@
-// Lowers size expressions to straight-line code over 64-bit integers, each step made once.
+// Lowers size expressions to straight-line code over 64-bit integers, with value numbering.
 #pragma once
 
 #include "dim/dim.h"
@@ -37,7 +37,7 @@ typedef struct ProgramStep {
 
 typedef Array(ProgramStep) ProgramSteps;
 
-// In place of a step, for an expression that the leaves do not decide.
+// In place of a step, for an expression that cannot be computed from the leaves.
 enum { NO_STEP = -1 };
 
 typedef struct Lowering {
@@ -64,5 +64,5 @@ static inline int lower_binary(Lowering *lowering, Opcode kind, int a, int b) {
     return lower_step(lowering, (ProgramStep){kind, a, b});
 }
 
-// Makes `step` stand for the expression, unless another does already.
+// Records `step` as the value of the expression, unless it has one already.
 void lower_as(Lowering *lowering, Dim dim, int step);

@@ -13,8 +13,8 @@ typedef struct Builder {
     Map checked; // by the text of a check
 } Builder;
 
-// The size as the graph has it may be an input's own, or be made of such, even where its symbols
-// cannot be solved for: `(height + 1)//2`.
+// Tries the size as it is first. It may be an input's own size, such as `(height + 1)//2`, even
+// where its symbols cannot be solved for.
 static int lower_size(Builder *builder, Dim dim) {
     int step = lower_dim(&builder->lowering, dim);
     return step != NO_STEP ? step
@@ -96,7 +96,7 @@ static void add_requirements(Builder *builder, const Requirements *requirements)
     }
 }
 
-// These are built from steps, since the algebra takes them for granted.
+// Range checks are built directly as steps, since the algebra would simplify them to true.
 static void check_range(Builder *builder, int step, Range range, Str name) {
     Arena *arena = builder->arena;
     if (step == NO_STEP)

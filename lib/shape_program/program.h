@@ -1,5 +1,5 @@
 // A shape program computes the shapes of chosen values from the shapes of a graph's inputs. It is
-// straight-line code over 64-bit integers, each step made once, which three emitters spell out.
+// straight-line code over 64-bit integers (lower.h), which is emitted as C, MLIR or ONNX.
 #pragma once
 
 #include "infer/analysis.h"
@@ -21,7 +21,7 @@ typedef struct ProgramResult {
     int *sizes;
 } ProgramResult;
 
-// Something that the results are right only under.
+// A precondition of the results.
 typedef struct ProgramCheck {
     Str text;
     int step; // a boolean; -1 if input shapes do not decide it

@@ -1,4 +1,4 @@
-// Gaussian elimination, on whatever symbols stand alone in a term.
+// Gaussian elimination, on the symbols that occur linearly.
 #include "shape_program/solve.h"
 
 #include "dim/node.h"

@@ -1,5 +1,5 @@
-// Memory that is handed out by moving a pointer and dropped whole. Allocation never returns NULL:
-// it gives up the library call instead (see budget.h).
+// A bump allocator, whose memory is freed all at once. Allocation never returns NULL: it abandons
+// the library call with give_up (budget.h).
 #pragma once
 
 #include "support/budget.h"
@@ -28,7 +28,7 @@ void *arena_alloc_slowly(Arena *arena, size_t size);
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);
 
-// Whether an allocation only moves the pointer, and so cannot give up.
+// Whether an allocation of this size takes the fast path, which cannot fail.
 static inline bool arena_has_room(const Arena *arena, size_t size) {
 #ifdef ARENA_GUARDED
     size = SIZE_MAX;

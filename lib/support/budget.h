@@ -14,7 +14,7 @@ typedef struct Budget {
     size_t work, next_check;
     bool (*is_cancelled)(void *);
     void *cancel_argument;
-    void (*drop_pages)(ShapedBytes); // the current source's
+    void (*drop_pages)(ShapedBytes); // the callback of the source being read
     size_t weights_skipped;
     jmp_buf escape;
     ShapedStatus status;
@@ -32,8 +32,8 @@ void budget_check(Budget *budget);
 // Gives up if `depth` is past the nesting limit. `what` is plural: "regions".
 void budget_check_nesting(Budget *budget, size_t depth, const char *what);
 
-// Counts work, and gives up past the limit or once the caller has cancelled. A step should stand
-// for about 25 ns, so that the default limit is about 5 s.
+// Counts work, and gives up past the limit or once the caller has cancelled. A step is about 25 ns
+// of work, so the default limit is about 5 s.
 static inline void budget_spend(Budget *budget, size_t steps) {
     budget->work += steps;
     if (__builtin_expect(budget->work >= budget->next_check, 0))

@@ -16,11 +16,11 @@ typedef struct Map {
 
 // Makes room for `count` keys, so that adding them moves nothing.
 void map_reserve(Arena *arena, Map *map, size_t count);
-// The same keys and values, in a table that changes apart from this one.
+// An independent table with the same keys and values.
 Map map_copy(Arena *arena, const Map *map);
 // NULL if absent.
 void *map_get(const Map *map, Str key);
-// Where the key's value is kept; NULL is there for a new key. Valid until the next insertion.
+// The address of the key's value, which is NULL for a new key. Valid until the next insertion.
 void **map_slot(Arena *arena, Map *map, Str key);
 // The same for a key that is about to go out of scope: a new one is copied.
 void **map_slot_copying(Arena *arena, Map *map, Str key);

@@ -25,7 +25,7 @@ bool is_glob(Str text) {
     return false;
 }
 
-// `choices` is what stands between the brackets.
+// `choices` is the text between the brackets.
 static bool is_among(Str choices, char c) {
     bool is_negated = choices.data[0] == '!', is_listed = false;
     for (size_t i = is_negated; i < choices.size; i++) {
@@ -36,7 +36,7 @@ static bool is_among(Str choices, char c) {
     return is_listed != is_negated;
 }
 
-// Moves both past one character, if the glob's first item matches it.
+// If the glob's first item matches the name's first character, consumes both.
 static bool take_character(Budget *budget, Str *glob, Str *name) {
     if (!glob->size)
         return false;
@@ -55,7 +55,7 @@ static bool take_character(Budget *budget, Str *glob, Str *name) {
     return true;
 }
 
-// On a mismatch only the latest `*` needs to take more, so this is at worst quadratic.
+// On a mismatch only the latest `*` is backtracked to, so matching is at worst quadratic.
 bool glob_matches(Budget *budget, Str glob, Str name) {
     Str after_star = {0}, untaken = {0};
     for (size_t steps = 0; name.size || str_starts_with(glob, "*"); steps++) {
@@ -81,7 +81,7 @@ static bool is_same_letter(char a, char b) {
     return a == b || ((a ^ b) == 0x20 && (a | 0x20) >= 'a' && (a | 0x20) <= 'z');
 }
 
-// Whether so many insertions, deletions, replacements and swaps turn one into the other.
+// Whether the edit distance (insertions, deletions, replacements, swaps) is at most `edits`.
 static bool is_within(Str a, Str b, size_t edits) {
     while (a.size && b.size && is_same_letter(a.data[0], b.data[0])) {
         a = str_slice(a, 1, a.size);

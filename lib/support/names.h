@@ -10,7 +10,7 @@ Str next_assignment(Str *list);
 bool is_glob(Str text);
 bool glob_matches(Budget *budget, Str glob, Str name);
 
-// To find what a mistyped name was meant to be, offer each name that there is to `suggest`.
+// For "did you mean": start with this, then pass every valid name to `suggest`.
 static inline ShapedSuggestion suggestion_for(Str typed) {
     return (ShapedSuggestion){.typed = {typed.data, typed.size}};
 }

@@ -1,4 +1,4 @@
-// Disjoint sets of the numbers below a count. Each starts in a set of its own.
+// Union-find over the numbers below a count. Each starts in a set of its own.
 #pragma once
 
 #include "support/arena.h"
@@ -14,14 +14,14 @@ static inline Sets sets_new(Arena *arena, uint32_t count) {
     return sets;
 }
 
-// The least member of the set, which stands for it.
+// The set's representative, which is its least member.
 static inline uint32_t sets_find(Sets sets, uint32_t member) {
     while (sets.parents[member] != member)
         member = sets.parents[member] = sets.parents[sets.parents[member]];
     return member;
 }
 
-// Returns the member that stands for the joined set.
+// Returns the representative of the joined set.
 static inline uint32_t sets_join(Sets sets, uint32_t a, uint32_t b) {
     a = sets_find(sets, a);
     b = sets_find(sets, b);

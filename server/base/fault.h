@@ -48,5 +48,5 @@ void problem_add(Problem *problem, const char *text);
 bool problem_no_memory(Problem *problem);
 // True if `status` is SHAPED_OK. Otherwise sets the problem to the handle's error.
 bool problem_check(Problem *problem, const Shaped *shaped, ShapedStatus status);
-// It points into the problem.
+// The result points into `problem`.
 ShapedDiagnostic problem_diagnostic(const Problem *problem);

@@ -65,7 +65,7 @@ static void check_in_parallel(Check *check) {
         fputs("\r\033[K", stderr);
 }
 
-// What only all the files together tell
+// Checks across all files
 
 static bool is_external_data(const Check *check, const char *path) {
     for (size_t i = 0; i < check->count; i++) {
@@ -88,7 +88,7 @@ static const MissingOption *find_missing(const CheckedFile *file, size_t option)
     return NULL;
 }
 
-// An option that suits no graph is most likely misspelled. It is reported on the first.
+// An option that applies to no graph is most likely misspelled. It is reported on the first file.
 static void report_if_unused(Check *check, size_t option) {
     CheckedFile *first = NULL;
     for (CheckedFile *file = check->files; file < check->files + check->count; file++) {

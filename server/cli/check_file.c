@@ -71,8 +71,9 @@ static bool starts_like_json(ShapedBytes text) {
     return text.size >= 2 && text.data[0] && strchr("{[/", text.data[0]) && text.data[1];
 }
 
-// A folder of models also holds configurations, vocabularies and rule files. What does not even
-// start like JSON, such as a Git LFS pointer, may stand for a graph, and is reported.
+// A folder of models also holds configurations, vocabularies and rule files, which are skipped. A
+// file that is not JSON at all, such as a Git LFS pointer, may be meant as a graph, and is
+// reported.
 static bool is_other_json(const Arguments *arguments, const InputFile *input) {
     ShapedBytes text = input->source.bytes;
     if (input->source.format != SHAPED_FORMAT_JSON)

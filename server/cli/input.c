@@ -185,7 +185,7 @@ bool input_add_external_paths(const InputFile *file, Shaped *shaped, Bytes *path
     free(real);
     if (paths->failed)
         return problem_no_memory(problem);
-    // The reader says more about a damaged file.
+    // An unreadable model is left for the reader to report, with more detail.
     return status == SHAPED_UNREADABLE || problem_check(problem, shaped, status);
 }
 

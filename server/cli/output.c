@@ -1,4 +1,4 @@
-// Output is written beside its place and then renamed.
+// Output is written to a temporary file in the same folder, which is then renamed.
 #include "cli/output.h"
 
 #include "base/complain.h"

@@ -19,7 +19,7 @@ typedef enum State {
     READING,
     WORKING, // the exchange belongs to the pool
     WRITING,
-    LINGERING, // closing a socket with unread input would destroy the answer on its way
+    LINGERING, // draining input before closing, or a reset could drop the answer
 } State;
 
 typedef struct Connection {
@@ -29,12 +29,12 @@ typedef struct Connection {
     State state;
     bool is_paused, has_ended, is_closed;
     bool is_used;     // a request has begun on it
-    bool has_probed;  // the first byte of the answer has gone ahead of it
+    bool has_probed; // the answer's first byte was sent early; see drop_if_peer_left
     uint64_t since;   // by uv_now: when the state began, or last made progress
     uint64_t heard;   // by uv_now: when the peer last sent anything
-    size_t mark;      // bytes of the body read, or of the answer left, at that time
+    size_t mark; // body bytes read, or answer bytes left, at `since`
     uint64_t started; // by uv_hrtime: when the request began
-    Bytes pending;    // input that came ahead of its turn
+    Bytes pending; // pipelined input that waits for the current answer
     size_t pending_start;
     Exchange exchange;
     Job job;
@@ -170,7 +170,7 @@ static void on_work_done(Job *job) {
     }
 }
 
-// If there is no room for it, the peer sends its body after a wait of its own.
+// If the socket's buffer is full this is skipped: the peer sends its body after a timeout anyway.
 static void send_continue(Connection *connection) {
     static char line[] = "HTTP/1.1 100 Continue\r\n\r\n";
     int sent = uv_try_write(&connection->socket.stream, &(uv_buf_t){line, sizeof line - 1}, 1);

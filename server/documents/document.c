@@ -18,7 +18,7 @@ bool document_set_options(Document *document, ShapedOptions options) {
         const ShapedOption *option = &options.items[i];
         size += strlen(option->name) + (option->value ? strlen(option->value) : 0) + 2;
     }
-    // With this much room the copies never move.
+    // Reserve everything first, so that pointers to the copies stay valid.
     if (size && !bytes_reserve(texts, size))
         return false;
     for (size_t i = 0; i < options.count; i++) {

@@ -179,7 +179,7 @@ bool op_editor_replace(OpEditor *editor, ShapedBytes name, ShapedBytes op, Probl
 
 // Writing
 
-// What stands in an op's place after all its replacements, or NO_OP.
+// The op that replaces this one after all edits, or NO_OP if it was removed.
 static size_t survivor(const OpEditor *editor, size_t index) {
     while (op_at(editor, index)->state == OP_REPLACED)
         index = op_at(editor, index)->replacement;

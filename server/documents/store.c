@@ -21,8 +21,8 @@ struct Store {
     TAILQ_HEAD(Entries, Entry) used; // the least recently first
     size_t memory, most_memory;
     Shaped *spare; // from the last revision that was replaced, for the next edit
-    // The highest version of any document that is gone, by a hash of its id. A new document starts
-    // above that, so an edit made for an earlier one of the same id never fits it.
+    // The highest version of any closed document, by a hash of its id. A new document's versions
+    // start above it, so an edit meant for an earlier document of that id is refused.
     uint64_t retired[RETIRED_SLOTS];
 };
 

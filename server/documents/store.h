@@ -16,7 +16,7 @@
 typedef struct Revision {
     Document document;
     pthread_mutex_t lock;
-    unsigned indexed; // the kinds of query that have made their index; also under `lock`
+    unsigned indexed; // the kinds of query whose index has been built; also under `lock`
     uint64_t version;
     bool is_first; // it replaced no other
     size_t users, memory;
@@ -29,14 +29,14 @@ typedef struct Store Store;
 Store *store_new(size_t most_memory);
 void store_free(Store *store);
 
-// An empty revision for the caller alone, with a warm handle if one is spare that suits `like`.
+// A new private revision. It reuses the spare handle if that is not too large for `like`.
 Revision *store_new_revision(Store *store, const Revision *like, Problem *problem);
 // The current revision, or NULL and the problem.
 Revision *store_get(Store *store, const char *id, Problem *problem);
 // Ends the use of a revision from either function above. `memory` is what it takes now, or 0.
 void store_release(Store *store, Revision *revision, size_t memory);
-// These two fail unless `base` is NULL or current. The first makes `revision` current, and gives it
-// a version that its id has never had.
+// These two are compare-and-swap: they fail unless `base` is NULL or current. store_put makes
+// `revision` current, with a version that its id has never had.
 bool store_put(Store *store, const char *id, Revision *revision, const Revision *base,
                Problem *problem);
 bool store_remove(Store *store, const char *id, const Revision *base, Problem *problem);

@@ -59,8 +59,8 @@ bool exchange_hold(Exchange *exchange, size_t size, Problem *problem) {
     return refuse_in_flight(site, wanted, problem);
 }
 
-// Spares a peer from sending a body that would not fit now. It holds nothing: bytes count only once
-// they have arrived.
+// Refuses early a body that would not fit now. It reserves nothing: bytes count as in flight only
+// once they have arrived.
 static bool check_announced_size(const Exchange *exchange, Problem *problem) {
     const Site *site = exchange->site;
     size_t size = exchange->request.content_length;

@@ -30,10 +30,10 @@ typedef struct Exchange {
     Route route;
     ShapedFormat format;
     bool is_format_guessed, is_gzip, is_complete;
-    size_t held;     // its part of the site's `in_flight`
-    Problem refusal; // decided from the head, and sent once a small body has been read past
+    size_t held; // its share of the site's `in_flight`
+    Problem refusal; // decided from the head, and sent after discarding a small body
 
-    // Work stops at this time of uv_hrtime, to be done again without one. 0 is never.
+    // A deadline by uv_hrtime, or 0 for none. Work that passes it is restarted without a deadline.
     uint64_t slice_end;
     RpcProgress batch;
 
@@ -52,7 +52,7 @@ void exchange_reset(Exchange *exchange);
 void exchange_free(Exchange *exchange);
 
 Step exchange_feed(Exchange *exchange, ShapedBytes *input);
-// Where the next bytes may be read to, so that feeding them copies nothing. Empty if nowhere.
+// Space to read the next bytes into, so that feeding them needs no copy. Empty if there is none.
 ShapedBytes exchange_body_room(const Exchange *exchange);
 // May run on any thread. Returns false if it was cancelled, and can then be run again.
 bool exchange_work(Exchange *exchange, Shaped *shaped);
@@ -61,6 +61,6 @@ bool exchange_work_at_once(Exchange *exchange);
 // Finishes `head` and `body`: the result, or the problem if one is set.
 void exchange_seal(Exchange *exchange);
 
-// Makes `size` the exchange's part of the bytes in flight, or sets the problem.
+// Sets the exchange's share of the bytes in flight to `size`, or sets the problem.
 bool exchange_hold(Exchange *exchange, size_t size, Problem *problem);
 bool exchange_check_body_size(const Exchange *exchange, uint64_t size, Problem *problem);

@@ -118,7 +118,7 @@ bool route_read_arguments(Call *call, ShapedBytes path, ShapedBytes query, Bytes
     ShapedBytes pattern = view_of(call->method->path);
     if (!query.size && !strchr(pattern.data, '{'))
         return true;
-    // With this much room the strings never move.
+    // Reserve everything first, so that pointers to the strings stay valid.
     if (!bytes_reserve(strings, 2 * (pattern.size + path.size + query.size + 1)))
         return problem_no_memory(&call->problem);
 

@@ -7,8 +7,8 @@
 #include <uv.h>
 
 enum {
-    // What the loop takes on. The library polls every few thousand steps of work, so this is a few
-    // milliseconds, and the same on every run.
+    // Limits on what is analysed on the loop's thread. The library polls every few thousand steps
+    // of work, so this is a few milliseconds, and deterministic.
     MOST_TEXT_ON_THE_LOOP = 256 << 10,
     MOST_POLLS_ON_THE_LOOP = 8,
     MOST_JOBS = 16,

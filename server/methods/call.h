@@ -30,7 +30,7 @@ struct Call {
     // What `shaped` polls. A method that uses another handle passes these to shaped_set_cancel.
     bool (*is_cancelled)(void *);
     void *cancel_argument;
-    bool is_hurried; // it has a time slice; if it fails as cancelled, it is run again without one
+    bool is_hurried; // it has a time slice, and is run again without one if that runs out
 
     // Arguments. They live until the call ends.
     ShapedSource source;
@@ -68,7 +68,7 @@ bool call_run(Call *call);
 #define call_fail(call, ...) problem_set(&(call)->problem, __VA_ARGS__)
 // Fails the call with the library's message, unless `status` is SHAPED_OK.
 bool call_check(Call *call, const Shaped *shaped, ShapedStatus status);
-// Fails a hurried call as cancelled, so that it is run again where it may take its time.
+// Fails a hurried call as cancelled, so that it is run again without a time slice.
 bool call_defer(Call *call);
 // Defers a hurried call that is about to work through this much text, if that would take long.
 bool call_has_time_for(Call *call, size_t text_size);

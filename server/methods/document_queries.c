@@ -245,7 +245,7 @@ bool method_document_sizes(Call *call) {
 
 bool method_document_text(Call *call) {
     Revision *revision = call_revision(call);
-    // Half-typed JSON is no JSON, so both formats go as plain text.
+    // A half-typed document is not valid JSON, so both formats are sent as plain text.
     bool ok = revision && call_has_time_for(call, revision->document.text.size) &&
               call_reply(call, MEDIA_TEXT, bytes_view(&revision->document.text));
     store_release(call->service->documents, revision, 0);

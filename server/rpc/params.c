@@ -66,7 +66,7 @@ bool params_read(Call *call, ShapedBytes params, Bytes *strings) {
         params = view_of("{}");
     if (!json_is(params, '{'))
         return call_fail(call, FAULT_USAGE, "the arguments must be an object, by name");
-    // With this much room the strings never move.
+    // Reserve everything first, so that pointers to the strings stay valid.
     if (!bytes_reserve(strings, params.size))
         return problem_no_memory(&call->problem);
 

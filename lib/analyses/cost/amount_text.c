@@ -1,3 +1,4 @@
+// Prints an amount as a Python expression, with common factors taken out.
 #include "analyses/cost/amount.h"
 
 #include "dim/node.h"
@@ -17,7 +18,7 @@ static int count_in(const Product *product, Dim factor) {
     return count;
 }
 
-// The factor that all addends have, or DIM_UNKNOWN. `taken` are out already.
+// A factor that all addends share beyond those in `taken`, or DIM_UNKNOWN.
 static Dim common_factor(Amount amount, const Product *taken) {
     const Product *first = amount.items[0].product;
     for (int i = 0; i < first->count; i++) {

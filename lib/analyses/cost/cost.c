@@ -39,9 +39,10 @@ static void add_weights(Cost *cost) {
     }
 }
 
-// At a batch of 0, a few bytes of shape arithmetic are all that is live, and each op has another
-// few. If that leaves too many terms to read, the 5% is kept only where the first output has
-// elements. The formula is an upper bound everywhere all the same.
+// Merges peaks for a shorter formula. At a batch of 0 only a few bytes of shape arithmetic are
+// live, and they differ at every op, so few peaks are within 5% of one another. If too many are
+// left, the 5% is guaranteed only where the first output is not empty. The formula is still an
+// upper bound at all sizes.
 static Peaks shorten_peaks(const Cost *cost, Dominance *dominance) {
     enum { FEW_TERMS = 3 };
     const Analysis *analysis = cost->analysis;

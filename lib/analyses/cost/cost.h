@@ -1,5 +1,4 @@
-// `--with cost`: multiply-accumulates, weights and peak live memory, as formulas in the input
-// sizes.
+// `--with cost`: multiply-accumulates, weights and peak live memory, as formulas in the inputs.
 // `--with liveness`: the live bytes at each op of the top level.
 #pragma once
 
@@ -15,7 +14,7 @@ typedef struct Cost {
     Amount weight_bytes; // a number
     Memory memory;
     Peaks short_peaks;   // memory.peaks in fewer terms, for the formula
-    bool is_upper_bound; // data decides a size or a branch, which is counted at its dearest
+    bool is_upper_bound; // data decides a size or a branch, and the worst case is counted
     Map *texts;          // for amount_text
 } Cost;
 

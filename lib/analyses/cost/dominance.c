@@ -69,7 +69,7 @@ static double most_of(DimTable *dims, Dim factor) {
     return most == INT64_MAX ? INFINITY : (double)most;
 }
 
-// Far cheaper than a proof that fails.
+// A filter on the samples, which is far cheaper than a proof that fails.
 static bool may_be_at_most(const Amounts *amounts, Dim a, Dim b) {
     for (int sample = 0; sample < SAMPLE_COUNT; sample++)
         if (size_at_sample(amounts, a, sample) > size_at_sample(amounts, b, sample))
@@ -190,7 +190,7 @@ static void cancel_equal_products(Ledger *ledger, Amount greater, double share, 
     }
 }
 
-// Spends first the credit that is worth least, which keeps the greater ones for other debts.
+// Covers a debt, using the cheapest credits first so that the larger ones remain for other debts.
 static void pay(Dominance *dominance, Ledger *ledger, Balance *debt) {
     while (debt->left > 0) {
         Balance *best = NULL;

@@ -15,7 +15,7 @@ typedef struct Walker {
     Map active;                 // the functions that are being walked, by region
     Memory memory;
     Peaks *by_op;
-    Allocation borrowed; // stands for an argument, which the caller has counted
+    Allocation borrowed; // a sentinel for arguments, which the caller has counted
 } Walker;
 
 static void note_unsized(Walker *walker, const Value *value) {
@@ -49,7 +49,7 @@ static bool use_values(Walker *walker, const Frame *frame, Values values, int st
     return are_weights;
 }
 
-// What a region takes from around it is in use until its op ends.
+// A value that a region captures is live until the region's op ends.
 static bool use_captured(Walker *walker, const Frame *frame, const Op *op, int step) {
     bool are_weights = true;
     for (const Region *region = op->regions; region; region = region->next) {
@@ -78,8 +78,7 @@ static void allocate_results(Walker *walker, Frame *frame, const Step *step, int
         const Value *value = op->outputs.items[i];
         if (!value)
             continue;
-        // The analysis has the better type, which all requirements have settled, if it has only
-        // one.
+        // Prefer the final type, simplified under all requirements, unless it differs by caller.
         const ValueResult *result = &analysis->values[value->id];
         const Type *type = step->results && result->next ? step->results[i] : result->type;
         if (i == 0 && (flags & OP_SHARES_BUFFER) && values_at(op->inputs, 0))
@@ -105,7 +104,7 @@ static const Frame *walk_call(Walker *walker, const Op *op, const Run *run) {
         put_char(&key, argument && walker->allocation_of[argument->id] ? 'v' : 'w');
     }
     const Frame *frame = map_get(&walker->calls, buffer_str(&key));
-    // A function that is under way has its values in `allocation_of`, and cannot be entered again.
+    // A recursive call is not walked, since it would overwrite the function's `allocation_of`.
     if (frame || map_get(&walker->active, KEY_OF(body)))
         return frame;
     for (int i = 0; i < body->inputs.count; i++)
@@ -138,7 +137,7 @@ static Amount on_top_of(Amounts *amounts, Amount around, Amount inside, Amount i
     return sum;
 }
 
-// `around` is what stays live while the step's regions or callee run.
+// `around` is the memory that stays live while the step's regions or callee run.
 static void offer_inner_peaks(Walker *walker, Site site, Amount around, Peaks *of_op) {
     Amounts *amounts = walker->amounts;
     const Step *step = site.frame->steps[site.step];
@@ -166,7 +165,7 @@ static void offer_inner_peaks(Walker *walker, Site site, Amount around, Peaks *o
     }
 }
 
-// Live memory can be greatest only where it has grown and is about to fall.
+// Sweeps the steps in order. A peak can only be where live memory has grown and is about to fall.
 static void sweep(Walker *walker, Frame *frame, Peaks *by_op) {
     Amounts *amounts = walker->amounts;
     int count = frame->step_count ? frame->step_count : 1;

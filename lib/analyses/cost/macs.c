@@ -1,5 +1,5 @@
-// Counts are added up from the innermost runs outwards. Kinds and the total are carried along with
-// the ops, since the dearer of two branches is not the sum of the dearer ops.
+// Counts are summed from the innermost runs outwards. The counts by kind and the total are tracked
+// beside those by op, since the maximum of two branches is not the sum of the maxima of their ops.
 #include "analyses/cost/macs.h"
 
 #include "analyses/cost/bytes.h"
@@ -63,7 +63,7 @@ static void add_tally(Counting *counting, Tally *to, const Tally *from,
     amount_add(amounts, count_for(counting, to, TOTAL), total.is_unknown ? of_known_ops : total, 1);
 }
 
-// `a` where the condition holds and `b` elsewhere; the dearer if it is unknown.
+// `a` where the condition holds and `b` elsewhere; the larger if it is unknown.
 static Amount choose_amount(Amounts *amounts, Cond condition, Amount a, Amount b) {
     Dim first = amount_dim(amounts, a), second = amount_dim(amounts, b);
     if (dim_is_int(condition))

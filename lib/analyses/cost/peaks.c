@@ -2,7 +2,7 @@
 
 enum { MOST_PEAKS = 64 };
 
-// The samples rule out most pairs without a proof.
+// Whether `greater` dominates `lesser`. The samples rule out most pairs without a proof.
 static bool hides(Dominance *dominance, const Peak *greater, const Peak *lesser) {
     for (int sample = 0; sample < SAMPLE_COUNT; sample++)
         if (greater->samples[sample] < lesser->samples[sample])
@@ -31,7 +31,7 @@ void add_peak(Dominance *dominance, Peaks *peaks, Peak peak) {
             return;
         if (!hides(dominance, kept, &peak))
             continue;
-        // The next op is likely to be hidden by the same peak.
+        // Move to front: the same peak is likely to dominate the next op's.
         Peak front = *kept;
         *kept = peaks->items[0];
         peaks->items[0] = front;
@@ -95,8 +95,8 @@ typedef struct Mix {
     int64_t of_first, of_second;
 } Mix;
 
-// The least part of `second` in a weighted mean of the two that has enough of each product in
-// `lacking`, which is what `first` alone lacks to cover `peak`.
+// The least weight of `second` in a weighted mean with `first` that covers `peak` on each product
+// in `lacking`. Those are the products on which `first` alone falls short.
 static Mix least_mix(Amount first, Amount second, Amount peak, Amount lacking) {
     Mix mix = {1, 0};
     array_each (addend, &lacking) {
@@ -110,8 +110,8 @@ static Mix least_mix(Amount first, Amount second, Amount peak, Amount lacking) {
     return mix;
 }
 
-// A weighted mean of two peaks is never above both, so whatever it covers can go. `first` may grow
-// a little for that.
+// A weighted mean of two peaks never exceeds their maximum, so a peak that the mean dominates is
+// redundant. `first` may be raised a little to make that so.
 static bool merge_into_mix(Dominance *dominance, Peak *first, const Peak *second, const Peak *peak,
                            Amount lacking) {
     Amounts *amounts = dominance->amounts;

@@ -3,7 +3,7 @@
 
 #include "analyses/cost/dominance.h"
 
-// A step of a run, and if the step enters another run, the place in that.
+// A program point: a step of a run and, if that step enters another run, the point inside it.
 typedef struct Site {
     const struct Frame *frame;
     int step;

@@ -8,7 +8,7 @@
 
 typedef struct Claim {
     Cond condition;
-    Str change; // the message, but for the sizes
+    Str change; // the message, without the counterexample
 } Claim;
 
 typedef Array(Claim) Claims;
@@ -17,7 +17,7 @@ typedef struct Comparison {
     const Infer *cx;
     Matching matching;
     Claims claims;
-    bool is_same_graph; // but for its weights, so that what is not known is at least unchanged
+    bool is_same_graph; // apart from weights, so whatever is unknown is at least unchanged
     Diff diff;
 } Comparison;
 
@@ -88,7 +88,7 @@ static bool compare_kinds(Comparison *comparison, const char *role, const Port *
     return are_tensors && old->shape.rank == new->shape.rank;
 }
 
-// Callers knew only the bounds of a size that data decided, and where else it occurred.
+// Of a data-dependent size, callers knew only its bounds and which other axes share it.
 static void bind_data_symbol(Comparison *comparison, const Port *output, int symbol, Dim size) {
     Matching *matching = &comparison->matching;
     const LockedSymbol *old = &matching->callers->symbols[symbol];
@@ -211,8 +211,8 @@ static Claims take_claims(Comparison *comparison) {
     return claims;
 }
 
-// `if_broken` is the verdict where sizes are found that break a claim. One pinned symbol breaks the
-// same claim on many axes, and is reported once.
+// Proves or refutes each claim. `if_broken` is the verdict if a counterexample is found. A claim
+// that repeats, as for a pinned symbol on many axes, is reported once.
 static void settle_claims(Comparison *comparison, Claims claims, ShapedCompatibility if_broken) {
     Map settled = {0};
     array_each (claim, &claims) {
@@ -249,7 +249,7 @@ static void note_renamed_symbols(Comparison *comparison) {
     }
 }
 
-// The same comparison of inputs the other way round: what would break then has been widened.
+// Compares the inputs in the opposite direction: whatever would break that way has been widened.
 static void note_wider_sizes(Comparison *comparison) {
     const Matching *forwards = &comparison->matching;
     Comparison back = {comparison->cx,

@@ -1,4 +1,4 @@
-// Lock files hold digests, so what goes into one must stay as it is.
+// A hash of a graph without its weights. Lock files store it, so what is hashed must not change.
 #include "analyses/diff/interface.h"
 
 #define XXH_INLINE_ALL

@@ -82,8 +82,8 @@ static bool is_in_a_shape(const Interface *interface, int symbol) {
     return false;
 }
 
-// A symbol that is in no input's shape stands for an input's value, and is matched by its name. Any
-// other that is left may be anything in its range.
+// A symbol in no input's shape is an input's value, and is matched by name. Any other unsolved
+// symbol may be anything in its range.
 static void match_remaining_symbols(Matching *matching) {
     const Interface *callee = matching->callee;
     for (int i = 0; i < callee->symbol_count; i++) {

@@ -1,5 +1,5 @@
-// One graph seen by the callers of another: its symbols as formulas in theirs, and proofs of what
-// it needs from what they are known to meet.
+// Relates a new graph (the callee) to the callers of an old one. The callee's symbols are expressed
+// in the callers', so that its requirements can be proved from what the callers are known to meet.
 #pragma once
 
 #include "analyses/box_search.h"
@@ -11,9 +11,9 @@ typedef struct Matching {
     const Port **input_for;      // by the callers' input: the callee's, or NULL
     DimTable *dims;              // holds the callers' symbols, and all that is translated
     Dim *of_callers, *of_callee; // by symbol; the callers' data symbols start unknown
-    bool has_guess; // a symbol of the callee was not solved for, so a failure shows nothing
+    bool has_guess; // a callee's symbol is unsolved, so a counterexample may be spurious
     Conds premises;
-    size_t assumed_count; // how many of them `dims` has been told
+    size_t assumed_count; // how many of them `dims` has assumed so far
     Map is_premise;
 } Matching;
 

@@ -1,3 +1,4 @@
+// Reads a graph's interface from a lock file or from a saved answer.
 #include "analyses/diff/interface.h"
 
 #include "formats/json/text.h"

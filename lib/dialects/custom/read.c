@@ -1,4 +1,4 @@
-// Reading a document of rules. A mistake in one is refused, since a rule is taken on trust.
+// Reads a document of rules. Rules are trusted once read, so any mistake in one is refused.
 #include "dialects/custom/custom.h"
 #include "dialects/custom/signature.h"
 #include "dim/node.h"
@@ -217,7 +217,8 @@ static void read_document(Graph *graph, Str text, Map *rules) {
         read_rule(&reader, node, rules);
 }
 
-// JSON's messages give a place, but not in which text, so the way out is taken in two steps.
+// A JSON error has a position but does not say in which text. So it is caught here, and raised
+// again with "in the rules" in front.
 void read_custom_rules(Graph *graph, Str text, ShapedStatus status, Map *rules) {
     Budget *budget = graph->arena->budget;
     jmp_buf outer;

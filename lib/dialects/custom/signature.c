@@ -1,5 +1,5 @@
-// Applying a signature: a name takes its size where it first stands alone, and everything else that
-// the operands' patterns say is required.
+// Matches an op against its signature. A name is bound by the first size that is that name alone,
+// and everything else in the operands' patterns becomes a requirement.
 #include "dialects/custom/signature.h"
 
 #include "dim/node.h"
@@ -11,7 +11,7 @@ typedef struct Match {
     int count;     // of the signature's symbols
     Dim *values;   // by symbol
     Place *places; // where each got its value; a NULL name and an input of -1 if it has none
-    Shape batch;   // what `...` stands for
+    Shape batch; // the axes that `...` matched
     int batch_input, batch_axis;
 } Match;
 
@@ -76,7 +76,7 @@ static void match_shape(Infer *cx, Match *match, int input, const Pattern *patte
     }
 }
 
-// Names stand for sizes, so an element that has one is at least 0.
+// A named element is a size, so it is required to be at least 0.
 static void match_values(Infer *cx, Match *match, int input, DimList named, bool binds) {
     if (named.count < 0 ||
         !require(cx, cond_eq(cx->dims, shape_size(cx, input_shape(cx, input)), named.count),

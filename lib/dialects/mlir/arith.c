@@ -1,12 +1,11 @@
 // The arith, index and math dialects: elementwise ops on scalars, tensors and vectors. Their
-// integers have no sign of their own, so an unsigned op is followed only where its operands are not
-// negative.
+// integers are signless, so an unsigned op is folded only where its operands are not negative.
 #include "dialects/mlir/mlir.h"
 
 // Added to a row's Fold.
 enum { FOLD_MASK = 0xFF, AS_UNSIGNED = 0x100, ON_FLOATS = 0x200 };
 
-// Gives every result the shape of the operands from `first` on. False if contents cannot follow.
+// Gives every result the shape of the operands from `first` on. False if nothing can be folded.
 static bool set_elementwise(Infer *cx, int first, DType dtype) {
     const Type *model = input_type(cx, first);
     for (int i = first; i < input_count(cx); i++) {
@@ -39,7 +38,7 @@ static bool is_nonnegative(Infer *cx, int input) {
     return cond_ge(cx->dims, info_extremes(cx, input_info(cx, input)).min, 0) == COND_TRUE;
 }
 
-// As a signed number, an i1 that is set is -1, so only logic is followed on it.
+// As a signed number a true i1 is -1, so on i1 only logic and zero extension are folded.
 static void fold_signless(Infer *cx, int variant) {
     Fold fold = variant & FOLD_MASK;
     bool is_logic = fold == FOLD_AND || fold == FOLD_OR || fold == FOLD_XOR;

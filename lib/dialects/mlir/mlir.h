@@ -45,7 +45,7 @@ const Function *require_function(Infer *cx, const Attr *symbol);
 bool require_result_count(Infer *cx, int count);
 // The op's region. NULL after an error.
 const Region *require_region(Infer *cx, int index);
-// The region gives `count` values. One of several blocks passes: it has no one list of them.
+// The region must yield `count` values. A region of several blocks is not checked.
 bool require_gives(Infer *cx, const Region *region, int count, const char *what);
 // The attribute, which may be NULL, as an affine map or set. NULL after an error.
 const AffineMap *require_map(Infer *cx, const Attr *attr);
@@ -62,10 +62,10 @@ DimList require_int_list(Infer *cx, int input, int count);
 Shape shape_from_operand(Infer *cx, int input, const Type *result);
 // The operand has this shape. False if the rule should stop. `why` becomes a note.
 bool require_operand_shape(Infer *cx, int input, Shape shape, const char *why);
-// Many ops list numbers in an attribute or a type, where a placeholder or a `?` stands for the next
-// operand. Returns the list with those filled in, and moves `*next` past the operands it took.
+// Many ops mix static numbers, in an attribute or a type, with operands: a placeholder or a `?`
+// means the next operand. Returns the list with those filled in, and advances `*next` past them.
 Shape fill_placeholders(Infer *cx, DimList list, int *next);
-// The op has no operands from `next` on, and none too few.
+// The op must have exactly `next` operands.
 bool require_all_taken(Infer *cx, int next);
 // How many operands one of the op's groups has, by `operandSegmentSizes`; `absent` without that.
 int segment_size(Infer *cx, int group, int absent);

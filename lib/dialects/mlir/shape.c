@@ -1,9 +1,9 @@
 // The shape dialect. A shape is a tensor of `index` or a `!shape.shape`, and a size is an `index`
 // or a `!shape.size`.
 //
-// The two opaque types hold no known values, so what one stands for is computed again from the ops
-// that made it. They may also hold an error, which flows on harmlessly until an op needs numbers:
-// that op then requires whatever the error would have come from.
+// Values of the two opaque types carry no contents, so each is evaluated on demand from its
+// defining ops. They may also hold an error, which propagates harmlessly until an op needs numbers.
+// That op then requires the conditions under which there is no error.
 #include "dialects/mlir/mlir.h"
 #include "infer/pass.h"
 

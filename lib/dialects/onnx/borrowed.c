@@ -27,8 +27,8 @@ static Shape move_axis(Infer *cx, Shape shape, int from, int to) {
     return shape_inserting(cx, shape_without(cx, shape, from), to, shape_dim(shape, from));
 }
 
-// The standard rule is shown the first `count` operands with their channels first, and its results
-// are turned back.
+// Runs the standard rule with the channels of the first `count` operands moved to axis 1, and moves
+// the results' channels back to the end.
 static void infer_with_channels_first(Infer *cx, const char *name, int count) {
     enum { MOST_TURNED = 2 };
     Value *const *operands = cx->op->inputs.items;

@@ -28,12 +28,12 @@ enum { LOOP_LIMIT, LOOP_CONDITION, LOOP_CARRIED };
 
 typedef struct OnnxLoop {
     Dim limit;          // at least 0; DIM_UNKNOWN if data decides or there is none
-    Cond starts;        // the first condition
+    Cond starts; // the condition operand
     Cond runs;          // there is a first trip
     ValueInfos outputs; // of the body
 } OnnxLoop;
 
-// `max(trips, 0)` where that is the same as the choice, as it is for `while i < n`.
+// `trips if starts else 0`, written `max(trips, 0)` where that is equal, as for `while i < n`.
 static Dim none_unless(DimTable *dims, Cond starts, Dim trips) {
     Dim clamped = dim_max(dims, simplify_supposing(dims, starts, trips), 0);
     return choose_size(dims, starts, clamped, 0);
@@ -45,8 +45,8 @@ static Dim count_trips(Infer *cx, const Loop *loop, Cond goes_on) {
     const OnnxLoop *state = loop->state;
     Stop stop = find_stop(cx, loop, goes_on);
     Dim limit = state->limit, trips;
-    // Exporters write a `while` loop with the greatest integer as its limit. A run that completes
-    // has then come to the stop.
+    // Exporters write a `while` loop with INT64_MAX as its limit. A run that completes must then
+    // have ended by the condition.
     if (limit == INT64_MAX)
         trips = stop.happens == COND_FALSE ? DIM_UNKNOWN : stop.trips;
     else
@@ -93,7 +93,7 @@ static void set_scanned(Infer *cx, const Loop *loop, int output, const Type *ins
     const Type *every = type_after_loop(cx, loop, inside), *item = every;
     if (!every->is_complete) {
         may_trap(cx, "a scanned value may change its shape between trips");
-        item = type_on_first_trip(cx, loop, inside); // in a run that completes, it does not
+        item = type_on_first_trip(cx, loop, inside); // it is the same on all trips of a valid run
     }
     const Value *declared = cx->op->regions->outputs.items[1 + output];
     Shape written = declared && declared->written ? declared->written->shape : shape_unknown();

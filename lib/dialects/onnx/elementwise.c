@@ -64,7 +64,7 @@ static void infer_pow(Infer *cx) {
         return;
     const Type *type = input_type(cx, 1);
     broadcast_and_fold(cx, type->dtype == input_dtype(cx, 0) ? FOLD_POW : FOLD_NONE);
-    // A whole number is the same element in every numeric type.
+    // A whole exponent is the same Dim in every numeric type, so it can be retyped and folded.
     Dim exponent = input_fill(cx, 1);
     if (type->dtype != input_dtype(cx, 0) && dim_is_int(exponent) && exponent >= 0) {
         type = type_tensor(cx->types, input_dtype(cx, 0), type->shape);

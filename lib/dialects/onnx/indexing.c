@@ -91,7 +91,8 @@ static void infer_scatter_elements(Infer *cx) {
 
 // Tuples of indices, along the last axis of operand 1
 
-// Exporters build the tuples by joining one tensor for each place in them.
+// Bounds on entry `place` of all tuples. Exporters build tuples by a Concat of one tensor for each
+// entry, which gives tighter bounds than the whole operand's.
 static Extremes extremes_at_place(Infer *cx, int place, int length) {
     const Op *join = cx->op->inputs.items[1]->op;
     const ValueInfo *indices = input_info(cx, 1);
@@ -105,7 +106,7 @@ static Extremes extremes_at_place(Infer *cx, int place, int length) {
     return info_extremes(cx, &cx->infos[join->inputs.items[place]->id]);
 }
 
-// ONNX Runtime passes over the indices of an empty tensor, so they are required only of others.
+// ONNX Runtime ignores the indices if either operand is empty, so only otherwise must they fit.
 static void check_index_tuples(Infer *cx, int first_axis, int length) {
     DimTable *dims = cx->dims;
     DimList listed = input_ints(cx, 1);

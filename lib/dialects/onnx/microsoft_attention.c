@@ -19,7 +19,7 @@ static void require_score_bias(Infer *cx, int input, Shape scores) {
     }
 }
 
-// The common forms of a mask are safe. It may also be lengths, which are data, or a square.
+// Only the common forms of a mask are safe. The others are lengths, which are data, and a square.
 static void expect_key_mask(Infer *cx, int input, Shape scores) {
     Dim batch = scores.dims[0], length = scores.dims[2], total = scores.dims[3];
     expect(cx, either(cx, input, SHAPE(batch, total), SHAPE(batch, length, total)));

@@ -178,7 +178,7 @@ static void infer_svm_regressor(Infer *cx) {
     set_shape(cx, 0, SHAPE(row_count(cx), 1));
 }
 
-// ONNX Runtime follows the indices in a tree's attributes on trust.
+// ONNX Runtime does not check the indices in a tree's attributes.
 static const char unchecked_trees[] = "an index in its trees may be out of range";
 
 static void infer_tree_classifier(Infer *cx) {

@@ -55,7 +55,8 @@ const TypeConstraints *onnx_type_constraints(const Graph *graph, const OpKind *k
 // An element type written as its number or, in MLIR, as a type. A bad one is an error.
 DType attr_dtype(Infer *cx, const char *name, DType absent);
 // A list of integers that is an operand or, in older opsets, the attribute `name`, which may be
-// NULL. `count` is -1 if it is absent or its length is not known. What data decides is a hazard.
+// NULL. `count` is -1 if it is absent or its length is not known. Unknown elements make the op
+// unsafe to speculate.
 DimList list_argument(Infer *cx, int input, const char *name);
 // Whether the op has that list, known or not.
 bool has_argument(const Infer *cx, int input, const char *name);
@@ -68,8 +69,8 @@ int attr_choice(Infer *cx, const char *name, const char *const *choices);
 // Which axis each of `count` items is for: those listed, or else the first `count`. NULL if that is
 // not known, or after an error.
 const int *listed_axes(Infer *cx, int input, int count, int rank);
-// An operand that lists sizes, one for each axis. What is not known of it is a hazard and stays
-// DIM_UNKNOWN; the rest is required to be at least 0.
+// The shape that an operand lists. Known sizes are required to be at least 0. Unknown ones stay
+// DIM_UNKNOWN, and make the op unsafe to speculate.
 Shape sizes_operand(Infer *cx, int input);
 // A data symbol for an unknown element of such an operand, the same for each op that reads it.
 static inline Dim listed_size(Infer *cx, int input, int index, Dim max) {
@@ -89,7 +90,7 @@ typedef enum ChannelOrder { CHANNELS_FIRST, CHANNELS_LAST } ChannelOrder;
 
 // The weights are [M, C/group, k...] in either order.
 Shape conv_shape(Infer *cx, int input, int weights, int bias, ChannelOrder order);
-// `pads` stands for the attribute of that name, unless its count is -1.
+// `pads` overrides the attribute of that name, unless its count is -1.
 Shape conv_transpose_shape(Infer *cx, int input, int weights, int bias, DimList pads);
 Shape pool_shape(Infer *cx, int input, ChannelOrder order);
 Shape global_pool_shape(Infer *cx, int input, ChannelOrder order);

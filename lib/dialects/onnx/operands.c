@@ -74,7 +74,7 @@ void expect(Infer *cx, Cond condition) {
 
 void expect_form(Infer *cx, int input, Cond condition, const char *forms) {
     if (condition == COND_FALSE && !cx->failed) {
-        // Only a standard operator has a specification to break, rather than a description.
+        // Only standard operators have a normative specification, so for others this is a warning.
         bool is_standard = str_is(cx->op->kind->domain, "onnx");
         report(cx, is_standard ? SEVERITY_ERROR : SEVERITY_WARNING, "unchecked-mismatch",
                MESSAGE("expects `{}` to be {}, but it is {}", input_name(cx, input), forms,

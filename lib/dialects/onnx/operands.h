@@ -26,7 +26,7 @@ bool require_singles(Infer *cx, int first, int last);
 bool require_both_or_neither(Infer *cx, int a, int b);
 
 void expect(Infer *cx, Cond condition);
-// These also report it where the operand plainly has another shape.
+// Like expect, but these also report an operand that provably has another shape.
 void expect_form(Infer *cx, int input, Cond condition, const char *forms);
 void expect_shape(Infer *cx, int input, Shape shape, const char *layout);
 // ONNX Runtime refuses a list of one here, but only if it sees the shape on loading.
@@ -37,8 +37,8 @@ void expect_nonempty(Infer *cx, int input);
 // Every element of the operand is in [min, max], or the kernel reads out of bounds.
 void expect_indices(Infer *cx, int input, Dim min, Dim max);
 
-// `result` if it is known. Otherwise a data symbol for what `function` makes of `size` and of
-// element `index` of operand 1, which other ops that do the same to that size share.
+// `result` if it is known. Otherwise a data symbol that is keyed by `function`, `size` and element
+// `index` of operand 1, so that ops which do the same to that size share it.
 Dim or_changed_by_list(Infer *cx, Dim result, const char *function, Dim size, int index);
 // ONNX Runtime gives the result's axis this size. Adds a note if the specification provably gives
 // another.

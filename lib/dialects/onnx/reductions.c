@@ -15,8 +15,7 @@ static Shape reduced_by_unknown_axes(Infer *cx, DimList axes, bool keeps_axes) {
 }
 
 // ONNX Runtime's kernel passes a scalar through whatever the axis, so `Squeeze` then a reduction
-// runs at a batch of 1. It refuses the model on loading only if ONNX's own inference finds the
-// rank.
+// runs at a batch of 1. The model fails to load only if ONNX's own inference finds the rank.
 static void note_axis_of_scalar(Infer *cx) {
     report(
         cx, SEVERITY_NOTE, "runtime-differs",

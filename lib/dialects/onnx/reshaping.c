@@ -16,8 +16,8 @@ static Dim product_without(Infer *cx, Shape shape, int axis) {
                    shape_product(cx, shape, axis + 1, shape.rank));
 }
 
-// Settles a computed size that may be 0. It is assumed not to be only if copying the input's size
-// would give another shape, and could succeed.
+// Handles a computed size that may be 0, which would mean "copy the input's". The size is assumed
+// not to be 0 only if that copy would give another shape, and could succeed.
 static void rule_out_copy(Infer *cx, Shape target, int axis, bool has_free_axis) {
     DimTable *dims = cx->dims;
     Shape input = input_shape(cx, 0);
@@ -59,7 +59,7 @@ static bool decode_target(Infer *cx, Shape target, bool copies_zero, int *free_a
     return true;
 }
 
-// For a target without a written -1: what each computed size that may be -1 comes to.
+// For a target without a written -1: resolves each computed size that may be -1 at run time.
 static Shape resolve_negative_sizes(Infer *cx, Shape target) {
     DimTable *dims = cx->dims;
     Shape resolved = target;
@@ -67,11 +67,11 @@ static Shape resolve_negative_sizes(Infer *cx, Shape target) {
         Dim size = target.dims[i];
         if (dim_is_int(size) || !dim_is_known(size) || cond_ge(dims, size, 0) == COND_TRUE)
             continue;
-        // Sizes whose product is the element count as they stand cannot include a -1.
+        // If the product of the sizes is already the element count, none of them is -1.
         Dim total = shape_size(cx, input_shape(cx, 0));
         if (dim_is_known(total) && total == shape_size(cx, target))
             return target;
-        // A -1 beside a size of 0 fails, so if this size being negative makes another 0, it is not.
+        // A -1 beside a 0 fails. So this size cannot be negative if that would make another 0.
         if (simplify_supposing(dims, cond_lt(dims, size, 0), product_without(cx, target, i)) == 0)
             continue;
         if (!require(cx, cond_ge(dims, size, -1), "asks for the size {}, on axis {}", size, i))

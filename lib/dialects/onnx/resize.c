@@ -81,8 +81,8 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
     return real_truncate(cx, product);
 }
 
-// A product that has no formula is still the same wherever the size and the scale are. The scale is
-// element `index` of the operand.
+// A data symbol for a scaled size that has no formula, shared by all ops with the same size and
+// scale. The scale is element `index` of the operand.
 static Dim rounded_size(Infer *cx, Dim size, int input, int index, Dim scale) {
     double number;
     bool is_constant = real_to_double(cx, scale, &number);
@@ -175,7 +175,7 @@ static void infer_resize(Infer *cx) {
         safe_if(cx, cond_eq(cx->dims, input_dim(cx, REGION, 0), 2 * (Dim)count),
                 "the region may not have two bounds for each axis");
     }
-    // Of two operands one must be empty, so one with a fixed length is the one that counts.
+    // One of `scales` and `sizes` must be empty, so the one with a static length is in use.
     if (has_scales && has_sizes) {
         not_checked(cx);
         has_scales = input_type(cx, SCALES)->is_static;

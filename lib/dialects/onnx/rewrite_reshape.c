@@ -1,5 +1,5 @@
-// Gives Reshape a constant target, in which 0 copies a size and -1 takes what is left, and makes
-// one Reshape of a chain.
+// Gives Reshape a constant target, in which 0 copies a size and -1 is inferred, and merges a chain
+// of reshapes into one.
 #include "dialects/onnx/rewrites.h"
 
 #include "dialects/onnx/operands.h"
@@ -8,8 +8,8 @@ static bool is_positive(Rewriter *rw, Dim size) {
     return proves(rw, cond_ge(rw->cx->dims, size, 1));
 }
 
-// A target that reshapes `from` to `to` at every size. The -1 needs all other sizes to be positive,
-// since nothing is left over when the rest is empty.
+// A constant target that reshapes `from` to `to` at every size. A -1 needs all other sizes to be
+// positive, since it cannot be inferred beside a 0.
 static bool target_for(Rewriter *rw, Shape from, Shape to, Dim *target) {
     int free_axis = -1;
     for (int axis = 0; axis < to.rank; axis++) {
@@ -31,8 +31,8 @@ static bool target_for(Rewriter *rw, Shape from, Shape to, Dim *target) {
     return to.rank >= 0;
 }
 
-// The current Reshape's own target, with 0 for each size that its operand has on that axis. That
-// means the very same, so it fails wherever the op does.
+// The current Reshape's target, with 0 for each size that equals its operand's on that axis. That
+// is equivalent, so it also fails wherever the op does.
 static bool target_as_written(Rewriter *rw, Dim *target) {
     Infer *cx = rw->cx;
     DimList written = input_ints(cx, 1);
@@ -59,7 +59,7 @@ static void set_target(Rewriter *rw, const Dim *target) {
             edit_set_attr(rw->editor, cx->op, (Attr){str_of("allowzero"), ATTR_INT}, NULL);
 }
 
-// The operand of the op that gives `value`, if that op only regroups its elements and can go.
+// If `value` is the result of a removable reshape, squeeze or the like: that op's operand.
 static const Value *before_regrouping(Rewriter *rw, const Value *value) {
     const Op *op = value->op;
     const OpRule *rule = rule_of(rw, op);
@@ -72,8 +72,8 @@ static bool has_one_use(Rewriter *rw, const Value *value) {
     return !first_use(rw->editor, value)->next;
 }
 
-// Whether the current Reshape's target copies no size, and so suits any operand of as many
-// elements.
+// Whether the current Reshape's target has no 0 that copies, and so is independent of the operand's
+// shape.
 static bool target_is_absolute(Rewriter *rw) {
     DimList written = input_ints(rw->cx, 1);
     if (attr_is_one(rw->cx, "allowzero", false))
@@ -95,7 +95,7 @@ static bool reads_one_op_earlier(Rewriter *rw, bool is_reshape) {
         return false;
     if (can_fail_first(rw, cx->op) ||
         !target_for(rw, info_of(rw, source)->type->shape, type->shape, target)) {
-        // A target that may yet become a constant is worth more than the op that this would save.
+        // Do not skip the earlier op if that could keep the target from becoming a constant.
         bool may_skip = is_reshape && target_is_absolute(rw) &&
                         (dim_list_is_numeric(input_ints(cx, 1)) ||
                          !target_for(rw, input_shape(cx, 0), type->shape, target));

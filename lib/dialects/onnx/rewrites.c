@@ -5,7 +5,7 @@ static const Value *operand(const Rewriter *rw, int index) {
     return rw->cx->op->inputs.items[index];
 }
 
-// An operand that has the result's type leaves no room for the others.
+// If one operand is as long as the result, the others are empty and the Concat is a copy.
 void rewrite_concat(Rewriter *rw) {
     Infer *cx = rw->cx;
     Dim axis = attr_int(cx, "axis", 0), whole = shape_dim(output_info(cx, 0)->type->shape, axis);
@@ -14,7 +14,7 @@ void rewrite_concat(Rewriter *rw) {
             return;
 }
 
-// A size that the operand has already may as well be 1.
+// Makes the target constant: a size that equals the operand's can be written as 1.
 void rewrite_expand(Rewriter *rw) {
     Infer *cx = rw->cx;
     DimList sizes = input_ints(cx, 1);
@@ -30,7 +30,7 @@ void rewrite_expand(Rewriter *rw) {
     replace_operand(rw, 1, constant_list(rw, target, sizes.count));
 }
 
-// Amounts of 1 and -1 keep the size too, but shift the elements.
+// All pads must be 0. Pads of 1 and -1 keep the size too, but shift the elements.
 void rewrite_pad(Rewriter *rw) {
     DimList pads = has_input(rw->cx, 1) ? input_ints(rw->cx, 1) : attr_ints(rw->cx, "pads");
     for (int i = 0; i < pads.count; i++)
@@ -40,7 +40,7 @@ void rewrite_pad(Rewriter *rw) {
         replace_result(rw, operand(rw, 0));
 }
 
-// Bounds are clamped, so an end that is the axis's size may as well be the greatest integer.
+// Bounds are clamped, so a computed end that reaches the axis's size can be INT64_MAX instead.
 static void fix_slice_ends(Rewriter *rw) {
     Infer *cx = rw->cx;
     DimList ends = input_ints(cx, 2), axes = input_ints(cx, 3);
@@ -84,7 +84,7 @@ static bool keeps_order(Shape shape, const DimList *inner, DimList outer) {
     return true;
 }
 
-// It changes nothing, or undoes the Transpose before it.
+// Removes a Transpose that moves no element, or that undoes the Transpose before it.
 void rewrite_transpose(Rewriter *rw) {
     Infer *cx = rw->cx;
     DimList outer = attr_ints(cx, "perm");

@@ -7,7 +7,7 @@ typedef struct Walked {
     ValueInfos outputs; // of the body
 } Walked;
 
-// Carried values keep their shapes, so one look at the body is enough.
+// Carried values keep their shapes, so the body is analysed only once.
 static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     Walked *walked = loop->state;
     int count = carried.count + walked->slices.count;

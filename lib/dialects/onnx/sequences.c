@@ -1,5 +1,5 @@
-// Sequences and optionals. A short sequence of known length has a type for each item; any other
-// has what its items share, and the totals of the axes along which they differ.
+// Sequences and optionals. A short sequence of known length has a type for each item. Any other has
+// the items' common type, and the totals of the axes along which they differ.
 #include "dialects/onnx/operands.h"
 #include "infer/control.h"
 #include "rules/sequence_type.h"
@@ -247,7 +247,7 @@ static void infer_split_to_sequence(Infer *cx) {
     set_fill(cx, 0, input_int(cx, 0));
 }
 
-// Whether the first operand comes straight from an op of this kind; `*at_maker` then looks at it.
+// Whether an op of this kind defines the first operand. `*at_maker` is then a context for that op.
 static bool is_made_by(const Infer *cx, const char *kind, Infer *at_maker) {
     *at_maker = *cx;
     at_maker->op = cx->op->inputs.items[0]->op;
@@ -309,7 +309,7 @@ static Shape join_listed(Infer *cx, Sequence sequence, int summed) {
     return out;
 }
 
-// Items that can be joined agree on the other axes, so there each has an equal share of the total.
+// Joinable items agree on the other axes, so each such size is its total divided by the length.
 static Shape join_unlisted(Infer *cx, Sequence sequence, int summed) {
     Shape out = shape_copy(cx, sequence.shared->shape);
     for (int axis = 0; axis < out.rank; axis++) {

@@ -1,7 +1,7 @@
 // Fourier transforms and their windows. A signal's last axis holds a real or a complex number.
 #include "dialects/onnx/operands.h"
 
-// The bins that the transform of a real signal does not repeat.
+// The number of bins in the one-sided spectrum of a real signal.
 static Dim one_side(Infer *cx, Dim length) {
     return dim_add(cx->dims, dim_floor_div(cx->dims, length, 2), 1);
 }

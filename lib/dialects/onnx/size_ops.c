@@ -83,8 +83,8 @@ static bool gathers_from_nothing(const Rewriter *rw, const Value *value) {
            info_of(rw, op->inputs.items[0])->type->size == 0;
 }
 
-// Each output is an element of an empty list. The index comes from the If's condition, so that no
-// runtime tries it while folding constants.
+// Makes each output a Gather from an empty tensor, which fails. The index is derived from the If's
+// condition, so that no runtime evaluates it while folding constants.
 static Values failing_outputs(Rewriter *rw, const Region *branch) {
     Infer *cx = rw->cx;
     int count = output_count(cx);

@@ -28,7 +28,7 @@ static Walk *plain_walks(Infer *cx) {
     return walks;
 }
 
-// `walks` is NULL if where the part starts is not a number.
+// `walks` is NULL if the part's start is not a constant.
 static void set_part(Infer *cx, int output, Shape shape, const Walk *walks) {
     set_shape(cx, output, shape);
     if (walks)
@@ -115,7 +115,7 @@ static Slice slice_axis(Infer *cx, int index, Dim size, Dim start, Dim end, Dim 
     return slice;
 }
 
-// A slice of a range of positions is one too. False if the operand is not known to be one.
+// A slice of a progression is a progression. False if the operand is not known to be one.
 static bool slice_progression(Infer *cx, Slice slice, Dim step) {
     DimTable *dims = cx->dims;
     Progression whole = info_progression(input_info(cx, 0));
@@ -139,7 +139,7 @@ static DimList slice_bounds(Infer *cx, int input, const char *name) {
     DimList bounds = input_ints(cx, input);
     if (input_dtype(cx, input) != DTYPE_I32 || bounds.count <= 0)
         return bounds;
-    // Where a graph computes sizes in i32, the ends of that type lie beyond any of them.
+    // With i32 bounds, INT32_MAX and its negation mean "to the end", as the i64 limits do.
     Dim *widened = arena_copy(cx->arena, bounds.at, bounds.count * sizeof(Dim));
     for (int i = 0; i < bounds.count; i++)
         if (dim_is_int(widened[i]) && llabs(widened[i]) >= INT32_MAX)
@@ -187,7 +187,7 @@ static void infer_slice(Infer *cx) {
 
 enum { PAD_CONSTANT, PAD_REFLECT, PAD_EDGE, PAD_WRAP };
 
-// Every mode but `constant` copies from what negative amounts leave of the axis.
+// Every mode but `constant` copies from the part of the axis that negative pads do not crop.
 static void check_padding_source(Infer *cx, int mode, Dim size, Dim low, Dim high) {
     DimTable *dims = cx->dims;
     if (mode == PAD_CONSTANT || (low == 0 && high == 0 && mode != PAD_WRAP))

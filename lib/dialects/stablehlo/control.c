@@ -60,7 +60,7 @@ static bool require_loop_regions(Infer *cx, const Region *test, const Region *bo
            invalid_op(cx, "has a condition that does not give one {}", truth);
 }
 
-// A region's argument may be written with a size that the value passed to it leaves open.
+// The condition that the values fit the static sizes and bounds of the region's arguments.
 static Cond fit_arguments(Infer *cx, const Region *region, ValueInfos values) {
     Cond fit = COND_TRUE;
     for (int i = 0; i < values.count && i < region->inputs.count; i++) {

@@ -59,7 +59,7 @@ void hlo_compare(Infer *cx) {
     fold_elements(cx, comparison_fold(cx));
 }
 
-// The operand is a scalar, or has the shape that operand `model` has come to.
+// The operand must be a scalar, or have `shape`, which messages attribute to operand `model`.
 static Shape require_scalar_or_like(Infer *cx, int input, int model, Shape shape) {
     if (input_rank(cx, input) == 0 || shape.rank < 0)
         return shape;

@@ -39,7 +39,7 @@ static bool require_axes_of(Infer *cx, const Indexing *ix, int list, int rank, u
     return require_new_axes(cx, axes, ix->names->lists[list], rank, set);
 }
 
-// An index vector one past the last axis stands for an axis of size 1.
+// An `index_vector_dim` equal to the rank means an implicit last axis of size 1.
 static bool require_index_vector(Infer *cx, Indexing *ix, int64_t axis) {
     Shape indices = input_shape(cx, ix->indices);
     if (axis < 0 || axis > indices.rank)
@@ -92,7 +92,7 @@ static bool require_indexing(Infer *cx, const IndexingNames *names, int indices,
            require_batch_pairs(cx, ix);
 }
 
-// One index vector is sorted and unique. Of more, only the data can tell.
+// A single index vector is trivially sorted and unique. For more, the claim depends on the data.
 static void note_claims(Infer *cx, const Indexing *ix) {
     bool claims_sorted = attr_int(cx, "indices_are_sorted", 0);
     if ((claims_sorted || attr_int(cx, "unique_indices", 0)) && shape_size(cx, ix->batch) != 1)
@@ -139,7 +139,7 @@ void hlo_dynamic_gather(Infer *cx) {
         set_gathered(cx, &ix, sizes);
 }
 
-// Their window axes fit in the operand, and their others are the indices' (C4).
+// The updates' window axes must fit in the operand, and their other axes match the indices (C4).
 static bool require_updates(Infer *cx, const Indexing *ix, int input, Shape updates) {
     if (!require_rank(cx, input, ix->batch.rank + ix->lists[WINDOW].count))
         return false;

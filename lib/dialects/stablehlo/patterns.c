@@ -20,7 +20,7 @@ const Value *other_operand(const Op *op, const Value *value) {
     return operands[0] == value ? operands[1] : operands[1] == value ? operands[0] : NULL;
 }
 
-// The value that entry `index` of a list of integers was put together from, or else the list.
+// Looks through a concatenate to the value that gives entry `index`; otherwise returns the list.
 static const Value *source_of_entry(Infer *cx, const Value *list, int index) {
     enum { MOST_COPIES = 8 };
     const Op *join = list->op ? made_by(list, "concatenate", list->op->inputs.count) : NULL;
@@ -80,7 +80,7 @@ static bool is_constant(Infer *cx, const Value *value, Dim number) {
     return info_fill(cx, &info) == number;
 }
 
-// What is compared with 0 in this direction, as a signed number.
+// If the value is a signed comparison of `x` with 0 in this direction, returns `x`.
 static const Value *compared_with_zero(Infer *cx, const Value *value, const char *direction) {
     const Op *op = compared(value, direction);
     return holds(cx, operand_of(op, 1), 0) && !has_string(op, "compare_type", "UNSIGNED")
@@ -115,7 +115,8 @@ static bool follows_divisor(Infer *cx, const Op *both, const Value *corrected, c
            other_operand(made_by(corrected, "add", 2), r) == b;
 }
 
-// Whether the op selects among its last three operands. JAX's `@_where` does, after the symbols.
+// Whether the op is a select of its last three operands. A call to JAX's `@_where` is one, with the
+// dimension variables as its first operands.
 static bool selects(Infer *cx) {
     if (str_is(cx->op->kind->name, "stablehlo.select"))
         return true;

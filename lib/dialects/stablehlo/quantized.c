@@ -42,7 +42,7 @@ static Quantized quantized_of(const Infer *cx, DType dtype) {
     return quantized;
 }
 
-// With `repeats`, the first scale and zero point of `a` stand for all of those of `b`.
+// With `repeats`, `a` has one scale and zero point, and each of those of `b` must equal them.
 static bool have_same_parameters(Quantized a, Quantized b, bool repeats) {
     bool are_same = a.count == (repeats ? 1 : b.count);
     for (int i = 0; are_same && i < b.count; i++)
@@ -93,7 +93,7 @@ static bool check_sum(Infer *cx, const Signature *types) {
     return fits || quantization_error(cx, "must be quantized along the same axis as its operands");
 }
 
-// The elements keep their meaning, so the result's quantized axis is where `moved_axis` went.
+// An op that only moves elements keeps their scales, and its quantized axis must be `moved_axis`.
 static bool require_moved(Infer *cx, const Signature *types, int64_t moved_axis, bool repeats) {
     Quantized from = types->left, to = types->result;
     if (from.is_per_axis == to.is_per_axis && (!to.is_per_axis || to.axis == moved_axis) &&

@@ -96,8 +96,8 @@ bool require_comparator(Infer *cx, int region, int count) {
     return !cx->failed;
 }
 
-// The fold that a body of one op applies to its two arguments. An initial value may be applied any
-// number of times, so it must make no difference.
+// The fold that a one-op body applies to its two arguments. The initial value may be applied any
+// number of times, so a sum or a product is folded only if it starts from the identity.
 static Fold fold_of_body(Infer *cx) {
     static const struct {
         const char *name;

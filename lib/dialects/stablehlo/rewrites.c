@@ -39,7 +39,7 @@ void set_padding_attr(Rewriter *rw, const Op *op, DimList amounts) {
     edit_set_attr(rw->editor, op, (Attr){str_of("padding"), ATTR_TENSOR, .tensor = tensor}, NULL);
 }
 
-// An attribute of another dialect, such as a sharding, gives even a copy a purpose.
+// An op with another dialect's attribute, such as a sharding, is kept even if it only copies.
 static bool has_foreign_attr(const Op *op) {
     for (int i = 0; i < op->attrs.count; i++)
         if (memchr(op->attrs.items[i].name.data, '.', op->attrs.items[i].name.size))

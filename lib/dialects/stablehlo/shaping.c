@@ -126,7 +126,7 @@ void hlo_dynamic_broadcast_in_dim(Infer *cx) {
         set_broadcast(cx, axes, shape);
 }
 
-// If one size is not known, it is what the others leave over.
+// A single unknown size is inferred from the element count.
 static void set_reshaped(Infer *cx, Shape shape) {
     int free_axis = -1, unknown = 0;
     for (int i = 0; i < shape.rank; i++) {
@@ -147,7 +147,7 @@ static void set_reshaped(Infer *cx, Shape shape) {
 
 void hlo_reshape(Infer *cx) {
     const Type *operand = input_type(cx, 0), *written = written_type(cx, 0);
-    // Most are of one size, on its way into a shape.
+    // A fast path: most reshapes turn one scalar size into a list of one.
     if (operand->size >= 0 && operand->size == written->size && operand->dtype == written->dtype &&
         written->kind == TYPE_TENSOR && !written->encoding) {
         set_type(cx, 0, written);

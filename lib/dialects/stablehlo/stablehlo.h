@@ -55,7 +55,7 @@ bool require_pairs(Infer *cx, const char *name, int count, DimList *pairs);
 // Operands `first` to before `end` agree in element type.
 bool require_agreeing_dtypes(Infer *cx, int first, int end);
 bool require_i32(Infer *cx, int input);
-// Around regions, the verifier takes any float type for any other.
+// For the types of regions' values, where the verifier lets any two float types match.
 bool agrees_but_for_precision(Infer *cx, DType a, DType b);
 // The type of a complex number's parts; any other type itself.
 DType real_dtype(Infer *cx, DType dtype);
@@ -72,9 +72,9 @@ static inline bool is_quantized(const Infer *cx, DType dtype) {
 
 // Equal, or quantized in the same way but for scales and zero points.
 bool dtypes_agree(Infer *cx, DType a, DType b);
-// The float type that a quantized type stands for; any other type itself.
+// A quantized type's expressed (float) type; any other type itself.
 DType expressed_dtype(Infer *cx, DType dtype);
-// Of what is stored; 0 if it is not known.
+// The storage width in bits; 0 if it is not known.
 int dtype_width(Infer *cx, DType dtype);
 // The op's constraints on scales, zero points and quantized axes. Its results have been set.
 void check_quantization(Infer *cx);

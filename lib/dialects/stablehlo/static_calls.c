@@ -1,10 +1,11 @@
-// The custom calls that stand in for dynamic ops which StableHLO lacks, and JAX's assertions.
+// Rewrites of custom calls: those that emulate dynamic ops which StableHLO lacks, and JAX's
+// assertions.
 #include "dialects/stablehlo/rewrites.h"
 
 #include "dialects/stablehlo/stablehlo.h"
 #include "ir/escapes.h"
 
-// The op of StableHLO's own takes none of a custom call's attributes.
+// Replaces the custom call by a StableHLO op, without the custom call's attributes.
 static Op *recast_as_op(Rewriter *rw, const char *kind, int operands) {
     static const char *const names[] = {"api_version",
                                         "backend_config",
@@ -86,7 +87,7 @@ static void make_approximate_top_k(Rewriter *rw) {
                   NULL);
 }
 
-// StableHLO's refinement of arguments puts one around each argument, to keep its users' types.
+// Removes the wrapper that StableHLO's refinement puts around each argument to keep its type.
 static void unwrap_operand(Rewriter *rw) {
     const Op *op = rw->cx->op;
     if (op->inputs.count == 0 || op->outputs.count != 1 || !has_static_results(rw) ||

@@ -8,7 +8,7 @@ static bool is_used(Rewriter *rw) {
     return first_use(rw->editor, rw->cx->op->outputs.items[0]) || can_fail_first(rw, rw->cx->op);
 }
 
-// Whether the written types say all that the last operand, a shape, does.
+// Whether the written types are static, so that the last operand, a shape, is redundant.
 static bool has_shape_in_type(Rewriter *rw) {
     Values operands = rw->cx->op->inputs;
     for (int i = 0; i < operands.count - 1; i++)
@@ -71,7 +71,7 @@ static Value *start_on_axis(Rewriter *rw, int64_t axis) {
 }
 
 // Data decides where the slice starts, but not its size. dynamic_slice has no strides, so it takes
-// the whole stretch, and a slice thins that out.
+// the whole extent, and a static slice then applies them.
 static void slice_from_moving_start(Rewriter *rw) {
     Infer *cx = rw->cx;
     const Op *op = cx->op;

@@ -1,8 +1,8 @@
-// The least box of cells that each temp must hold.
+// Bounds inference: the smallest box of cells that each temp must hold.
 //
-// Values that must have the same bounds share one Box, which a forward sweep hands out. Every use
-// of a temp comes after the op that makes it, so one backward sweep then settles each box before
-// the demands that depend on it are made.
+// A forward sweep gives one shared Box to the values that must have the same bounds. A backward
+// sweep then propagates demands. Every use of a temp comes after its definition, so each box is
+// final before it is used to make further demands.
 #include "dialects/stencil/program.h"
 #include "dialects/stencil/stencil.h"
 #include "rules/require.h"
@@ -10,7 +10,7 @@
 typedef struct Extent {
     Interval cells;
     Interval reach;          // how far accesses have shifted it from the cells that are stored
-    const Op *lo_by, *hi_by; // whose demand set each end; NULL if it is as written
+    const Op *lo_by, *hi_by; // the op whose demand set each end; NULL if it is as written
 } Extent;
 
 typedef struct Box {
@@ -175,7 +175,7 @@ static Str intervals_text(Infer *cx, const Interval *intervals, int rank) {
     return buffer_str(&out);
 }
 
-// Where a box is not known it is empty.
+// At sizes where `is_known` is false, the box is empty.
 static void box_cells(DimTable *dims, const Box *box, Interval *cells) {
     for (int axis = 0; axis < box->rank; axis++) {
         Interval all = box->extents[axis].cells;

@@ -177,7 +177,7 @@ static bool check_buffer(const Checker *checker) {
     StencilOp source = kind_of(checker->analysis, operand->op);
     if (source != STENCIL_APPLY && source != STENCIL_COMBINE)
         invalid_op(cx, "needs `{}` to be the result of an apply or a combine", operand->name);
-    // The first buffer speaks for all, which keeps this linear.
+    // Only the first buffer is checked against the other uses, which keeps this linear.
     bool is_first = true;
     value_each_use (use, checker->program->use_def, operand) {
         bool is_buffer = !use->is_output && kind_of(checker->analysis, use->op) == STENCIL_BUFFER;
@@ -350,7 +350,7 @@ static const Check checks[] = {
     [STENCIL_STORE] = {check_store},         [STENCIL_SWAP] = {check_swap},
 };
 
-// Stands for an apply that has had an error, so that its body gets none for that.
+// A sentinel for an apply that has had an error, so that the ops in its body report no more.
 static const Step invalid_apply;
 
 // Returns the apply that the op's regions are in.

@@ -19,10 +19,10 @@ typedef enum StencilOp {
     STENCIL_SWAP,
 } StencilOp;
 
-// An op that is well formed, so that its operands' ranks fit what it has here.
+// A stencil op that has passed its checks, with its attributes decoded.
 typedef struct Step {
     const Op *op;
-    const struct Step *apply; // the nearest around it
+    const struct Step *apply; // the innermost enclosing one
     StencilOp kind;
     int rank; // apply: of its domain
     union {

@@ -159,7 +159,7 @@ void put_attrs_object(Buffer *out, const TypeTable *types, Attrs attrs) {
     put_char(out, '}');
 }
 
-// The key that an attribute is wrapped in, or NULL if it reads back right without one.
+// The tag, such as `$float`, that the attribute needs in order to be read back; or NULL.
 static const char *tag_of(const Attr *attr) {
     switch (attr->kind) {
     case ATTR_FLOAT:

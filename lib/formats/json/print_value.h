@@ -3,8 +3,8 @@
 
 #include "ir/attr.h"
 
-// ONNX's and MLIR's strings are bytes. In this one, each NUL or byte that is not UTF-8 is spelled
-// `\xff`, so that the reader takes it and different names stay different.
+// Writes bytes, such as an ONNX or MLIR name, as a JSON string. A NUL or a byte that is not UTF-8
+// is spelled like `\xff`, so that the result can be read and distinct names stay distinct.
 void put_bytes_string(Buffer *out, Str bytes);
 
 // The members that declare a type, each after a comma: `, "dtype": "f32", "shape": ["n", 3]`.

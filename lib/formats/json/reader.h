@@ -7,7 +7,7 @@
 
 enum { JSON_GRAPH_VERSION = 1 };
 
-// MLIR leaves some values without a name. A JSON graph refers to one by a name that starts so.
+// The prefix of the names that a JSON graph gives to MLIR's unnamed values.
 #define JSON_UNNAMED "%~"
 
 typedef struct JsonReader {
@@ -45,7 +45,7 @@ static inline Str json_string(const cJSON *node) {
 
 // A whole number, or a string of decimal digits.
 int64_t json_read_int(const JsonReader *reader, const cJSON *node);
-// Whether a string attribute with this text stands for an integer too large for a double.
+// Whether a string attribute with this text encodes an integer too large for a double.
 bool json_spells_big_integer(Str text);
 
 // What `type` may be. Any other text is the spelling of an opaque type.

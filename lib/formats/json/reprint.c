@@ -106,7 +106,7 @@ Str json_end_item(Reprinter *printer, Patches outer, Str text) {
     return buffer_str(&out);
 }
 
-// Lists whose items came, went or moved
+// Lists with added, erased or moved items
 
 // A new list, laid out like the old one.
 typedef struct NewList {
@@ -150,7 +150,7 @@ static const Value *value_of_entry(const Region *block, const cJSON *entry) {
     return map_get(&((const JsonBlock *)block->source.record)->values, str_of(name->valuestring));
 }
 
-// `arrivals` are the block's constants, of which the displaced ones are added.
+// Rebuilds a list of definitions, and appends those of `arrivals` that are new or have moved.
 static void rewrite_definitions(Reprinter *printer, const Region *block, Located object,
                                 const char *key, Values arrivals) {
     Located old = located_member(object, key);
@@ -191,7 +191,7 @@ void patch_definitions(Reprinter *printer, Located list, Values values) {
         patch_definition(printer, entry, values.items[i]);
 }
 
-// The reader sorts ops that come before their inputs; those are looked up.
+// The reader may have reordered the ops, so an op that is out of step with the text is looked up.
 static void patch_ops(Reprinter *printer, const Region *block, Located list) {
     JsonWalk walk = json_walk_of(list);
     Located object;

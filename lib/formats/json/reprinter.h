@@ -1,5 +1,5 @@
-// What the files share that print a JSON graph over its own text. cJSON's tree has no positions,
-// so the text is walked in step with it, and the changes become patches.
+// Internals of the printer that patches a JSON graph's source text. cJSON's tree has no positions,
+// so the text is walked in step with the tree, and each change becomes a patch.
 #pragma once
 
 #include "formats/json/source.h"
@@ -36,7 +36,7 @@ Located json_locate(Reprinter *printer, const cJSON *node);
 void patch_json(Reprinter *printer, Str old, Str text);
 // Replaces the member's value, or adds the member.
 void json_set_member(Reprinter *printer, Located object, const char *key, Str value);
-// Between these two, patches go to a text of its own, which the second gives.
+// Between json_begin_item and json_end_item, patches apply to one item's text and not the file's.
 Patches json_begin_item(Reprinter *printer);
 Str json_end_item(Reprinter *printer, Patches outer, Str text);
 void patch_definitions(Reprinter *printer, Located list, Values values);

@@ -1,10 +1,11 @@
-// Each of these forms is rewritten as the `affine_map<...>` that the generic form has, and read so.
+// Affine maps written inline with SSA values, as in `affine.load %m[%i + 1]`. Each is rewritten as
+// the `affine_map<...>` of the generic form, which is then parsed.
 #include "formats/mlir/affine.h"
 
 #include "formats/mlir/fragment.h"
 #include "formats/mlir/parser.h"
 
-// The distinct values that stand for a map's dimensions, or for its symbols.
+// The distinct values that are a map's dimensions, or its symbols.
 typedef struct MapOperands {
     char letter; // of their names in the map
     Array(Use) uses;

@@ -1,5 +1,5 @@
-// `#name = attribute` and `!name = type`. One that is used before its definition is sought in the
-// rest of the text, and read there. Locations are never needed, so theirs are not even kept.
+// `#name = attribute` and `!name = type`. An alias that is used before its definition is looked for
+// in the rest of the text. Location aliases are never needed, so they are not kept.
 #include "formats/mlir/parser.h"
 
 // Aliases of aliases can double the text at each step.
@@ -28,7 +28,7 @@ static void seek_definitions(MlirParser *parser) {
     }
 }
 
-// Should this fail, the alias says nothing, so that its uses are no further errors.
+// The alias gets a harmless value first, so that if reading fails its uses cause no more errors.
 static void read_value(MlirParser *parser, Alias *alias, Str name) {
     Attr unknown_type = {.kind = ATTR_TYPE, .type = parser->graph->types->unknown};
     bool is_type = name.data[0] == '!';

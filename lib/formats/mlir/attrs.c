@@ -59,7 +59,7 @@ Attr mlir_dict(MlirParser *parser, const char *kind, const Attr *items, size_t c
     return attrs_pop(parser, ATTR_DICT, first);
 }
 
-// `type` is NULL if none is written. A number that no Attr holds stays text.
+// `type` is NULL if none is written. A number that does not fit an Attr is kept as a string.
 static Attr number_attr(const MlirParser *parser, Number number, const Type *type) {
     const DTypeInfo *dtype = type ? dtype_info(parser->graph->types, type->dtype) : NULL;
     int64_t integer;
@@ -171,7 +171,7 @@ Attr mlir_fields(MlirParser *parser, const char *kind) {
     return read_fields(parser, str_of(kind));
 }
 
-// The attribute's `string` is its kind beforehand.
+// On entry, the result's `string` holds the attribute's name, such as "stablehlo.gather".
 static void read_bracketed_fields(MlirParser *parser, void *result) {
     Attr *attr = result;
     scan_expect(parser, '<');

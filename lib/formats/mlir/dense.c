@@ -60,7 +60,7 @@ static void read_axis(MlirParser *parser, Elements *elements, int axis) {
     scan_expect(parser, ']');
 }
 
-// Bytes that fit neither one element nor all of them are a printer's mark for an elided constant.
+// Hex data whose length fits neither one element nor all of them marks an elided constant.
 static void decode_hex(MlirParser *parser, Tensor *tensor, const DTypeInfo *dtype, Str text) {
     if (dtype->bits % 8 || !str_starts_with(text, "\"0x"))
         return;

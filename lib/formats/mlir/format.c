@@ -436,7 +436,7 @@ static bool starts_here(const MlirParser *parser, const FormatElement *element) 
     return char_is(next, CHAR_LETTER) || next == '!' || next == '(';
 }
 
-// Returns the element before the one to go on with.
+// Decides whether an optional group is present. Returns the element just before the next to run.
 static const FormatElement *enter_group(MlirParser *parser, const FormatElement *group) {
     Cursor start = parser->cursor;
     const FormatElement *element = group + 1;

@@ -17,8 +17,8 @@ static bool read_fragment(TypeTable *types, Str text, void (*read)(MlirParser *,
     return scan_try(&parser, read, result) && scan_is_done(&parser);
 }
 
-// A dialect's type is all of the text, so its end is not sought: in a JSON graph it may hold
-// `n//2`, which MLIR would take for a comment.
+// A dialect's type is taken to be the whole text, without scanning for its end: in a JSON graph it
+// may hold `n//2`, which MLIR would take for a comment.
 static void read_type(MlirParser *parser, void *result) {
     const Type **type = result;
     if (parser->cursor.next != '!') {

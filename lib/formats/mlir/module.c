@@ -9,7 +9,7 @@ static void read_symbol_name(MlirParser *parser) {
     mlir_set_attr(parser, "sym_name", mlir_attribute(parser));
 }
 
-// A declaration's have no names.
+// A declaration's parameters have no names.
 static void read_parameters(MlirParser *parser) {
     scan_expect(parser, '(');
     while (parser->cursor.next != ')' && !mlir_accept(parser, "...")) {
@@ -142,8 +142,8 @@ static Str string_attr(const MlirParser *parser, const char *name) {
     return attr && attr->kind == ATTR_STRING ? attr->string : (Str){0};
 }
 
-// Modules, and the parts of a split file, may each have a function of the same name. The later
-// ones get names of their own, to which link_calls points the calls beside them.
+// Modules, and the parts of a split file, may each have a function of the same name. The later ones
+// are renamed `name#module`, and link_calls redirects the calls in their modules.
 static Str name_in_module(MlirParser *parser, Str name, uint32_t module) {
     return arena_printf(parser->arena, "%.*s#%u", STR_ARGS(name), module);
 }
@@ -223,7 +223,7 @@ void read_separator(MlirParser *parser) {
 
 // Calls
 
-// Points an attribute at its own module's function. Returns whether that one is broken.
+// Resolves a function's name within `module`. Returns whether that function is broken.
 static bool link_symbol(MlirParser *parser, Attr *attr, uint32_t module) {
     const Function *function =
         attr->kind == ATTR_STRING ? graph_find_function(parser->graph, attr->string) : NULL;

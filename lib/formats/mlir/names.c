@@ -1,5 +1,5 @@
-// Which value each `%name` stands for. A name has one Binding for the whole text, and a scope
-// undoes its changes when it closes. Printers number most names, so those need no hashing.
+// The symbol table for `%name`. A name has one Binding for the whole text, and a scope undoes its
+// changes when it closes. Most names are numbered, as `%7` is, and index an array without hashing.
 #include "formats/mlir/parser.h"
 
 enum { MOST_NAME_DIGITS = 8 };

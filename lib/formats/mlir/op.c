@@ -215,8 +215,8 @@ void note_if_guessed(MlirParser *parser, const Value *value) {
         *map_slot_copying(parser->arena, &parser->guessed_types, KEY_OF(value->id)) = parser;
 }
 
-// A value whose definition wrote no type, or one that was guessed, has the one that its first use
-// writes.
+// Handles a use whose type differs from its value's. If the definition wrote no type, or it was
+// guessed, the value takes the use's. Otherwise this is an error.
 __attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, const Use *use) {
     Value *value = use->value;
     const TypeTable *types = parser->graph->types;
@@ -297,7 +297,8 @@ static bool is_none(const Value *value) {
     return value->written && str_is(value->written->spelling, "none");
 }
 
-// A result that is left out may still be used, so its value goes to an op of its own.
+// Turns operands and results of type `none` into omitted ones. Such a result may still be used, so
+// its value moves to an `absent_op` of its own.
 static void leave_out_nones(MlirParser *parser, Op *op, const char *absent_op) {
     for (int i = 0; i < op->inputs.count; i++)
         if (is_none(op->inputs.items[i]))
@@ -355,7 +356,7 @@ void read_op(MlirParser *parser) {
     size_t named = draft_named_results(parser);
     size_t results = draft->op ? parser->results.count - draft->results : 0;
     if (named && named != results) {
-        // Then the name is all that was typed, and the op belongs to the next line.
+        // A lone `%name` was typed, and the op name that was read belongs to the next line.
         if (scan_line(parser, name) != draft->line && results == 0) {
             parser->draft->form = NULL;
             parser->failure = (Failure){name, "an op"};

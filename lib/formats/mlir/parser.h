@@ -1,8 +1,8 @@
-// What the files of the MLIR reader share. There are no tokens: the cursor always stands on the
-// first character of the next one, and each reader takes its text straight from the input.
+// Internals of the MLIR reader. There is no lexer: the cursor is always on the first character of
+// the next token, and each function reads its text straight from the input.
 //
-// A syntax error is a longjmp to the region being read, which keeps what the op had so far as a
-// broken op and goes on at the next; see region.c.
+// A syntax error is a longjmp to the region being read, which keeps the partial op as a broken one
+// and resumes at the next; see region.c.
 #pragma once
 
 #include "formats/mlir/source.h"
@@ -39,7 +39,7 @@ typedef struct Argument {
     const char *attributes; // its `{`, or NULL
 } Argument;
 
-// What a value name stands for at the cursor.
+// The values that a name refers to at the cursor.
 typedef struct Binding {
     Value **values; // NULL for nothing
     uint32_t count;
@@ -70,7 +70,7 @@ typedef struct Draft {
     size_t names, uses, results, attrs, arguments;
     size_t untyped; // the first use that may still get a type
     const char *begin;
-    const char *settled; // text before this is the op's, whatever comes after
+    const char *settled; // error recovery resumes no earlier than here
     uint32_t line;
     const OpForm *form;
     Op *op;
@@ -90,13 +90,13 @@ typedef struct CachedType {
     const Type *type;
 } CachedType;
 
-// A use in a later block, which a block further down may still define.
+// A forward reference, which a later block may still define.
 typedef struct EarlyUse {
     Op *op;
     Span span;
 } EarlyUse;
 
-// A branch's mention of a block, which may stand further down.
+// A branch's reference to a block, which may be defined later.
 typedef struct Successor {
     Op *op;
     Str label;
@@ -109,7 +109,7 @@ typedef struct FunctionPlace {
 
 enum { CACHED_TYPES = 512, CACHED_FORMS = 256 };
 
-// The kind of an op whose name could not be read, or that stands in for a missing one.
+// The kind of an op whose name could not be read, or that is a placeholder for a missing op.
 #define UNREADABLE_OP "builtin.unreadable"
 
 struct MlirParser {
@@ -139,9 +139,9 @@ struct MlirParser {
     Map named;
     Array(Shadowed) shadowed;
     uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
-    int later_blocks;    // how many of the enclosing regions allow a use before its value
+    int later_blocks; // how many of the enclosing regions allow forward references
     Str default_dialect; // of a bare op name here, if that is no op of `builtin` or `func`
-    Map guessed_types;   // the values that a guessed form gave a type, until a use corrects it
+    Map guessed_types; // values whose types were guessed, until a use corrects them
     Array(EarlyUse) early_uses;
     Array(Successor) successors; // of the regions being read
 
@@ -250,8 +250,8 @@ static inline Str scan_text_of(const MlirParser *parser, Span span) {
     return (Str){parser->begin + span.begin, span.end - span.begin};
 }
 
-// A cheap hash of the text at the cursor, from its eighth byte up to `stop`: enough to guess which
-// type or op name it is, since the first seven are mostly `tensor<` or `stableh`.
+// A cheap hash for the caches of types and op names. It covers the text at the cursor up to `stop`,
+// without the first seven bytes, which are mostly `tensor<` or `stableh`.
 static inline size_t scan_guess(const MlirParser *parser, char stop) {
     const uint64_t ones = UINT64_MAX / 255;
     ptrdiff_t left = parser->end - parser->cursor.at, size = left < 96 ? left : 96;
@@ -316,7 +316,7 @@ typedef struct Number {
 } Number;
 
 Number scan_number(MlirParser *parser);
-// What the number is as an element of this type, or without one as an int64_t. False if it is none.
+// Converts to an element of this type, or to int64_t if `dtype` is NULL. False if it does not fit.
 bool number_as_int(Number number, const DTypeInfo *dtype, int64_t *out);
 bool number_as_float(Number number, DType dtype, double *out);
 // The float without a sign that `text` starts with; empty if there is none.
@@ -394,9 +394,9 @@ Span read_value_name(MlirParser *parser);
 void names_define(MlirParser *parser, Span name, Value **values, uint32_t count);
 // Reads `%name` or `%name#1`, and pushes it on parser->uses.
 void read_use(MlirParser *parser);
-// Reports a use of no value, and returns one of unknown type to stand in.
+// Reports a use of an undefined name, and returns a placeholder value of unknown type.
 Value *names_stand_in(MlirParser *parser, Op *op, Span use);
-// At the end of a region of several blocks: reports early uses that nothing defined after all.
+// At the end of a region of several blocks: reports the forward references left unresolved.
 void names_settle_early_uses(MlirParser *parser, size_t first);
 
 // format.c
@@ -423,7 +423,7 @@ Op *add_implied_op(MlirParser *parser, Region *block, Str name, Values inputs, i
 // Lets a use correct the type of a value that the draft defines, if the draft is guessed.
 void note_if_guessed(MlirParser *parser, const Value *value);
 Attrs draft_attrs(MlirParser *parser);
-// How many results the names before the `=` stand for.
+// How many results the names before the `=` declare.
 size_t draft_named_results(const MlirParser *parser);
 
 static inline Span span_of_type(Written written, uint32_t line) {
@@ -454,9 +454,9 @@ void define_arguments(MlirParser *parser);
 
 // arguments.c
 
-// Once the draft, which is a function, has been read.
+// Call after reading a function into the draft.
 void note_argument_attrs(MlirParser *parser);
-// Once the whole text has.
+// Call after reading the whole text.
 void let_dialects_finish(MlirParser *parser);
 
 // recover.c

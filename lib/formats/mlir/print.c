@@ -27,7 +27,7 @@ static Str blanks_before(Str source, size_t offset) {
 
 // Types
 
-// What a type's text becomes, or `data` is NULL if it stays.
+// The new text of a type. `text.data` is NULL if it is unchanged.
 typedef struct Retyping {
     Span span;
     Str text;
@@ -86,8 +86,8 @@ static bool has_new_types(const Graph *graph, const Op *op) {
     return false;
 }
 
-// `stablehlo.add %a, %b : type` writes one type for three values. If they come to differ, the op
-// takes a whole signature, as every op may whose short form is only a convenience.
+// `stablehlo.add %a, %b : type` writes one type for three values. If their new types differ, the op
+// gets a full signature, which such short forms also accept.
 static void patch_op_types(MlirPrinter *printer, const Op *op) {
     int count = op->inputs.count + op->outputs.count;
     Retyping *changes = arena_raw_array(printer->arena, Retyping, count);
@@ -97,7 +97,7 @@ static void patch_op_types(MlirPrinter *printer, const Op *op) {
         Retyping change = changes[i] = retype_mention(printer, op, i);
         if (!change.span.end)
             continue;
-        // Only a mention that is not past all those so far can share its text with one of them.
+        // Two mentions can share a span only if this one starts before the end of those so far.
         for (int j = 0; change.span.begin < all.end && j < i; j++) {
             budget_spend(printer->arena->budget, 1);
             if (changes[j].span.end && changes[j].span.begin == change.span.begin) {
@@ -181,7 +181,7 @@ static void patch_op(MlirPrinter *printer, const Op *op) {
         patch_region(printer, region);
 }
 
-// `call` may omit its dialect only directly in a function's body, which it may have left.
+// `call` may omit `func.` only directly in a function's body, and it may have moved elsewhere.
 static void patch_call_name(MlirPrinter *printer, const Op *op) {
     Str text = text_at(printer, op->span);
     const char *equals = text.data[0] == '%' ? memchr(text.data, '=', text.size) : NULL;
@@ -223,7 +223,7 @@ void put_displaced_op(MlirPrinter *printer, Buffer *out, const Op *op, Str inden
 
 // Blocks
 
-// If the op or function has its lines to itself, they go with it. A comment after it stays.
+// An op or function that is alone on its lines is erased with them. A trailing comment stays.
 static void erase_text(MlirPrinter *printer, Span span) {
     Str source = printer->graph->source;
     size_t begin = span.begin, end = span.end, line = begin - blanks_before(source, begin).size;
@@ -272,7 +272,7 @@ static void patch_block(MlirPrinter *printer, const Region *block) {
         if (has_text(*departed))
             erase_text(printer, (*departed)->span);
     }
-    const Op *waiting = NULL; // the first of the displaced ops since the last one in its place
+    const Op *waiting = NULL; // the first of a run of new or moved ops
     region_each_op (op, block) {
         if (op_changes(printer->graph, op)->is_displaced) {
             waiting = waiting ? waiting : op;

@@ -239,7 +239,7 @@ void patch_clone_name(MlirPrinter *printer, const Function *clone) {
 
 // Parameters
 
-// Each item of the list at `first` stands for one of the arguments.
+// Removes the items of erased arguments from the list at `first`, which has one for each argument.
 static void drop_items(MlirPrinter *printer, const char *first, Values arguments) {
     Items items = items_from(printer, first);
     if (items.count != (size_t)arguments.count)

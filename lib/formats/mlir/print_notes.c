@@ -1,4 +1,4 @@
-// Ends each line that defines a noted value with a `// shaped:` comment, in place of an earlier
+// Appends a `// shaped:` comment to each line that defines a noted value, replacing any earlier
 // one.
 #include "formats/mlir/printer.h"
 

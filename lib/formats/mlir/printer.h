@@ -45,7 +45,7 @@ void put_mlir_symbol(Buffer *out, Str name);
 void put_mlir_entry(const MlirPrinter *printer, Buffer *out, const Op *op, const Attr *attr);
 // `(operand types) -> result types`.
 void put_mlir_signature(const MlirPrinter *printer, Buffer *out, const Op *op);
-// What takes the place of `text`, which was written for a value of the type `old`.
+// The replacement for `text`, the spelling of the type `old`, when the value gets `type`.
 Str retyped_text(const MlirPrinter *printer, Str text, const Type *old, const Type *type);
 
 // print_lists.c

@@ -1,5 +1,6 @@
-// Going on after a syntax error. A half-typed op has unbalanced brackets, and its reader may have
-// run into the next one; so its end is sought again from its start, by what its lines look like.
+// Error recovery. A half-typed op has unbalanced brackets, and the reader may have run on into the
+// next op. So the broken op is scanned again from its start, and its end is found by indentation
+// and by how lines begin.
 #include "formats/mlir/parser.h"
 
 enum { LONGEST_QUOTE = 32 };
@@ -153,7 +154,7 @@ static Str token_at(const MlirParser *parser, const char *at) {
     return (Str){at, end - at < LONGEST_QUOTE ? (size_t)(end - at) : LONGEST_QUOTE};
 }
 
-// `end` is where the broken op's text ends. An error past it is that the op stops short.
+// `end` is where the broken op's text ends. A failure past that means the op is unfinished.
 static void report_failure(MlirParser *parser, Failure failure, const Op *op, const char *end) {
     const OpForm *form = parser->draft->form;
     bool stops_short = failure.at >= end;

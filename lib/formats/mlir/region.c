@@ -253,8 +253,8 @@ static Str default_dialect_in(const MlirParser *parser, const OpForm *form) {
                                 : (Str){form->name.data, (size_t)(dot - form->name.data)};
 }
 
-// A module is a graph region, in which a value may be used before it is defined, and so may be the
-// region of an op of an unknown dialect.
+// A module is a graph region, which allows forward references. The region of an op of an unknown
+// dialect may be one too.
 static void read_blocks_of(MlirParser *parser, const OpForm *form) {
     Str outer_dialect = parser->default_dialect;
     int outer_count = parser->later_blocks;

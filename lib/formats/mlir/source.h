@@ -26,7 +26,7 @@ typedef struct Mention {
 
 typedef Array(Mention) Mentions;
 
-// Those of the ops and arguments that the graph still has, sorted by `begin`.
+// The mentions of all ops and arguments that have not been erased, sorted by `begin`.
 Mentions mlir_mentions(const Graph *graph);
-// Whether other sizes can be patched into this text of a type. An alias, for one, has none.
+// Whether the text of a type spells out its sizes, so that they can be patched. An alias does not.
 bool mlir_spells_sizes(Str type);

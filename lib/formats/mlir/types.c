@@ -30,8 +30,8 @@ const Type *scalar_type(MlirParser *parser, DType dtype) {
     return type_intern(parser->graph->types, &(Type){TYPE_SCALAR, dtype, SCALAR_SHAPE});
 }
 
-// The same for spellings that differ only in spaces, in how a float is written, or in whether a
-// scale's zero point or a layout's offset of 0 is written.
+// A key that is equal for spellings which differ only in spaces, in how a float is written, or in
+// whether a zero point or an offset of 0 is written.
 static Str spelling_key(Arena *arena, Str text) {
     Buffer key = {arena};
     const char *end = text.data + text.size;
@@ -86,7 +86,7 @@ Written read_stripped_type(MlirParser *parser, Str name) {
 
 static const Attr *canonical_attr(MlirParser *parser, const Attr *attr);
 
-// The same for equal attributes, however they were written.
+// A key that is equal for equal attributes, however they were written.
 static Str attr_key(MlirParser *parser, const Attr *attr) {
     Buffer key = {parser->arena};
     put_char(&key, (char)attr->kind);
@@ -110,8 +110,8 @@ static Str attr_key(MlirParser *parser, const Attr *attr) {
     return buffer_str(&key);
 }
 
-// The first attribute that was equal to this one. The uses of an alias share its contents, so
-// each is known again by their address, however large they are.
+// Interns an attribute. All uses of an alias share its contents, so a repeat is recognised by
+// address in constant time.
 static const Attr *canonical_attr(MlirParser *parser, const Attr *attr) {
     budget_spend(parser->arena->budget, 1);
     int64_t place[] = {attr->kind, attr->integer,
@@ -125,7 +125,7 @@ static const Attr *canonical_attr(MlirParser *parser, const Attr *attr) {
     return *map_slot_copying(parser->arena, &parser->attrs_by_place, KEY_OF(place)) = *slot;
 }
 
-// Not scan_number, to which `0xf32` is one number.
+// scan_number would read the `0xf32` of `tensor<0xf32>` as one number.
 Dim read_size(MlirParser *parser) {
     if (scan_accept(parser, '?'))
         return DIM_UNKNOWN;
@@ -317,8 +317,8 @@ __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, Cach
                        : first == '(' ? read_function_type(parser)
                                       : read_builtin_type(parser);
     parser->depth--;
-    // Only text that ends in `>` is the same type whatever follows it. One with parts must be read
-    // for its depth to count.
+    // Cache only text that ends in `>`, since any other may be the prefix of a longer type. A type
+    // with parts is read each time, so that its depth is counted.
     if (parser->cursor.last_end[-1] == '>' && type->part_count == 0)
         *slot = (CachedType){scan_text_from(parser, begin), type};
     return type;

@@ -1,5 +1,5 @@
-// The pretty form of an op that no table describes. Its values, dictionaries and regions can be
-// told by their look. Its result types are taken only where they can be nothing else.
+// Guesses the pretty form of an op that no table describes. Values, dictionaries and regions are
+// recognised by their syntax. Result types are taken only where they are unambiguous.
 #include "formats/mlir/parser.h"
 
 typedef struct Unknown {
@@ -28,8 +28,8 @@ static bool is_at_end(const MlirParser *parser, const Unknown *op) {
     return may_start_here && starts_statement(parser, cursor->at);
 }
 
-// A name that is followed by `=`, or is not defined, is for a region, should one follow. The
-// `%a: type` of a function, such as an `llvm.func`, is no use even if none does.
+// A name that is followed by `=`, or is undefined, is an argument of a region that may follow. A
+// parameter `%a: type`, as of an `llvm.func`, is never an operand.
 static void read_value(MlirParser *parser, const Unknown *op) {
     read_use(parser);
     Use use = parser->uses.items[parser->uses.count - 1];

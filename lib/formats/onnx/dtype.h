@@ -5,6 +5,6 @@
 
 #include <stdint.h>
 
-// DTYPE_UNKNOWN, and 0, for a type that the other side does not have.
+// A type with no counterpart gives DTYPE_UNKNOWN in one direction, and 0 in the other.
 DType dtype_of_onnx(int64_t number);
 int dtype_to_onnx(DType dtype);

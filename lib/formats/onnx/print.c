@@ -32,8 +32,8 @@ void close_field(OnnxPrinter *printer, OpenField open, uint32_t tag, Str old) {
     printer->scratch.size = 0;
 }
 
-// The bytes before the message are usually the very header that is wanted. Taking them from there
-// keeps a run of unchanged nodes in one piece.
+// The source bytes just before the message are usually its tag and length. Reusing them keeps a run
+// of unchanged nodes in one piece.
 void copy_message(OnnxPrinter *printer, uint32_t tag, Str message) {
     flush_scratch(printer);
     put_number_field(&printer->scratch, tag, (int64_t)message.size);
@@ -48,7 +48,7 @@ void copy_message(OnnxPrinter *printer, uint32_t tag, Str message) {
     pieces_add(printer->out, message);
 }
 
-// A dimension that an input calls `batch size` is called that everywhere.
+// Records how an input spells its symbols, so that `batch size` is not printed as `batch_size`.
 static void learn_spellings(OnnxPrinter *printer, const Type *type, Str message) {
     static const uint32_t path[] = {VALUE_TYPE, TYPE_OF_TENSOR, TENSOR_TYPE_SHAPE};
     for (size_t i = 0; i < COUNT_OF(path); i++)

@@ -92,7 +92,7 @@ static void note_declared(BlockPrinter *body, const Value *value) {
     *map_slot(body->printer->arena, &body->declared, value->name) = body;
 }
 
-// The value that the source calls so. NULL if the block does not define it.
+// The value that has this message's name in the source. NULL if the block does not define it.
 static const Value *value_named(const BlockPrinter *body, Str message, uint32_t name_tag) {
     return map_get(&body->source->values, wire_find(&body->printer->wire, message, name_tag).bytes);
 }
@@ -131,7 +131,8 @@ static void print_output(BlockPrinter *body, SourceField old) {
             (value_changes(graph, value)->is_retyped && can_declare(value)));
 }
 
-// One that names no value of the block goes once there are new values, which might take its name.
+// An entry that names no value of the block is dropped once there are new values, since one of them
+// might take its name.
 static void print_value_info(BlockPrinter *body, SourceField old) {
     const Value *value = value_named(body, old.field.bytes, VALUE_NAME);
     const ValueChanges *changes = value_changes(body->printer->graph, value);
@@ -165,7 +166,7 @@ static void print_constant(BlockPrinter *body, const Value *value) {
                  value->name);
 }
 
-// Without a reason to look, a weight's message is not even touched.
+// In an unchanged block the message is not read, so that the weight's pages stay untouched.
 static void print_initializer(BlockPrinter *body, SourceField old) {
     OnnxPrinter *printer = body->printer;
     Str tensor = old.field.bytes;

@@ -12,10 +12,10 @@ typedef struct OnnxPrinter {
     Arena *arena;
     Pieces *out;
     Wire wire;
-    Buffer scratch; // new bytes on their way to `out`
+    Buffer scratch; // new bytes, until they are flushed to `out`
     OnnxTypeWriter types;
     Str *type_fields;     // by type id: the type as a field of a new ValueInfoProto
-    bool lists_constants; // among the inputs, as old models must
+    bool lists_constants; // among the inputs, as IR versions before 4 require
     Map blocks;           // the BlockPrinter of each part of a graph, by its address
 } OnnxPrinter;
 

@@ -6,7 +6,7 @@
 
 void put_number_field(Buffer *out, uint32_t tag, int64_t number);
 void put_bytes_field(Buffer *out, uint32_t tag, Str bytes);
-// What is written between the two is the field's message.
+// Everything written between begin_message and end_message is the field's content.
 size_t begin_message(Buffer *out, uint32_t tag);
 void end_message(Buffer *out, size_t start);
 

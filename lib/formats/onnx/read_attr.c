@@ -182,7 +182,8 @@ Attrs onnx_read_attrs(OnnxReader *reader, const Messages *messages) {
     if (shared && shared->first_size == first.size)
         return shared->attrs;
     Attrs attrs = read_attrs(reader, messages);
-    if ((size_t)attrs.count == messages->count) // no subgraph, which each node needs its own of
+    // false if one is a subgraph, which cannot be shared
+    if ((size_t)attrs.count == messages->count)
         *slot = arena_copy(reader->arena, &(SharedAttrs){attrs, first.size}, sizeof(SharedAttrs));
     return attrs;
 }

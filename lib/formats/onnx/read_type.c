@@ -83,7 +83,7 @@ static bool is_kind_of_type(uint32_t tag) {
            tag == TYPE_OF_OPTIONAL || tag == TYPE_OF_MAP || tag == TYPE_OF_OPAQUE;
 }
 
-// The last kind that is written counts. Its parts since any other kind are merged.
+// TypeProto's `oneof`: the last kind written wins, and its consecutive occurrences are merged.
 static Field find_kind_of_type(OnnxReader *reader, Str message) {
     Field kind = {0};
     Str first = message, from = message;

@@ -1,5 +1,5 @@
-// A model names its external data relative to its own folder, so saving it elsewhere can part it
-// from its weights, or join it to another model's.
+// A model names its external data relative to its own folder. Saved elsewhere, it may lose its
+// weights, or pick up another model's.
 #include "formats/onnx/relocate.h"
 
 #include "formats/onnx/external.h"
@@ -11,7 +11,7 @@ enum { TRAINING_START = BYTES(1), TRAINING_STEP = BYTES(2) };
 
 typedef enum Message { MODEL, TRAINING, GRAPH, FUNCTION, NODE, ATTRIBUTE, SPARSE, TENSOR } Message;
 
-// Every way from a model to a tensor.
+// Every chain of fields that leads from a ModelProto to a TensorProto.
 static const struct {
     Message outer;
     uint32_t tag;

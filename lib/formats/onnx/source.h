@@ -6,8 +6,8 @@
 #include "support/array.h"
 #include "support/map.h"
 
-// From here on, an initializer that is also an input is only that input's default. Before, every
-// initializer had to be listed among the inputs.
+// From this IR version on, an initializer that is also an input is only that input's default. In
+// earlier ones every initializer had to be listed among the inputs.
 enum { IR_WITH_DEFAULTS = 4 };
 
 typedef Array(Str) Messages;
