@@ -9,7 +9,7 @@
 typedef struct Box {
     const DimTable *dims;
     Range *ranges; // by symbol
-    int widest; // of the symbols that box_range has read; NO_SYMBOL if each has one size
+    int widest;    // of the symbols that box_range has read; NO_SYMBOL if each has one size
 } Box;
 
 // A condition gives {1, 1} if it holds in all of the box, {0, 0} if nowhere, and else {0, 1}.

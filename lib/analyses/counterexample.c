@@ -13,7 +13,7 @@ enum { SAMPLES = 8192, MAX_POINTS = 1 << 17 };
 
 typedef Array(int) Indices;
 
-struct Search {
+struct CounterexampleSearch {
     Arena *arena;
     DimTable *dims;
     const Givens *all_givens;
@@ -30,9 +30,10 @@ struct Search {
     uint64_t random;
 };
 
-Search *search_new(Arena *arena, DimTable *dims, const Givens *givens) {
-    Search *search = arena_new(arena, Search);
-    *search = (Search){arena, dims, givens, .symbol_count = dims_symbol_count(dims)};
+CounterexampleSearch *counterexample_search_new(Arena *arena, DimTable *dims,
+                                                const Givens *givens) {
+    CounterexampleSearch *search = arena_new(arena, CounterexampleSearch);
+    *search = (CounterexampleSearch){arena, dims, givens, .symbol_count = dims_symbol_count(dims)};
     search->values = arena_raw_array(arena, Dim, (size_t)search->symbol_count);
     for (int i = 0; i < search->symbol_count; i++)
         search->values[i] = DIM_UNKNOWN;
@@ -42,12 +43,12 @@ Search *search_new(Arena *arena, DimTable *dims, const Givens *givens) {
 
 // The relevant symbols and givens
 
-static bool is_in_play(const Search *search, Dim dim) {
+static bool is_in_play(const CounterexampleSearch *search, Dim dim) {
     return search->visits[dim_index(dim)] == search->visit;
 }
 
 // Symbols' ranges and values were derived from all the givens, so with fewer they are ignored.
-static Symbol symbol_at(const Search *search, int index) {
+static Symbol symbol_at(const CounterexampleSearch *search, int index) {
     Symbol symbol = *dims_symbol(search->dims, index);
     if (search->usable < search->all_givens->count) {
         symbol.value = symbol.bare;
@@ -67,7 +68,7 @@ static bool mentions(const DimTable *dims, Dim dim, Dim symbol) {
     return false;
 }
 
-static void bring_into_play(Search *search, Dim dim) {
+static void bring_into_play(CounterexampleSearch *search, Dim dim) {
     if (dim_is_int(dim) && dim > -MAX_NUMBER && dim < MAX_NUMBER)
         array_push(search->arena, &search->numbers, dim < 0 ? -dim : dim);
     if (dim_is_int(dim) || !dim_is_known(dim) || is_in_play(search, dim))
@@ -89,7 +90,7 @@ static void bring_into_play(Search *search, Dim dim) {
     }
 }
 
-static bool touches_play(Search *search, Dim dim) {
+static bool touches_play(CounterexampleSearch *search, Dim dim) {
     budget_spend(search->arena->budget, 1);
     if (dim_is_int(dim) || !dim_is_known(dim))
         return false;
@@ -104,7 +105,7 @@ static bool touches_play(Search *search, Dim dim) {
 }
 
 // Collects the condition, and the givens that are connected to it by shared symbols.
-static void gather(Search *search, Cond condition) {
+static void gather(CounterexampleSearch *search, Cond condition) {
     search->visit++;
     search->condition = condition;
     search->givens.count = search->free.count = search->derived.count = search->numbers.count = 0;
@@ -130,14 +131,14 @@ static void gather(Search *search, Cond condition) {
 
 // Trying sizes
 
-static Dim evaluate(const Search *search, Dim dim) {
+static Dim evaluate(const CounterexampleSearch *search, Dim dim) {
     budget_spend(search->arena->budget, 1);
     return dim_evaluate(search->dims, dim, search->values, search->symbol_count);
 }
 
 // Whether the condition holds at the free symbols' values: COND_TRUE also where a given does not,
 // and DIM_UNKNOWN where one of them cannot be evaluated.
-static Cond verdict_here(Search *search) {
+static Cond verdict_here(CounterexampleSearch *search) {
     bool is_sure = true;
     array_each (index, &search->derived) {
         Symbol symbol = symbol_at(search, *index);
@@ -155,12 +156,12 @@ static Cond verdict_here(Search *search) {
     return verdict == COND_TRUE || is_sure ? verdict : DIM_UNKNOWN;
 }
 
-static uint64_t random_below(Search *search, uint64_t bound) {
+static uint64_t random_below(CounterexampleSearch *search, uint64_t bound) {
     search->random = search->random * 6364136223846793005u + 1442695040888963407u;
     return (search->random >> 33) % bound;
 }
 
-static int64_t random_number(Search *search) {
+static int64_t random_number(CounterexampleSearch *search) {
     return search->numbers.items[random_below(search, search->numbers.count)];
 }
 
@@ -168,7 +169,7 @@ static int64_t clamp(int64_t number, Range range) {
     return number < range.min ? range.min : number > range.max ? range.max : number;
 }
 
-static int64_t likely_size(Search *search, int64_t previous) {
+static int64_t likely_size(CounterexampleSearch *search, int64_t previous) {
     int64_t number = random_number(search);
     switch (random_below(search, 6)) {
     case 0:
@@ -187,7 +188,7 @@ static int64_t likely_size(Search *search, int64_t previous) {
 }
 
 // Under `height % 32 == 0` the symbol's value is `32*(height//32)`, which rounds the size down.
-static void set_size(Search *search, int index, int64_t size) {
+static void set_size(CounterexampleSearch *search, int index, int64_t size) {
     search->values[index] = dim_of_int(size);
     Symbol symbol = symbol_at(search, index);
     Dim rounded = evaluate(search, symbol.value);
@@ -195,7 +196,7 @@ static void set_size(Search *search, int index, int64_t size) {
         search->values[index] = rounded;
 }
 
-static bool try_samples(Search *search) {
+static bool try_samples(CounterexampleSearch *search) {
     for (int i = 0; i < SAMPLES; i++) {
         int64_t size = 1;
         array_each (index, &search->free) {
@@ -209,7 +210,7 @@ static bool try_samples(Search *search) {
 }
 
 // Moves to the next point, as an odometer does. Returns false after the last.
-static bool next_point(Search *search) {
+static bool next_point(CounterexampleSearch *search) {
     array_each (index, &search->free) {
         Range range = symbol_at(search, *index).range;
         Dim *value = &search->values[*index];
@@ -220,7 +221,7 @@ static bool next_point(Search *search) {
     return false;
 }
 
-static SearchOutcome try_all(Search *search) {
+static SearchOutcome try_all(CounterexampleSearch *search) {
     uint64_t points = 1;
     array_each (index, &search->free) {
         Range range = symbol_at(search, *index).range;
@@ -241,7 +242,7 @@ static SearchOutcome try_all(Search *search) {
 }
 
 // Keeps the size if the condition still breaks there.
-static bool breaks_at(Search *search, int index, int64_t size) {
+static bool breaks_at(CounterexampleSearch *search, int index, int64_t size) {
     Dim before = search->values[index];
     set_size(search, index, size);
     if (verdict_here(search) == COND_FALSE)
@@ -251,7 +252,7 @@ static bool breaks_at(Search *search, int index, int64_t size) {
 }
 
 // Shrinks a counterexample by bisection, towards 1, which is a more natural size than 0.
-static void shrink(Search *search, int index) {
+static void shrink(CounterexampleSearch *search, int index) {
     int64_t low = clamp(1, symbol_at(search, index).range);
     if (breaks_at(search, index, low) || low < 0)
         return;
@@ -266,7 +267,7 @@ static int compare_indices(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-static Counterexample describe(Search *search) {
+static Counterexample describe(CounterexampleSearch *search) {
     for (int round = 0; round < 2; round++) {
         array_each (index, &search->free) {
             shrink(search, *index);
@@ -294,7 +295,7 @@ static Counterexample describe(Search *search) {
     return (Counterexample){out.size ? SEARCH_BROKEN : SEARCH_UNDECIDED, buffer_str(&out)};
 }
 
-Counterexample find_counterexample(Search *search, Cond condition) {
+Counterexample find_counterexample(CounterexampleSearch *search, Cond condition) {
     gather(search, condition);
     SearchOutcome outcome = try_samples(search) ? SEARCH_BROKEN : try_all(search);
     return outcome == SEARCH_BROKEN ? describe(search) : (Counterexample){outcome};

@@ -8,21 +8,21 @@
 enum { MOST_SYMBOLS = 2048 };
 enum { RETRIES_FOR_MINIMUM = 4096, RETRIES_FOR_MOVE = 32 };
 
-typedef struct Search {
+typedef struct ProfileSearch {
     Plan plan;
     Array(int) order; // the input symbols that follow no other; first those with a range
     size_t ranged_count;
     const bool *is_tied; // by symbol: a condition names it beside another
     int breadth;         // how many sizes of one symbol are tried
     int retries;         // left, for all symbols together
-} Search;
+} ProfileSearch;
 
-static Dim *copy_of(const Search *search, const Dim *sizes) {
+static Dim *copy_of(const ProfileSearch *search, const Dim *sizes) {
     return arena_copy(search->plan.arena, sizes, (size_t)search->plan.symbol_count * sizeof(Dim));
 }
 
 // The least or greatest size in a range that is consistent with the known `sizes`, or NO_SIZE.
-static int64_t extreme_size(const Search *search, const Dim *sizes, int symbol, Range within,
+static int64_t extreme_size(const ProfileSearch *search, const Dim *sizes, int symbol, Range within,
                             bool wants_greatest) {
     enum { WINDOW = 1000 };
     const Plan *plan = &search->plan;
@@ -42,7 +42,8 @@ static int64_t extreme_size(const Search *search, const Dim *sizes, int symbol, 
 
 // Backtracking search for the least accepted sizes, from `floors` up, of the symbols from position
 // `first` on. Those must be unknown on entry. With `may_be_empty`, 0 is tried last.
-static bool settle(Search *search, Dim *sizes, size_t first, const Dim *floors, bool may_be_empty) {
+static bool assign_least_sizes(ProfileSearch *search, Dim *sizes, size_t first, const Dim *floors,
+                               bool may_be_empty) {
     if (first == search->order.count)
         return true;
     int symbol = search->order.items[first];
@@ -51,7 +52,7 @@ static bool settle(Search *search, Dim *sizes, size_t first, const Dim *floors, 
         sizes[symbol] = extreme_size(search, sizes, symbol, rest, false);
         if (sizes[symbol] == NO_SIZE)
             break;
-        if (settle(search, sizes, first + 1, floors, may_be_empty))
+        if (assign_least_sizes(search, sizes, first + 1, floors, may_be_empty))
             return true;
         if (search->is_tied[symbol] && search->retries-- <= 0)
             break;
@@ -60,14 +61,14 @@ static bool settle(Search *search, Dim *sizes, size_t first, const Dim *floors, 
     sizes[symbol] = 0;
     if (may_be_empty && floors[symbol] > 0 && search->retries-- > 0 &&
         extreme_size(search, sizes, symbol, (Range){0, 0}, false) == 0 &&
-        settle(search, sizes, first + 1, floors, may_be_empty))
+        assign_least_sizes(search, sizes, first + 1, floors, may_be_empty))
         return true;
     sizes[symbol] = DIM_UNKNOWN;
     return false;
 }
 
 // NULL if none was found. A symbol without a range is 1 or more if it can be.
-static Dim *find_minimum(Search *search) {
+static Dim *find_minimum(ProfileSearch *search) {
     const Plan *plan = &search->plan;
     Dim *sizes = arena_raw_array(plan->arena, Dim, plan->symbol_count);
     Dim *floors = arena_raw_array(plan->arena, Dim, plan->symbol_count);
@@ -83,7 +84,7 @@ static Dim *find_minimum(Search *search) {
         // Iterative broadening: otherwise the last symbol would use up the retries of the first.
         for (search->breadth = 1; search->breadth <= RETRIES_FOR_MINIMUM; search->breadth *= 4) {
             search->retries = RETRIES_FOR_MINIMUM;
-            if (settle(search, sizes, 0, floors, may_be_empty))
+            if (assign_least_sizes(search, sizes, 0, floors, may_be_empty))
                 return sizes;
         }
     }
@@ -91,7 +92,7 @@ static Dim *find_minimum(Search *search) {
 }
 
 // Raises one symbol towards `goal`. Those without a range grow too, if that takes it further.
-static void raise_symbol(Search *search, Dim *sizes, int symbol, int64_t goal) {
+static void raise_symbol(ProfileSearch *search, Dim *sizes, int symbol, int64_t goal) {
     if (goal <= sizes[symbol])
         return;
     int64_t alone = extreme_size(search, sizes, symbol, (Range){sizes[symbol], goal}, true);
@@ -103,13 +104,14 @@ static void raise_symbol(Search *search, Dim *sizes, int symbol, int64_t goal) {
         trial[search->order.items[i]] = DIM_UNKNOWN;
     trial[symbol] = extreme_size(search, trial, symbol, (Range){sizes[symbol] + 1, goal}, true);
     search->retries = search->breadth = RETRIES_FOR_MOVE;
-    if (trial[symbol] != NO_SIZE && settle(search, trial, search->ranged_count, sizes, false))
+    if (trial[symbol] != NO_SIZE &&
+        assign_least_sizes(search, trial, search->ranged_count, sizes, false))
         memcpy(sizes, trial, (size_t)search->plan.symbol_count * sizeof(Dim));
 }
 
 // All symbols advance in steps, so that they share a limit such as `past + seq <= 1024`. The last
 // step is taken twice, since a later symbol may make room for an earlier one.
-static Dim *raise_towards(Search *search, const Dim *start, const Dim *goals) {
+static Dim *raise_towards(ProfileSearch *search, const Dim *start, const Dim *goals) {
     enum { STEPS = 16 };
     Dim *sizes = copy_of(search, start);
     for (int step = 1; step <= STEPS + 1; step++) {
@@ -123,7 +125,7 @@ static Dim *raise_towards(Search *search, const Dim *start, const Dim *goals) {
     return sizes;
 }
 
-static Dim *asked_sizes(const Search *search, ProfilePoint point) {
+static Dim *asked_sizes(const ProfileSearch *search, ProfilePoint point) {
     Dim *sizes = arena_raw_array(search->plan.arena, Dim, search->plan.symbol_count);
     for (int i = 0; i < search->plan.symbol_count; i++)
         sizes[i] = search->plan.symbols[i].asked[point];
@@ -131,7 +133,7 @@ static Dim *asked_sizes(const Search *search, ProfilePoint point) {
 }
 
 // The usual sizes that were asked for are reached first, so that the maximum leaves room for them.
-static void find_usual_and_maximum(Search *search, Profile *profile) {
+static void find_usual_and_maximum(ProfileSearch *search, Profile *profile) {
     const Dim *min = profile->sizes[PROFILE_MIN];
     Dim *usual = asked_sizes(search, PROFILE_USUAL);
     const Dim *base = raise_towards(search, min, usual);
@@ -147,13 +149,13 @@ static void find_usual_and_maximum(Search *search, Profile *profile) {
     profile->sizes[PROFILE_MAX] = max;
 }
 
-static Search start_search(Plan plan) {
+static ProfileSearch start_search(Plan plan) {
     bool *is_tied = arena_array(plan.arena, bool, plan.symbol_count);
     array_each (condition, &plan.conditions) {
         if (sole_symbol(plan.dims, *condition, NULL) == SEVERAL_SYMBOLS)
             mark_named_symbols(plan.dims, *condition, is_tied);
     }
-    Search search = {plan, .is_tied = is_tied};
+    ProfileSearch search = {plan, .is_tied = is_tied};
     for (int has_range = 1; has_range >= 0; has_range--) {
         search.ranged_count = search.order.count;
         for (int i = 0; i < plan.symbol_count; i++)
@@ -244,7 +246,7 @@ static _Noreturn void refuse_ranges(const Analysis *analysis, const Plan *plan) 
 Profile find_profile(const Analysis *analysis, Arena *arena, const char *const *ranges,
                      size_t range_count) {
     const PlannedSymbol *symbols = read_ranges(analysis, arena, ranges, range_count);
-    Search search = start_search(plan_profile(analysis, arena, symbols, true));
+    ProfileSearch search = start_search(plan_profile(analysis, arena, symbols, true));
     Dim *min = find_minimum(&search);
     if (!min) {
         search = start_search(plan_profile(analysis, arena, symbols, false));

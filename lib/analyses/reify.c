@@ -22,15 +22,15 @@ typedef struct Reifier {
     ReifiedOp *ops;
     int graph_symbols; // how many there were before the pass
     Map symbols;       // a Dim by Slot
-    Map stand_ins; // for the current op: the placeholder of each inferred size
+    Map stand_ins;     // for the current op: the placeholder of each inferred size
     bool reads_data;   // the current op has a symbol for an element that inference did not know
 } Reifier;
 
-typedef struct Slot {
+typedef struct Placeholder {
     int64_t operand, index, is_element, min;
-} Slot;
+} Placeholder;
 
-static Dim slot_symbol(Reifier *reifier, Slot slot, Dim stands_for) {
+static Dim slot_symbol(Reifier *reifier, Placeholder slot, Dim stands_for) {
     Infer *cx = reifier->cx;
     void **kept = map_slot_copying(cx->arena, &reifier->symbols, KEY_OF(slot));
     if (!*kept) {
@@ -78,7 +78,7 @@ static Contents *abstract_elements(Reifier *reifier, int operand, const ValueInf
         if (dim_is_int(element))
             continue;
         int64_t min = dim_is_known(element) ? dim_range(cx->dims, element).min : INT64_MIN;
-        Slot slot = {operand, i, true, min < 0 ? INT64_MIN : min > 0};
+        Placeholder slot = {operand, i, true, min < 0 ? INT64_MIN : min > 0};
         symbols[i] = slot_symbol(reifier, slot, element);
         reifier->reads_data |= !dim_is_known(element);
     }
@@ -101,7 +101,7 @@ static ValueInfo abstract_operand(Reifier *reifier, int operand, const Value *va
     Shape shape = shape_copy(cx, type->shape);
     for (int axis = 0; axis < shape.rank; axis++)
         if (!dim_is_int(shape.dims[axis]))
-            shape.dims[axis] = slot_symbol(reifier, (Slot){operand, axis}, shape.dims[axis]);
+            shape.dims[axis] = slot_symbol(reifier, (Placeholder){operand, axis}, shape.dims[axis]);
     return (ValueInfo){type_with_shape(cx->types, type, shape), NULL, COND_TRUE};
 }
 

@@ -21,11 +21,11 @@ typedef struct Line {
 static const Line UNDEFINED = {.is_undefined = true};
 
 // The sizes `first`, `first + period`, ..., `last`. That is INT64_MAX if they never end.
-typedef struct Run {
+typedef struct SizeRun {
     int64_t first, last;
-} Run;
+} SizeRun;
 
-typedef struct Walk {
+typedef struct PeriodWalk {
     SizeSolver *solver;
     Conds conditions;
     int symbol;
@@ -33,23 +33,23 @@ typedef struct Walk {
     int64_t size;           // at step 0
     int64_t last_step;      // up to which every line so far holds
     int64_t missing_factor; // multiply the period by this to make a quotient linear; else 1
-    Array(Run) runs;
-} Walk;
+    Array(SizeRun) runs;
+} PeriodWalk;
 
 // Lines
 
-static void hold_until(Walk *walk, int64_t step) {
+static void hold_until(PeriodWalk *walk, int64_t step) {
     walk->last_step = step < walk->last_step ? step : walk->last_step;
 }
 
-static Line checked(Walk *walk, __int128 value, __int128 slope) {
+static Line checked(PeriodWalk *walk, __int128 value, __int128 slope) {
     if (value <= LARGEST && value >= -LARGEST && slope <= LARGEST && slope >= -LARGEST)
         return (Line){(int64_t)value, (int64_t)slope};
     hold_until(walk, 0);
     return UNDEFINED;
 }
 
-static Line add_multiple(Walk *walk, Line a, int64_t factor, Line b) {
+static Line add_multiple(PeriodWalk *walk, Line a, int64_t factor, Line b) {
     if (a.is_undefined || b.is_undefined)
         return UNDEFINED;
     return checked(walk, a.value + (__int128)factor * b.value,
@@ -57,7 +57,7 @@ static Line add_multiple(Walk *walk, Line a, int64_t factor, Line b) {
 }
 
 // The sign of a - b, which holds only until the lines meet.
-static int compare(Walk *walk, Line a, Line b) {
+static int compare(PeriodWalk *walk, Line a, Line b) {
     int64_t gap = a.value - b.value, slope = a.slope - b.slope;
     if (slope && gap == 0)
         hold_until(walk, 0);
@@ -66,7 +66,7 @@ static int compare(Walk *walk, Line a, Line b) {
     return (gap > 0) - (gap < 0);
 }
 
-static Line multiply(Walk *walk, Line a, Line b) {
+static Line multiply(PeriodWalk *walk, Line a, Line b) {
     if (a.slope && b.slope)
         hold_until(walk, 0);
     return checked(walk, (__int128)a.value * b.value,
@@ -77,7 +77,7 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : llabs(a);
 }
 
-static Line divide(Walk *walk, Line a, Line b) {
+static Line divide(PeriodWalk *walk, Line a, Line b) {
     bool has_outgrown_dividend = !a.slope && b.slope > 0 && b.value > llabs(a.value);
     if (b.slope && !has_outgrown_dividend)
         hold_until(walk, 0);
@@ -89,7 +89,7 @@ static Line divide(Walk *walk, Line a, Line b) {
     return (Line){a.value / b.value - rounds_down, a.slope / b.value};
 }
 
-static Line combine(Walk *walk, DimKind kind, Line a, Line b) {
+static Line combine(PeriodWalk *walk, DimKind kind, Line a, Line b) {
     if (a.is_undefined || b.is_undefined)
         return UNDEFINED;
     switch (kind) {
@@ -116,10 +116,10 @@ static Line combine(Walk *walk, DimKind kind, Line a, Line b) {
     }
 }
 
-static Line line_of(Walk *walk, Dim dim);
+static Line line_of(PeriodWalk *walk, Dim dim);
 
 // `and` is decided by a false operand and `or` by a true one, even if another is undefined.
-static Line connect(Walk *walk, const Cond *operands, size_t count, bool deciding) {
+static Line connect(PeriodWalk *walk, const Cond *operands, size_t count, bool deciding) {
     Line result = {!deciding};
     for (size_t i = 0; i < count; i++) {
         Line operand = line_of(walk, operands[i]);
@@ -131,7 +131,7 @@ static Line connect(Walk *walk, const Cond *operands, size_t count, bool decidin
     return result;
 }
 
-static Line line_of(Walk *walk, Dim dim) {
+static Line line_of(PeriodWalk *walk, Dim dim) {
     if (dim_is_int(dim))
         return checked(walk, dim, 0);
     if (!dim_is_known(dim) || walk->solver->effort-- <= 0)
@@ -154,7 +154,7 @@ static Line line_of(Walk *walk, Dim dim) {
 
 // Runs
 
-static void add_run(Walk *walk, Run run) {
+static void add_run(PeriodWalk *walk, SizeRun run) {
     size_t count = walk->runs.count;
     if (count && walk->runs.items[count - 1].last == run.first - walk->period)
         walk->runs.items[count - 1].last = run.last;
@@ -163,7 +163,7 @@ static void add_run(Walk *walk, Run run) {
 }
 
 // Adds the runs among `first`, `first + period`, ... False if it could not.
-static bool walk_remainder(Walk *walk, int64_t first, int64_t max) {
+static bool walk_remainder(PeriodWalk *walk, int64_t first, int64_t max) {
     walk->size = first;
     for (int pieces = 0; walk->size <= max; pieces++) {
         walk->last_step = max == INT64_MAX ? INT64_MAX : (max - walk->size) / walk->period;
@@ -175,7 +175,7 @@ static bool walk_remainder(Walk *walk, int64_t first, int64_t max) {
             return false;
         int64_t last = is_endless ? INT64_MAX : walk->size + walk->last_step * walk->period;
         if (holds.value)
-            add_run(walk, (Run){walk->size, last});
+            add_run(walk, (SizeRun){walk->size, last});
         if (is_endless)
             break;
         walk->size = last + walk->period;
@@ -184,7 +184,7 @@ static bool walk_remainder(Walk *walk, int64_t first, int64_t max) {
 }
 
 // Starts again with a longer period whenever a division asks for one.
-static bool find_runs(Walk *walk, Range within) {
+static bool find_runs(PeriodWalk *walk, Range within) {
     for (int64_t offset = 0; offset < walk->period; offset++) {
         if (walk_remainder(walk, within.min + offset, within.max))
             continue;
@@ -202,8 +202,8 @@ static bool find_runs(Walk *walk, Range within) {
 
 // A size from which one period shows the pattern: past the start of every endless run, or else in
 // the middle of the longest.
-static int64_t typical_size(const Walk *walk) {
-    Run longest = walk->runs.items[0];
+static int64_t typical_size(const PeriodWalk *walk) {
+    SizeRun longest = walk->runs.items[0];
     int64_t last_endless_start = NO_SIZE;
     array_each (run, &walk->runs) {
         if (run->last == INT64_MAX && run->first > last_endless_start)
@@ -227,7 +227,7 @@ static bool pattern_has(const Pattern *pattern, int64_t size) {
 }
 
 // The remainders of the runs that pass through one period, over the range where all of them last.
-static Pattern pattern_at(const Walk *walk, int64_t start) {
+static Pattern pattern_at(const PeriodWalk *walk, int64_t start) {
     int64_t period = walk->period;
     Pattern pattern = {0, INT64_MAX, period, arena_array(walk->solver->arena, bool, period)};
     bool is_endless = false;
@@ -263,7 +263,7 @@ static int compare_sizes(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static bool list_exceptions(const Walk *walk, const Pattern *pattern, SizeList *out) {
+static bool list_exceptions(const PeriodWalk *walk, const Pattern *pattern, SizeList *out) {
     array_each (run, &walk->runs) {
         for (int64_t size = run->first; size <= run->last; size += walk->period) {
             if (pattern_has(pattern, size) && pattern->max == INT64_MAX)
@@ -281,7 +281,7 @@ static bool list_exceptions(const Walk *walk, const Pattern *pattern, SizeList *
     return true;
 }
 
-static const SizeSet *set_of_runs(const Walk *walk) {
+static const SizeSet *set_of_runs(const PeriodWalk *walk) {
     Arena *arena = walk->solver->arena;
     SizeSet *set = arena_new(arena, SizeSet);
     set->period = 1;
@@ -333,7 +333,7 @@ void mark_named_symbols(const DimTable *dims, Dim dim, bool *is_named) {
 const SizeSet *solve_sizes(SizeSolver *solver, const Conds *conditions, int symbol, Range within) {
     if (within.min < 0 || within.min > LARGEST)
         return NULL;
-    Walk walk = {solver, .symbol = symbol, .period = 1, .missing_factor = 1};
+    PeriodWalk walk = {solver, .symbol = symbol, .period = 1, .missing_factor = 1};
     solver->effort -= (int64_t)conditions->count;
     array_each (condition, conditions) {
         if (add_symbols(solver->dims, *condition, solver->values, symbol, NO_SYMBOL) == NO_SYMBOL)

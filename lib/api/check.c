@@ -170,7 +170,7 @@ static void check_requirements(Shaped *shaped, void *argument) {
                                                  condition_text(shaped, assumption->condition))});
     }
     const bool *is_harmless = hold_unless_empty(shaped);
-    Search *search = search_new(&shaped->arena, dims, &givens);
+    CounterexampleSearch *search = counterexample_search_new(&shaped->arena, dims, &givens);
     array_each (requirement, &analysis->requirements) {
         Counterexample found = find_counterexample(search, requirement->condition);
         if (found.outcome != SEARCH_HOLDS)

@@ -69,12 +69,12 @@ static size_t number_of(const Op *op) {
 
 // Lists
 
-typedef struct Walk {
+typedef struct ListRequest {
     ShapedList list;
     size_t index;
     const ShapedQuery *query;
     void *out;
-} Walk;
+} ListRequest;
 
 static Values interface_of(const Shaped *shaped, ShapedList list) {
     const Function *entry = shaped->graph->entry;
@@ -103,18 +103,18 @@ static size_t length_of(Shaped *shaped, ShapedList list) {
 }
 
 static void count_items(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     *(size_t *)walk->out = length_of(shaped, walk->list);
 }
 
 size_t shaped_count(Shaped *shaped, ShapedList list) {
     size_t count = 0;
-    session_run(shaped, NEEDS_ANALYSIS, count_items, &(Walk){list, .out = &count});
+    session_run(shaped, NEEDS_ANALYSIS, count_items, &(ListRequest){list, .out = &count});
     return count;
 }
 
 // The walk's list must be from `first` to `last`, and have its index.
-static void check_item(Shaped *shaped, const Walk *walk, ShapedList first, ShapedList last) {
+static void check_item(Shaped *shaped, const ListRequest *walk, ShapedList first, ShapedList last) {
     if (walk->list < first || walk->list > last)
         give_up(&shaped->budget, SHAPED_USAGE, "that list holds another kind of item");
     if (walk->index >= length_of(shaped, walk->list))
@@ -141,7 +141,7 @@ static ShapedValue describe_value(Shaped *shaped, const Value *value, const Valu
 }
 
 static void get_value(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     check_item(shaped, walk, SHAPED_INPUTS, SHAPED_VALUES);
     if (walk->list == SHAPED_VALUES) {
         const ValueResult *result = listing_of(shaped)->values.items[walk->index];
@@ -154,11 +154,11 @@ static void get_value(Shaped *shaped, void *argument) {
 }
 
 ShapedStatus shaped_value(Shaped *shaped, ShapedList list, size_t index, ShapedValue *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, get_value, &(Walk){list, index, .out = out});
+    return session_run(shaped, NEEDS_ANALYSIS, get_value, &(ListRequest){list, index, .out = out});
 }
 
 static void find_value(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     arena_reset(&shaped->scratch);
     Subject subject = lookup_subject(shaped->derived.lookup, walk->query, &shaped->scratch);
     if (!subject.value)
@@ -167,11 +167,12 @@ static void find_value(Shaped *shaped, void *argument) {
 }
 
 ShapedStatus shaped_find_value(Shaped *shaped, const ShapedQuery *query, ShapedValue *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, find_value, &(Walk){.query = query, .out = out});
+    return session_run(shaped, NEEDS_ANALYSIS, find_value,
+                       &(ListRequest){.query = query, .out = out});
 }
 
 static void get_op(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     check_item(shaped, walk, SHAPED_OPS, SHAPED_OPS);
     const OpResult *result = listing_of(shaped)->ops.items[walk->index];
     static const ShapedHazard hazards[] = {[HAZARD_TRAP] = SHAPED_HAZARD_TRAP,
@@ -194,11 +195,12 @@ static void get_op(Shaped *shaped, void *argument) {
 }
 
 ShapedStatus shaped_op(Shaped *shaped, size_t index, ShapedOp *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, get_op, &(Walk){SHAPED_OPS, index, .out = out});
+    return session_run(shaped, NEEDS_ANALYSIS, get_op,
+                       &(ListRequest){SHAPED_OPS, index, .out = out});
 }
 
 static void get_symbol(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     check_item(shaped, walk, SHAPED_SYMBOLS, SHAPED_SYMBOLS);
     const Symbol *symbol =
         dims_symbol(shaped->analysis->cx->dims, listing_of(shaped)->symbols.items[walk->index]);
@@ -213,11 +215,11 @@ static void get_symbol(Shaped *shaped, void *argument) {
 
 ShapedStatus shaped_symbol(Shaped *shaped, size_t index, ShapedSymbol *out) {
     return session_run(shaped, NEEDS_ANALYSIS, get_symbol,
-                       &(Walk){SHAPED_SYMBOLS, index, .out = out});
+                       &(ListRequest){SHAPED_SYMBOLS, index, .out = out});
 }
 
 static void get_condition(Shaped *shaped, void *argument) {
-    const Walk *walk = argument;
+    const ListRequest *walk = argument;
     check_item(shaped, walk, SHAPED_REQUIRES, SHAPED_ASSUMES);
     const Analysis *analysis = shaped->analysis;
     const Requirements *list =
@@ -228,7 +230,8 @@ static void get_condition(Shaped *shaped, void *argument) {
 }
 
 ShapedStatus shaped_condition(Shaped *shaped, ShapedList list, size_t index, ShapedCondition *out) {
-    return session_run(shaped, NEEDS_ANALYSIS, get_condition, &(Walk){list, index, .out = out});
+    return session_run(shaped, NEEDS_ANALYSIS, get_condition,
+                       &(ListRequest){list, index, .out = out});
 }
 
 // Formulas

@@ -3,7 +3,7 @@
 // prover keeps any other in a list.
 #include "dim/polynomial.h"
 
-enum { MOST_ASSUMED = 64, MOST_SUBSTITUTIONS = 512, MOST_RETAKEN = 4096 };
+enum { MOST_ASSUMED = 64, MOST_SUBSTITUTIONS = 512, MOST_RECHECKED = 4096 };
 
 static bool take(DimTable *dims, Cond condition);
 
@@ -129,11 +129,11 @@ static bool take(DimTable *dims, Cond condition) {
 }
 
 // A new assumption may solve or refute one in `dims->assumed`, so each of those is simplified again
-// under the others. This is optional and costs a proof each, so it stops after MOST_RETAKEN.
-static bool retake_listed(DimTable *dims) {
-    if (dims->retaken_count > MOST_RETAKEN)
+// under the others. This is optional and costs a proof each, so it stops after MOST_RECHECKED.
+static bool recheck_assumed(DimTable *dims) {
+    if (dims->rechecked_count > MOST_RECHECKED)
         return true;
-    dims->retaken_count += (int)dims->assumed.count;
+    dims->rechecked_count += (int)dims->assumed.count;
     for (size_t left = dims->assumed.count; left > 0; left--) {
         Cond first = dims->assumed.items[0];
         memmove(dims->assumed.items, dims->assumed.items + 1, --dims->assumed.count * sizeof(Cond));
@@ -154,7 +154,7 @@ bool dims_assume(DimTable *dims, Cond condition) {
     Cond facts = dims->facts;
     dims_set_facts(dims, COND_TRUE);
     uint32_t epoch = dims->epoch;
-    bool is_consistent = take(dims, condition) && (dims->epoch == epoch || retake_listed(dims));
+    bool is_consistent = take(dims, condition) && (dims->epoch == epoch || recheck_assumed(dims));
     dims_set_facts(dims, facts);
     return is_consistent;
 }

@@ -66,8 +66,8 @@ static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     if ((is_new_to(dims, a, b) || is_new_to(dims, b, a)) &&
         dim_has_kind(dims, are_equal, COND_EQ) && dim_has_kind(dims, a_is_one, COND_EQ) &&
         dim_has_kind(dims, b_is_one, COND_EQ)) {
-        Cond either = side_by_side(dims, COND_OR, a_is_one, b_is_one);
-        return dim_is_known(either) ? side_by_side(dims, COND_OR, are_equal, either) : either;
+        Cond either = plain_junction(dims, COND_OR, a_is_one, b_is_one);
+        return dim_is_known(either) ? plain_junction(dims, COND_OR, are_equal, either) : either;
     }
     return cond_or(dims, are_equal, cond_or(dims, a_is_one, b_is_one));
 }

@@ -23,7 +23,7 @@ static Cond test_by_cases(DimTable *dims, Test test, Dim dim) {
     Dim atom = newest_atom(dims, dim, PIECEWISE);
     if (!dim_is_known(atom) || !spend_effort(dims))
         return DIM_UNKNOWN;
-    Cases cases = cases_of(dims, dim, atom);
+    CaseSplit cases = cases_of(dims, dim, atom);
     if (!dim_is_known(cases.condition))
         return DIM_UNKNOWN;
     if (dim_is_int(cases.condition))

@@ -33,9 +33,9 @@ Dim dim_import(DimTable *dims, DimTable *from, Dim dim) {
     Buffer text = {dims->arena};
     put_dim(&text, from, dim);
     const char *error = NULL;
-    bool was_settled = dims->is_settled;
-    dims->is_settled = true;
+    bool outer_setting = dims->parses_printed_names;
+    dims->parses_printed_names = true;
     Dim own = dim_parse(dims, buffer_str(&text), &error);
-    dims->is_settled = was_settled;
+    dims->parses_printed_names = outer_setting;
     return own;
 }

@@ -54,7 +54,7 @@ typedef struct Symbol {
     Str name; // a Python identifier, unique in the table
     SymbolOrigin origin;
     Dim bare;     // the symbol itself
-    Dim value; // its replacement: `bare`, or what an assumption made it equal to
+    Dim value;    // its replacement: `bare`, or what an assumption made it equal to
     Range range;  // 0 and up unless assumed otherwise
     Dim max;      // a symbolic upper bound, or DIM_UNKNOWN
     Str declared; // an unproved formula that the file names this size by: `past + 1`; or empty

@@ -3,10 +3,10 @@
 #include "dim/polynomial.h"
 
 // A symbol that no equality names is a class of its own.
-static Link link_of(const DimTable *dims, int symbol) {
+static SymbolLink link_of(const DimTable *dims, int symbol) {
     bool is_linked =
         (size_t)symbol < dims->links.count && dims->links.items[symbol].stamp == dims->link_stamp;
-    return is_linked ? dims->links.items[symbol] : (Link){symbol, symbol, dims->link_stamp};
+    return is_linked ? dims->links.items[symbol] : (SymbolLink){symbol, symbol, dims->link_stamp};
 }
 
 static int find_root(const DimTable *dims, int symbol) {
@@ -18,8 +18,8 @@ static int find_root(const DimTable *dims, int symbol) {
 // Swapping the successors of two members makes one ring of two.
 static void join_roots(DimTable *dims, int a, int b) {
     int root = a < b ? a : b, after_a = link_of(dims, a).next, after_b = link_of(dims, b).next;
-    dims->links.items[a] = (Link){root, after_b, dims->link_stamp};
-    dims->links.items[b] = (Link){root, after_a, dims->link_stamp};
+    dims->links.items[a] = (SymbolLink){root, after_b, dims->link_stamp};
+    dims->links.items[b] = (SymbolLink){root, after_a, dims->link_stamp};
 }
 
 // Links are made when first asked for under the current facts. A new stamp drops the old ones.
@@ -27,7 +27,7 @@ static void link_equal_symbols(DimTable *dims) {
     dims->linked_under = knowledge_stamp(dims);
     dims->link_stamp++;
     while (dims->links.count < dims->symbols.count)
-        array_push(dims->arena, &dims->links, (Link){0});
+        array_push(dims->arena, &dims->links, (SymbolLink){0});
     Cond fact;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++) {
         if (!equates_symbols(dims, fact))

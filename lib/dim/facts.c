@@ -11,7 +11,8 @@ Cond dims_facts(const DimTable *dims) {
 void dims_set_facts(DimTable *dims, Cond facts) {
     dims->facts = dim_is_node(facts) ? facts : COND_TRUE;
     const Node *node = dim_is_node(facts) ? node_of(dims, facts) : NULL;
-    dims->of_facts = node ? (Summary){node->symbols, node->subjects, node->traits} : (Summary){0};
+    dims->of_facts = node ? (ConditionSummary){node->symbols, node->subjects, node->traits}
+                          : (ConditionSummary){0};
 }
 
 bool is_free_symbol(const DimTable *dims, Dim dim) {

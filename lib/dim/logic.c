@@ -94,7 +94,7 @@ static Cond as_one_comparison(DimTable *dims, DimKind kind, Cond a, Cond b) {
                : intern_pair(dims, COND_NE, low->operands[0], dim_of_int(low->operands[1] - 1));
 }
 
-Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b) {
+Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b) {
     DimList left = flattened(dims, &a, kind), right = flattened(dims, &b, kind);
     if (left.count + right.count > MOST_PARTS)
         return DIM_UNKNOWN;
@@ -116,7 +116,7 @@ static Cond simplify_beside(DimTable *dims, DimKind kind, Cond other, Cond side)
 
 static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
     Cond neutral = kind == COND_AND;
-    Cond plain = side_by_side(dims, kind, a, b);
+    Cond plain = plain_junction(dims, kind, a, b);
     if (is_known_disjunction(dims, plain))
         return COND_TRUE;
     if (kind == COND_AND && (known_traits(dims) & HAS_DISJUNCTION) &&
@@ -129,7 +129,7 @@ static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
     if (dim_is_int(left))
         return left == neutral ? right : left;
     Cond single = as_one_comparison(dims, kind, left, right);
-    return dim_is_known(single) ? single : side_by_side(dims, kind, left, right);
+    return dim_is_known(single) ? single : plain_junction(dims, kind, left, right);
 }
 
 static Cond conjoin(DimTable *dims, Cond a, Cond b) {

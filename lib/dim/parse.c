@@ -85,7 +85,7 @@ static Parsed parse_call(Parser *parser, Compute function) {
 
 // Options may use generated names, such as `x_0`, or `batch_size` for `batch size`.
 static Dim named_symbol(DimTable *dims, Str name) {
-    int index = dims->is_settled ? dims_find_symbol(dims, name) : -1;
+    int index = dims->parses_printed_names ? dims_find_symbol(dims, name) : -1;
     return index < 0 ? dim_symbol(dims, name) : dim_simplify(dims, dims_symbol(dims, index)->bare);
 }
 

@@ -63,22 +63,22 @@ Dim dim_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
     return chosen;
 }
 
-static Cases cases_of_atom(DimTable *dims, const Node *atom) {
+static CaseSplit cases_of_atom(DimTable *dims, const Node *atom) {
     const Dim *at = atom->operands;
     switch (atom->kind) {
     case DIM_MIN:
-        return (Cases){cond_le(dims, at[0], at[1]), at[0], at[1]};
+        return (CaseSplit){cond_le(dims, at[0], at[1]), at[0], at[1]};
     case DIM_MAX:
-        return (Cases){cond_ge(dims, at[0], at[1]), at[0], at[1]};
+        return (CaseSplit){cond_ge(dims, at[0], at[1]), at[0], at[1]};
     case DIM_BCAST:
-        return (Cases){cond_eq(dims, at[0], 1), at[1], at[0]};
+        return (CaseSplit){cond_eq(dims, at[0], 1), at[1], at[0]};
     default:
-        return (Cases){dim_simplify(dims, at[0]), at[1], at[2]};
+        return (CaseSplit){dim_simplify(dims, at[0]), at[1], at[2]};
     }
 }
 
-Cases cases_of(DimTable *dims, Dim dim, Dim atom) {
-    Cases cases = cases_of_atom(dims, node_of(dims, atom));
+CaseSplit cases_of(DimTable *dims, Dim dim, Dim atom) {
+    CaseSplit cases = cases_of_atom(dims, node_of(dims, atom));
     Split split = split_by_atom(dims, dim, atom);
     cases.if_true = dim_add(dims, dim_mul(dims, split.factor, cases.if_true), split.rest);
     cases.if_false = dim_add(dims, dim_mul(dims, split.factor, cases.if_false), split.rest);

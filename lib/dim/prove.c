@@ -51,7 +51,7 @@ static bool prove_by_cases(DimTable *dims, Dim dim, Dim atom, Split split) {
              prove_with(dims, split, node->operands[1])))
             return true;
     }
-    Cases cases = cases_of(dims, dim, atom);
+    CaseSplit cases = cases_of(dims, dim, atom);
     return prove_supposing(dims, cases.condition, cases.if_true) &&
            prove_supposing(dims, cond_not(dims, cases.condition), cases.if_false);
 }

@@ -19,7 +19,7 @@ static Dim with_other_half(DimTable *dims, Dim dim, Dim atom) {
 static Dim by_cases(DimTable *dims, Dim dim, Dim atom) {
     if (!(PIECEWISE >> node_of(dims, atom)->kind & 1))
         return DIM_UNKNOWN;
-    Cases cases = cases_of(dims, dim, atom);
+    CaseSplit cases = cases_of(dims, dim, atom);
     if (!dim_is_node(cases.condition))
         return DIM_UNKNOWN;
     Dim yes = simplify_supposing(dims, cases.condition, cases.if_true);

@@ -182,7 +182,7 @@ static void mark_symbols(const DimTable *dims, Dim dim, bool *is_used) {
 }
 
 void dims_keep_symbols(DimTable *dims, const Dim *used, size_t count) {
-    dims->is_settled = true;
+    dims->parses_printed_names = true;
     bool *is_used = arena_array(dims->arena, bool, dims->symbols.count);
     for (size_t i = 0; i < count; i++)
         mark_symbols(dims, used[i], is_used);

@@ -7,7 +7,7 @@ DimTable *dims_new(Arena *arena) {
     DimTable *dims = arena_new(arena, DimTable);
     dims->arena = arena;
     dims->slot_count = dims->memo_count = FIRST_SLOTS;
-    dims->slots = arena_array(arena, Slot, FIRST_SLOTS);
+    dims->slots = arena_array(arena, InternSlot, FIRST_SLOTS);
     dims->memo = arena_array(arena, MemoEntry, FIRST_SLOTS);
     dims->facts = COND_TRUE;
     dims->epoch = 1;
@@ -29,8 +29,8 @@ static void grow_memo(DimTable *dims, size_t count) {
 
 static void grow(DimTable *dims) {
     size_t mask = 4 * dims->slot_count - 1;
-    Slot *slots = arena_array(dims->arena, Slot, mask + 1);
-    for (const Slot *old = dims->slots; old < dims->slots + dims->slot_count; old++) {
+    InternSlot *slots = arena_array(dims->arena, InternSlot, mask + 1);
+    for (const InternSlot *old = dims->slots; old < dims->slots + dims->slot_count; old++) {
         size_t i = old->hash & mask;
         while (old->index && slots[i].index)
             i = (i + 1) & mask;
@@ -158,7 +158,7 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
         hash = hash_word(hash + 1, (uint64_t)operands[i]);
     size_t mask = dims->slot_count - 1, slot = hash & mask;
     for (; dims->slots[slot].index; slot = (slot + 1) & mask) {
-        Slot found = dims->slots[slot];
+        InternSlot found = dims->slots[slot];
         if (found.hash == (uint32_t)hash &&
             is_same(dims->nodes.items[found.index], kind, operands, count))
             return DIM_UNKNOWN + found.index;
@@ -171,7 +171,7 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
     summarise(dims, node);
     spend_steps(dims, 1 + count / 4);
     uint32_t index = (uint32_t)dims->nodes.count;
-    dims->slots[slot] = (Slot){index, (uint32_t)hash};
+    dims->slots[slot] = (InternSlot){index, (uint32_t)hash};
     array_push(dims->arena, &dims->nodes, node);
     if (2 * dims->nodes.count > dims->slot_count)
         grow(dims);

@@ -21,13 +21,13 @@ typedef struct CachedRange {
 
 // Properties of an expression or of any of its subexpressions.
 typedef enum Trait {
-    HAS_DIVISION = 1 << 0, // by a divisor that is not a constant
+    HAS_DIVISION = 1 << 0,    // by a divisor that is not a constant
     HAS_CASES = 1 << 1,       // a min, max, bcast or choice
     HAS_NONLINEAR = 1 << 2,   // anything but symbols and sums
     HAS_LOOSE_RANGE = 1 << 3, // interval arithmetic may overestimate, as in n*n - n
-    HAS_DATA = 1 << 4, // a data symbol
-    HAS_STAND_IN = 1 << 5, // a data symbol that replaces a formula which grew too long
-    HAS_DEEP_BOUND = 1 << 6, // a data symbol bounded by a long chain of other data symbols
+    HAS_DATA = 1 << 4,        // a data symbol
+    HAS_STAND_IN = 1 << 5,    // a data symbol that replaces a formula which grew too long
+    HAS_DEEP_BOUND = 1 << 6,  // a data symbol bounded by a long chain of other data symbols
     // Properties of a condition, or of any part of a conjunction.
     HAS_EQUAL_SYMBOLS = 1 << 7,   // a == b
     HAS_EQUALITY = 1 << 8,        // any other ==
@@ -39,8 +39,8 @@ typedef enum Trait {
 typedef struct Node {
     uint8_t kind;
     uint8_t precedence; // of `text`
-    uint8_t depth; // an upper bound on the nesting of its text
-    bool is_exact; // it is `symbol//k`, and k is assumed to divide the symbol
+    uint8_t depth;      // an upper bound on the nesting of its text
+    bool is_exact;      // it is `symbol//k`, and k is assumed to divide the symbol
     uint16_t traits;
     uint16_t width;    // of a min, max or bcast: its operands as a flat list; see also note_bound
     uint16_t count;    // of operands
@@ -53,9 +53,9 @@ typedef struct Node {
     Dim operands[];
 } Node;
 
-typedef struct Slot {
+typedef struct InternSlot {
     uint32_t index, hash;
-} Slot;
+} InternSlot;
 
 typedef struct MemoEntry {
     Dim a, b, result;
@@ -95,42 +95,43 @@ typedef struct Effort {
 } Effort;
 
 // A symbol's place in the union-find of equal symbols. Stale unless `stamp` is the table's.
-typedef struct Link {
+typedef struct SymbolLink {
     int parent;
     int next; // in the circular list of its equivalence class
     uint32_t stamp;
-} Link;
+} SymbolLink;
 
 // A Bloom-like filter over a set of conditions, which lets most questions skip the set.
-typedef struct Summary {
+typedef struct ConditionSummary {
     uint64_t symbols, subjects;
     unsigned traits;
-} Summary;
+} ConditionSummary;
 
 struct DimTable {
     Arena *arena;
     Array(Node *) nodes;
-    Slot *slots;
+    InternSlot *slots;
     size_t slot_count;
     MemoEntry *memo; // a cache: a new entry overwrites
     size_t memo_count;
 
     Array(Symbol *) symbols;
     Map symbols_by_name, symbols_by_spelling, name_counters;
-    int substitution_count, retaken_count;
-    bool is_settled; // all input symbols exist, so parsed text may use their printed names
-    bool has_values; // some symbol has been assumed equal to a number or an expression
+    int substitution_count, rechecked_count;
+    bool
+        parses_printed_names; // all input symbols exist, so parsed text may use their printed names
+    bool has_values;          // some symbol has been assumed equal to a number or an expression
 
     bool has_outgrown; // some expression has been too long for a shape
-    Map stand_ins; // by the formula that each replaces
+    Map stand_ins;     // by the formula that each replaces
 
     Array(Cond) given;   // every assumption, as it was passed
     Array(Cond) assumed; // assumptions that are neither a symbol's range nor its value
     uint32_t epoch;      // counts assumptions, so that caches can tell they are stale
     Cond facts;
-    Summary of_facts, of_assumed;
+    ConditionSummary of_facts, of_assumed;
 
-    Array(Link) links;
+    Array(SymbolLink) links;
     uint64_t linked_under; // the knowledge_stamp under which `links` was built
     uint32_t link_stamp;
     bool is_representing; // inside with_representatives
@@ -304,13 +305,13 @@ static inline bool is_wide_broadcast(const Node *node) {
 
 enum { PIECEWISE = 1 << DIM_MIN | 1 << DIM_MAX | 1 << DIM_BCAST | 1 << DIM_CHOICE };
 
-typedef struct Cases {
+typedef struct CaseSplit {
     Cond condition;
     Dim if_true, if_false;
-} Cases;
+} CaseSplit;
 
 // Splits a polynomial on one of its piecewise atoms: a condition, and the value in either case.
-Cases cases_of(DimTable *dims, Dim dim, Dim atom);
+CaseSplit cases_of(DimTable *dims, Dim dim, Dim atom);
 
 // Builds a choice on an open condition, without trying to simplify it away.
 Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
@@ -318,7 +319,7 @@ bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 
 // logic.c
 // `a and b` or `a or b`, of two open conditions, with no attempt to simplify it.
-Cond side_by_side(DimTable *dims, DimKind kind, Cond a, Cond b);
+Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b);
 
 // range.c
 Range base_range(DimTable *dims, Dim dim);

@@ -117,21 +117,22 @@ static CaseList open_cases(Infer *cx, const ValueInfo *info) {
     return open;
 }
 
-typedef struct Outcome {
+typedef struct CaseResult {
     Cond condition;
     Verdict verdict;
     ValueInfos results;
-} Outcome;
+} CaseResult;
 
 // False if the op cannot run in this case, which then leaves nothing in the answer.
-static bool try_case(Infer *cx, const Op *op, const Value *operand, Case tried, Outcome *outcome) {
+static bool try_case(Infer *cx, const Op *op, const Value *operand, Case tried,
+                     CaseResult *outcome) {
     Driver *driver = cx->driver;
     Position outer = driver->position;
     Trial trial = trial_begin(cx);
     enter_condition(cx, tried.condition);
     driver->position.is_in_branch = driver->position.is_in_case = true;
     cx->infos[operand->id] = tried.info;
-    *outcome = (Outcome){tried.condition, infer_op(cx, op)};
+    *outcome = (CaseResult){tried.condition, infer_op(cx, op)};
     bool runs = !cx->failed && !driver->position.is_dead_end;
     driver->position = outer;
     if (!runs) {
@@ -146,9 +147,9 @@ static bool try_case(Infer *cx, const Op *op, const Value *operand, Case tried, 
     return true;
 }
 
-static Verdict join_outcomes(Infer *cx, const Outcome *outcomes, int count, int first_symbol) {
+static Verdict join_outcomes(Infer *cx, const CaseResult *outcomes, int count, int first_symbol) {
     Verdict verdict = {COND_TRUE, NULL};
-    for (const Outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
+    for (const CaseResult *outcome = outcomes; outcome < outcomes + count; outcome++) {
         Verdict there = verdict_from_outside(cx, outcome->verdict, first_symbol);
         Cond when = cond_or(cx->dims, cond_not(cx->dims, outcome->condition), there.when);
         bool is_conditional = dim_is_known(when) && there.hazard == HAZARD_TRAP;
@@ -169,7 +170,7 @@ static Verdict join_outcomes(Infer *cx, const Outcome *outcomes, int count, int 
 
 static Verdict split_on(Infer *cx, const Op *op, const Value *operand, CaseList cases) {
     Cond facts = dims_facts(cx->dims), needed = COND_TRUE;
-    Outcome outcomes[MOST_CASES];
+    CaseResult outcomes[MOST_CASES];
     const Case *survivor = cases.items;
     int count = 0;
     Trial trial = trial_begin(cx);
@@ -250,7 +251,7 @@ static bool is_ruled_out(Infer *cx, const Required *required, Cond condition) {
            simplify_supposing(cx->dims, required->facts, condition) == COND_FALSE;
 }
 
-static void settle_value(Infer *cx, const Required *required, ValueResult *result) {
+static void prune_cases_of(Infer *cx, const Required *required, ValueResult *result) {
     const Cases *cases = result->contents->cases;
     Required here = {facts_union(cx->dims, required->facts, cases->guard), required->every};
     CaseList left = {0};
@@ -272,5 +273,5 @@ void settle_cases(Infer *cx) {
     for (size_t i = 0; i < cx->graph->value_count; i++)
         for (ValueResult *result = &analysis->values[i]; result; result = result->next)
             if (result->contents && result->contents->cases)
-                settle_value(cx, &required, result);
+                prune_cases_of(cx, &required, result);
 }

@@ -86,17 +86,18 @@ bool follows_from_an_error(Infer *cx) {
         return false;
     if (!driver->is_spoilt)
         driver->is_spoilt = arena_array(cx->arena, bool, cx->graph->value_count);
-    bool has_spoilt_operand = false;
+    bool has_tainted_operand = false;
     for (const Op *op = driver->last_failed ? driver->last_failed : cx->op; op; op = op->next) {
-        has_spoilt_operand = false;
+        has_tainted_operand = false;
         for (int i = 0; i < op->inputs.count; i++)
-            has_spoilt_operand |= op->inputs.items[i] && driver->is_spoilt[op->inputs.items[i]->id];
-        for (int i = 0; i < op->outputs.count && (has_spoilt_operand || op == cx->op); i++)
+            has_tainted_operand |=
+                op->inputs.items[i] && driver->is_spoilt[op->inputs.items[i]->id];
+        for (int i = 0; i < op->outputs.count && (has_tainted_operand || op == cx->op); i++)
             if (op->outputs.items[i])
                 driver->is_spoilt[op->outputs.items[i]->id] = true;
         if (op == cx->op)
             break;
     }
     driver->last_failed = cx->op;
-    return has_spoilt_operand;
+    return has_tainted_operand;
 }

@@ -48,7 +48,7 @@ struct Loop {
     // from `goes_on`, in which carried values have been replaced by their closed forms.
     Dim (*count_trips)(Infer *cx, const Loop *loop, Cond goes_on);
     Dim trip_symbol; // the trip's number, from 0
-    Cond goes_on; // the condition, at the end of a trip, under which another follows
+    Cond goes_on;    // the condition, at the end of a trip, under which another follows
 
     bool is_unrolling; // `trip` is to analyse only the trip `trip_number`
     int trip_number;

@@ -3,14 +3,14 @@
 // on that input.
 #include "infer/state.h"
 
-typedef struct Search {
+typedef struct FlagFinder {
     Infer *cx;
     bool *decides; // by value id: a branch's condition is computed from it
     Array(const Value *) pending;
     bool has_grown;
-} Search;
+} FlagFinder;
 
-static void mark(Search *search, const Value *value) {
+static void mark(FlagFinder *search, const Value *value) {
     if (!value || search->decides[value->id])
         return;
     search->decides[value->id] = search->has_grown = true;
@@ -19,7 +19,7 @@ static void mark(Search *search, const Value *value) {
 
 // Marks the backward slice of the pending values. For an op that is not elementwise, such as
 // Squeeze or Gather, only the first operand is followed.
-static void mark_sources(Search *search) {
+static void mark_sources(FlagFinder *search) {
     const KindRule *rules = search->cx->driver->analysis->rules;
     while (search->pending.count) {
         const Op *op = search->pending.items[--search->pending.count]->op;
@@ -31,7 +31,7 @@ static void mark_sources(Search *search) {
 }
 
 static void visit(void *argument, const Op *op) {
-    Search *search = argument;
+    FlagFinder *search = argument;
     const KindRule *kind = &search->cx->driver->analysis->rules[op->kind->id];
     if (kind->rule && (kind->rule->flags & OP_BRANCHES) && op->inputs.count)
         mark(search, op->inputs.items[0]);
@@ -76,7 +76,7 @@ void name_flags(Infer *cx, ValueInfos arguments) {
         return;
 
     // Each round follows the conditions through at least one more level of calls.
-    Search search = {cx, arena_array(cx->arena, bool, graph->value_count), .has_grown = true};
+    FlagFinder search = {cx, arena_array(cx->arena, bool, graph->value_count), .has_grown = true};
     int rounds = graph->functions.count > 1 ? MOST_CALLS_DEEP : 1;
     for (; rounds > 0 && search.has_grown; rounds--) {
         search.has_grown = false;

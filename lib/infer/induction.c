@@ -47,7 +47,7 @@ static Dim at_trip(Infer *cx, const Loop *loop, Dim dim, Dim trip) {
 }
 
 // The stride of `dim` from one trip to the next, if that is loop-invariant; else DIM_UNKNOWN.
-static Dim even_step(Infer *cx, const Loop *loop, Dim dim) {
+static Dim trip_stride(Infer *cx, const Loop *loop, Dim dim) {
     if (!varies(cx, loop, dim))
         return 0;
     if (!loop->count_trips)
@@ -62,7 +62,7 @@ static Dim even_step(Infer *cx, const Loop *loop, Dim dim) {
 
 static Dim arithmetic_sum(Infer *cx, const Loop *loop, Dim term, Dim count) {
     DimTable *dims = cx->dims;
-    Dim step = even_step(cx, loop, term);
+    Dim step = trip_stride(cx, loop, term);
     if (!dim_is_known(step))
         return DIM_UNKNOWN;
     Dim pairs = dim_floor_div(dims, dim_mul(dims, count, dim_sub(dims, count, 1)), 2);
@@ -251,7 +251,7 @@ static const Stop UNKNOWN_STOP = {DIM_UNKNOWN, DIM_UNKNOWN};
 // The loop goes on while `slack >= 0`.
 static Stop stop_below_zero(Infer *cx, const Loop *loop, Dim slack) {
     DimTable *dims = cx->dims;
-    Dim first = at_trip(cx, loop, slack, 0), fall = dim_neg(dims, even_step(cx, loop, slack));
+    Dim first = at_trip(cx, loop, slack, 0), fall = dim_neg(dims, trip_stride(cx, loop, slack));
     if (!dim_is_known(fall))
         return UNKNOWN_STOP;
     Dim last_going_on = dim_floor_div(dims, first, dim_max(dims, fall, 1));
@@ -267,7 +267,7 @@ static Stop stop_at_remainder(Infer *cx, const Loop *loop, Dim gap) {
         if (!dim_has_kind(dims, sum.operands[i], DIM_FLOOR_DIV))
             continue;
         const Dim *quotient = dim_view(dims, sum.operands[i]).operands;
-        Dim value = quotient[0], period = quotient[1], step = even_step(cx, loop, value);
+        Dim value = quotient[0], period = quotient[1], step = trip_stride(cx, loop, value);
         Dim remainder = dim_sub(dims, dim_mod(dims, value, period), gap);
         if ((step != 1 && step != -1) || remainder < 0 || remainder >= period)
             continue;
@@ -280,7 +280,7 @@ static Stop stop_at_remainder(Infer *cx, const Loop *loop, Dim gap) {
 // The loop goes on while `gap != 0`.
 static Stop stop_at_zero(Infer *cx, const Loop *loop, Dim gap) {
     DimTable *dims = cx->dims;
-    Dim step = even_step(cx, loop, gap), first = at_trip(cx, loop, gap, 0);
+    Dim step = trip_stride(cx, loop, gap), first = at_trip(cx, loop, gap, 0);
     if (!dim_is_int(step) || step == 0)
         return stop_at_remainder(cx, loop, gap);
     Dim distance = step > 0 ? dim_neg(dims, first) : first, stride = dim_abs(dims, step);
@@ -320,7 +320,7 @@ Stop find_stop(Infer *cx, const Loop *loop, Cond goes_on) {
     if (view.kind == COND_NE)
         return stop_at_zero(cx, loop, excess);
     // The algebra writes `!= 0` as `>= 1` where the value cannot be negative.
-    if (!dim_is_known(even_step(cx, loop, excess)))
+    if (!dim_is_known(trip_stride(cx, loop, excess)))
         return stop_at_bound(cx, loop, view, excess);
     return stop_below_zero(cx, loop, view.kind == COND_GE ? excess : dim_neg(dims, excess));
 }

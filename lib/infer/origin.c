@@ -10,13 +10,13 @@ typedef struct Tracer {
 } Tracer;
 
 // One step back from a place. `from` is set if the op only forwarded the size.
-typedef struct Link {
+typedef struct OriginLink {
     SizePlace from;
     SizeSource kind;
     SizePlaces sources;
-} Link;
+} OriginLink;
 
-static const Link UNFOLLOWED = {.kind = FROM_UNFOLLOWED};
+static const OriginLink UNFOLLOWED = {.kind = FROM_UNFOLLOWED};
 
 // What is known of a value
 
@@ -122,45 +122,45 @@ static int operand_passed_as(const Infer *cx, const Op *op, const Value *argumen
     return -1;
 }
 
-static Link link_of_argument(const Tracer *tracer, SizePlace to) {
+static OriginLink link_of_argument(const Tracer *tracer, SizePlace to) {
     const Infer *cx = tracer->walk.cx;
     if (to.value->literal)
-        return (Link){.kind = FROM_CONSTANT};
+        return (OriginLink){.kind = FROM_CONSTANT};
     for (const Scope *scope = to.scope; scope && scope->op; scope = scope->parent) {
         const Value *operand =
             values_at(scope->op->inputs, operand_passed_as(cx, scope->op, to.value));
         if (operand)
-            return (Link){same_place_in(tracer, operand, scope->parent, to), FROM_UNFOLLOWED};
+            return (OriginLink){same_place_in(tracer, operand, scope->parent, to), FROM_UNFOLLOWED};
     }
     const Scope *home = cx->driver->analysis->values[to.value->id].scope;
     bool is_outermost = tracer->walk.is_underway && cx->graph->entry && cx->driver->trial_depth
                             ? position_in(cx->graph->entry->body.inputs, to.value) >= 0
                             : !home || !home->op;
-    return (Link){.kind = is_outermost ? FROM_INPUT : FROM_UNFOLLOWED};
+    return (OriginLink){.kind = is_outermost ? FROM_INPUT : FROM_UNFOLLOWED};
 }
 
 // Probing an op
 
 // An op, and the size in its result that is asked about.
-typedef struct Question {
+typedef struct SizeQuery {
     Probe probe;
     SizePlace to;
-} Question;
+} SizeQuery;
 
-static SizePlace place_of(const Question *question, Slot slot) {
+static SizePlace place_of(const SizeQuery *question, Slot slot) {
     return (SizePlace){question->probe.op->inputs.items[slot.operand], question->to.scope,
                        slot.size, slot.index, slot.is_element};
 }
 
-static Dim probed_size(const Question *question, const Outcome *outcome) {
+static Dim probed_size(const SizeQuery *question, const ProbeResult *outcome) {
     return size_at(question->probe.cx, &outcome->infos[question->to.value->id], question->to);
 }
 
 // Whether the rule, run again as it is, gives the size. A formula may come out longer, since the
 // facts that shortened it are gone.
-static bool reproduces(const Question *question) {
+static bool reproduces(const SizeQuery *question) {
     int first_symbol = dims_symbol_count(question->probe.cx->dims);
-    Outcome outcome = run_probe(&question->probe, NULL, 0);
+    ProbeResult outcome = run_probe(&question->probe, NULL, 0);
     Dim size = probed_size(question, &outcome);
     return dim_is_int(question->to.size)
                ? size == question->to.size
@@ -170,10 +170,10 @@ static bool reproduces(const Question *question) {
 
 // The index of the slot whose size the op forwards, among those `equal` to it; or -1. Clears
 // `*is_sure` if a probe was inconclusive.
-static int find_carrier(const Question *question, const Slots *equal, bool *is_sure) {
+static int find_carrier(const SizeQuery *question, const Slots *equal, bool *is_sure) {
     DimTable *dims = question->probe.cx->dims;
     for (int i = 0; i < equal->count; i++) {
-        Outcome outcome = run_probe(&question->probe, &equal->at[i], 1);
+        ProbeResult outcome = run_probe(&question->probe, &equal->at[i], 1);
         Dim size = probed_size(question, &outcome);
         if (size == outcome.symbols[0])
             return i;
@@ -187,7 +187,7 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
         return -1;
     // Where sizes must agree, as in an Add, replacing only one leaves the result unchanged. So
     // replace them all at once.
-    Outcome outcome = run_probe(&question->probe, equal->at, equal->count);
+    ProbeResult outcome = run_probe(&question->probe, equal->at, equal->count);
     Dim size = probed_size(question, &outcome);
     Cond required = facts_of_requirements(dims, COND_TRUE, outcome.requirements);
     for (int i = 0; i < equal->count && size != question->to.size; i++)
@@ -198,18 +198,18 @@ static int find_carrier(const Question *question, const Slots *equal, bool *is_s
 }
 
 // An element that is 0, negative or huge is a sentinel: "copy", "the rest", "to the end".
-static bool is_source(const Question *question, Slot slot) {
+static bool is_source(const SizeQuery *question, Slot slot) {
     const DimTable *dims = question->probe.cx->dims;
     bool is_code = slot.is_element && dim_is_int(slot.size) && !question->to.is_element &&
                    (slot.size <= 0 || slot.size >= INT32_MAX);
     if (is_code || !names_only_symbols_of(dims, slot.size, question->to.size))
         return false;
-    Outcome outcome = run_probe(&question->probe, &slot, 1);
+    ProbeResult outcome = run_probe(&question->probe, &slot, 1);
     return names_symbol(dims, probed_size(question, &outcome), outcome.symbols[0]);
 }
 
 // In a reshape with a -1, a size that is in both the operand and the target cancels out.
-static bool divides_out(const Question *question, const Slots *found, Slot slot) {
+static bool divides_out(const SizeQuery *question, const Slots *found, Slot slot) {
     Slot pair[2];
     int counts[2] = {0, 0};
     for (const Slot *other = found->at; other < found->at + found->count; other++) {
@@ -222,19 +222,19 @@ static bool divides_out(const Question *question, const Slots *found, Slot slot)
         return false;
     Probe probe = question->probe;
     probe.shares_one_symbol = true;
-    Outcome outcome = run_probe(&probe, pair, 2);
+    ProbeResult outcome = run_probe(&probe, pair, 2);
     return !names_symbol(probe.cx->dims, probed_size(question, &outcome), outcome.symbols[0]);
 }
 
 // Formulas come first, then numbers that the op reads, then other axes. The shape of a weight, such
 // as a kernel's height, is named only if there is nothing else.
-static int rank_of_source(const Question *question, Slot slot) {
+static int rank_of_source(const SizeQuery *question, Slot slot) {
     if (!dim_is_int(slot.size))
         return 0;
     return slot.is_element ? 1 : place_of(question, slot).value->literal ? 3 : 2;
 }
 
-static SizePlaces find_sources(const Question *question) {
+static SizePlaces find_sources(const SizeQuery *question) {
     Slots all = probe_slots(&question->probe, DIM_UNKNOWN), found = {0};
     for (int i = 0; i < all.count; i++)
         if (is_source(question, all.at[i]))
@@ -266,7 +266,7 @@ static SizePlaces axes_named_by(const Tracer *tracer, Dim formula) {
 }
 
 // Follows an unknown size or rank backwards, to the first op whose operands are fully known.
-static Link link_of_unknown(const Question *question) {
+static OriginLink link_of_unknown(const SizeQuery *question) {
     const Op *op = question->probe.op;
     for (int i = 0; i < op->inputs.count; i++) {
         const Value *value = op->inputs.items[i];
@@ -279,12 +279,12 @@ static Link link_of_unknown(const Question *question) {
         // Malformed text can define a value outside any block, which has no result to follow.
         if (question->probe.cx->driver->analysis->values[value->id].value &&
             (type->shape.rank < 0 || (axis >= 0 && question->to.index >= 0)))
-            return (Link){{value, question->to.scope, DIM_UNKNOWN, axis < 0 ? -1 : axis}};
+            return (OriginLink){{value, question->to.scope, DIM_UNKNOWN, axis < 0 ? -1 : axis}};
     }
-    return (Link){.kind = FROM_OP};
+    return (OriginLink){.kind = FROM_OP};
 }
 
-static bool gives_answers(const Tracer *tracer, Question *question) {
+static bool gives_answers(const Tracer *tracer, SizeQuery *question) {
     if (!can_probe(&question->probe) || probe_work(tracer->walk.cx) > tracer->most_work)
         return false;
     if (reproduces(question))
@@ -293,12 +293,12 @@ static bool gives_answers(const Tracer *tracer, Question *question) {
     return question->to.value->written && reproduces(question);
 }
 
-static Link link_of_result(const Tracer *tracer, SizePlace to) {
+static OriginLink link_of_result(const Tracer *tracer, SizePlace to) {
     const Op *op = to.value->op;
-    Question question = {probe_in_scope(&tracer->walk, op, to.scope), to};
+    SizeQuery question = {probe_in_scope(&tracer->walk, op, to.scope), to};
     SizePlace inside = into_body(tracer, op, to);
     if (inside.value)
-        return (Link){inside};
+        return (OriginLink){inside};
     if (!dim_is_known(to.size))
         return link_of_unknown(&question);
 
@@ -307,12 +307,12 @@ static Link link_of_result(const Tracer *tracer, SizePlace to) {
     int carrier = answers ? find_carrier(&question, &equal, &is_sure) : -1;
     if (carrier < 0 && equal.count && !dim_is_int(to.size))
         carrier = 0;
-    Link link = {.kind = FROM_OP};
+    OriginLink link = {.kind = FROM_OP};
     if (carrier >= 0) {
         SizePlace from = place_of(&question, equal.at[carrier]);
         // An element that becomes an axis is reported as a step of its own: a Reshape chose it.
         if (!from.is_element || to.is_element || !dim_is_int(to.size))
-            return (Link){from};
+            return (OriginLink){from};
         array_push(tracer->walk.cx->arena, &link.sources, from);
         return link;
     }
@@ -323,12 +323,12 @@ static Link link_of_result(const Tracer *tracer, SizePlace to) {
     if (link.sources.count || dim_is_int(to.size))
         return link;
     if (dim_has_origin(tracer->walk.cx->dims, to.size, 1U << ORIGIN_DATA))
-        return (Link){.kind = FROM_DATA};
-    return (Link){.kind = FROM_OP, .sources = axes_named_by(tracer, to.size)};
+        return (OriginLink){.kind = FROM_DATA};
+    return (OriginLink){.kind = FROM_OP, .sources = axes_named_by(tracer, to.size)};
 }
 
 // Probes allocate in the analysis's arena, so after inference the links are memoised.
-static Link link_of(const Tracer *tracer, SizePlace to) {
+static OriginLink link_of(const Tracer *tracer, SizePlace to) {
     Infer *cx = tracer->walk.cx;
     if (!to.value->op)
         return link_of_argument(tracer, to);
@@ -337,10 +337,10 @@ static Link link_of(const Tracer *tracer, SizePlace to) {
         return probe_work(cx) > tracer->most_work ? UNFOLLOWED : link_of_result(tracer, to);
     }
     int64_t key[] = {to.value->id, (intptr_t)to.scope, to.size, to.index, to.is_element};
-    const Link *known = map_get(&cx->driver->origins, KEY_OF(key));
+    const OriginLink *known = map_get(&cx->driver->origins, KEY_OF(key));
     if (known)
         return *known;
-    Link link = link_of_result(tracer, to);
+    OriginLink link = link_of_result(tracer, to);
     *map_slot_copying(cx->arena, &cx->driver->origins, KEY_OF(key)) =
         arena_copy(cx->arena, &link, sizeof link);
     return link;
@@ -350,7 +350,7 @@ static Link link_of(const Tracer *tracer, SizePlace to) {
 
 static OriginStep first_appearance(Tracer *tracer, SizePlace place) {
     for (int passed = 0;; passed++, tracer->walk.most_ops--) {
-        Link link = tracer->walk.most_ops ? link_of(tracer, place) : UNFOLLOWED;
+        OriginLink link = tracer->walk.most_ops ? link_of(tracer, place) : UNFOLLOWED;
         if (!link.from.value)
             return (OriginStep){link.kind, place, link.sources, passed};
         place = link.from;

@@ -30,8 +30,8 @@ typedef struct OriginStep {
     SizeSource kind;
     SizePlace place;    // where the size first appears
     SizePlaces sources; // the sizes that the op at `place` computes it from
-    int passed; // how many ops then forwarded it unchanged
-    int depth; // in the tree of steps, which is listed in preorder
+    int passed;         // how many ops then forwarded it unchanged
+    int depth;          // in the tree of steps, which is listed in preorder
 } OriginStep;
 
 typedef Array(OriginStep) OriginSteps;

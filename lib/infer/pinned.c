@@ -11,12 +11,12 @@ typedef struct InputAxis {
     int axis;
 } InputAxis;
 
-typedef struct Search {
+typedef struct PinFinder {
     Infer *cx;
     InputAxis *axes;   // by symbol index: the first axis that is the symbol
     Cond lower_bounds; // all that the graph requires
     int warnings;
-} Search;
+} PinFinder;
 
 // How a pinned graph may still run at another size, since 1 broadcasts.
 typedef enum Escape { NO_ESCAPE, AXIS_IS_ONE, OTHER_AXIS_IS_ONE } Escape;
@@ -44,7 +44,7 @@ static bool fixes_a_product(const DimTable *dims, DimView equality) {
 
 // `n//2 == 14` is stored as the adjacent requirements `n >= 28` and `n <= 29`. Given the upper
 // bound of such a pair, returns the lower one; otherwise 0.
-static int64_t paired_bound(const Search *search, const Requirement *upper, const Pin *pin) {
+static int64_t paired_bound(const PinFinder *search, const Requirement *upper, const Pin *pin) {
     const Requirements *list = &search->cx->driver->analysis->requirements;
     size_t at = (size_t)(upper - list->items);
     for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < list->count; i++) {
@@ -59,7 +59,7 @@ static int64_t paired_bound(const Search *search, const Requirement *upper, cons
 }
 
 // Whether the requirement, under the current facts, gives `pin->symbol` one size.
-static bool leaves_one_size(const Search *search, const Requirement *requirement, Pin *pin) {
+static bool leaves_one_size(const PinFinder *search, const Requirement *requirement, Pin *pin) {
     DimTable *dims = search->cx->dims;
     Cond condition = dim_simplify(dims, requirement->condition);
     if (!dim_has_kind(dims, condition, COND_EQ) && !dim_has_kind(dims, condition, COND_LE))
@@ -77,7 +77,7 @@ static bool leaves_one_size(const Search *search, const Requirement *requirement
 }
 
 // An empty input fits almost anything, so it does not count: `batch == 0 or seq == 5` pins `seq`.
-static bool is_pinned(const Search *search, const Requirement *requirement, const Value *input,
+static bool is_pinned(const PinFinder *search, const Requirement *requirement, const Value *input,
                       Pin *pin) {
     DimTable *dims = search->cx->dims;
     Shape shape = search->cx->driver->analysis->values[input->id].type->shape;
@@ -101,7 +101,7 @@ static bool takes_part(const Probe *probe, Slot slot, Dim symbol) {
     const DimTable *dims = probe->cx->dims;
     if (!dim_is_int(slot.size))
         return slot.size != symbol && names_symbol(dims, slot.size, symbol);
-    Outcome outcome = run_probe(probe, &slot, 1);
+    ProbeResult outcome = run_probe(probe, &slot, 1);
     array_each (requirement, outcome.requirements) {
         if (names_symbol(dims, requirement->condition, symbol) &&
             names_symbol(dims, requirement->condition, outcome.symbols[0]))
@@ -169,7 +169,7 @@ static void warn(Infer *cx, const Op *op, InputAxis place, const Pin *pin,
                                   pin->symbol, pin->sizes.min));
 }
 
-static bool warn_of_symbol(Search *search, const Requirement *requirement, InputAxis place,
+static bool warn_of_symbol(PinFinder *search, const Requirement *requirement, InputAxis place,
                            Dim symbol) {
     bool has_cases = dim_has_kind(search->cx->dims, requirement->condition, COND_OR);
     for (Escape escape = NO_ESCAPE; escape <= (has_cases ? OTHER_AXIS_IS_ONE : NO_ESCAPE);
@@ -188,7 +188,7 @@ static bool warn_of_symbol(Search *search, const Requirement *requirement, Input
 }
 
 // Tries each input symbol in `part`, and stops at the first that the requirement pins.
-static bool warn_of_symbols_in(Search *search, const Requirement *requirement, Dim part) {
+static bool warn_of_symbols_in(PinFinder *search, const Requirement *requirement, Dim part) {
     if (dim_is_int(part) || !dim_is_known(part))
         return false;
     DimView view = dim_view(search->cx->dims, part);
@@ -205,9 +205,10 @@ static bool warn_of_symbols_in(Search *search, const Requirement *requirement, D
     return true;
 }
 
-static Search start_search(Infer *cx) {
+static PinFinder start_search(Infer *cx) {
     const Analysis *analysis = cx->driver->analysis;
-    Search search = {cx, arena_array(cx->arena, InputAxis, dims_symbol_count(cx->dims)), COND_TRUE};
+    PinFinder search = {cx, arena_array(cx->arena, InputAxis, dims_symbol_count(cx->dims)),
+                        COND_TRUE};
     Values inputs = cx->graph->entry->body.inputs;
     for (int i = inputs.count - 1; i >= 0; i--) {
         const Type *type = analysis->values[inputs.items[i]->id].type;
@@ -261,7 +262,7 @@ static bool may_pin(const Infer *cx, const Requirement *requirement) {
 void warn_of_pinned_axes(Infer *cx) {
     if (!cx->graph->entry || analysis_count(cx->driver->analysis, SEVERITY_ERROR))
         return;
-    Search search = {0};
+    PinFinder search = {0};
     array_each (requirement, &cx->driver->analysis->requirements) {
         if (search.warnings == MOST_WARNINGS || probe_work(cx) > MOST_PROBE_WORK ||
             !may_pin(cx, requirement))

@@ -7,7 +7,7 @@ enum { LONGEST_SHAPE = 16 };
 
 struct Prober {
     Infer *scratch;
-    Map symbols; // a Dim by position and lower bound, shared by all probes
+    Map symbols;           // a Dim by position and lower bound, shared by all probes
     Requirements required; // by the last probe
     size_t work;
 };
@@ -107,7 +107,7 @@ bool can_probe(const Probe *probe) {
 
 // The symbol to put in a slot. Rules special-case negative numbers, 0 and 1, so its range excludes
 // those that the real size's does.
-static Dim stand_in(Infer *cx, int position, Slot slot) {
+static Dim probe_symbol(Infer *cx, int position, Slot slot) {
     int64_t least = dim_range(cx->dims, slot.size).min;
     least = least < 0 ? (slot.is_element ? INT64_MIN : 0) : least > 2 ? 2 : least;
     int64_t key[] = {position, least};
@@ -148,7 +148,7 @@ static const Op *without_written_types(Infer *cx, const Op *op) {
     return copy;
 }
 
-Outcome run_probe(const Probe *probe, const Slot *slots, int count) {
+ProbeResult run_probe(const Probe *probe, const Slot *slots, int count) {
     Prober *prober = prober_of(probe->cx);
     Infer *cx = prober->scratch;
     Values inputs = probe->op->inputs;
@@ -158,9 +158,9 @@ Outcome run_probe(const Probe *probe, const Slot *slots, int count) {
         if (inputs.items[i])
             cx->infos[inputs.items[i]->id] =
                 (ValueInfo){probe->operands[i].type, probe->operands[i].contents, COND_TRUE};
-    Outcome outcome = {cx->infos, &prober->required};
+    ProbeResult outcome = {cx->infos, &prober->required};
     for (int i = 0; i < count; i++) {
-        outcome.symbols[i] = stand_in(probe->cx, probe->shares_one_symbol ? 0 : i, slots[i]);
+        outcome.symbols[i] = probe_symbol(probe->cx, probe->shares_one_symbol ? 0 : i, slots[i]);
         replace_size(cx, &cx->infos[inputs.items[slots[i].operand]->id], slots[i],
                      outcome.symbols[i]);
     }

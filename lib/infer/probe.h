@@ -31,11 +31,11 @@ typedef struct Probe {
 } Probe;
 
 // Valid until the next probe.
-typedef struct Outcome {
+typedef struct ProbeResult {
     const ValueInfo *infos; // by value id; has the op's results
     const Requirements *requirements;
     Dim symbols[MOST_SLOTS]; // the symbol that was put in each slot
-} Outcome;
+} ProbeResult;
 
 // A value's individually known elements, or its fill. Repeated calls allocate nothing.
 DimList known_elements(Infer *cx, const ValueInfo *info);
@@ -44,7 +44,7 @@ DimList known_elements(Infer *cx, const ValueInfo *info);
 Slots probe_slots(const Probe *probe, Dim size);
 // False for an op without a rule, or one that takes attributes from a function's caller.
 bool can_probe(const Probe *probe);
-Outcome run_probe(const Probe *probe, const Slot *slots, int count);
+ProbeResult run_probe(const Probe *probe, const Slot *slots, int count);
 // The work done by all probes of this analysis, counted in operands and ops.
 size_t probe_work(const Infer *cx);
 void add_probe_work(Infer *cx, size_t work);

@@ -136,7 +136,7 @@ void tidy_conditions(Infer *cx, Requirements *list) {
     *list = distinct_parts(cx, list);
 }
 
-static Dim settled_size(void *dims, Dim size) {
+static Dim pruned_size(void *dims, Dim size) {
     return dim_has_long_cases(dims, size) ? dim_settle_cases(dims, size) : size;
 }
 
@@ -170,7 +170,7 @@ void settle_shapes(Infer *cx) {
         if (!result->value || result->next || result->type->is_static)
             continue;
         const Type **type = &settled[result->type->id];
-        *type = *type ? *type : type_map_dims(cx->types, result->type, settled_size, cx->dims);
+        *type = *type ? *type : type_map_dims(cx->types, result->type, pruned_size, cx->dims);
         result->type = *type;
     }
     dims_set_facts(cx->dims, COND_TRUE);

@@ -20,7 +20,7 @@ typedef struct Run {
 // One entry of an op into a region or a function.
 typedef struct Entry {
     Run *run;
-    Cond condition; // under which the op enters; DIM_UNKNOWN if data decides
+    Cond condition;         // under which the op enters; DIM_UNKNOWN if data decides
     struct Entry *previous; // of the same op
 } Entry;
 

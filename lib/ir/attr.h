@@ -14,7 +14,7 @@ typedef enum AttrKind {
     ATTR_DICT,       // `items`, with names; MLIR's `#a.b<x = 1>` also has the item `#` = "a.b"
     ATTR_TENSOR,     //
     ATTR_TYPE,       //
-    ATTR_REF, // in a function: a reference to the caller's attribute named `string`
+    ATTR_REF,        // in a function: a reference to the caller's attribute named `string`
     ATTR_AFFINE_MAP, // also an integer set
 } AttrKind;
 

@@ -29,8 +29,8 @@ typedef struct ValueChanges {
 
 struct BlockChanges {
     bool has_new_ops, has_new_constants; // some were added, erased or moved
-    Array(const Op *) departed; // source ops that were erased or moved from this block
-    Values read_inputs, read_outputs; // the originals; `items` is NULL if they are unchanged
+    Array(const Op *) departed;          // source ops that were erased or moved from this block
+    Values read_inputs, read_outputs;    // the originals; `items` is NULL if they are unchanged
     // Of the function whose body this is:
     const Type **read_result_types; // the originals; NULL if they are unchanged
     bool is_clone, is_erased;       // a clone has the `span` of its original

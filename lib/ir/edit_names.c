@@ -10,7 +10,7 @@ typedef struct Holder {
 
 typedef struct Name {
     Holder *holders;
-    bool is_settled; // no holder of this name needs renaming
+    bool is_unambiguous; // no holder of this name needs renaming
 } Name;
 
 // The results of MLIR's `%5:2` are `%5#0` and `%5#1`, and hold the name `%5` together.
@@ -180,7 +180,7 @@ void make_name_unique(Editor *editor, const Value *value) {
     uint32_t function = function_of(editor, value);
     Str text = held_name(editor, value->name);
     Name *name = map_get(&editor->names.items[function], text);
-    if (name->is_settled)
+    if (name->is_unambiguous)
         return;
     Holder **list = &name->holders;
     for (; live_holder(editor, list, function, text); list = &(*list)->next) {
@@ -194,7 +194,7 @@ void make_name_unique(Editor *editor, const Value *value) {
         if (may_rename(editor, other))
             give_new_name(editor, other);
     }
-    name->is_settled = true;
+    name->is_unambiguous = true;
 }
 
 static size_t *op_name_count(Editor *editor, Str name) {

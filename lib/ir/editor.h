@@ -13,7 +13,7 @@ typedef struct OpIndex {
 
 typedef struct ValueIndex {
     Region *block;
-    UseLink *uses; // the list's sentinel head; may be NULL
+    UseLink *uses;     // the list's sentinel head; may be NULL
     int slot;          // a constant's place in its block's list; -1 for any other value
     int outputs;       // how many times blocks list it as an output
     bool is_interface; // an input or output of the entry function, in a format where names matter

@@ -1,9 +1,9 @@
 #include "ir/escapes.h"
 
-typedef struct Search {
+typedef struct EscapeFinder {
     const Graph *graph;
     bool *is_named; // by function id
-} Search;
+} EscapeFinder;
 
 const Attr *direct_callee(const Op *op) {
     if (op->is_broken)
@@ -25,7 +25,7 @@ bool is_one_block(const Function *function) {
     return body->last && !body->next_block && body->last->inputs.items == body->outputs.items;
 }
 
-static void note_name(Search *search, Str name) {
+static void note_name(EscapeFinder *search, Str name) {
     const Function *function = name.size ? graph_find_function(search->graph, name) : NULL;
     if (function)
         search->is_named[function->id] = true;
@@ -42,7 +42,7 @@ static Str innermost_name(Str reference) {
 }
 
 // A symbol reference is read as a string, so any string that spells a function's name counts.
-static void note_attrs(Search *search, Attrs attrs, const Attr *skipped) {
+static void note_attrs(EscapeFinder *search, Attrs attrs, const Attr *skipped) {
     for (const Attr *attr = attrs.items; attr && attr < attrs.items + attrs.count; attr++) {
         bool is_string = attr->kind == ATTR_STRING;
         budget_spend(search->graph->arena->budget, 1 + (is_string ? attr->string.size / 16 : 0));
@@ -62,7 +62,7 @@ static void note_op(void *search, const Op *op) {
 }
 
 // A later module's `@f` is read as `f#2`, and a reference to `f` may mean either.
-static bool is_namesake_named(const Search *search, const Function *function) {
+static bool is_namesake_named(const EscapeFinder *search, const Function *function) {
     size_t end = function->name.size;
     while (end > 0 && function->name.data[end - 1] != '#')
         end--;
@@ -76,7 +76,7 @@ const bool *escaping_functions(const Graph *graph) {
     bool *escapes = arena_array(graph->arena, bool, count);
     if (graph->format == SHAPED_FORMAT_ONNX || (count == 1 && graph->entry))
         return escapes;
-    Search search = {graph, arena_array(graph->arena, bool, count)};
+    EscapeFinder search = {graph, arena_array(graph->arena, bool, count)};
     note_attrs(&search, graph->attrs, NULL);
     graph_each_op(graph, note_op, &search);
     array_each (function, &graph->functions) {

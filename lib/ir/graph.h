@@ -50,7 +50,7 @@ struct Op {
     Values outputs; // likewise
     Attrs attrs;
     Region *regions; // linked by `next`. ONNX's If has then_branch first
-    Op *next; // in its region. Operands are defined by earlier ops or in enclosing regions
+    Op *next;        // in its region. Operands are defined by earlier ops or in enclosing regions
     const OpPlaces *places;
     Source source;
     uint32_t id; // from 0, in the order they were made

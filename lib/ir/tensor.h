@@ -21,7 +21,7 @@ typedef union Source {
 typedef struct Tensor {
     const Type *type;
     TensorStorage storage;
-    bool is_splat; // all elements are equal, and only one is stored
+    bool is_splat;    // all elements are equal, and only one is stored
     const void *data; // the reader has checked that type->size elements are there
     Source source;
     bool is_sparse; // in the source; `data` is dense

@@ -105,14 +105,14 @@ DimList input_ints(Infer *cx, int input) {
     const ValueInfo *info = input_info(cx, input);
     DimList list =
         info_elements(cx, holds_integers(cx, info->type) ? info : &(ValueInfo){info->type});
-    Dim *settled = NULL;
+    Dim *pruned = NULL;
     for (int i = 0; i < list.count; i++) {
         Dim element = dim_is_int(list.at[i]) ? list.at[i] : dim_settle_cases(cx->dims, list.at[i]);
         if (element == list.at[i])
             continue;
-        if (!settled)
-            list.at = settled = arena_copy(cx->arena, list.at, list.count * sizeof(Dim));
-        settled[i] = element;
+        if (!pruned)
+            list.at = pruned = arena_copy(cx->arena, list.at, list.count * sizeof(Dim));
+        pruned[i] = element;
     }
     return list;
 }

@@ -5,7 +5,7 @@
 // Fits a value to an integer type. A constant wraps as in hardware. A formula is assumed to fit any
 // type of 32 bits or more. That it fits a narrower type, and that it is not negative in an unsigned
 // one, must be proved.
-static Dim fitted(Infer *cx, Dim value, DType dtype) {
+static Dim fit_to_dtype(Infer *cx, Dim value, DType dtype) {
     const DTypeInfo *info = dtype_info(cx->types, dtype);
     bool is_signed = info->class == CLASS_SIGNED;
     if (is_signed && info->bits == 64)
@@ -116,7 +116,7 @@ Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
         Dim result = fold_integers(cx->dims, fold, a, b);
         if (fold == FOLD_ADD || fold == FOLD_SUB)
             result = dim_merge_terms(cx->dims, result);
-        return fold >= FOLD_EQ ? result : fitted(cx, result, dtype);
+        return fold >= FOLD_EQ ? result : fit_to_dtype(cx, result, dtype);
     }
     default:
         return DIM_UNKNOWN;
@@ -140,7 +140,7 @@ Dim cast_element(Infer *cx, Dim element, DType from, DType to) {
     if (target == CLASS_FLOAT)
         return real_of_int(cx, integer, to);
     // A float that does not fit does not wrap: the result is up to the hardware.
-    Dim result = fitted(cx, integer, to);
+    Dim result = fit_to_dtype(cx, integer, to);
     return source == CLASS_FLOAT && result != integer ? DIM_UNKNOWN : result;
 }
 

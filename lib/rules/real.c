@@ -51,7 +51,7 @@ static Dim rounded_constant(Infer *cx, double number, DType dtype) {
 
 // Whether the numerator is assumed to fit the mantissa. A size is, even times a short fraction such
 // as 1.25. The float 0.7 fills the mantissa by itself, so a product with it is rounded.
-static bool is_modest(const Infer *cx, Dim numerator, DType dtype) {
+static bool fits_mantissa(const Infer *cx, Dim numerator, DType dtype) {
     int64_t most = dtype == DTYPE_F64 ? INT64_C(1) << 28 : 1 << 8;
     if (!dim_has_kind(cx->dims, numerator, DIM_SUM))
         return !dim_is_int(numerator) || (numerator >= -(most << 12) && numerator <= most << 12);
@@ -59,7 +59,7 @@ static bool is_modest(const Infer *cx, Dim numerator, DType dtype) {
     for (int i = 1; i < sum.count; i += 2)
         if (sum.operands[i] > most || sum.operands[i] < -most)
             return false;
-    return is_modest(cx, sum.operands[0], dtype);
+    return fits_mantissa(cx, sum.operands[0], dtype);
 }
 
 static bool is_wide(DType dtype) {
@@ -82,7 +82,7 @@ static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
                    dim_is_known(half = dim_exact_div(dims, numerator, 2));
          denominator /= 2)
         numerator = half;
-    if (!is_modest(cx, numerator, dtype))
+    if (!fits_mantissa(cx, numerator, dtype))
         return DIM_UNKNOWN;
     bool is_exact = dim_is_int(denominator) && (denominator & (denominator - 1)) == 0;
     return dim_fraction(dims, numerator, denominator, !is_exact);
@@ -99,7 +99,8 @@ Dim real_cast(Infer *cx, Dim real, DType from, DType to) {
     if (real_to_double(cx, real, &number))
         return rounded_constant(cx, number, to);
     Fraction fraction = fraction_of(cx, real);
-    bool fits = from == to || fraction.denominator == 1 || is_modest(cx, fraction.numerator, to);
+    bool fits =
+        from == to || fraction.denominator == 1 || fits_mantissa(cx, fraction.numerator, to);
     return is_wide(to) && fits ? real : DIM_UNKNOWN;
 }
 

@@ -8,7 +8,7 @@
 typedef struct Given {
     int input, axis; // the axis is -1 for a value
     Dim declared;    // in the graph's symbols
-    Dim symbol; // a hidden symbol for the number
+    Dim symbol;      // a hidden symbol for the number
 } Given;
 
 typedef struct Solution {

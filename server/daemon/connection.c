@@ -29,12 +29,12 @@ typedef struct Connection {
     State state;
     bool is_paused, has_ended, is_closed;
     bool is_used;     // a request has begun on it
-    bool has_probed; // the answer's first byte was sent early; see drop_if_peer_left
+    bool has_probed;  // the answer's first byte was sent early; see drop_if_peer_left
     uint64_t since;   // by uv_now: when the state began, or last made progress
     uint64_t heard;   // by uv_now: when the peer last sent anything
-    size_t mark; // body bytes read, or answer bytes left, at `since`
+    size_t mark;      // body bytes read, or answer bytes left, at `since`
     uint64_t started; // by uv_hrtime: when the request began
-    Bytes pending; // pipelined input that waits for the current answer
+    Bytes pending;    // pipelined input that waits for the current answer
     size_t pending_start;
     Exchange exchange;
     Job job;
@@ -52,7 +52,7 @@ static void record(Connection *connection, int status, Fault fault) {
     const Exchange *exchange = &connection->exchange;
     Daemon *daemon = connection->daemon;
     bool was_answered = fault != FAULT_CANCELLED;
-    Outcome outcome = {
+    RequestRecord outcome = {
         .verb = exchange->request.verb,
         .route = exchange->route.path ? exchange->route.path : "other",
         .code = fault_info(fault)->code,
@@ -186,7 +186,7 @@ static bool wants_input(const Connection *connection) {
 
 // Takes requests off `*input` until one has to wait.
 static void feed(Connection *connection, ShapedBytes *input) {
-    Step step = STEP_READ;
+    ExchangeStep step = STEP_READ;
     while (wants_input(connection) && (input->size || step == STEP_CONTINUE)) {
         if (connection->state == IDLE) {
             enter(connection, READING);

@@ -21,7 +21,7 @@ static void add_time(Log *log) {
     bytes_add(&log->lines, (char[]){'0' + ms / 100, '0' + ms / 10 % 10, '0' + ms % 10, 'Z'}, 4);
 }
 
-bool log_request(Log *log, const Outcome *outcome) {
+bool log_request(Log *log, const RequestRecord *outcome) {
     Bytes *out = &log->lines;
     if (log->is_off)
         return true;

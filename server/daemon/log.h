@@ -15,6 +15,6 @@ typedef struct Log {
 } Log;
 
 // Returns false if the line was dropped.
-bool log_request(Log *log, const Outcome *outcome);
+bool log_request(Log *log, const RequestRecord *outcome);
 void log_flush(Log *log);
 void log_close(Log *log);

@@ -142,7 +142,7 @@ static bool admit(Exchange *exchange, Problem *problem) {
            check_announced_size(exchange, problem) && grow_body(request, problem);
 }
 
-static Step after_head(Exchange *exchange) {
+static ExchangeStep after_head(Exchange *exchange) {
     Request *request = &exchange->request;
     bool waits = view_is_any_case(request_field(request, FIELD_EXPECT), "100-continue");
     if (admit(exchange, &exchange->refusal))
@@ -155,7 +155,7 @@ static Step after_head(Exchange *exchange) {
     return STEP_ANSWER;
 }
 
-static Step after_body(Exchange *exchange) {
+static ExchangeStep after_body(Exchange *exchange) {
     const Page *page = exchange->route.page;
     exchange->is_complete = true;
     if (exchange->refusal.fault) {
@@ -180,10 +180,10 @@ static bool count_body(Exchange *exchange) {
             grow_body(&exchange->request, &exchange->problem));
 }
 
-Step exchange_feed(Exchange *exchange, ShapedBytes *input) {
+ExchangeStep exchange_feed(Exchange *exchange, ShapedBytes *input) {
     RequestEvent event = request_feed(&exchange->request, input);
     if (event == REQUEST_HAS_HEAD) {
-        Step step = after_head(exchange);
+        ExchangeStep step = after_head(exchange);
         if (step != STEP_READ)
             return step;
         event = request_feed(&exchange->request, input);

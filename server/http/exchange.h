@@ -12,12 +12,12 @@
 #include "http/routes.h"
 #include "rpc/rpc.h"
 
-typedef enum Step {
+typedef enum ExchangeStep {
     STEP_READ,     // the input is used up
     STEP_CONTINUE, // send `100 Continue`, and feed again
     STEP_WORK,
     STEP_ANSWER,
-} Step;
+} ExchangeStep;
 
 typedef struct Exchange {
     // Of the connection.
@@ -30,7 +30,7 @@ typedef struct Exchange {
     Route route;
     ShapedFormat format;
     bool is_format_guessed, is_gzip, is_complete;
-    size_t held; // its share of the site's `in_flight`
+    size_t held;     // its share of the site's `in_flight`
     Problem refusal; // decided from the head, and sent after discarding a small body
 
     // A deadline by uv_hrtime, or 0 for none. Work that passes it is restarted without a deadline.
@@ -51,7 +51,7 @@ void exchange_init(Exchange *exchange, Site *site);
 void exchange_reset(Exchange *exchange);
 void exchange_free(Exchange *exchange);
 
-Step exchange_feed(Exchange *exchange, ShapedBytes *input);
+ExchangeStep exchange_feed(Exchange *exchange, ShapedBytes *input);
 // Space to read the next bytes into, so that feeding them needs no copy. Empty if there is none.
 ShapedBytes exchange_body_room(const Exchange *exchange);
 // May run on any thread. Returns false if it was cancelled, and can then be run again.

@@ -13,7 +13,7 @@ typedef struct Series {
 static const uint64_t bucket_microseconds[DURATION_BUCKETS] = {
     100, 300, 1000, 3000, 10000, 30000, 100000, 300000, 1000000, 3000000, 10000000};
 
-static void count_request(Metrics *metrics, const Outcome *outcome) {
+static void count_request(Metrics *metrics, const RequestRecord *outcome) {
     Series *series = (Series *)metrics->series.data;
     for (size_t i = 0; i < metrics->series.size / sizeof *series; i++) {
         if (series[i].status == outcome->status && strcmp(series[i].route, outcome->route) == 0) {
@@ -24,7 +24,7 @@ static void count_request(Metrics *metrics, const Outcome *outcome) {
     bytes_add(&metrics->series, &(Series){outcome->route, outcome->status, 1}, sizeof *series);
 }
 
-void metrics_count(Metrics *metrics, const Outcome *outcome) {
+void metrics_count(Metrics *metrics, const RequestRecord *outcome) {
     count_request(metrics, outcome);
     int bucket = 0;
     while (bucket < DURATION_BUCKETS && outcome->microseconds > bucket_microseconds[bucket])

@@ -15,13 +15,13 @@ typedef struct Metrics {
 } Metrics;
 
 // What is counted and logged of one request. It holds nothing that the peer wrote.
-typedef struct Outcome {
+typedef struct RequestRecord {
     const char *verb, *route, *code;
     int status;
     size_t received, sent;
     uint64_t microseconds;
-} Outcome;
+} RequestRecord;
 
-void metrics_count(Metrics *metrics, const Outcome *outcome);
+void metrics_count(Metrics *metrics, const RequestRecord *outcome);
 void metrics_write(const Metrics *metrics, size_t in_flight, Bytes *out);
 void metrics_free(Metrics *metrics);

@@ -48,13 +48,13 @@ static bool path_matches(const char *pattern, ShapedBytes path) {
     return !path.size;
 }
 
-typedef struct Search {
+typedef struct RouteSearch {
     const char *verb;
     ShapedBytes path;
     Bytes *allowed;
-} Search;
+} RouteSearch;
 
-static bool is_route(const Search *search, const char *verb, const char *pattern) {
+static bool is_route(const RouteSearch *search, const char *verb, const char *pattern) {
     if (!pattern || !path_matches(pattern, search->path))
         return false;
     if (strcmp(search->verb, verb) == 0)
@@ -65,7 +65,7 @@ static bool is_route(const Search *search, const char *verb, const char *pattern
 }
 
 Route route_find(const char *verb, ShapedBytes path, Bytes *allowed, Problem *problem) {
-    Search search = {strcmp(verb, "HEAD") == 0 ? "GET" : verb, path, allowed};
+    RouteSearch search = {strcmp(verb, "HEAD") == 0 ? "GET" : verb, path, allowed};
     const Method *method;
     for (size_t i = 0; (method = method_at(i)); i++) {
         if (is_route(&search, method->verb, method->path))

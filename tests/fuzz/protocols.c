@@ -36,7 +36,7 @@ static void expect_response(const Exchange *exchange) {
 
 // Returns whether the connection stays open.
 static bool feed(Exchange *exchange, ShapedBytes input) {
-    for (Step step; (step = exchange_feed(exchange, &input)) != STEP_READ || input.size;) {
+    for (ExchangeStep step; (step = exchange_feed(exchange, &input)) != STEP_READ || input.size;) {
         if (step == STEP_READ || step == STEP_CONTINUE)
             continue;
         if (step == STEP_WORK)

@@ -11,7 +11,7 @@ static const char *responses_to(ShapedBytes input, size_t piece) {
     Exchange exchange;
     exchange_init(&exchange, &site);
     Bytes out = {0};
-    for (Step step = STEP_READ; input.size || step == STEP_CONTINUE;) {
+    for (ExchangeStep step = STEP_READ; input.size || step == STEP_CONTINUE;) {
         ShapedBytes part = {input.data, input.size < piece ? input.size : piece};
         step = exchange_feed(&exchange, &part);
         input = view_from(input, (size_t)(part.data - input.data));

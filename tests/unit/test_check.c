@@ -21,7 +21,8 @@ static const char *search(const char *assumption, const char *condition) {
     }
     Cond parsed = cond_parse(dims, str_of(condition), &error);
     assert_null(error);
-    Counterexample found = find_counterexample(search_new(&arena, dims, &givens), parsed);
+    Counterexample found =
+        find_counterexample(counterexample_search_new(&arena, dims, &givens), parsed);
     snprintf(result, sizeof result, "%s",
              found.outcome == SEARCH_BROKEN  ? found.sizes.data
              : found.outcome == SEARCH_HOLDS ? "holds"

@@ -45,7 +45,7 @@ typedef struct Amounts {
     const Amount **by_type;     // bytes, by type id
     Dim *samples[SAMPLE_COUNT]; // by symbol
     Dim *most, *least;          // by symbol: bounds that a loop gives to its own, or DIM_UNKNOWN
-    bool has_bounded; // some exact amount has been replaced by an upper bound
+    bool has_bounded;           // some exact amount has been replaced by an upper bound
 } Amounts;
 
 // Sizes are simplified by the facts that are in force, which must not change meanwhile.

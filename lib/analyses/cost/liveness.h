@@ -30,7 +30,7 @@ typedef Array(const Value *) ValueArray;
 typedef struct Memory {
     Peaks peaks;        // the greatest at typical sizes first
     ValueArray unsized; // values that the peaks leave out, since their size has no bound
-    bool is_partial; // something is left out, so the peaks are only a lower bound
+    bool is_partial;    // something is left out, so the peaks are only a lower bound
     const Peaks *by_op; // by op id, for the top level; NULL unless it is asked for
 } Memory;
 

@@ -3,7 +3,7 @@
 enum { MOST_PEAKS = 64 };
 
 // Whether `greater` dominates `lesser`. The samples rule out most pairs without a proof.
-static bool hides(Dominance *dominance, const Peak *greater, const Peak *lesser) {
+static bool peak_dominates(Dominance *dominance, const Peak *greater, const Peak *lesser) {
     for (int sample = 0; sample < SAMPLE_COUNT; sample++)
         if (greater->samples[sample] < lesser->samples[sample])
             return false;
@@ -29,7 +29,7 @@ void add_peak(Dominance *dominance, Peaks *peaks, Peak peak) {
     array_each (kept, peaks) {
         if (kept->bound.is_unknown)
             return;
-        if (!hides(dominance, kept, &peak))
+        if (!peak_dominates(dominance, kept, &peak))
             continue;
         // Move to front: the same peak is likely to dominate the next op's.
         Peak front = *kept;
@@ -39,7 +39,7 @@ void add_peak(Dominance *dominance, Peaks *peaks, Peak peak) {
     }
     size_t count = 0;
     array_each (kept, peaks) {
-        if (!hides(dominance, &peak, kept))
+        if (!peak_dominates(dominance, &peak, kept))
             peaks->items[count++] = *kept;
     }
     peaks->count = count;

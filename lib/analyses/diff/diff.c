@@ -213,10 +213,10 @@ static Claims take_claims(Comparison *comparison) {
 
 // Proves or refutes each claim. `if_broken` is the verdict if a counterexample is found. A claim
 // that repeats, as for a pinned symbol on many axes, is reported once.
-static void settle_claims(Comparison *comparison, Claims claims, ShapedCompatibility if_broken) {
-    Map settled = {0};
+static void decide_claims(Comparison *comparison, Claims claims, ShapedCompatibility if_broken) {
+    Map decided = {0};
     array_each (claim, &claims) {
-        void **slot = map_slot(comparison->cx->arena, &settled, KEY_OF(claim->condition));
+        void **slot = map_slot(comparison->cx->arena, &decided, KEY_OF(claim->condition));
         if (*slot && !dim_is_int(claim->condition) && dim_is_known(claim->condition))
             continue;
         *slot = claim;
@@ -324,7 +324,7 @@ Diff compare_interfaces(const Infer *cx, const Interface *old, const Interface *
     // The old graph's formulas, and so the calls that are compared, hold under its assumptions.
     add_premises(matching, callers_conditions(matching, old->requirements));
     add_premises(matching, old_assumptions);
-    settle_claims(&comparison, on_inputs, SHAPED_BREAKING);
+    decide_claims(&comparison, on_inputs, SHAPED_BREAKING);
     // Outputs can differ only in a call that the new graph takes.
     Conds is_taken = {0};
     array_each (claim, &on_inputs) {
@@ -333,10 +333,10 @@ Diff compare_interfaces(const Infer *cx, const Interface *old, const Interface *
             array_push(cx->arena, &is_taken, claim->condition);
     }
     add_premises(matching, is_taken);
-    settle_claims(&comparison, assumed, SHAPED_UNPROVED);
-    settle_claims(&comparison, on_outputs, SHAPED_BREAKING);
+    decide_claims(&comparison, assumed, SHAPED_UNPROVED);
+    decide_claims(&comparison, on_outputs, SHAPED_BREAKING);
     add_premises(matching, was_safe_when);
-    settle_claims(&comparison, comparison.claims, SHAPED_UNPROVED);
+    decide_claims(&comparison, comparison.claims, SHAPED_UNPROVED);
     array_each (op, &new->unchecked) {
         change(&comparison, SHAPED_UNPROVED,
                "the graph has changed, and what its {} needs is not fully known", *op);

@@ -11,7 +11,7 @@ typedef struct Match {
     int count;     // of the signature's symbols
     Dim *values;   // by symbol
     Place *places; // where each got its value; a NULL name and an input of -1 if it has none
-    Shape batch; // the axes that `...` matched
+    Shape batch;   // the axes that `...` matched
     int batch_input, batch_axis;
 } Match;
 

@@ -28,7 +28,7 @@ enum { LOOP_LIMIT, LOOP_CONDITION, LOOP_CARRIED };
 
 typedef struct OnnxLoop {
     Dim limit;          // at least 0; DIM_UNKNOWN if data decides or there is none
-    Cond starts; // the condition operand
+    Cond starts;        // the condition operand
     Cond runs;          // there is a first trip
     ValueInfos outputs; // of the body
 } OnnxLoop;

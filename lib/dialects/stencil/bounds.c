@@ -94,7 +94,7 @@ static void share_box(const Solver *solver, const Value *from, const Value *to) 
         widen_by_intervals(solver->cx->dims, solver->boxes[to->id], written, NULL);
 }
 
-static void share_boxes(const Solver *solver, const Step *step) {
+static void share_boxes(const Solver *solver, const StencilStep *step) {
     const Op *op = step->op;
     if (step->kind == STENCIL_BUFFER || step->kind == STENCIL_SWAP)
         share_box(solver, op->inputs.items[0], op->outputs.items[0]);
@@ -118,9 +118,9 @@ static Interval shifted(DimTable *dims, Interval interval, Dim a, Dim b) {
                       dim_add(dims, interval.hi, dim_max(dims, a, b))};
 }
 
-static void demand_access(const Solver *solver, const Step *step) {
+static void demand_access(const Solver *solver, const StencilStep *step) {
     DimTable *dims = solver->cx->dims;
-    const Step *apply = step->apply;
+    const StencilStep *apply = step->apply;
     if (!is_temp(solver, step->op->inputs.items[0]))
         return;
     const Box *domain = apply->box ? box_new(solver->cx, apply->rank, apply->box)
@@ -136,7 +136,7 @@ static void demand_access(const Solver *solver, const Step *step) {
     add_demand(dims, box, demand, domain->is_known);
 }
 
-static void demand_sides(const Solver *solver, const Step *step) {
+static void demand_sides(const Solver *solver, const StencilStep *step) {
     DimTable *dims = solver->cx->dims;
     const Op *op = step->op;
     for (int input = 0; input < op->inputs.count; input++) {
@@ -155,7 +155,7 @@ static void demand_sides(const Solver *solver, const Step *step) {
     }
 }
 
-static void make_demands(const Solver *solver, const Step *step) {
+static void make_demands(const Solver *solver, const StencilStep *step) {
     if (step->kind == STENCIL_ACCESS || step->kind == STENCIL_DYN_ACCESS) {
         demand_access(solver, step);
     } else if (step->kind == STENCIL_COMBINE) {
@@ -231,7 +231,7 @@ static void add_to_halo(const Solver *solver, const Value *field, const Box *loa
     }
 }
 
-static void check_fields(const Solver *solver, const Step *step) {
+static void check_fields(const Solver *solver, const StencilStep *step) {
     Infer *cx = solver->cx;
     const Op *op = step->op;
     if (step->kind == STENCIL_STORE) {

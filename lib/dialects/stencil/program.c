@@ -8,7 +8,7 @@ typedef struct Checker {
     Infer *cx;
     const Analysis *analysis;
     Program *program;
-    Step *step;
+    StencilStep *step;
 } Checker;
 
 static const Grid *input_grid(const Checker *checker, int input) {
@@ -193,7 +193,7 @@ static bool check_buffer(const Checker *checker) {
 
 static bool check_combine(const Checker *checker) {
     Infer *cx = checker->cx;
-    Step *step = checker->step;
+    StencilStep *step = checker->step;
     int sizes[4] = {input_count(cx) / 2, input_count(cx) / 2, 0, 0};
     bool is_divided = find_attr(cx, "operandSegmentSizes") ? read_segments(cx, sizes, 4)
                                                            : input_count(cx) % 2 == 0;
@@ -306,7 +306,7 @@ static bool check_apply(const Checker *checker) {
 
 static bool check_mapping(const Checker *checker) {
     Infer *cx = checker->cx;
-    Step *step = checker->step;
+    StencilStep *step = checker->step;
     int rank = input_grid(checker, 0)->rank;
     if (!find_attr(cx, "offset_mapping"))
         return rank == step->apply->rank ||
@@ -324,7 +324,7 @@ static bool check_mapping(const Checker *checker) {
 
 static bool check_access(const Checker *checker) {
     Infer *cx = checker->cx;
-    Step *step = checker->step;
+    StencilStep *step = checker->step;
     bool is_dynamic = step->kind == STENCIL_DYN_ACCESS;
     if (!check_input(checker, 0, GRID_NONE) ||
         !read_offsets(checker, is_dynamic ? "lb" : "offset", &step->low) ||
@@ -351,10 +351,10 @@ static const Check checks[] = {
 };
 
 // A sentinel for an apply that has had an error, so that the ops in its body report no more.
-static const Step invalid_apply;
+static const StencilStep invalid_apply;
 
 // Returns the apply that the op's regions are in.
-static const Step *check_op(Checker *checker, const Op *op, const Step *apply) {
+static const StencilStep *check_op(Checker *checker, const Op *op, const StencilStep *apply) {
     Infer *cx = checker->cx;
     StencilOp kind = kind_of(checker->analysis, op);
     const Check *check = &checks[kind];
@@ -366,7 +366,7 @@ static const Step *check_op(Checker *checker, const Op *op, const Step *apply) {
     if (!check->passes || (check->needs_apply && (!apply || apply == &invalid_apply)))
         return apply;
 
-    Step *step = checker->step = arena_new(cx->arena, Step);
+    StencilStep *step = checker->step = arena_new(cx->arena, StencilStep);
     step->op = op;
     step->kind = kind;
     step->apply = apply;
@@ -400,7 +400,7 @@ Program program_check(Infer *cx) {
                        arena_raw_array(cx->arena, const Grid *, cx->graph->value_count)};
     Checker checker = {cx, pass_analysis(cx), &program};
     parse_grids(&checker);
-    const Step **applies = arena_array(cx->arena, const Step *, cx->graph->op_count);
+    const StencilStep **applies = arena_array(cx->arena, const StencilStep *, cx->graph->op_count);
     array_each (op, &program.use_def->ops) {
         const Op *parent = program.use_def->op_sites[(*op)->id].parent;
         applies[(*op)->id] = check_op(&checker, *op, parent ? applies[parent->id] : NULL);

@@ -20,9 +20,9 @@ typedef enum StencilOp {
 } StencilOp;
 
 // A stencil op that has passed its checks, with its attributes decoded.
-typedef struct Step {
+typedef struct StencilStep {
     const Op *op;
-    const struct Step *apply; // the innermost enclosing one
+    const struct StencilStep *apply; // the innermost enclosing one
     StencilOp kind;
     int rank; // apply: of its domain
     union {
@@ -37,13 +37,13 @@ typedef struct Step {
             int pairs, lower_extras; // how many results have two operands, and a lower one only
         };
     };
-} Step;
+} StencilStep;
 
 typedef struct Program {
     Infer *cx;
     const UseDef *use_def;
-    const Grid **grids;        // by value id; never NULL
-    Array(const Step *) steps; // in written order
+    const Grid **grids;               // by value id; never NULL
+    Array(const StencilStep *) steps; // in written order
 } Program;
 
 // Reports what is invalid, and leaves it out.

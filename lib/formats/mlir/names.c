@@ -128,7 +128,7 @@ static void report_undefined(MlirParser *parser, Op *op, Span use, const Binding
                        : arena_printf(parser->arena, "`%.*s` is not defined here", STR_ARGS(name)));
 }
 
-Value *names_stand_in(MlirParser *parser, Op *op, Span use) {
+Value *undefined_value(MlirParser *parser, Op *op, Span use) {
     Span name = without_index(parser, use);
     const Binding *binding = binding_of(parser, scan_text_of(parser, name));
     bool is_bound = is_visible(parser, binding);
@@ -148,7 +148,7 @@ Value *names_stand_in(MlirParser *parser, Op *op, Span use) {
     return source->outputs.items[0];
 }
 
-void names_settle_early_uses(MlirParser *parser, size_t first) {
+void report_unresolved_uses(MlirParser *parser, size_t first) {
     size_t kept = first;
     for (size_t i = first; i < parser->early_uses.count; i++) {
         EarlyUse use = parser->early_uses.items[i];

@@ -217,7 +217,8 @@ void note_if_guessed(MlirParser *parser, const Value *value) {
 
 // Handles a use whose type differs from its value's. If the definition wrote no type, or it was
 // guessed, the value takes the use's. Otherwise this is an error.
-__attribute__((noinline)) static void settle_type(MlirParser *parser, Op *op, const Use *use) {
+__attribute__((noinline)) static void reconcile_use_type(MlirParser *parser, Op *op,
+                                                         const Use *use) {
     Value *value = use->value;
     const TypeTable *types = parser->graph->types;
     bool is_guessed = map_get(&parser->guessed_types, KEY_OF(value->id));
@@ -252,9 +253,9 @@ static void add_inputs(MlirParser *parser, Op *op, Span *places, Span *types) {
     for (int i = 0; i < op->inputs.count; i++) {
         Use *use = &parser->uses.items[parser->draft->uses + (size_t)i];
         if (!use->value)
-            use->value = names_stand_in(parser, op, use->span);
+            use->value = undefined_value(parser, op, use->span);
         if (use->written.type != use->value->written && use->written.type)
-            settle_type(parser, op, use);
+            reconcile_use_type(parser, op, use);
         op->inputs.items[i] = use->value;
         places[i] = use->span;
         types[i] = span_of_type(use->written, op->span.line);

@@ -70,7 +70,7 @@ typedef struct Draft {
     size_t names, uses, results, attrs, arguments;
     size_t untyped; // the first use that may still get a type
     const char *begin;
-    const char *settled; // error recovery resumes no earlier than here
+    const char *recovery_start; // error recovery resumes no earlier than here
     uint32_t line;
     const OpForm *form;
     Op *op;
@@ -139,9 +139,9 @@ struct MlirParser {
     Map named;
     Array(Shadowed) shadowed;
     uint32_t level, function_level; // of the innermost scope, and of the outermost visible one
-    int later_blocks; // how many of the enclosing regions allow forward references
+    int later_blocks;               // how many of the enclosing regions allow forward references
     Str default_dialect; // of a bare op name here, if that is no op of `builtin` or `func`
-    Map guessed_types; // values whose types were guessed, until a use corrects them
+    Map guessed_types;   // values whose types were guessed, until a use corrects them
     Array(EarlyUse) early_uses;
     Array(Successor) successors; // of the regions being read
 
@@ -395,9 +395,9 @@ void names_define(MlirParser *parser, Span name, Value **values, uint32_t count)
 // Reads `%name` or `%name#1`, and pushes it on parser->uses.
 void read_use(MlirParser *parser);
 // Reports a use of an undefined name, and returns a placeholder value of unknown type.
-Value *names_stand_in(MlirParser *parser, Op *op, Span use);
+Value *undefined_value(MlirParser *parser, Op *op, Span use);
 // At the end of a region of several blocks: reports the forward references left unresolved.
-void names_settle_early_uses(MlirParser *parser, size_t first);
+void report_unresolved_uses(MlirParser *parser, size_t first);
 
 // format.c
 

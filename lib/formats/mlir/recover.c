@@ -108,8 +108,8 @@ static void skip_token(MlirParser *parser, Skipped *skipped) {
 static void skip_broken_op(MlirParser *parser) {
     const Draft *draft = parser->draft;
     Skipped skipped = {indent_of(parser, draft->begin)};
-    scan_past(parser, draft->settled);
-    if (draft->settled == draft->begin)
+    scan_past(parser, draft->recovery_start);
+    if (draft->recovery_start == draft->begin)
         skip_token(parser, &skipped);
     while (!scan_is_done(parser) && !is_past_op(parser, &skipped))
         skip_token(parser, &skipped);
@@ -186,8 +186,8 @@ void recover(MlirParser *parser) {
     const Draft *draft = parser->draft;
     Failure failure = parser->failure;
     Cursor reached = parser->cursor;
-    if (reached.at > draft->settled)
-        budget_spend(parser->arena->budget, 1 + (size_t)(reached.at - draft->settled) / 16);
+    if (reached.at > draft->recovery_start)
+        budget_spend(parser->arena->budget, 1 + (size_t)(reached.at - draft->recovery_start) / 16);
     skip_broken_op(parser);
     Cursor next = parser->cursor;
     parser->cursor = reached;

@@ -32,7 +32,7 @@ void read_successor(MlirParser *parser) {
 }
 
 // Gives each branch the attribute `successors`: its blocks' positions, or -1 for an unknown label.
-static void settle_successors(MlirParser *parser, const Body *body, size_t first) {
+static void resolve_successors(MlirParser *parser, const Body *body, size_t first) {
     const Successor *all = parser->successors.items;
     for (size_t end; first < parser->successors.count; first = end) {
         Op *op = all[first].op;
@@ -175,7 +175,7 @@ __attribute__((noinline)) static void read_statements(MlirParser *parser, Body *
         if (body->is_top_level)
             read_separator(parser);
         draft->untyped = draft->uses;
-        draft->begin = draft->settled = parser->cursor.at;
+        draft->begin = draft->recovery_start = parser->cursor.at;
         draft->line = scan_line(parser, draft->begin);
         draft->form = NULL;
         draft->op = NULL;
@@ -217,11 +217,11 @@ void read_blocks(MlirParser *parser, bool is_top_level) {
     end_block(parser);
     parser->escape = outer_escape;
     parser->draft = outer_draft;
-    settle_successors(parser, &body, first_successor);
+    resolve_successors(parser, &body, first_successor);
     parser->successors.count = first_successor;
     if (body.is_past_first_block) {
         parser->later_blocks--;
-        names_settle_early_uses(parser, first_early_use);
+        report_unresolved_uses(parser, first_early_use);
     }
 }
 
@@ -266,7 +266,7 @@ static void read_blocks_of(MlirParser *parser, const OpForm *form) {
     parser->default_dialect = outer_dialect;
     parser->later_blocks = outer_count;
     if (is_graph)
-        names_settle_early_uses(parser, first_early_use);
+        report_unresolved_uses(parser, first_early_use);
 }
 
 // A module's ops join the block around it, so that they end up in the function without a name.
@@ -306,5 +306,5 @@ void read_region(MlirParser *parser) {
         parser->has_failed_at_end = true;
         report_in_text(parser, "syntax", NULL, opener, str_of("this `{` has no `}`"));
     }
-    draft->settled = parser->cursor.last_end;
+    draft->recovery_start = parser->cursor.last_end;
 }
