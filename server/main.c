@@ -2,7 +2,6 @@
 #include "base/formats.h"
 #include "cli/commands.h"
 
-#include <cjson/cJSON.h>
 #include <stdio.h>
 
 static int print_version(const Arguments *arguments);
@@ -109,7 +108,6 @@ static int run_command(const char *name, char **words, int count) {
 }
 
 int main(int count, char **words) {
-    cJSON_InitHooks(&(cJSON_Hooks){shaped_json_malloc, shaped_json_free});
     if (count < 2) {
         print_commands(stderr);
         return EXIT_USAGE;

@@ -136,11 +136,6 @@ typedef struct ShapedSuggestion {
 // Offers one candidate for what a mistyped name was meant to be.
 void shaped_suggest(ShapedSuggestion *suggestion, ShapedBytes candidate);
 
-// The library uses cJSON, and works with whatever allocation hooks a program gives that. It reads
-// JSON faster if they are these two, which are malloc and free to the rest of the program.
-void *shaped_json_malloc(size_t size);
-void shaped_json_free(void *memory);
-
 // Bytes held for the current graph.
 size_t shaped_memory_used(const Shaped *shaped);
 // Those of them that stand empty, such as room that an earlier, larger graph needed.

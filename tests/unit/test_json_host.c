@@ -40,8 +40,8 @@ static void assert_answer_is_right(Shaped *shaped) {
 }
 
 TEST(hooks_may_be_the_hosts_own_and_may_change_between_calls) {
-    cJSON_Hooks own = {host_malloc, host_free}, quick = {shaped_json_malloc, shaped_json_free};
-    cJSON_Hooks *choices[] = {&own, NULL, &quick, &own, &quick, NULL};
+    cJSON_Hooks own = {host_malloc, host_free};
+    cJSON_Hooks *choices[] = {&own, NULL, &own, NULL};
     Shaped *shaped = shaped_new(NULL);
     for (size_t i = 0; i + 1 < sizeof choices / sizeof *choices; i++) {
         cJSON_InitHooks(choices[i]);

@@ -1,25 +1,31 @@
 // JSON's grammar: one validating pass by recursive descent, and quick walks that trust its result.
 #include "formats/json/syntax.h"
 
-#include "support/str.h"
+#include "formats/json/decode.h"
 
-#include <cjson/cJSON.h>
 #include <float.h>
 
 enum { MAX_NUMBER_SIZE = 63 }; // cJSON reads no more
 
 // Each scan_* function takes the start of a part and returns its end, or NULL after a mistake.
+// One that takes a `node` fills it in, unless it is NULL because no tree is being made.
 typedef struct Scanner {
     const char *begin, *end;
-    bool is_strict;
-    JsonCensus census;
     JsonMistake *mistake;
+    Arena *arena; // for the tree, if any; only then are cJSON's limits checked
+    char *copy;   // of the whole text, in which the tree's strings are ended by NULs
 } Scanner;
 
 __attribute__((cold)) static const char *refuse(const Scanner *in, const char *at,
                                                 const char *why) {
     *in->mistake = (JsonMistake){(size_t)(at - in->begin), why};
     return NULL;
+}
+
+// A part of the text as a C string.
+static inline char *keep_text(const Scanner *in, const char *first, const char *end) {
+    in->copy[end - in->begin] = '\0';
+    return in->copy + (first - in->begin);
 }
 
 static inline int peek(const char *at, const char *end) {
@@ -95,7 +101,7 @@ static const char *scan_escape(const Scanner *in, const char *at) {
     int unit = escaped_unit(at, in->end);
     if (unit < 0)
         return refuse(in, at, "this is not an escape that JSON has");
-    if (in->is_strict && is_odd_unit(unit))
+    if (in->arena && is_odd_unit(unit))
         return refuse(in, at,
                       unit ? "this is half a surrogate pair" : "a string cannot hold \\u0000");
     return at + 6;
@@ -123,22 +129,37 @@ static const char *scan_character(const Scanner *in, const char *at) {
         return refuse(in, at, "a string holds a line break or a control character");
     if (code == '\\')
         return scan_escape(in, at);
-    if (code < 0x80 || !in->is_strict)
+    if (code < 0x80 || !in->arena)
         return at + 1;
     size_t size = str_decode_utf8((Str){at, (size_t)(in->end - at)}, &code);
     return size ? at + size : refuse(in, at, "the text is not UTF-8");
 }
 
-static inline const char *scan_string(Scanner *in, const char *quote) {
-    for (const char *at = quote + 1; at; at = scan_character(in, at)) {
-        if ((at = skip_plain(at, in->end)) == in->end)
-            return refuse(in, quote, "this string is never closed");
-        if (*at == '"') {
-            in->census.string_bytes += ((size_t)(at + 1 - quote) + 7) & ~(size_t)7;
-            return at + 1;
-        }
+static const char *scan_any_string(const Scanner *in, const char *quote, char **string) {
+    bool has_escape = false;
+    const char *at = quote + 1;
+    while ((at = skip_plain(at, in->end)) < in->end && *at != '"') {
+        has_escape |= *at == '\\';
+        if (!(at = scan_character(in, at)))
+            return NULL;
     }
-    return NULL;
+    if (at == in->end)
+        return refuse(in, quote, "this string is never closed");
+    if (string)
+        *string = keep_text(in, quote + 1, at);
+    if (string && has_escape)
+        json_decode_string(in->arena->budget, (Str){quote, (size_t)(at + 1 - quote)}, *string);
+    return at + 1;
+}
+
+// Nearly every string is printable ASCII without escapes.
+ALWAYS_INLINE const char *scan_string(const Scanner *in, const char *quote, char **string) {
+    const char *at = skip_plain(quote + 1, in->end);
+    if (peek(at, in->end) != '"')
+        return scan_any_string(in, quote, string);
+    if (string)
+        *string = keep_text(in, quote + 1, at);
+    return at + 1;
 }
 
 // Numbers
@@ -150,7 +171,14 @@ static const char *scan_digits(const Scanner *in, const char *first) {
     return at > first ? at : refuse_character(in, at, "a number lacks a digit here");
 }
 
-static const char *scan_number(Scanner *in, const char *first) {
+static int64_t value_of_digits(const char *at, const char *end) {
+    int64_t value = 0;
+    for (; at < end; at++)
+        value = 10 * value + (*at - '0');
+    return value;
+}
+
+static const char *scan_number(const Scanner *in, const char *first, cJSON *node) {
     const char *digits = first + (*first == '-'), *whole_end = scan_digits(in, digits);
     const char *at = whole_end, *end = in->end;
     if (at && *digits == '0' && at > digits + 1)
@@ -159,52 +187,66 @@ static const char *scan_number(Scanner *in, const char *first) {
         at = scan_digits(in, at + 1);
     if (at && (peek(at, end) == 'e' || peek(at, end) == 'E'))
         at = scan_digits(in, at + 1 + (peek(at + 1, end) == '+' || peek(at + 1, end) == '-'));
-    if (!at || !in->is_strict)
+    if (!at || !node)
         return at;
     if (at - first > MAX_NUMBER_SIZE)
         return refuse(in, first, "a number has at most 63 characters");
     bool is_negative_zero = digits > first && *digits == '0';
-    if (at > whole_end || at - digits > DBL_DIG || is_negative_zero)
-        in->census.on_literal(in->census.argument, in->census.numbers,
-                              (ShapedBytes){first, (size_t)(at - first)});
-    in->census.numbers++;
+    node->type = cJSON_Number;
+    if (at > whole_end || at - digits > DBL_DIG || is_negative_zero) {
+        node->valuestring = keep_text(in, first, at);
+        node->valuedouble = json_decode_number(in->arena->budget, str_of(node->valuestring));
+    } else {
+        node->valuedouble = (double)((digits > first ? -1 : 1) * value_of_digits(digits, at));
+    }
     return at;
 }
 
 // Values
 
-static const char *scan_word(const Scanner *in, const char *at) {
-    static const char *const words[] = {"null", "true", "false"};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (starts_with(at, in->end, words[i]))
-            return at + strlen(words[i]);
+static const char *scan_word(const Scanner *in, const char *at, cJSON *node) {
+    static const struct {
+        const char *text;
+        int type;
+    } words[] = {{"null", cJSON_NULL}, {"true", cJSON_True}, {"false", cJSON_False}};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!starts_with(at, in->end, words[i].text))
+            continue;
+        if (node)
+            node->type = words[i].type;
+        return at + strlen(words[i].text);
+    }
     return refuse_character(in, at, "a value is missing or misspelled");
 }
 
 // A key, its colon, and the space after that.
-static inline const char *scan_key(Scanner *in, const char *at) {
+static inline const char *scan_key(const Scanner *in, const char *at, cJSON *node) {
     if (peek(at, in->end) != '"')
         return refuse_character(in, at, "a quoted key is missing");
-    if (!(at = scan_string(in, at)))
+    if (!(at = scan_string(in, at, node ? &node->string : NULL)))
         return NULL;
     at = skip_space(at, in->end);
     return peek(at, in->end) == ':' ? skip_space(at + 1, in->end)
                                     : refuse_character(in, at, "a colon is missing");
 }
 
-static const char *scan_container(Scanner *in, const char *at, int depth);
+static const char *scan_container(const Scanner *in, const char *at, int depth, cJSON *node);
 
-static inline const char *scan_value(Scanner *in, const char *at, int depth) {
+ALWAYS_INLINE const char *scan_value(const Scanner *in, const char *at, int depth, cJSON *node) {
     int first = peek(at, in->end);
-    in->census.values++;
+    if (node) {
+        node->type = first == '[' ? cJSON_Array : first == '{' ? cJSON_Object : cJSON_String;
+        node->valueint = (int)(uint32_t)(at - in->begin);
+    }
     if (first == '"')
-        return scan_string(in, at);
+        return scan_string(in, at, node ? &node->valuestring : NULL);
     if (first == '[' || first == '{')
-        return scan_container(in, at, depth + 1);
-    return first == '-' || (unsigned)(first - '0') < 10 ? scan_number(in, at) : scan_word(in, at);
+        return scan_container(in, at, depth + 1, node);
+    bool is_number = first == '-' || (unsigned)(first - '0') < 10;
+    return is_number ? scan_number(in, at, node) : scan_word(in, at, node);
 }
 
-static const char *scan_container(Scanner *in, const char *at, int depth) {
+static const char *scan_container(const Scanner *in, const char *at, int depth, cJSON *node) {
     if (depth > CJSON_NESTING_LIMIT) {
         *in->mistake = (JsonMistake){(size_t)(at - in->begin), "it is nested too deeply", true};
         return NULL;
@@ -214,7 +256,14 @@ static const char *scan_container(Scanner *in, const char *at, int depth) {
     at = skip_space(at + 1, end);
     if (peek(at, end) == closing)
         return at + 1;
-    while ((closing == ']' || (at = scan_key(in, at))) && (at = scan_value(in, at, depth))) {
+    for (cJSON *item = NULL;;) {
+        if (node) {
+            cJSON **link = item ? &item->next : &node->child;
+            item = *link = arena_new(in->arena, cJSON);
+        }
+        if ((closing == '}' && !(at = scan_key(in, at, item))) ||
+            !(at = scan_value(in, at, depth, item)))
+            return NULL;
         const char *mark = skip_space(at, end);
         if (peek(mark, end) == closing)
             return mark + 1;
@@ -224,15 +273,14 @@ static const char *scan_container(Scanner *in, const char *at, int depth) {
         if (peek(at, end) == closing)
             return refuse(in, mark, "nothing follows this comma");
     }
-    return NULL;
 }
 
-static const char *scan_text(Scanner *in, ShapedBytes *value) {
+static const char *scan_text(const Scanner *in, ShapedBytes *value, cJSON *root) {
     const char *start = in->begin + (starts_with(in->begin, in->end, "\xEF\xBB\xBF") ? 3 : 0);
     const char *first = skip_space(start, in->end);
     if (first == in->end)
         return refuse(in, start, "the text is empty");
-    const char *end = scan_value(in, first, 0);
+    const char *end = scan_value(in, first, 0, root);
     if (!end)
         return NULL;
     *value = (ShapedBytes){first, (size_t)(end - first)};
@@ -241,15 +289,15 @@ static const char *scan_text(Scanner *in, ShapedBytes *value) {
 }
 
 bool json_validate(ShapedBytes text, ShapedBytes *value, JsonMistake *mistake) {
-    return scan_text(&(Scanner){text.data, text.data + text.size, .mistake = mistake}, value);
+    return scan_text(&(Scanner){text.data, text.data + text.size, mistake}, value, NULL);
 }
 
-bool json_take_census(ShapedBytes text, JsonCensus *census, ShapedBytes *value,
-                      JsonMistake *mistake) {
-    Scanner scanner = {text.data, text.data + text.size, true, *census, mistake};
-    bool ok = scan_text(&scanner, value);
-    *census = scanner.census;
-    return ok;
+const cJSON *json_read_tree(Arena *arena, ShapedBytes text, ShapedBytes *value,
+                            JsonMistake *mistake) {
+    char *copy = (char *)arena_str(arena, (Str){text.data, text.size}).data;
+    Scanner scanner = {text.data, text.data + text.size, mistake, arena, copy};
+    cJSON *root = arena_new(arena, cJSON);
+    return scan_text(&scanner, value, root) ? root : NULL;
 }
 
 // Walking validated text
@@ -276,6 +324,10 @@ static const char *value_end(const char *at, const char *end) {
     return at;
 }
 
+ShapedBytes json_first_value(ShapedBytes text) {
+    return (ShapedBytes){text.data, (size_t)(value_end(text.data, text.data + text.size) - text.data)};
+}
+
 bool json_next(ShapedBytes *rest, ShapedBytes *key, ShapedBytes *value) {
     const char *end = rest->data + rest->size, *at = skip_space(rest->data, end);
     if (at == end || (*at != ',' && *at != '[' && *at != '{'))
@@ -288,7 +340,7 @@ bool json_next(ShapedBytes *rest, ShapedBytes *key, ShapedBytes *value) {
         *key = (ShapedBytes){at + 1, (size_t)(key_end - at) - 2};
         at = skip_space(skip_space(key_end, end) + 1, end);
     }
-    *value = (ShapedBytes){at, (size_t)(value_end(at, end) - at)};
+    *value = json_first_value((ShapedBytes){at, (size_t)(end - at)});
     *rest = (ShapedBytes){at + value->size, (size_t)(end - at) - value->size};
     return true;
 }

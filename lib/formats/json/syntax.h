@@ -1,17 +1,19 @@
-// The strict check that text gets before cJSON, which lets much through, is given it.
+// Reads JSON text into cJSON's nodes. cJSON's own parser lets much through that is not JSON, and
+// calls malloc for each value, so the pass that checks the text also makes the tree.
 #pragma once
 
 #include "json_syntax.h"
+#include "support/arena.h"
 
-typedef struct JsonCensus {
-    // Told of each number that a double does not hold as written, such as `1.0` or a long integer.
-    // `ordinal` counts all numbers from 0.
-    void (*on_literal)(void *argument, size_t ordinal, ShapedBytes text);
-    void *argument;
-    size_t values, numbers;
-    size_t string_bytes; // of all strings and keys with their quotes, each rounded up to 8
-} JsonCensus;
+#include <cjson/cJSON.h>
 
-// As json_validate, but it also refuses malformed UTF-8 and whatever cJSON cannot hold.
-bool json_take_census(ShapedBytes text, JsonCensus *census, ShapedBytes *value,
-                      JsonMistake *mistake);
+// As json_validate, but it also refuses malformed UTF-8 and whatever cJSON cannot hold; then the
+// result is NULL. The tree is in the arena, and its nodes differ from cJSON's own in that:
+// - `prev` is not set;
+// - `valueint` is where the value starts in the text, which must be under 4 GiB;
+// - a number that a double does not hold as written, such as `1.0`, has its text in `valuestring`.
+const cJSON *json_read_tree(Arena *arena, ShapedBytes text, ShapedBytes *value,
+                            JsonMistake *mistake);
+
+// The value that validated text starts with.
+ShapedBytes json_first_value(ShapedBytes text);

@@ -1,7 +1,4 @@
 // JSON text to a cJSON tree in the arena, held to the standard where cJSON is lax.
-//
-// cJSON's allocation hooks are global and belong to the host. Whatever they are, nothing that they
-// allocate outlives json_parse.
 #pragma once
 
 #include "json_syntax.h"
@@ -25,11 +22,11 @@ static inline bool json_is_small_integer(const cJSON *node) {
 
 // Any other number as it was written, which tells `1.0` from `1` and loses no digit.
 static inline Str json_number_text(const cJSON *number) {
-    return (Str){number->valuestring, (size_t)number->valueint};
+    return str_of(number->valuestring);
 }
 
-// Where a node is, as a path such as `ops[3].inputs[1]` and as a part of the text. Both search the
-// document, so they are for messages only.
+// Where a node is, as a path such as `ops[3].inputs[1]` and as a part of the text. The path takes a
+// search of the document, so it is for messages only.
 Str json_path(const JsonDocument *document, const cJSON *node);
 ShapedBytes json_node_text(const JsonDocument *document, const cJSON *node);
 _Noreturn void json_refuse(const JsonDocument *document, const cJSON *node, const char *format, ...)
