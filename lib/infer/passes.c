@@ -11,7 +11,7 @@ static bool has_domain(const Graph *graph, const char *domain) {
             return true;
     }
     size_t size = strlen(domain);
-    for (size_t i = 0; i < graph->types->capacity; i++) {
+    for (size_t i = 0; graph->types->has_spellings && i < graph->types->capacity; i++) {
         Str name = graph->types->slots[i] ? graph->types->slots[i]->spelling : (Str){0};
         if (name.size > size + 1 && name.data[size + 1] == '.' &&
             str_is(str_slice(name, 1, size + 1), domain))

@@ -26,7 +26,7 @@ void not_checked(Infer *cx) {
 void safe_if(Infer *cx, Cond condition, const char *reason) {
     if (condition == COND_FALSE || !dim_is_known(condition))
         may_trap(cx, reason);
-    else
+    else if (condition != COND_TRUE)
         weaken(cx, (Verdict){condition, NULL});
 }
 

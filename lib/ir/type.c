@@ -118,6 +118,7 @@ static const Type *add_type(TypeTable *types, const Type *model, uint64_t hash) 
         type->parts = arena_copy(arena, model->parts, model->part_count * sizeof(Type *));
     if (model->spelling.size)
         type->spelling = arena_str(arena, model->spelling);
+    types->has_spellings |= model->spelling.size > 0;
     count_parts(arena->budget, type);
     type->hash = hash;
     type->id = (uint32_t)types->count++;

@@ -52,6 +52,7 @@ typedef struct TypeTable {
     const Type *unknown; // a tensor of unknown dtype and rank: says nothing, not even the kind
     const Type **slots;
     size_t count, capacity;
+    bool has_spellings; // some type has one
     Array(DTypeInfo) other_dtypes;
     Map dtypes_by_name;
     Map by_spelling; // those that were read from a string, such as a JSON graph's

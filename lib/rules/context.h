@@ -57,34 +57,34 @@ static inline bool has_input(const Infer *cx, int input) {
     return input >= 0 && input < cx->op->inputs.count && cx->op->inputs.items[input];
 }
 
-static inline const ValueInfo *input_info(const Infer *cx, int input) {
+ALWAYS_INLINE const ValueInfo *input_info(const Infer *cx, int input) {
     return has_input(cx, input) ? &cx->infos[cx->op->inputs.items[input]->id] : &cx->nothing;
 }
 
-static inline const Type *input_type(const Infer *cx, int input) {
+ALWAYS_INLINE const Type *input_type(const Infer *cx, int input) {
     return input_info(cx, input)->type;
 }
 
-static inline DType input_dtype(const Infer *cx, int input) {
+ALWAYS_INLINE DType input_dtype(const Infer *cx, int input) {
     return input_type(cx, input)->dtype;
 }
 
-static inline Shape input_shape(const Infer *cx, int input) {
+ALWAYS_INLINE Shape input_shape(const Infer *cx, int input) {
     return input_type(cx, input)->shape;
 }
 
-static inline int input_rank(const Infer *cx, int input) {
+ALWAYS_INLINE int input_rank(const Infer *cx, int input) {
     return input_type(cx, input)->shape.rank;
 }
 
 // A negative axis counts from the end.
-static inline Dim shape_dim(Shape shape, int64_t axis) {
+ALWAYS_INLINE Dim shape_dim(Shape shape, int64_t axis) {
     if (axis < 0 && shape.rank > 0)
         axis += shape.rank;
     return axis >= 0 && axis < shape.rank ? shape.dims[axis] : DIM_UNKNOWN;
 }
 
-static inline Dim input_dim(const Infer *cx, int input, int64_t axis) {
+ALWAYS_INLINE Dim input_dim(const Infer *cx, int input, int64_t axis) {
     return shape_dim(input_shape(cx, input), axis);
 }
 

@@ -148,8 +148,18 @@ static Dim overhanging_count(DimTable *dims, Dim size, Dim offset, Dim stride) {
                       0);
 }
 
+// Most convolutions are padded so as to have one window for each element.
+static bool keeps_size(Window window) {
+    return window.stride == 1 && window.dilation == 1 && window.base_dilation == 1 &&
+           window.size >= 1 && window.high >= 0 && window.low >= 0 &&
+           window.low == window.size - 1 - window.high && !window.rounds_up;
+}
+
 Dim window_count(Infer *cx, Place input, Window window) {
     DimTable *dims = cx->dims;
+    if (window.fit == WINDOW_MUST_FIT && keeps_size(window) &&
+        cond_ge(dims, input.size, 1) == COND_TRUE)
+        return dim_settle_cases(dims, input.size);
     if (!require_positive(cx, window.size, "window size") ||
         !require_positive(cx, window.stride, "stride") ||
         !require_positive(cx, window.dilation, "dilation") ||

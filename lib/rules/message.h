@@ -56,7 +56,7 @@ void put_message(Buffer *out, const Infer *cx, Message message);
 
 // A diagnostic on cx->op, or on the graph if that is NULL. An op gets one error at most, and is
 // then never safe. Returns false, so that `return report_error(...)` ends a check.
-bool report(Infer *cx, Severity severity, const char *code, Message message);
+__attribute__((cold)) bool report(Infer *cx, Severity severity, const char *code, Message message);
 // Adds a line such as "help: pass --bind" under the diagnostic just reported.
 void report_detail(Infer *cx, Message message);
 

@@ -13,9 +13,7 @@ static Dim preferred_size(const DimTable *dims, Dim a, Dim b) {
     return dim_simpler(dims, a, b);
 }
 
-Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
-    if (a.size == b.size && dim_is_known(a.size))
-        return a.size;
+Dim require_equal_slowly(Infer *cx, Place a, Place b, const char *why) {
     if (!require_holds(cx, cond_eq(cx->dims, a.size, b.size)))
         return report_mismatch(cx, "combine", a, b, why);
     return preferred_size(cx->dims, a.size, b.size);

@@ -31,7 +31,7 @@ typedef struct Place {
     const char *name; // otherwise: "the kernel's channels times the group count"
 } Place;
 
-static inline Place input_axis(const Infer *cx, int input, int axis) {
+ALWAYS_INLINE Place input_axis(const Infer *cx, int input, int axis) {
     int from_start = axis < 0 ? axis + input_rank(cx, input) : axis;
     return (Place){input_dim(cx, input, axis), input, from_start, NULL};
 }
@@ -40,8 +40,13 @@ static inline Place named_size(Dim size, const char *name) {
     return (Place){size, -1, 0, name};
 }
 
+Dim require_equal_slowly(Infer *cx, Place a, Place b, const char *why);
+
 // These return the size that results, or DIM_UNKNOWN after an error. `why` becomes a note.
-Dim require_equal(Infer *cx, Place a, Place b, const char *why);
+ALWAYS_INLINE Dim require_equal(Infer *cx, Place a, Place b, const char *why) {
+    return a.size == b.size && dim_is_known(a.size) ? a.size : require_equal_slowly(cx, a, b, why);
+}
+
 // Equal, or one of them is 1.
 Dim require_broadcast(Infer *cx, Place a, Place b);
 // Equal, or `from` is 1.

@@ -17,7 +17,7 @@ void buffer_grow(Buffer *out, size_t more) {
 void put_int(Buffer *out, int64_t number) {
     uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
     size_t size = number < 0 ? 2 : 1;
-    for (uint64_t rest = magnitude; rest >= 10; rest /= 10)
+    for (uint64_t power = 10; power <= magnitude; power *= 10)
         size++;
     char *first = buffer_reserve(out, size), *digit = first + size;
     *first = '-';
@@ -69,11 +69,13 @@ static void put_escaped(Buffer *out, Str text, bool is_json) {
 }
 
 typedef signed char Bytes16 __attribute__((vector_size(16)));
+typedef unsigned char Unsigned16 __attribute__((vector_size(16)));
 typedef uint64_t Words2 __attribute__((vector_size(16)));
 
-// Bytes outside ASCII are negative, so one comparison finds them and the control characters.
+// After adding 1, DEL and the bytes outside ASCII are at most 0, so one comparison finds them and
+// the other control characters.
 static Bytes16 special_bytes(Bytes16 block) {
-    return (block < 0x20) | (block == 0x7F) | (block == '"') | (block == '\\');
+    return ((Bytes16)((Unsigned16)block + 1) <= ' ') | (block == '"') | (block == '\\');
 }
 
 static Bytes16 copy_block(char *to, const char *from) {
@@ -94,7 +96,7 @@ ALWAYS_INLINE Bytes16 copy_ends(char *to, Str text, size_t part) {
 }
 
 // Copies the text, and says whether it needs no escape of either kind.
-static bool copy_if_plain(char *to, Str text) {
+ALWAYS_INLINE bool copy_if_plain(char *to, Str text) {
     Bytes16 special = {0};
     if (text.size >= sizeof(Bytes16)) {
         size_t last = text.size - sizeof(Bytes16);
@@ -109,17 +111,25 @@ static bool copy_if_plain(char *to, Str text) {
     return (((Words2)special)[0] | ((Words2)special)[1]) == 0;
 }
 
+// Not inlined, so that put_json_string needs no stack frame.
+__attribute__((noinline)) static void put_any_json_string(Buffer *out, Str text) {
+    put_char(out, '"');
+    if (copy_if_plain(buffer_reserve(out, text.size), text))
+        out->size += text.size;
+    else
+        put_escaped(out, text, true);
+    put_char(out, '"');
+}
+
 void put_json_string(Buffer *out, Str text) {
-    char *quoted = buffer_reserve(out, text.size + 2);
-    quoted[0] = '"';
-    if (copy_if_plain(quoted + 1, text)) {
-        quoted[text.size + 1] = '"';
-        out->size += text.size + 2;
+    size_t size = out->size;
+    char *data = out->data;
+    if (out->capacity - size <= text.size + 2 || !copy_if_plain(data + size + 1, text)) {
+        put_any_json_string(out, text);
         return;
     }
-    out->size++;
-    put_escaped(out, text, true);
-    put_char(out, '"');
+    data[size] = data[size + text.size + 1] = '"';
+    out->size = size + text.size + 2;
 }
 
 void put_printable(Buffer *out, Str text) {

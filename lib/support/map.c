@@ -3,6 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+// Inlines the hash, which for a name is shorter than the call to it.
+#define FLATTEN __attribute__((flatten))
+
 // The seed is an address, so that it differs between runs and an input cannot aim at collisions.
 ALWAYS_INLINE uint32_t hash_key(Str key) {
     static const char seed;
@@ -18,7 +21,7 @@ ALWAYS_INLINE MapEntry *find(const Map *map, Str key, uint32_t hash) {
     }
 }
 
-void map_reserve(Arena *arena, Map *map, size_t count) {
+__attribute__((noinline)) void map_reserve(Arena *arena, Map *map, size_t count) {
     size_t capacity = map->capacity ? map->capacity : 16;
     while (capacity / 4 * 3 < count)
         capacity *= 2;
@@ -42,7 +45,7 @@ Map map_copy(Arena *arena, const Map *map) {
     return (Map){entries, map->count, map->capacity};
 }
 
-void *map_get(const Map *map, Str key) {
+FLATTEN void *map_get(const Map *map, Str key) {
     return map->count ? find(map, key, hash_key(key))->value : NULL;
 }
 
@@ -59,7 +62,7 @@ ALWAYS_INLINE void **slot(Arena *arena, Map *map, Str key, bool copies_key) {
     return &entry->value;
 }
 
-void **map_slot(Arena *arena, Map *map, Str key) {
+FLATTEN void **map_slot(Arena *arena, Map *map, Str key) {
     return slot(arena, map, key, false);
 }
 

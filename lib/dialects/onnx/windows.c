@@ -18,8 +18,8 @@ static int spatial_axis(int index, ChannelOrder order) {
     return index + (order == CHANNELS_FIRST ? 2 : 1);
 }
 
-// An empty list counts as an absent one.
-static DimList window_list(Infer *cx, const char *name, int count, int64_t least) {
+// An empty list counts as an absent one. Inlined, so that the name is compared as a literal.
+ALWAYS_INLINE DimList window_list(Infer *cx, const char *name, int count, int64_t least) {
     DimList list = attr_ints(cx, name);
     if (list.count <= 0)
         return (DimList){-1, NULL};
@@ -48,7 +48,7 @@ static bool pads_to_same(const Windows *windows) {
     return windows->auto_pad == PADS_SAME_UPPER || windows->auto_pad == PADS_SAME_LOWER;
 }
 
-static Window window_at(const Windows *windows, int index, Dim size) {
+ALWAYS_INLINE Window window_at(const Windows *windows, int index, Dim size) {
     Window window = window_of(size);
     window.stride = dim_list_at(windows->strides, index, 1);
     window.dilation = dim_list_at(windows->dilations, index, 1);
@@ -75,7 +75,7 @@ static Dim decode_group(Infer *cx) {
     return group;
 }
 
-static Window kernel_window(Infer *cx, const Windows *windows, int weights, int index) {
+ALWAYS_INLINE Window kernel_window(Infer *cx, const Windows *windows, int weights, int index) {
     Place size = input_axis(cx, weights, 2 + index);
     if (windows->kernel.count >= 0)
         size.size = require_equal(cx, size, named_size(windows->kernel.at[index], "`kernel_shape`"),

@@ -325,7 +325,8 @@ static const char *value_end(const char *at, const char *end) {
 }
 
 ShapedBytes json_first_value(ShapedBytes text) {
-    return (ShapedBytes){text.data, (size_t)(value_end(text.data, text.data + text.size) - text.data)};
+    return (ShapedBytes){text.data,
+                         (size_t)(value_end(text.data, text.data + text.size) - text.data)};
 }
 
 bool json_next(ShapedBytes *rest, ShapedBytes *key, ShapedBytes *value) {

@@ -20,7 +20,8 @@ JsonDocument json_parse(Arena *arena, Str text) {
         give_up(arena->budget, SHAPED_LIMIT, "the JSON text is past the size limit of 4 GiB");
     ShapedBytes value;
     JsonMistake mistake;
-    const cJSON *root = json_read_tree(arena, (ShapedBytes){text.data, text.size}, &value, &mistake);
+    const cJSON *root =
+        json_read_tree(arena, (ShapedBytes){text.data, text.size}, &value, &mistake);
     if (!root)
         refuse_text(arena->budget, text, mistake);
     return (JsonDocument){arena, root, value};
@@ -28,7 +29,8 @@ JsonDocument json_parse(Arena *arena, Str text) {
 
 ShapedBytes json_node_text(const JsonDocument *document, const cJSON *node) {
     size_t offset = (uint32_t)node->valueint - (uint32_t)document->root->valueint;
-    return json_first_value((ShapedBytes){document->text.data + offset, document->text.size - offset});
+    return json_first_value(
+        (ShapedBytes){document->text.data + offset, document->text.size - offset});
 }
 
 static bool put_path(Buffer *out, const cJSON *from, const cJSON *node) {

@@ -38,13 +38,21 @@ static Str kind_name(OnnxReader *reader, Str domain, Str op_type, Str overload) 
     return buffer_str(name);
 }
 
+static bool is_kind(const OpKind *kind, Str domain, Str op_type) {
+    return str_equal(str_slice(kind->name, kind->domain.size + 1, kind->name.size), op_type) &&
+           str_equal(kind->domain, domain_name(domain));
+}
+
 static const OpKind *find_kind(OnnxReader *reader, Str domain, Str op_type, Str overload) {
-    if (domain.size || overload.size)
-        return graph_kind(reader->graph, kind_name(reader, domain, op_type, overload));
-    void **slot = map_slot(reader->arena, &reader->standard_kinds, op_type);
-    if (!*slot)
-        *slot = (void *)graph_kind(reader->graph, kind_name(reader, domain, op_type, overload));
-    return *slot;
+    const uint8_t *letters = (const uint8_t *)op_type.data;
+    size_t size = op_type.size;
+    size_t hash = size ? 11 * size + 5 * (size_t)letters[0] + 3 * (size_t)letters[size / 2] +
+                             letters[size - 1]
+                       : 0;
+    const OpKind **recent = &reader->recent_kinds[hash % COUNT_OF(reader->recent_kinds)];
+    if (!*recent || overload.size || !is_kind(*recent, domain, op_type))
+        *recent = graph_kind(reader->graph, kind_name(reader, domain, op_type, overload));
+    return *recent;
 }
 
 static void read_graph(OnnxReader *reader, Names *outer, Messages parts, Region *region);
@@ -160,7 +168,7 @@ static void warn_of_duplicate(Graph *graph, Str name) {
                (Diagnostic){SEVERITY_WARNING, "duplicate-initializer", .message = message});
 }
 
-static void add_initializer(Names *names, Region *region, Str name, const Tensor *tensor) {
+ALWAYS_INLINE void add_initializer(Names *names, Region *region, Str name, const Tensor *tensor) {
     void **slot = map_slot(names->graph->arena, &names->values, name);
     Value *value = *slot;
     if (value && value->literal) {
@@ -329,7 +337,7 @@ void read_onnx(Graph *graph, const char *folder) {
     // Of two imports of one domain, ONNX Runtime takes the last.
     for (size_t i = opsets.count; i-- > 0;)
         read_opset(&reader, opsets.items[i]);
-    map_reserve(arena, &reader.standard_kinds, 48);
+    map_reserve(arena, &graph->kinds_by_name, 48);
     map_reserve(arena, &reader.shared_attrs, 48);
     Names top = {graph, refuse, &reader};
     graph->entry = graph_add_function(graph, (Str){0});

@@ -5,7 +5,7 @@
 enum { LOCATION_EXTERNAL = 1 };
 
 // The type with the sizes in reader->dims.
-static const Type *constant_type(OnnxReader *reader, DType dtype, Str name) {
+ALWAYS_INLINE const Type *constant_type(OnnxReader *reader, DType dtype, Str name) {
     TypeTable *types = reader->graph->types;
     array_each (size, &reader->dims) {
         if (*size > INT64_MAX)
@@ -59,8 +59,9 @@ static const void *read_typed_data(OnnxReader *reader, Str message, const Type *
 }
 
 static Tensor *new_tensor(OnnxReader *reader, Str message, const Type *type, const void *raw) {
-    Tensor tensor = {type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw, {message}};
-    return arena_copy(reader->arena, &tensor, sizeof tensor);
+    Tensor *tensor = arena_alloc(reader->arena, sizeof *tensor);
+    *tensor = (Tensor){type, raw ? TENSOR_RAW : TENSOR_ABSENT, false, raw, {message}};
+    return tensor;
 }
 
 const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name) {

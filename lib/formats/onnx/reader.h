@@ -18,9 +18,9 @@ typedef struct OnnxReader {
     const char *folder;
     int64_t ir_version;
     DeclaredDims declared;
-    Map standard_kinds; // by op_type
-    Map shared_attrs;   // by their bytes
-    Map unread_files;   // external data that has been reported, by location
+    const OpKind *recent_kinds[128]; // a cache, by a cheap hash of op_type
+    Map shared_attrs;                // by their bytes
+    Map unread_files;                // external data that has been reported, by location
     // Scratch space, reused from node to node:
     Messages inputs, attributes;
     Numbers dims, numbers;

@@ -1,6 +1,5 @@
 #include "formats/onnx/wire.h"
 
-#include "support/array.h"
 #include "support/buffer.h"
 
 #include <pb_decode.h>
@@ -59,15 +58,25 @@ Field wire_find(const Wire *wire, Str message, uint32_t tag) {
     return found;
 }
 
-void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag, Numbers *out) {
-    if (field.tag == tag) {
-        array_push(arena, out, field.number);
-        return;
+// Takes the first number off a packed list. Quantized models have thousands of such lists, each
+// with one scale or one zero point, so those do without nanopb.
+static uint64_t take_packed(const Wire *wire, Str *list, uint32_t tag) {
+    const uint8_t *first = (const uint8_t *)list->data, *at = first;
+    Field field;
+    if ((tag & 7) == PB_WT_32BIT && list->size >= 4) {
+        field.number = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+        at += 4;
+    } else if ((tag & 7) != PB_WT_VARINT ||
+               (field.number = wire_short_varint(&at, first + list->size)) >= LONG_FIELD) {
+        at = first + wire_decode(wire, *list, tag, &field);
     }
-    for (Str rest = field.bytes; rest.size;) {
-        rest = str_slice(rest, wire_decode(wire, rest, tag, &field), rest.size);
-        array_push(arena, out, field.number);
-    }
+    *list = str_slice(*list, (size_t)(at - first), list->size);
+    return field.number;
+}
+
+void wire_packed_numbers(const Wire *wire, Arena *arena, Str packed, uint32_t tag, Numbers *out) {
+    while (packed.size)
+        array_push(arena, out, take_packed(wire, &packed, tag));
 }
 
 Str wire_merged(const Wire *wire, Arena *arena, Str message, uint32_t tag) {

@@ -2,7 +2,7 @@
 // stepping over a weight touches none of its bytes.
 #pragma once
 
-#include "support/arena.h"
+#include "support/array.h"
 
 #include <pb.h>
 
@@ -90,26 +90,28 @@ static inline uint32_t wire_short_varint(const uint8_t **at, const uint8_t *end)
 
 // Takes the first field off `message`; false at its end. Nearly all fields have a short tag and
 // a short length or number, and decoding those here makes the reader over twice as fast.
-static inline __attribute__((always_inline)) bool wire_next(const Wire *wire, Str *message,
-                                                            Field *field) {
+ALWAYS_INLINE bool wire_next(const Wire *wire, Str *message, Field *field) {
     if (message->size == 0)
         return false;
     const uint8_t *at = (const uint8_t *)message->data, *end = at + message->size;
-    uint32_t tag = wire_short_varint(&at, end), number = wire_short_varint(&at, end);
-    size_t head = (size_t)((const char *)at - message->data), size = 0;
-    *field = (Field){tag, number, {(const char *)at, 0}};
-    if ((tag | number) < LONG_FIELD && tag >= 8) {
-        if ((tag & 7) == PB_WT_STRING && number <= (size_t)(end - at))
-            size = head + (field->bytes.size = number);
-        else if ((tag & 7) == PB_WT_VARINT)
-            size = head;
+    uint32_t tag, number;
+    if (__builtin_expect(message->size >= 2 && (at[0] | at[1]) < 0x80, 1)) {
+        tag = *at++;
+        number = *at++;
+    } else {
+        tag = wire_short_varint(&at, end);
+        number = wire_short_varint(&at, end);
+        tag = (tag | number) < LONG_FIELD ? tag : 0;
     }
-    if (__builtin_expect(size == 0, 0)) {
+    *field = (Field){tag, number, {(const char *)at, 0}};
+    if (tag >= 8 && (tag & 7) == PB_WT_STRING && number <= (size_t)(end - at)) {
+        at += field->bytes.size = number;
+    } else if (__builtin_expect(tag < 8 || (tag & 7) != PB_WT_VARINT, 0)) {
         Field decoded; // apart from `field`, so that that can stay in registers
-        size = wire_decode(wire, *message, 0, &decoded);
+        at = (const uint8_t *)message->data + wire_decode(wire, *message, 0, &decoded);
         *field = decoded;
     }
-    *message = (Str){message->data + size, message->size - size};
+    *message = (Str){(const char *)at, (size_t)(end - at)};
     return true;
 }
 
@@ -121,8 +123,16 @@ typedef struct Numbers {
     size_t count, capacity;
 } Numbers;
 
+void wire_packed_numbers(const Wire *wire, Arena *arena, Str packed, uint32_t tag, Numbers *out);
+
 // Appends the number that `field` holds, or all of them if it is packed. `tag` is the unpacked one.
-void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag, Numbers *out);
+ALWAYS_INLINE void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag,
+                                Numbers *out) {
+    if (field.tag == tag)
+        array_push(arena, out, field.number);
+    else
+        wire_packed_numbers(wire, arena, field.bytes, tag, out);
+}
 
 // The message in the field `tag`, or an empty one. Protobuf merges a message that is written in
 // several parts, which is the same as joining their bytes.
