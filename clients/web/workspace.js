@@ -31,7 +31,8 @@ const search = new Search((target, byKey) => visit(target, byKey));
 async function visit(target, isStep) {
   writeAddress({ ...readAddress(), target }, isStep);
   await pick(target);
-  if (!isStep) byId("view").scrollIntoView({ block: "start" });
+  // In one column the view may be off the screen. The header stays over the top of it.
+  if (!isStep) scrollBy(0, byId("view").getBoundingClientRect().top - byId("header").offsetHeight);
 }
 
 /** Follows a link, which is about to be replaced, so the focus needs a new home. @param {Target} [target] */

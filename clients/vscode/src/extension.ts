@@ -1,10 +1,15 @@
-// Starts `shaped lsp`. Everything that the editor shows comes from there.
-import { commands, window, workspace, type ExtensionContext } from "vscode";
+// Starts `shaped lsp` for text, and shows the page for binary models.
+import { commands, Uri, window, workspace, type ExtensionContext } from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { Viewer } from "./viewer";
 
 let client: LanguageClient | undefined;
 // Starts and stops run one after another.
 let pending = Promise.resolve();
+
+function program(): string {
+  return workspace.getConfiguration("shaped").get("path", "shaped");
+}
 
 function settings(): object {
   return { files: workspace.getConfiguration("shaped").get("files") };
@@ -28,7 +33,7 @@ async function stop(): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  const command = workspace.getConfiguration("shaped").get("path", "shaped");
+  const command = program();
   client = newClient(command);
   try {
     await client.start();
@@ -43,7 +48,12 @@ function restart(): Promise<void> {
 }
 
 export function activate(context: ExtensionContext): Promise<void> {
+  const viewer = new Viewer(Uri.joinPath(context.extensionUri, "out", "page"), program);
   context.subscriptions.push(
+    viewer,
+    window.registerCustomEditorProvider("shaped.model", viewer, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
     commands.registerCommand("shaped.restart", restart),
     workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("shaped.path")) {
