@@ -83,7 +83,9 @@ class Pair:
             self.after = load(self.result)
         except Refused as error:
             self.fault = f"the simplified model does not load: {str(error)[-200:]}"
-        if without_shapes(simplify(self.result) or b"") != without_shapes(self.result):
+        # In a graph that runs at no size, the conflict may come to light only now.
+        again = simplify(self.result)
+        if again and without_shapes(again) != without_shapes(self.result):
             self.fault = "simplifying again changes the model"
 
     def fault_at(self, feeds: Feeds) -> str | None:
