@@ -46,7 +46,7 @@ static KindRule choose_rule(const Infer *cx, const RuleIndex *index, const OpKin
     if (custom)
         return (KindRule){.rule = custom, .dialect = &users_dialect};
     const Graph *graph = cx->graph;
-    const Row *row = map_get(&index->rows_by_name, kind->name);
+    const Row *row = kind->lacks_attributes ? NULL : map_get(&index->rows_by_name, kind->name);
     KindRule chosen = {.opset = graph_opset(graph, kind->domain)};
     if (row && chosen.opset <= 0)
         chosen.opset = latest_opset(row->dialect, kind->domain);
@@ -100,8 +100,9 @@ static void warn_of_unknown_op(Infer *cx, const RuleIndex *index, const Op *op) 
             value && value->written && analysis->values[value->id].type != cx->types->unknown;
     }
     pass_at_op(cx, op);
-    report_warning(cx, "unknown-op", "has no rule{}, so {}",
-                   map_get(&index->rows_by_name, op->kind->name) ? " at this opset" : "",
+    const char *where = !map_get(&index->rows_by_name, op->kind->name) ? ""
+                        : op->kind->lacks_attributes ? " in a JSON graph of version 1" : " at this opset";
+    report_warning(cx, "unknown-op", "has no rule{}, so {}", where,
                    keeps_written ? "its declared result types are used, unchecked"
                                  : "its results are unknown");
     if (!cx->graph->is_fully_typed)

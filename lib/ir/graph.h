@@ -34,6 +34,7 @@ typedef struct OpKind {
     Str name;   // "onnx.Add", "com.microsoft.FusedConv", "stablehlo.add"
     Str domain; // up to the last dot
     uint32_t id;
+    bool lacks_attributes; // so no built-in rule applies; see formats/json/versions.h
 } OpKind;
 
 // The positions of an op's parts in MLIR text.
@@ -121,6 +122,7 @@ typedef struct Graph {
     // Types that the file claims for the entry function's results, apart from their written types.
     // They are checked, not trusted. The list may be NULL, and so may each entry.
     const Type *const *claimed_outputs;
+    bool is_json_version_1;
     Str source;
     const void *source_record; // anything else that the format's reader keeps for its printer
     Function *entry; // ONNX's and JSON's top level is a function without a name. May be NULL

@@ -68,7 +68,7 @@ TEST(strings_that_cjson_would_corrupt_are_refused) {
 TEST(other_errors_have_a_path) {
     assert_unreadable("[]", "the top level: expected an object, but found a list");
     assert_unreadable("{}", "a graph needs");
-    assert_unreadable("{'version': 2, 'ops': []}", "version: this release reads version 1");
+    assert_unreadable("{'version': 3, 'ops': []}", "version: this release reads versions 1 to 2");
     assert_unreadable("{'ops': [], 'ops': []}", "ops: this key is given twice");
     assert_unreadable(WITH_ATTRS("{'a': 1, 'a': 2}"), "ops[0].attrs.a: this key is given twice");
     assert_unreadable("{'ops': [{'inputs': []}]}", "ops[0]: an op needs an `op`");

@@ -3,6 +3,7 @@
 
 #include "formats/json/print_value.h"
 #include "formats/json/reader.h"
+#include "formats/json/versions.h"
 
 typedef struct Writer {
     Buffer *out;
@@ -290,7 +291,7 @@ void write_graph_json(Buffer *out, const Graph *graph) {
     }
     open_bracket(&writer, '{');
     put_key(&writer, "version");
-    put_int(out, JSON_GRAPH_VERSION);
+    put_int(out, json_version_for(graph));
     if (graph->opsets.count)
         put_opsets(&writer);
     if (graph->symbol_ranges.count)

@@ -1,6 +1,7 @@
 // Reads a JSON graph: its symbols, functions, regions and ops.
 #include "formats/read.h"
 #include "formats/json/reader.h"
+#include "formats/json/versions.h"
 #include "formats/json/source.h"
 
 // The members that a graph, a function, a region and a block all have.
@@ -210,8 +211,9 @@ void read_json(Graph *graph) {
                  {"functions", cJSON_Array, &functions}, {"entry", cJSON_String, &entry},
                  {"rules", cJSON_Object, &rules}, BODY_MEMBERS(body),
                  {"blocks", cJSON_Array, &body.blocks});
-    if (version && json_read_int(&reader, version) != JSON_GRAPH_VERSION)
-        json_refuse(document, version, "this release reads version %d", JSON_GRAPH_VERSION);
+    int64_t number = version ? json_read_int(&reader, version) : LATEST_JSON_VERSION;
+    if (number < 1 || number > LATEST_JSON_VERSION)
+        json_refuse(document, version, "this release reads versions 1 to %d", LATEST_JSON_VERSION);
     bool has_body = body.inputs || body.constants || body.ops || body.outputs;
     if (!has_body && !functions)
         json_refuse(document, document->root, "a graph needs `inputs`, `ops` or `functions`");
@@ -235,4 +237,6 @@ void read_json(Graph *graph) {
         read_function(&reader, &top, node);
     if (entry && !(graph->entry = graph_find_function(graph, json_string(entry))))
         json_refuse(document, entry, "no function is named `%s`", entry->valuestring);
+    if (number == 1)
+        migrate_version_1(graph);
 }

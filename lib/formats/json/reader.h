@@ -5,8 +5,6 @@
 #include "formats/json/text.h"
 #include "formats/names.h"
 
-enum { JSON_GRAPH_VERSION = 1 };
-
 // The prefix of the names that a JSON graph gives to MLIR's unnamed values.
 #define JSON_UNNAMED "%~"
 

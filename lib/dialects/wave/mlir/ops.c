@@ -7,6 +7,8 @@
 #include "ir/parameters.h"
 
 bool is_in_wave_dialect(const Graph *graph) {
+    if (graph->is_json_version_1)
+        return false;
     const TypeTable *types = graph->types;
     for (size_t i = 0; !graph->is_fully_typed && i < types->capacity; i++)
         if (type_is_named(types->slots[i], "wave.tensor") ||
