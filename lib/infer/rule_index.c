@@ -101,7 +101,8 @@ static void warn_of_unknown_op(Infer *cx, const RuleIndex *index, const Op *op) 
     }
     pass_at_op(cx, op);
     const char *where = !map_get(&index->rows_by_name, op->kind->name) ? ""
-                        : op->kind->lacks_attributes ? " in a JSON graph of version 1" : " at this opset";
+                        : op->kind->lacks_attributes ? " in a JSON graph of version 1"
+                                                     : " at this opset";
     report_warning(cx, "unknown-op", "has no rule{}, so {}", where,
                    keeps_written ? "its declared result types are used, unchecked"
                                  : "its results are unknown");

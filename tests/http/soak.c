@@ -37,7 +37,46 @@ static void add_graph(ShapedBytes graph, ShapedFormat format, const char *bind) 
              200, answer_to(graph, format, bind), false);
 }
 
+// The daemon must send what the command prints. `options` are those of `query`.
+static void add_command(const char *method, const char *file, ShapedFormat format,
+                        const char *query, const char *options) {
+    Run printed = run(text("shaped %s '%s' --json %s", method, file, options));
+    assert_int_equal(printed.status, 0);
+    const char *header = text("Content-Type: %s\r\n", media_type_of(format));
+    add_kind(&good, http_post(text("/v1/%s?%s", method, query), header, read_file(file)), 200,
+             printed.out, false);
+}
+
+static void add_other_methods(void) {
+    // clang-format off
+    static const struct { const char *file; ShapedFormat format; } files[] = {
+        {PROJECT_ROOT "/examples/attention.json",           SHAPED_FORMAT_JSON},
+        {PROJECT_ROOT "/examples/unet.json",                SHAPED_FORMAT_JSON},
+        {PROJECT_ROOT "/examples/linalg_tiled.mlir",        SHAPED_FORMAT_MLIR},
+        {PROJECT_ROOT "/examples/stablehlo_frames.mlir",    SHAPED_FORMAT_MLIR},
+        {PROJECT_ROOT "/examples/triton_matmul.ttgir",      SHAPED_FORMAT_MLIR},
+        {PROJECT_ROOT "/examples/wave_attention.mlir",      SHAPED_FORMAT_MLIR},
+        {PROJECT_ROOT "/examples/sharded_product.exported", SHAPED_FORMAT_EXPORTED},
+        {PROJECT_ROOT "/tests/stored/sharded_forms.mlirbc", SHAPED_FORMAT_BYTECODE},
+    };
+    // clang-format on
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        add_command("analyze", files[i].file, files[i].format, "with=sizes,layouts",
+                    "--with sizes,layouts");
+        add_command("simplify", files[i].file, files[i].format, "", "");
+        add_command("cost", files[i].file, files[i].format, "", "");
+        add_command("lock", files[i].file, files[i].format, "", "");
+    }
+    add_command("sizes", files[1].file, files[1].format, "range=height=32..512",
+                "--range height=32..512");
+    const char *lock = run(text("shaped lock '%s'", files[0].file)).out;
+    const char *both = text("{\"old\":%s,\"graph\":%s}", lock, read_file(files[0].file).data);
+    add_kind(&good, http_post("/v1/diff", "", view_of(both)), 200,
+             run(text("shaped diff --json '%s' '%s'", files[0].file, files[0].file)).out, false);
+}
+
 static void add_good_kinds(void) {
+    add_other_methods();
     for (int i = 1; i <= 16; i++) {
         add_graph(chain_graph(i * i), SHAPED_FORMAT_JSON, text("n=%d", i));
         add_graph(onnx_sample, SHAPED_FORMAT_ONNX, text("n=%d", i));

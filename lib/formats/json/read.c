@@ -1,8 +1,8 @@
 // Reads a JSON graph: its symbols, functions, regions and ops.
 #include "formats/read.h"
 #include "formats/json/reader.h"
-#include "formats/json/versions.h"
 #include "formats/json/source.h"
+#include "formats/json/versions.h"
 
 // The members that a graph, a function, a region and a block all have.
 typedef struct Body {
