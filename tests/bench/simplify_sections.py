@@ -23,7 +23,9 @@ def exported_layers(count: int) -> bytes:
             helper.make_node("Softmax", [f"split{i}"], [f"mixed{i}"]),
             helper.make_node("Reshape", [f"mixed{i}", f"shape{i}"], [f"x{i + 1}"]),
         ]
-    lists = [helper.make_tensor(name, TensorProto.INT64, [2], v) for name, v in (("leading", [0, 1]), ("heads", [4, 16]))]
+    lists = [
+        helper.make_tensor(name, TensorProto.INT64, [2], v) for name, v in (("leading", [0, 1]), ("heads", [4, 16]))
+    ]
     return onnx_inputs.model_bytes(nodes, [onnx_inputs.tensor("x0", "batch", "seq", 64)], lists)
 
 

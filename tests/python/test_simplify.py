@@ -49,7 +49,9 @@ CASES = {
     "t = Concat<axis = 0>(na, nb, last, l2) y = Reshape<allowzero = 1>(x, t)": "Reshape",
     "n = Mul(na, nb) t = Concat<axis = 0>(n, l4) y = Reshape<allowzero = 1>(x, t)": "Reshape",
     # -1 beside an empty axis would fail, and a 0 for `b` on axis 0 would copy `a`.
-    "n = Mul(nb, l4) t = Concat<axis = 0>(na, n) y = Reshape<allowzero = 1>(x, t)": "Shape Gather Gather Mul Concat Reshape",
+    "n = Mul(nb, l4) t = Concat<axis = 0>(na, n) y = Reshape<allowzero = 1>(x, t)": (
+        "Shape Gather Gather Mul Concat Reshape"
+    ),
     "t = Concat<axis = 0>(nb, na, l4) r = Reshape(x, t) y = Shape(r)": None,
     "u = Unsqueeze(x, l0) f = Flatten<axis = 3>(u) y = Relu(f)": "Reshape Relu",
     "u = Unsqueeze(x, l1) s = Squeeze(u, l1) y = Relu(s)": "Relu",
@@ -75,7 +77,9 @@ CASES = {
     "t = Concat<axis = 0>(l2, l1, l4) e = Expand(x, t) y = Relu(e)": "Expand Relu",
     "t = Concat<axis = 0>(l3, nb, l4) r = Reshape(x, t) y = Relu(r)": "Reshape Relu",
     # Formulas
-    "r = Relu(x) t = Shape(r) n = Gather(t, l1) m = Add(n, l1) k = Sub(m, l1) y = ConstantOfShape(k)": "Shape ConstantOfShape",
+    "r = Relu(x) t = Shape(r) n = Gather(t, l1) m = Add(n, l1) k = Sub(m, l1) y = ConstantOfShape(k)": (
+        "Shape ConstantOfShape"
+    ),
     "m = Mul(nb, l2) t = Concat<axis = 0>(na, m, l4) y = ConstantOfShape(t)": "Shape Mul ConstantOfShape",
     "m = Mod(nb, l3) d = Sub(l3, m) n = Mod(d, l3) p = Concat<axis = 0>(l0, l0, l0, l0, n, l0) y = Pad(x, p)": (
         "Shape Gather Mul Mod Pad"
@@ -156,8 +160,8 @@ def test_a_branch_that_cannot_run_loads_and_fails_when_taken():
 
 
 def test_options_go_into_the_interface():
-    model = parse("""g (float[a, b] x, int64[1] k, optional(float[a, b]) bias) => (float[?, ?] y) <int64[1] zero = {0}> {
-        s = Slice(x, zero, k) y = Relu(s) }""")
+    model = parse("""g (float[a, b] x, int64[1] k, optional(float[a, b]) bias) => (float[?, ?] y)
+        <int64[1] zero = {0}> { s = Slice(x, zero, k) y = Relu(s) }""")
     options = ["--value", "k=8", "--bind", "b=3", "--assume", "a <= 8", "--input", "bias=a,3"]
     result = onnx.load_from_string(simplify(model.SerializeToString(), options))
     assert (kinds(result.graph), [x.name for x in result.graph.input]) == ("Relu", ["x", "bias"])
