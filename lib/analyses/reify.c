@@ -20,10 +20,10 @@ typedef struct Reifier {
     Infer *cx;
     const Analysis *analysis;
     ReifiedOp *ops;
-    int graph_symbols; // how many there were before the pass
-    Map symbols;       // a Dim by Slot
-    Map stand_ins;     // for the current op: the placeholder of each inferred size
-    bool reads_data;   // the current op has a symbol for an element that inference did not know
+    int graph_symbols;       // how many there were before the pass
+    Map symbols;             // a Dim by Slot
+    Map placeholder_by_size; // for the current op: the placeholder of each inferred size
+    bool reads_data; // the current op has a symbol for an element that inference did not know
 } Reifier;
 
 typedef struct Placeholder {
@@ -40,8 +40,9 @@ static Dim slot_symbol(Reifier *reifier, Placeholder slot, Dim stands_for) {
         *kept = arena_copy(cx->arena, &symbol, sizeof symbol);
     }
     if (dim_is_known(stands_for)) {
-        void **stand_in = map_slot_copying(cx->arena, &reifier->stand_ins, KEY_OF(stands_for));
-        *stand_in = *stand_in ? *stand_in : *kept;
+        void **equal_placeholder =
+            map_slot_copying(cx->arena, &reifier->placeholder_by_size, KEY_OF(stands_for));
+        *equal_placeholder = *equal_placeholder ? *equal_placeholder : *kept;
     }
     return *(const Dim *)*kept;
 }
@@ -149,8 +150,8 @@ static Dim reified_size(const Reifier *reifier, Dim inferred, Dim tried, int fir
     if (dim_is_known(tried) && !dim_has_symbol_from(dims, tried, first_tried_symbol) &&
         !dim_has_symbol_between(dims, tried, 0, reifier->graph_symbols - 1))
         return tried;
-    const Dim *stand_in = map_get(&reifier->stand_ins, KEY_OF(inferred));
-    return stand_in ? *stand_in : DIM_UNKNOWN;
+    const Dim *equal_placeholder = map_get(&reifier->placeholder_by_size, KEY_OF(inferred));
+    return equal_placeholder ? *equal_placeholder : DIM_UNKNOWN;
 }
 
 static Shape reified_shape(const Reifier *reifier, const Type *inferred, const Type *tried,
@@ -171,7 +172,7 @@ static void reify_op(void *argument, const Op *op) {
     if (!reifier->analysis->ops[op->id].op)
         return;
     pass_at_op(cx, op);
-    reifier->stand_ins = (Map){0};
+    reifier->placeholder_by_size = (Map){0};
     reifier->reads_data = false;
     ValueInfo *results = arena_raw_array(cx->arena, ValueInfo, op->outputs.count);
     bool is_static = true;

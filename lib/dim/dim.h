@@ -171,7 +171,7 @@ Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
 Dim dim_merge_terms(DimTable *dims, Dim dim);
 // Removes the arms of min, max, bcast and choice that the current facts rule out. Cheap if the
 // expression has none.
-Dim dim_settle_cases(DimTable *dims, Dim dim);
+Dim dim_prune_cases(DimTable *dims, Dim dim);
 // Whether it has a min, max, bcast or choice, and is longer than a person would write. `min(seq,
 // 512)` is not.
 bool dim_has_long_cases(const DimTable *dims, Dim dim);

@@ -14,7 +14,7 @@ static DimKind opposite_of(DimKind kind) {
 }
 
 // Whether `a` dominates `b`: a <= b for min, and a >= b for max.
-static bool beats(DimTable *dims, DimKind kind, Dim a, Dim b) {
+static bool operand_dominates(DimTable *dims, DimKind kind, Dim a, Dim b) {
     Dim less = kind == DIM_MIN ? a : b, more = kind == DIM_MIN ? b : a;
     if (dim_range(dims, less).max <= dim_range(dims, more).min)
         return true;
@@ -77,11 +77,11 @@ static bool goes_before(Dim a, Dim b) {
 static int insert_operand(DimTable *dims, DimKind kind, Dim *operands, int count, Dim added) {
     spend_steps(dims, 2 * count);
     for (int i = 0; i < count; i++)
-        if (operands[i] == added || beats(dims, kind, operands[i], added))
+        if (operands[i] == added || operand_dominates(dims, kind, operands[i], added))
             return count;
     int kept = 0;
     for (int i = 0; i < count; i++)
-        if (!beats(dims, kind, added, operands[i]))
+        if (!operand_dominates(dims, kind, added, operands[i]))
             operands[kept++] = operands[i];
     int at = kept;
     for (; at > 0 && goes_before(added, operands[at - 1]); at--)
@@ -109,9 +109,9 @@ static Dim extremum(DimTable *dims, DimKind kind, Dim a, Dim b) {
     if (left.max <= right.min || right.max <= left.min)
         return (left.max <= right.min) == (kind == DIM_MIN) ? a : b;
     int width = width_of(dims, a, kind) + width_of(dims, b, kind);
-    if (width <= FEW_OPERANDS && beats(dims, kind, a, b))
+    if (width <= FEW_OPERANDS && operand_dominates(dims, kind, a, b))
         return a;
-    if (width <= FEW_OPERANDS && beats(dims, kind, b, a))
+    if (width <= FEW_OPERANDS && operand_dominates(dims, kind, b, a))
         return b;
     Dim first = goes_before(a, b) ? a : b, last = first == a ? b : a;
     Dim shorter = unclamped(dims, kind, first, last);

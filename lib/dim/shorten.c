@@ -47,7 +47,7 @@ Dim dim_merge_terms(DimTable *dims, Dim dim) {
     return memoised(dims, MEMO_MERGE_TERMS, merge_terms, dim, 0);
 }
 
-Dim dim_settle_cases(DimTable *dims, Dim dim) {
+Dim dim_prune_cases(DimTable *dims, Dim dim) {
     if (!(symbols_of(dims, dim) & dims->of_facts.symbols) || !(traits_of(dims, dim) & HAS_CASES))
         return dim;
     return dim_simpler(dims, dim, dim_merge_terms(dims, dim_simplify(dims, dim)));

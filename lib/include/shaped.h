@@ -138,7 +138,7 @@ void shaped_suggest(ShapedSuggestion *suggestion, ShapedBytes candidate);
 
 // Bytes held for the current graph.
 size_t shaped_memory_used(const Shaped *shaped);
-// Those of them that stand empty, such as room that an earlier, larger graph needed.
+// How many of those bytes are unused, such as room that an earlier, larger graph needed.
 size_t shaped_memory_idle(const Shaped *shaped);
 
 // Reads a graph in place of the current one.
@@ -152,8 +152,7 @@ ShapedSummary shaped_summary(const Shaped *shaped);
 ShapedStatus shaped_write_answer(Shaped *shaped, ShapedBytes *out);
 ShapedStatus shaped_write_table(Shaped *shaped, bool colour, ShapedBytes *out);
 // Shorter than the table: inputs, outputs, accepted sizes, other requirements and diagnostics. It
-// is the table if values are selected, or an analysis has something to say of each, as a kernel's
-// does.
+// falls back to the table if values are selected, or if a kernel's analysis remarks on each value.
 ShapedStatus shaped_write_overview(Shaped *shaped, bool colour, ShapedBytes *out);
 // For Graphviz: the ops with their verdicts and errors, and types on the edges.
 ShapedStatus shaped_write_dot(Shaped *shaped, ShapedBytes *out);
@@ -314,7 +313,7 @@ typedef struct ShapedAccepts {
     ShapedBytes text; // all accepted sizes, in words
 } ShapedAccepts;
 
-// How a size stands to the requirements that name this input symbol alone.
+// Whether a size meets the requirements that name this input symbol alone, and the nearest that do.
 ShapedStatus shaped_accepts(Shaped *shaped, const char *symbol, int64_t size, ShapedAccepts *out);
 
 typedef enum ShapedProfileFormat {
@@ -412,8 +411,8 @@ ShapedStatus shaped_condition(Shaped *shaped, ShapedList list, size_t index, Sha
 
 // As the answer writes it, or "?" if it is unknown.
 ShapedStatus shaped_formula_text(Shaped *shaped, ShapedFormula formula, ShapedBytes *out);
-// Numbers for symbols, in place of any given before. SHAPED_USAGE if the formulas are not promised
-// for them: a size is outside its symbol's range, or goes against an assumption.
+// Sets numbers for symbols, replacing any given before. SHAPED_USAGE if a size is outside its
+// symbol's range or breaks an assumption, since the formulas need not hold there.
 ShapedStatus shaped_set_sizes(Shaped *shaped, const ShapedSize *sizes, size_t count);
 // The value at those sizes; a condition is 1 or 0. False if the formula is unknown, or needs a
 // symbol that has no size. A dimension is right only at sizes that meet SHAPED_REQUIRES.

@@ -46,8 +46,8 @@ bool require_open(Infer *cx, Cond condition) {
     return true;
 }
 
-// Whether it follows from the latest requirements, of whichever ops. Later ones would not do: they
-// may have been found by assuming it.
+// Whether the condition follows from the most recent requirements of any earlier ops. Those of
+// later ops must not be used, since they may have been derived by assuming it.
 static bool is_required_already(Infer *cx, Cond condition) {
     enum { LOOKED_AT = 64, HOPS = 3 };
     const Requirements *list = &cx->driver->analysis->requirements;
@@ -79,7 +79,7 @@ bool assert_that(Infer *cx, Cond condition) {
     condition = dim_simplify(cx->dims, condition);
     if (dim_is_int(condition) || !dim_is_known(condition))
         return true;
-    // Printed now, while it still reads as the graph wrote it.
+    // Cache the condition's text first, since assuming it changes how it prints.
     put_cond(&(Buffer){cx->arena}, cx->dims, condition);
     if (dims_assume(cx->dims, condition))
         array_push(cx->arena, &driver->assertions, (Requirement){condition, cx->op});

@@ -137,7 +137,7 @@ void tidy_conditions(Infer *cx, Requirements *list) {
 }
 
 static Dim pruned_size(void *dims, Dim size) {
-    return dim_has_long_cases(dims, size) ? dim_settle_cases(dims, size) : size;
+    return dim_has_long_cases(dims, size) ? dim_prune_cases(dims, size) : size;
 }
 
 static bool has_any_long_cases(const DimTable *dims) {

@@ -21,7 +21,7 @@ static void keep_as_read(Editor *editor, Values *read, Values values) {
         *read = copy_values(editor->arena, values);
 }
 
-// A use in another block than the definition's may have a nearer value of that name in its way.
+// A use outside the defining block may be shadowed by another value of the same name.
 static void make_visible(Editor *editor, const Value *value, const Region *user) {
     if (!value)
         return;
@@ -155,7 +155,7 @@ static void make_all_unique(Editor *editor, Values values) {
             make_name_unique(editor, values.items[i]);
 }
 
-void settle_names(Editor *editor, const Op *op) {
+void resolve_name_clashes(Editor *editor, const Op *op) {
     make_all_visible(editor, op->inputs, op_index(editor, op)->block);
     make_all_unique(editor, op->outputs);
     for (const Region *region = op->regions; region; region = region->next) {
@@ -166,7 +166,7 @@ void settle_names(Editor *editor, const Op *op) {
             make_all_unique(editor, block->constants);
             make_all_visible(editor, block->outputs, block);
             region_each_op (inner, block) {
-                settle_names(editor, inner);
+                resolve_name_clashes(editor, inner);
             }
         }
     }
@@ -178,7 +178,7 @@ void edit_move_op(Editor *editor, const Op *op, Point point) {
     bool leaves_block = op_index(editor, op)->block != point.block;
     detach(editor, op);
     attach_op(editor, (Op *)op, point);
-    settle_names(editor, op);
+    resolve_name_clashes(editor, op);
     if (!leaves_block)
         return;
     make_op_name_unique(editor, (Op *)op, false);
@@ -222,7 +222,7 @@ void forget_region(Editor *editor, const Region *region) {
     }
 }
 
-// The op keeps its `next`, so a loop over a block may erase the op that it is at.
+// The op keeps its `next`, so a loop over a block may erase its current op.
 void edit_erase_op(Editor *editor, const Op *op) {
     detach(editor, op);
     forget_op(editor, op);
@@ -275,8 +275,8 @@ void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped) {
 
 // Uses
 
-// ONNX declares an output's type in the list of outputs, so a value that leaves it is declared
-// anew.
+// ONNX declares an output's type in the list of outputs. A value that leaves that list would lose
+// its declaration, so it is declared again.
 static void keep_declared(Editor *editor, const Value *value) {
     if (value_changes(editor->graph, value)->is_retyped)
         return;
@@ -429,7 +429,7 @@ Values edit_inline_region(Editor *editor, Point point, const Region *region, Val
     while (region->first && !is_terminator(region, region->first))
         edit_move_op(editor, region->first, point);
 
-    // The region stops listing them, so that they can become outputs of the block around it.
+    // Unlink the region's outputs, so that they can become outputs of the enclosing block.
     Values outputs = copy_values(editor->arena, region->outputs);
     UseLink *uses = block_index(editor, region)->output_uses;
     for (int i = 0; uses && i < outputs.count; i++) {

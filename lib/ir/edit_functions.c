@@ -143,7 +143,7 @@ void edit_inline_call(Editor *editor, const Op *call, const Function *function) 
     for (const Op *op = body->first; op != body->last; op = op->next) {
         Op *copy = copy_op(&copier, op);
         attach_op(editor, copy, point);
-        settle_names(editor, copy);
+        resolve_name_clashes(editor, copy);
     }
     edit_bypass_op(editor, call, mapped(&copier, body->outputs), NULL);
 }
@@ -155,5 +155,5 @@ void edit_add_region(Editor *editor, const Op *op, const Function *function,
     ((Op *)op)->regions = region;
     index_region(editor, region, op, block_index(editor, op_index(editor, op)->block)->function);
     edit_recast_op(editor, region->last, terminator, region->outputs);
-    settle_names(editor, op);
+    resolve_name_clashes(editor, op);
 }

@@ -45,7 +45,8 @@ BlockIndex *block_index(Editor *editor, const Region *block) {
     return (BlockIndex *)block->changes;
 }
 
-// Each list starts with a link that is no use, since the index moves when it grows.
+// Each list starts with a sentinel in the arena. Links cannot point into the index, which moves
+// when it grows.
 void link_use(Editor *editor, UseLink *use, const Value *value) {
     if (!value)
         return;

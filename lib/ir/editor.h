@@ -72,7 +72,7 @@ Values copy_values(Arena *arena, Values values);
 // Puts an op that is in no block at `point`, and indexes it.
 void attach_op(Editor *editor, Op *op, Point point);
 // After a move: renames the values that the op or its regions define or use, where names clash.
-void settle_names(Editor *editor, const Op *op);
+void resolve_name_clashes(Editor *editor, const Op *op);
 // Marks all that the region defines as erased, and unlinks its uses.
 void forget_region(Editor *editor, const Region *region);
 

@@ -107,7 +107,7 @@ DimList input_ints(Infer *cx, int input) {
         info_elements(cx, holds_integers(cx, info->type) ? info : &(ValueInfo){info->type});
     Dim *pruned = NULL;
     for (int i = 0; i < list.count; i++) {
-        Dim element = dim_is_int(list.at[i]) ? list.at[i] : dim_settle_cases(cx->dims, list.at[i]);
+        Dim element = dim_is_int(list.at[i]) ? list.at[i] : dim_prune_cases(cx->dims, list.at[i]);
         if (element == list.at[i])
             continue;
         if (!pruned)

@@ -11,7 +11,7 @@
 typedef struct Contents Contents;
 typedef struct Driver Driver;
 
-// What is known of one value.
+// The abstract value: all that inference knows of one SSA value.
 typedef struct ValueInfo {
     const Type *type;
     Contents *contents; // its contents (contents.h), or NULL
@@ -34,11 +34,11 @@ struct Infer {
     DimTable *dims;
     TypeTable *types;
     const Graph *graph;
-    const Function *function; // that the op is in
+    const Function *function; // the function that contains the op
     const Op *op;
     const OpRule *rule;
     int64_t opset; // of the op's domain
-    bool failed;   // the op has had its one error
+    bool failed;   // an error has been reported on the op; it gets only one
 
     ValueInfo *infos; // by value id
     ValueInfo nothing;
@@ -137,14 +137,14 @@ Dim shape_size(Infer *cx, Shape shape);
 // the op: `nonzero0`. An equal op on equal operands gets the same symbols, in the same order.
 Dim data_size(Infer *cx, int64_t min, Dim max);
 
-// All that a size depends on, where that is less than the whole op.
+// The key by which data symbols are value-numbered, where a size depends on only part of an op.
 typedef struct SizeCause {
-    const char *function; // names how the size follows from the rest: "nonzero count"
+    const char *function; // a label for how the size is computed: "nonzero count"
     unsigned inputs;      // bit i is set if it reads the elements of operand i, in row-major order
     Dim sizes[2];
 } SizeCause;
 
-// data_size from 0 up, with one symbol for all sizes of one cause, whichever ops they belong to.
+// Like data_size with a `min` of 0, but sizes with equal causes share a symbol, even across ops.
 Dim data_size_from(Infer *cx, SizeCause cause, Dim max);
 
 // The op does one multiply-accumulate for each pair of an element of shape `a` and one of `b`, such

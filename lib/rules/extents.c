@@ -122,8 +122,8 @@ static bool fills_each_stride(DimTable *dims, Dim size, Dim offset, Dim stride) 
     return cond_ge(dims, spare, 0) == COND_TRUE && cond_lt(dims, spare, stride) == COND_TRUE;
 }
 
-// (size + offset)//stride. A `max` with a number is moved outwards, where the next one merges with
-// it, so that a chain of pools gives `max(h//32, 1)`.
+// (size + offset)//stride. A `max` with a number is hoisted out of the division, where it merges
+// with the next pool's, so that a chain of pools gives `max(h//32, 1)`.
 static Dim strides_in(DimTable *dims, Dim size, Dim offset, Dim stride) {
     if (stride != 1 && dim_is_int(stride) && dim_has_kind(dims, size, DIM_MAX)) {
         const Dim *parts = dim_view(dims, size).operands;
@@ -136,7 +136,7 @@ static Dim strides_in(DimTable *dims, Dim size, Dim offset, Dim stride) {
 
 // The count for WINDOW_MAY_OVERHANG: strides_in, but at least 1 if `size + offset` is positive.
 static Dim overhanging_count(DimTable *dims, Dim size, Dim offset, Dim stride) {
-    // Where an earlier pool may have left nothing, the two conditions become one.
+    // If an earlier pool gave `x if c else 0`, merge `c` into this condition instead of nesting.
     Cond has_elements = COND_TRUE;
     if (dim_has_kind(dims, size, DIM_CHOICE) && dim_is_int(offset) && offset <= 0 &&
         dim_view(dims, size).operands[2] == 0) {
@@ -159,7 +159,7 @@ Dim window_count(Infer *cx, Place input, Window window) {
     DimTable *dims = cx->dims;
     if (window.fit == WINDOW_MUST_FIT && keeps_size(window) &&
         cond_ge(dims, input.size, 1) == COND_TRUE)
-        return dim_settle_cases(dims, input.size);
+        return dim_prune_cases(dims, input.size);
     if (!require_positive(cx, window.size, "window size") ||
         !require_positive(cx, window.stride, "stride") ||
         !require_positive(cx, window.dilation, "dilation") ||
@@ -175,7 +175,7 @@ Dim window_count(Infer *cx, Place input, Window window) {
     // With a larger offset, a whole window fits every input that is not empty.
     if (window.fit == WINDOW_MAY_OVERHANG && !window.rounds_up && window.stride != 1 &&
         cond_ge(dims, dim_add(dims, offset, 1), window.stride) != COND_TRUE)
-        return overhanging_count(dims, dim_settle_cases(dims, size), offset, window.stride);
+        return overhanging_count(dims, dim_prune_cases(dims, size), offset, window.stride);
 
     Dim count = !dim_is_int(offset) && fills_each_stride(dims, size, offset, window.stride)
                     ? dim_ceil_div(dims, size, window.stride)
@@ -186,7 +186,7 @@ Dim window_count(Infer *cx, Place input, Window window) {
                         "has a window of {} on axis {} of `{}`, which is only {} with its padding",
                         extent, input.axis, input_name(cx, input.input),
                         dim_add(dims, size, dim_add(dims, window.low, window.high)));
-    return fits ? dim_settle_cases(dims, count) : DIM_UNKNOWN;
+    return fits ? dim_prune_cases(dims, count) : DIM_UNKNOWN;
 }
 
 void require_convolution_channels(Infer *cx, Place channels, Place taken, Place filters,

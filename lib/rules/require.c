@@ -4,12 +4,12 @@
 #include "rules/contents.h"
 #include "rules/mismatch.h"
 
-// Of two equal sizes, the one to write. `past + seq` says more than the symbol of a mask's axis
-// that the file calls by a formula.
+// Picks which of two equal sizes to show. A computed `past + seq` is preferred to a symbol that the
+// file merely names by a formula (Symbol.declared), such as the length of an attention mask.
 static Dim preferred_size(const DimTable *dims, Dim a, Dim b) {
-    bool is_a_stand_in = dims_declared(dims, a).size, is_b_stand_in = dims_declared(dims, b).size;
-    if (is_a_stand_in != is_b_stand_in && dim_is_known(a) && dim_is_known(b))
-        return is_a_stand_in ? b : a;
+    bool is_a_declared = dims_declared(dims, a).size, is_b_declared = dims_declared(dims, b).size;
+    if (is_a_declared != is_b_declared && dim_is_known(a) && dim_is_known(b))
+        return is_a_declared ? b : a;
     return dim_simpler(dims, a, b);
 }
 
@@ -19,23 +19,24 @@ Dim require_equal_slowly(Infer *cx, Place a, Place b, const char *why) {
     return preferred_size(cx->dims, a.size, b.size);
 }
 
-static bool names_a_stand_in(const DimTable *dims, Dim size) {
+static bool names_declared_formula(const DimTable *dims, Dim size) {
     if (dim_is_int(size) || !dim_is_known(size))
         return false;
     DimView view = dim_view(dims, size);
     for (int i = 0; i < view.count; i++)
-        if (names_a_stand_in(dims, view.operands[i]))
+        if (names_declared_formula(dims, view.operands[i]))
             return true;
     return dims_declared(dims, size).size;
 }
 
-// A decoder's first layer requires that its mask broadcasts to the keys. Later layers know that,
-// and so give the keys' size.
+// Avoids bcast() of a symbol named by a formula, where the facts make it equal to the other size.
+// For example, once a decoder's first layer has required that its mask broadcasts to the keys,
+// later layers give the keys' size.
 static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
     Dim size = dim_broadcast(dims, a, b);
-    if (!names_a_stand_in(dims, size))
+    if (!names_declared_formula(dims, size))
         return size;
-    Dim plain = names_a_stand_in(dims, a) ? b : a;
+    Dim plain = names_declared_formula(dims, a) ? b : a;
     return cond_eq(dims, size, plain) == COND_TRUE ? plain : size;
 }
 

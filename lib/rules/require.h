@@ -61,7 +61,7 @@ bool require_rank(Infer *cx, int input, int rank);
 bool require_rank_between(Infer *cx, int input, int min, int max);
 // All operands have one rank. False, without an error, if none has a known one.
 bool require_same_rank(Infer *cx, int *rank);
-// `written` is in [-rank, rank). False, without an error, if it or the rank is not known.
+// Requires `written` to be in [-rank, rank). False, without an error, if either is not known.
 bool require_axis(Infer *cx, Dim written, int rank, int *axis);
 // The same for each of a list, without repeats. Bit i of `*set` is axis i.
 bool require_axes(Infer *cx, DimList written, int rank, uint64_t *set);
@@ -73,8 +73,8 @@ bool require_same_dtype(Infer *cx, int a, int b);
 // The op is safe if the condition holds, but may run without it. `reason` is the verdict's if the
 // condition is false or unknown: "an index may be out of range". Reasons are static strings.
 void safe_if(Infer *cx, Cond condition, const char *reason);
-// The op may trap unless the operand's known elements are the real ones, so the arithmetic that
-// made them must not have overflowed.
+// Makes the op safe only where the arithmetic that computed this operand did not overflow. For a
+// rule whose proof of safety relies on the operand's known elements.
 void safe_if_no_overflow(Infer *cx, int input);
 // These three make the verdict `never`. The op only computes its results, but may fail or be
 // undefined on some data:
@@ -83,11 +83,11 @@ void may_trap(Infer *cx, const char *reason);
 void has_effect(Infer *cx, const char *reason);
 // What it does is not known, so it may do either:
 void never_safe(Infer *cx, const char *reason);
-// Call this on leaving a rule early, with checks not made, because something was not known.
+// Call this when a rule returns early, with checks skipped, because something was not known.
 void not_checked(Infer *cx);
 
-// Every element of the operand must be in [min, max]. Required where its extremes are known,
-// otherwise a hazard.
+// Every element of the operand must be in [min, max]. That is a requirement if the operand is known
+// to attain its extremes, and otherwise only a condition for safety.
 void require_indices(Infer *cx, int input, Dim min, Dim max);
 
 // Goes to `assumes`. Only for a size whose 0 means something else: "copy" in ONNX's Reshape, or

@@ -164,7 +164,7 @@ Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis) {
     for (int axis = 0; axis < out.rank; axis++)
         out.dims[axis] =
             axis == free_axis ? 1 : require_size(cx, out.dims[axis], "a size of the new shape");
-    Dim have = dim_settle_cases(cx->dims, shape_size(cx, input_shape(cx, input)));
+    Dim have = dim_prune_cases(cx->dims, shape_size(cx, input_shape(cx, input)));
     if (free_axis >= 0 && free_axis < out.rank) {
         out.dims[free_axis] = leftover_size(cx, input, have, out);
         return out;

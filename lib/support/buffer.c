@@ -2,8 +2,8 @@
 
 #include "support/array.h"
 
-// An outgrown buffer stays in the arena, while room that is never written to costs no memory. So a
-// large one grows fourfold, until that would take much of the memory limit.
+// Outgrown storage stays in the arena, whereas pages that are never written cost nothing. So a
+// large buffer grows fourfold, until that would take much of the memory limit.
 void buffer_grow(Buffer *out, size_t more) {
     enum { LARGE = 1 << 20 };
     size_t wanted = out->size + more + 32;

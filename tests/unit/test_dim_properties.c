@@ -312,7 +312,7 @@ static int check_round(World *world, const Family *family) {
     if (pick(world, 0, 1))
         dim = dim_simplify(dims, dim);
     if (!is_condition(tree) && pick(world, 0, 1))
-        dim = dim_settle_cases(dims, dim_merge_terms(dims, dim));
+        dim = dim_prune_cases(dims, dim_merge_terms(dims, dim));
     if (is_starved)
         end_question(dims);
     return dim_is_known(dim) ? compare_everywhere(world, tree, dim, facts, count) : 0;

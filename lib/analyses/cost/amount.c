@@ -193,7 +193,7 @@ static Amount split_size(Amounts *amounts, Dim size) {
 Amount amount_of_size(Amounts *amounts, Dim size) {
     void **slot = map_slot_copying(amounts->arena, &amounts->by_size, KEY_OF(size));
     if (!*slot) {
-        Dim settled = dim_is_int(size) ? size : dim_settle_cases(amounts->dims, size);
+        Dim settled = dim_is_int(size) ? size : dim_prune_cases(amounts->dims, size);
         Amount amount = split_size(amounts, dim_is_known(settled) ? settled : size);
         *slot = arena_copy(amounts->arena, &amount, sizeof amount);
     }

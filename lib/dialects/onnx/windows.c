@@ -130,7 +130,7 @@ static Dim covered_size(Infer *cx, Dim count, Window window) {
 
 static Dim transposed_size(Infer *cx, const Windows *windows, Dim count, Window window, Dim extra) {
     Dim size = dim_add(cx->dims, covered_size(cx, count, window), extra);
-    // Padding only ever takes away, as in ONNX Runtime and in ONNX's own inference.
+    // SAME padding only ever crops the result, in ONNX Runtime and in ONNX's own inference.
     if (pads_to_same(windows))
         size = dim_min(cx->dims, size, dim_mul(cx->dims, count, window.stride));
     return require(cx, cond_ge(cx->dims, size, 1), "would give an axis the size {}", size)
@@ -211,7 +211,7 @@ static bool decode_pool(Infer *cx, int input, Windows *windows) {
            decode_windows(cx, kernel.count + 2, windows);
 }
 
-// ONNX Runtime fails where its count would be negative, from a shortfall of two strides on.
+// ONNX Runtime fails if the window exceeds the padded input by two strides or more.
 static Dim pooled_size(Infer *cx, Place size, Window window) {
     DimTable *dims = cx->dims;
     Dim padded = dim_add(dims, size.size, dim_add(dims, window.low, window.high));

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-// A warning needs a path, and finding one takes a search.
+// Each warning searches the document for its path, so their number is limited.
 enum { MOST_UNKNOWN_KEYS = 16 };
 
 void json_expect(const JsonReader *reader, const cJSON *node, int kinds) {
@@ -197,7 +197,7 @@ static const Tensor *read_tensor_attr(JsonReader *reader, const cJSON *object) {
     return tensor;
 }
 
-// What JSON has no spelling for is an object with one key that starts with `$`.
+// An attribute that JSON cannot spell is an object with one `$` key: {"$float": "inf"}.
 static Attr read_tagged_attr(JsonReader *reader, const cJSON *node) {
     Str tag = str_of(node->string);
     if (str_is(tag, "$tensor"))

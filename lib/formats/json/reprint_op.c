@@ -91,7 +91,7 @@ void patch_definition(Reprinter *printer, Located entry, const Value *value) {
                    quoted(printer, value->name));
 }
 
-// The old entries keep their text, since that has the weights' elements, which an Attr lacks.
+// Unchanged attributes are copied as text, which has the elements of weights that an Attr lacks.
 static void patch_attrs(Reprinter *printer, const Op *op, Located object) {
     const OpChanges *changes = op_changes(printer->graph, op);
     Buffer out = {printer->arena};
@@ -185,7 +185,7 @@ Str new_op_text(Reprinter *printer, const Op *op) {
     return buffer_str(&out);
 }
 
-// A tensor that was read has all its elements only in its node.
+// The elements are copied from the source node if there is one, since a Tensor omits weights.
 Str new_constant_text(Reprinter *printer, const Value *constant) {
     const Tensor *tensor = constant->literal;
     const cJSON *elements = cJSON_GetObjectItemCaseSensitive(tensor->source.record, "value");

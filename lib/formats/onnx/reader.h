@@ -30,13 +30,13 @@ typedef struct OnnxReader {
     Array(Subgraph) subgraphs;
 } OnnxReader;
 
-// A view that later stages will read. If the source's pages are being dropped it is copied, or each
-// read would bring some back.
+// Makes a view of the source safe to keep. While the mapped file's pages are being dropped, it is
+// copied, since reading it later would fault them in again.
 static inline Str onnx_keep(OnnxReader *reader, Str view) {
     return reader->wire.budget->drop_pages ? arena_str(reader->arena, view) : view;
 }
 
-// A TypeProto. NULL if it says nothing.
+// Reads a TypeProto. NULL if it is empty.
 const Type *onnx_read_type(OnnxReader *reader, Str message);
 // A TensorProto and a SparseTensorProto.
 const Tensor *onnx_read_tensor(OnnxReader *reader, Str message, Str *name);

@@ -107,7 +107,7 @@ ALWAYS_INLINE bool wire_next(const Wire *wire, Str *message, Field *field) {
     if (tag >= 8 && (tag & 7) == PB_WT_STRING && number <= (size_t)(end - at)) {
         at += field->bytes.size = number;
     } else if (__builtin_expect(tag < 8 || (tag & 7) != PB_WT_VARINT, 0)) {
-        Field decoded; // apart from `field`, so that that can stay in registers
+        Field decoded; // separate from `field`, which can then stay in registers
         at = (const uint8_t *)message->data + wire_decode(wire, *message, 0, &decoded);
         *field = decoded;
     }
