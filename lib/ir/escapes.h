@@ -9,8 +9,6 @@ const Attr *direct_callee(const Op *op);
 const Function *callee_of(const Graph *graph, const Op *op);
 // Whether the function's body is one block that ends with a terminator.
 bool is_one_block(const Function *function);
-// graph_each_op for one function.
-void function_each_op(const Function *function, void (*visit)(void *, const Op *), void *argument);
 
 // By function id: whether it escapes, so that unseen callers may pass anything that its signature
 // allows. A function escapes if it is public, or is referred to other than by a direct call, as by

@@ -1,7 +1,5 @@
 #include "ir/graph.h"
 
-#include "ir/escapes.h"
-
 #include "dim/copy.h"
 
 Graph *graph_new(Arena *arena, ShapedFormat format, Str source) {

@@ -181,5 +181,6 @@ static inline bool op_is_implied(const Graph *graph, const Op *op) {
 
 // Calls `visit` on every op of every function, each before the ops in its regions.
 void graph_each_op(const Graph *graph, void (*visit)(void *, const Op *), void *argument);
+void function_each_op(const Function *function, void (*visit)(void *, const Op *), void *argument);
 // The values that the first block defines or returns, without those of regions inside it.
 Map region_values_by_name(Arena *arena, const Region *region);
