@@ -1,4 +1,5 @@
-// Edits to declared types. They do not need the editor's index, so `annotate` never builds it.
+// Edits to declared types. They do not need the editor's index, so a transform that only declares
+// types never builds it.
 #include "dim/copy.h"
 #include "ir/editor.h"
 

@@ -1,4 +1,4 @@
-// A hash of a graph without its weights. Lock files store it, so what is hashed must not change.
+// The digest of a graph. Lock files store it, so what is hashed must not change.
 #include "analyses/diff/interface.h"
 
 #define XXH_INLINE_ALL

@@ -1,8 +1,9 @@
+// The rules of the affine dialect.
 #include "dialects/affine/affine.h"
 #include "dialects/memref/memref.h"
 #include "dialects/scf/scf.h"
 
-// The results of the map in `attribute` at the operands from `*next` on, which moves past them.
+// Applies the map in `attribute` to the operands from `*next` on, and advances `*next` past them.
 // The count is -1 after an error.
 static DimList apply_map(Infer *cx, const char *attribute, int *next) {
     const AffineMap *map = require_map(cx, find_attr(cx, attribute));
@@ -18,7 +19,7 @@ static DimList apply_map(Infer *cx, const char *attribute, int *next) {
         arguments[i] = input_int(cx, (*next)++);
     Cond is_defined;
     Dim *results = affine_apply(cx->arena, cx->dims, map, arguments, &is_defined);
-    // Dividing by a negative number gives no error, but what it gives is not defined.
+    // Dividing by a negative number is no error, but its result is undefined.
     for (int i = 0; i < map->result_count && is_defined == COND_FALSE; i++)
         results[i] = DIM_UNKNOWN;
     if (is_defined == COND_FALSE)
@@ -113,8 +114,8 @@ static void infer_access(Infer *cx) {
     }
 }
 
-// The sizes of all axes but the first, by which `count` indices become one. A basis may or may not
-// list the first. MLIR 19 gives all of it as operands.
+// The basis of a linearized index, without its first size, which an op may or may not list. `count`
+// is the number of indices. MLIR 19 gives the whole basis as operands.
 static Shape inner_basis(Infer *cx, int next, int count) {
     DimList listed = attr_ints(cx, "static_basis");
     if (listed.count < 0)

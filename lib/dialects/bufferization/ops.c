@@ -1,3 +1,4 @@
+// The rules of the bufferization dialect.
 #include "dialects/bufferization/bufferization.h"
 
 // The row's `data` is its effect.

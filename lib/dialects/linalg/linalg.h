@@ -13,8 +13,8 @@ extern const MlirSyntax linalg_syntax, tensor_pack_syntax;
 
 // The one rule of all structured ops. `maps` has one for each operand.
 void infer_structured(Infer *cx, const AffineMap *const *maps, int destination_count);
-// Gives each result the type of its destination, of which the op's last `count` operands are one
-// each, and states the effect of an op on memrefs.
+// The op's last `count` operands are its destinations. Gives each result the type of its
+// destination, and states the effect of an op on memrefs.
 void set_destination_results(Infer *cx, int count);
 
 // named.c

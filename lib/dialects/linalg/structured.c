@@ -4,7 +4,8 @@
 #include "dialects/linalg/linalg.h"
 #include "dialects/memref/memref.h"
 
-// The loops that an expression rises and falls with. A loop in both is one it does neither with.
+// Monotonicity: the loops in which an index expression increases, and those in which it decreases.
+// A loop in both sets is one in which it is not monotonic.
 typedef struct Slopes {
     uint64_t rising, falling;
 } Slopes;
@@ -48,7 +49,8 @@ static Dim index_at_corner(Infer *cx, const AffineMap *map, int axis, const Plac
     return affine_apply(cx->arena, cx->dims, map, corner, NULL)[axis];
 }
 
-// Both corners are reached, so it is right to require them even where they are not the extremes.
+// Requires the index to be in range at two corners of the iteration space. Both are visited, so
+// this is sound even where they are not the index's extremes.
 static void require_reach(Infer *cx, int input, const AffineMap *map, int axis, Slopes slopes,
                           const Place *loops) {
     DimTable *dims = cx->dims;
@@ -101,7 +103,7 @@ static bool is_a_formula(const Infer *cx, Dim size) {
     return dim_is_known(size) && !dim_has_origin(cx->dims, size, 1U << ORIGIN_DATA);
 }
 
-// A loop's size stands in for a destination's that has no formula.
+// Where a destination's size has no formula, the result takes that of the loop that indexes it.
 static void refine_result(Infer *cx, int output, const AffineMap *map, const Place *loops) {
     const Type *type = output_info(cx, output)->type;
     if (type->is_static || type->shape.rank != map->result_count)

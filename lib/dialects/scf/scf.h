@@ -13,7 +13,8 @@ typedef struct Induction {
 } Induction;
 
 // The op's region is a loop's body, which takes `count` induction variables and then the operands
-// from `first_carried` on. Each trip gives those anew, and the last gives the op's results.
+// from `first_carried` on. Each trip yields the next carried values, and the last yields the
+// results.
 void infer_sequential_loop(Infer *cx, const Induction *inductions, int count, int first_carried);
 // The same for trips that do not depend on one another: each gets the operands from `first_shared`
 // on as they are. Sets no result.

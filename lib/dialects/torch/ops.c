@@ -1,3 +1,4 @@
+// The two torch ops that have rules: those that name sizes.
 #include "dialects/torch/torch.h"
 
 // The reader has already put what these two say into the types.

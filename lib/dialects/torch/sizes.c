@@ -66,7 +66,8 @@ static void look_for_call(void *argument, const Op *op) {
         callee && callee->kind == ATTR_STRING && str_equal(callee->string, search->callee);
 }
 
-// The symbols stand for the sizes of the outside caller, so no op may call the function too.
+// The symbols name the sizes that an outside caller passes, so nothing is bound if an op also calls
+// the function.
 void name_bound_sizes(MlirParser *parser, Function *entry) {
     Graph *graph = mlir_graph(parser);
     const OpKind *kind = map_get(&graph->kinds_by_name, str_of("torch.bind_symbolic_shape"));

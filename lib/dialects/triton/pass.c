@@ -37,7 +37,7 @@ static const Layout *build_layout(Infer *cx, LayoutCache *cache, const ValueSite
     return NULL;
 }
 
-// The element type makes no difference, and a kernel has most layouts with several.
+// Memoised by encoding and shape alone, since a kernel uses most layouts at several element types.
 static const Layout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite *site,
                              const Type *type) {
     if (!type->encoding || !type->is_static)

@@ -6,8 +6,8 @@
 #include "dialects/triton/encoding.h"
 #include "rules/message.h"
 
-// Functions that take one go on after a failure, with harmless numbers, so that a row's function
-// reads as the list of its steps.
+// Functions that take a Builder continue after a failure, with harmless numbers, so that an
+// encoding's function needs no error checks between its steps.
 typedef struct Builder {
     Infer *cx;
     const Attr *encoding;

@@ -73,7 +73,8 @@ static bool is_candidate_kind(const OpKind *kind) {
     return str_is(kind->domain, "math");
 }
 
-// An op whose lanes hold different elements is none: it cannot share an operand with a candidate.
+// An op whose lanes hold different elements is not a candidate, and cannot share an operand with
+// one.
 static bool is_candidate(const Optimizer *optimizer, const Op *op) {
     const Value *result = op->outputs.count == 1 ? op->outputs.items[0] : NULL;
     const Layout *layout = result ? optimizer->layout_by_value[result->id] : NULL;

@@ -99,8 +99,8 @@ static bool may_take(const Node *to, const IndexState *state) {
                                                  names_contain(state->covered, to->names)));
 }
 
-// A write hands its memory's index to its value, and back, only where that settles no disagreement.
-// For this all mma ops count as equals.
+// A write propagates an index between its memory and its value only if their sequences of equal
+// priority agree. Here all mma ops count as one priority.
 static bool may_share(const Node *a, const Node *b) {
     for (int axis = 0; a->index && b->index && axis < a->names.rank; axis++) {
         int other = name_index(b->names, a->names.dims[axis]);
@@ -192,7 +192,8 @@ static void publish(Kernel *kernel, const Node *node, bool *has_reported) {
         if (strand->priority == PRIORITY_ABSENT)
             return;
         if (strand->conflict) {
-            // Sequences that disagree meet again at each value between them.
+            // A conflict recurs at every value between its two seeds, so only the first is
+            // reported.
             if (!*has_reported)
                 refuse(kernel, strand->conflict, "thread-shape-conflict",
                        "gives `{}` two indices of one priority that differ along {}",

@@ -10,7 +10,7 @@ enum { PRIORITY_ABSENT = -1, PRIORITY_TILE, PRIORITY_WRITE, PRIORITY_MMA };
 // One dimension of an index.
 typedef struct Strand {
     int priority;
-    Sequence within;       // the tile
+    Sequence within;       // the position within the tile
     const DimTiling *tile; // whose workgroup and wave terms the offset has
     bool has_trip;         // and whether it has its loop term
     const Op *conflict;    // where another sequence of this priority met it

@@ -185,7 +185,7 @@ static void add_values(Gatherer *gatherer, Values values) {
             *node_of(kernel, values.items[i]) = (Node){values.items[i], &none, none.names};
 }
 
-// Whether each is there, and has a node: a value that the reader made up for a mistake has none.
+// Whether every value is present and has a node. A placeholder for an undefined name has none.
 static bool are_gathered(const Kernel *kernel, Values values) {
     for (int i = 0; i < values.count; i++)
         if (!values.items[i] || !node_of(kernel, values.items[i])->value)

@@ -1,8 +1,9 @@
 // What the analyses of Wave's MLIR dialect share.
 //
-// Shapes, elements per thread and indices all flow along *links*: pairs of values that an op ties
-// together. Each analysis gives some values a start, and then follows links in both directions to a
-// fixed point. What stays undetermined is no error; only a contradiction is.
+// Shapes, elements per thread and indices are dataflow analyses over *links*: pairs of values that
+// an op ties together. Each analysis seeds some values, and then propagates along links in both
+// directions to a fixed point. A value that stays undetermined is no error; only a contradiction
+// is.
 #pragma once
 
 #include "dialects/wave/mlir/constraints.h"

@@ -1,15 +1,15 @@
 // The pretty forms of Wave's ops and attributes. The attributes become these:
 //
-//     #wave.symbol<"M">, #wave.index_symbol<T0>   the strings "M" and "T0"
-//     #wave.iter<"K">, #wave.operand<0>           "_Iter_K" and "_Operand_0", as expressions name
-//     them #wave.expr_list<[symbols](dims) -> (a, b)>  a dictionary: `names` has the dims and then
-//     the
-//                                                 symbols, `dims` counts the dims, and each of
-//                                                 `results` is a number or an affine map of the
-//                                                 names
-//     #wave.index_mapping<...>                    the same; a result that is `<NULL>` is that
-//     string #wave.symbol_mapping<@M = 4>                a dictionary, as are hyperparameters and
-//     constraints
+//     #wave.symbol<"M">             the string "M"
+//     #wave.index_symbol<T0>        "T0"
+//     #wave.iter<"K">               "_Iter_K", as expressions name it
+//     #wave.operand<0>              "_Operand_0", likewise
+//     #wave.expr_list<[symbols](dims) -> (a, b)>
+//                                   a dictionary: `names` has the dims and then the symbols, `dims`
+//                                   counts the dims, and each of `results` is a number or an affine
+//                                   map of the names
+//     #wave.index_mapping<...>      the same; a result that is `<NULL>` is that string
+//     #wave.symbol_mapping<@M = 4>  a dictionary, as are hyperparameters and constraints
 #include "formats/mlir/affine.h"
 
 #include "dialects/wave/wave.h"
