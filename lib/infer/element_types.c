@@ -18,7 +18,7 @@ static void note_allowed_types(Infer *cx, DTypeSet allowed) {
         report_detail(cx, MESSAGE("note: the schema allows {}", buffer_str(&names)));
 }
 
-static void refuse_operand(Infer *cx, int input, DTypeSet allowed) {
+__attribute__((cold)) static void refuse_operand(Infer *cx, int input, DTypeSet allowed) {
     report_error(cx, "forbidden-type", "does not take the element type of `{}`, which is {}",
                  input_name(cx, input), input_type(cx, input));
     note_allowed_types(cx, allowed);
@@ -32,25 +32,31 @@ static void refuse_pair(Infer *cx, int a, int b) {
 }
 
 void check_operand_types(Infer *cx, const TypeConstraints *constraints) {
-    int first_with[MOST_TYPE_VARIABLES] = {-1, -1, -1, -1, -1};
+    struct {
+        DType dtype; // unknown until an operand has the variable
+        int input;
+    } bound[MOST_TYPE_VARIABLES] = {0};
+    Values inputs = cx->op->inputs;
     const char *letter = constraints->operands;
-    for (int i = 0; i < input_count(cx) && *letter; i++) {
+    for (int i = 0; i < inputs.count && *letter; i++) {
         int variable = *letter - 'a';
         char next = letter[1];
         letter += next != '+' && next != '*';
-        const Type *type = input_type(cx, i);
-        if (type->kind != TYPE_TENSOR || !type->dtype)
+        const Type *type = inputs.items[i] ? cx->infos[inputs.items[i]->id].type : NULL;
+        if (!type || type->kind != TYPE_TENSOR || !type->dtype)
             continue;
-        int first = next == '*' ? -1 : first_with[variable];
-        if (first >= 0 && input_dtype(cx, first) != type->dtype) {
-            refuse_pair(cx, first, i);
-            return;
+        if (type->dtype != bound[variable].dtype) {
+            if (bound[variable].dtype && next != '*') {
+                refuse_pair(cx, bound[variable].input, i);
+                return;
+            }
+            if (!allows(constraints->allowed[variable], type->dtype)) {
+                refuse_operand(cx, i, constraints->allowed[variable]);
+                return;
+            }
+            bound[variable].dtype = type->dtype;
         }
-        if (first < 0 && !allows(constraints->allowed[variable], type->dtype)) {
-            refuse_operand(cx, i, constraints->allowed[variable]);
-            return;
-        }
-        first_with[variable] = i;
+        bound[variable].input = i;
     }
 }
 

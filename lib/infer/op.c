@@ -57,8 +57,10 @@ static bool check_operands(Infer *cx, const Operands *operands) {
 }
 
 static void clear_results(Infer *cx) {
-    for (int i = 0; i < output_count(cx); i++)
-        set_info(cx, i, cx->nothing);
+    Values outputs = cx->op->outputs;
+    for (int i = 0; i < outputs.count; i++)
+        if (outputs.items[i])
+            cx->infos[outputs.items[i]->id] = cx->nothing;
 }
 
 static void apply_rule(Infer *cx, const Operands *operands) {

@@ -13,12 +13,10 @@ bool tensor_is_kept(const TypeTable *types, const Type *type) {
            type->size <= (holds_indices ? MOST_INDICES : MOST_OTHERS);
 }
 
-static uint64_t raw_bits(const Tensor *tensor, int64_t index, int size) {
-    const unsigned char *bytes = (const unsigned char *)tensor->data + index * size;
+ALWAYS_INLINE uint64_t raw_bits(const Tensor *tensor, int64_t index, size_t size) {
     uint64_t bits = 0;
-    for (int i = 0; i < size; i++)
-        bits |= (uint64_t)bytes[i] << 8 * i;
-    return bits;
+    memcpy(&bits, (const char *)tensor->data + (size_t)index * size, size);
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? bits : __builtin_bswap64(bits);
 }
 
 bool tensor_int(const TypeTable *types, const Tensor *tensor, int64_t index, int64_t *out) {
@@ -42,7 +40,9 @@ bool tensor_int(const TypeTable *types, const Tensor *tensor, int64_t index, int
     }
     if (dtype->bits != 8 && dtype->bits != 16 && dtype->bits != 32)
         return false;
-    int64_t bits = (int64_t)raw_bits(tensor, index, dtype->bits / 8);
+    int64_t bits = (int64_t)(dtype->bits == 8    ? raw_bits(tensor, index, 1)
+                             : dtype->bits == 16 ? raw_bits(tensor, index, 2)
+                                                 : raw_bits(tensor, index, 4));
     int64_t sign = dtype->class == CLASS_SIGNED ? INT64_C(1) << (dtype->bits - 1) : 0;
     *out = (bits ^ sign) - sign;
     return true;

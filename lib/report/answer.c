@@ -73,7 +73,7 @@ void put_answer_type(Buffer *out, const TypeTable *types, const Type *type) {
     }
 }
 
-static void write_type(Writer *writer, const Type *type) {
+ALWAYS_INLINE void write_type(Writer *writer, const Type *type) {
     if (repeat(writer->out, &writer->types[type->id]))
         return;
     put_answer_type(writer->out, writer->graph->types, type);

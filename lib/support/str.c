@@ -1,5 +1,7 @@
 #include "support/str.h"
 
+#include <stdint.h>
+
 int str_compare(Str a, Str b) {
     size_t shared = a.size < b.size ? a.size : b.size;
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
@@ -41,8 +43,14 @@ size_t str_decode_utf8(Str text, unsigned *code_point) {
 }
 
 size_t str_width(Str text) {
+    // Leading ASCII, which is usually all of it, is counted eight bytes at a time.
     size_t width = 0;
-    for (size_t i = 0; i < text.size; i++)
+    for (uint64_t word; width + sizeof word <= text.size; width += sizeof word) {
+        memcpy(&word, text.data + width, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
+    for (size_t i = width; i < text.size; i++)
         width += (text.data[i] & 0xC0) != 0x80;
     return width;
 }

@@ -400,8 +400,12 @@ static const TypeConstraints training[] = {
 static int compare_name(const void *key, const void *row) {
     const Str *name = key;
     const char *listed = ((const TypeConstraints *)row)->name;
-    int order = strncmp(name->data, listed, name->size);
-    return order ? order : -(strlen(listed) != name->size);
+    size_t i = 0;
+    while (i < name->size && listed[i] && name->data[i] == listed[i])
+        i++;
+    if (i == name->size)
+        return listed[i] ? -1 : 0;
+    return (unsigned char)name->data[i] < (unsigned char)listed[i] ? -1 : 1;
 }
 
 static const TypeConstraints *find_row(const TypeConstraints *rows, size_t count, Str name,
