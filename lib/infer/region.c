@@ -58,6 +58,8 @@ static void enter_block(Infer *cx, const Region *block, ValueInfos arguments) {
         ValueInfo info = i < arguments.count ? arguments.items[i] : cx->nothing;
         if (i >= arguments.count || (info.type == cx->nothing.type && cx->graph->is_fully_typed))
             info.type = usable_written_type(cx, value);
+        else if (cx->driver->position.scope && value->written)
+            check_declared_input(cx, value, info.type);
         cx->infos[value->id] = info;
         record_value(cx, value);
     }

@@ -169,6 +169,8 @@ const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, S
 const Type *usable_written_type(Infer *cx, const Value *value);
 // Sets a result by its written type where that binds, and otherwise checks it.
 void meet_written_type(Infer *cx, int output);
+// Warns if an input of one of cx->op's regions is declared as what it cannot be.
+void check_declared_input(Infer *cx, const Value *input, const Type *given);
 // Once `requires` is complete: reports the declared types that it does not make right.
 void warn_of_stale_types(Infer *cx);
 // If a result lacks a rank, or has a symbol from this index on, names the defaults that decide it.

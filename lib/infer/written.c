@@ -113,9 +113,29 @@ static bool is_stale_size(Infer *cx, Dim inferred, Dim declared, Cond facts) {
                                     dim_has_kind(cx->dims, inferred, DIM_SYMBOL));
 }
 
+// Whether the declared types are ONNX's, and describe the inputs that are being analysed.
+static bool are_plain_declarations(const Infer *cx) {
+    return cx->graph->format == SHAPED_FORMAT_ONNX && !cx->driver->settings->inputs.count;
+}
+
+void check_declared_input(Infer *cx, const Value *input, const Type *given) {
+    // A loop's counter and condition may be declared as scalars or as lists of one.
+    bool is_either_rank =
+        given->size == 1 && input->written->size == 1 && given->dtype == input->written->dtype;
+    if (are_plain_declarations(cx) && !is_either_rank &&
+        types_conflict(cx->types, given, input->written))
+        report_warning(cx, "stale-shape", "passes {} as `{}`, but that is declared as {}", given,
+                       input->name, input->written);
+}
+
 static bool is_stale(Infer *cx, const Type *inferred, const Type *declared, Cond facts) {
-    if (inferred == declared || inferred->kind != TYPE_TENSOR || declared->kind != TYPE_TENSOR)
+    if (inferred == declared)
         return false;
+    // A loop whose body fills an optional is declared to give the content.
+    if (inferred->kind == TYPE_OPTIONAL && declared->kind != TYPE_OPTIONAL)
+        inferred = inferred->parts[0];
+    if (inferred->kind != TYPE_TENSOR || declared->kind != TYPE_TENSOR)
+        return are_plain_declarations(cx) && types_conflict(cx->types, inferred, declared);
     if (inferred->dtype && declared->dtype && inferred->dtype != declared->dtype)
         return true;
     // After --input, the declared sizes are those of other inputs.

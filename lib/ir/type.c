@@ -193,6 +193,22 @@ static bool has_encoding(const Type *type, const char *name) {
     return kind && kind->kind == ATTR_STRING && str_is(kind->string, name);
 }
 
+bool types_conflict(const TypeTable *types, const Type *a, const Type *b) {
+    if (a == b || a == types->unknown || b == types->unknown)
+        return false;
+    if (a->kind != b->kind || (a->dtype && b->dtype && a->dtype != b->dtype))
+        return true;
+    if (a->part_count && b->part_count)
+        return types_conflict(types, a->parts[0], b->parts[0]);
+    if (a->shape.rank < 0 || b->shape.rank < 0)
+        return false;
+    bool differs = a->shape.rank != b->shape.rank;
+    for (int axis = 0; !differs && axis < a->shape.rank; axis++)
+        differs = dim_is_int(a->shape.dims[axis]) && dim_is_int(b->shape.dims[axis]) &&
+                  a->shape.dims[axis] != b->shape.dims[axis];
+    return differs;
+}
+
 bool type_is_memref(const Type *type) {
     return has_encoding(type, "memref");
 }

@@ -73,6 +73,10 @@ const Type *type_opaque(TypeTable *types, Str spelling);
 const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void *, Dim),
                           void *argument);
 
+// Whether no value has both types: their kinds, element types, ranks or two numbers differ, in
+// their first parts too. Symbols are not compared.
+bool types_conflict(const TypeTable *types, const Type *a, const Type *b);
+
 // A memref is written as a tensor whose encoding is a dictionary: `#` is "memref", and `layout` and
 // `memory_space` are there if they are written. Inferred types need not keep their encodings.
 bool type_is_memref(const Type *type);

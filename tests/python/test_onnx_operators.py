@@ -124,19 +124,19 @@ def run(case):
     return [(result.dtype, list(result.shape)) for result in results]
 
 
-def run_in_child(trials, pipe):
+def run_in_child(trials, run, pipe):
     faulthandler.disable()
     for trial in trials:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_RUN)
         pipe.send(run(trial))
 
 
-def run_all(trials):
+def run_all(trials, run=run):
     """For each trial, its results' types or why it failed. A kernel may crash on bad operands."""
     outcomes = []
     while len(outcomes) < len(trials):
         receiver, sender = multiprocessing.Pipe(duplex=False)
-        arguments = (trials[len(outcomes) :], sender)
+        arguments = (trials[len(outcomes) :], run, sender)
         child = multiprocessing.get_context("fork").Process(target=run_in_child, args=arguments)
         child.start()
         sender.close()

@@ -65,15 +65,19 @@ static PyObject *list_requirements(PyObject *self, PyObject *Py_UNUSED(arguments
     return list;
 }
 
-static PyObject *list_diagnostics(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+PyObject *diagnostics_of(Shaped *shaped) {
     PyObject *list = PyList_New(0);
     ShapedDiagnostic each;
-    for (size_t i = 0; list && shaped_diagnostic(handle_of(self), i, &each); i++) {
+    for (size_t i = 0; list && shaped_diagnostic(shaped, i, &each); i++) {
         PyObject *is_error = each.severity == SHAPED_ERROR ? Py_True : Py_False;
         if (!append_new(list, Py_BuildValue("OsN", is_error, each.code, text_of(each.message))))
             Py_CLEAR(list);
     }
     return list;
+}
+
+static PyObject *list_diagnostics(PyObject *self, PyObject *Py_UNUSED(arguments)) {
+    return diagnostics_of(handle_of(self));
 }
 
 static PyObject *write_answer(PyObject *self, PyObject *Py_UNUSED(arguments)) {

@@ -41,7 +41,7 @@ static PyObject *join_reply(const Reply *reply) {
     return joined;
 }
 
-static PyObject *call_method(PyObject *self, PyObject *arguments) {
+static PyObject *run_method(PyObject *self, PyObject *arguments, bool adds_diagnostics) {
     Module *module = PyModule_GetState(self);
     Request request;
     bool ok = request_open(&request, module, arguments);
@@ -49,10 +49,20 @@ static PyObject *call_method(PyObject *self, PyObject *arguments) {
     request.call.write = add_to_reply;
     request.call.sink = &reply;
     PyObject *result = ok && request_run(&request, module, call_run) ? join_reply(&reply) : NULL;
+    if (result && adds_diagnostics)
+        result = Py_BuildValue("NN", result, diagnostics_of(request.call.shaped));
     bytes_free(&reply.parts);
     bytes_free(&reply.copies);
     request_close(&request, module);
     return result;
+}
+
+static PyObject *call_method(PyObject *self, PyObject *arguments) {
+    return run_method(self, arguments, false);
+}
+
+static PyObject *call_and_diagnose(PyObject *self, PyObject *arguments) {
+    return run_method(self, arguments, true);
 }
 
 static PyObject *analyze(PyObject *self, PyObject *arguments) {
@@ -102,6 +112,7 @@ static void free_module(void *self) {
 
 static PyMethodDef functions[] = {
     {"call", call_method, METH_VARARGS},
+    {"call_and_diagnose", call_and_diagnose, METH_VARARGS},
     {"analyze", analyze, METH_VARARGS},
     {"formats", list_formats, METH_NOARGS},
     {NULL},

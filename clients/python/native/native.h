@@ -38,6 +38,9 @@ bool request_run(Request *request, Module *module, bool (*work)(Call *));
 void request_close(Request *request, Module *module);
 void release_handle(Module *module, Shaped *shaped);
 
+// A list of (is_error, code, message), from the handle's last analysis.
+PyObject *diagnostics_of(Shaped *shaped);
+
 extern PyType_Spec analysis_spec;
 // Takes over the request's handle, which has analysed its source.
 PyObject *analysis_from(Request *request, Module *module);

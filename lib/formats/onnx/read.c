@@ -135,6 +135,23 @@ static Str read_value_info(OnnxReader *reader, Str message, const Type **type) {
     return name;
 }
 
+static void check_initializer(Graph *graph, const Value *value, const Type *declared) {
+    enum { MOST_WARNINGS = 20 };
+    if (!types_conflict(graph->types, value->literal->type, declared) ||
+        graph->diagnostics.count >= MOST_WARNINGS)
+        return;
+    Buffer message = {graph->arena};
+    put_text(&message, "the initializer `");
+    put_printable(&message, value->name);
+    put_text(&message, "` is ");
+    put_type(&message, graph->types, value->literal->type);
+    put_text(&message, ", but it is declared as ");
+    put_type(&message, graph->types, declared);
+    array_push(
+        graph->arena, &graph->diagnostics,
+        (Diagnostic){SEVERITY_WARNING, "stale-initializer", .message = buffer_str(&message)});
+}
+
 // Gives an op's result the type that a ValueInfoProto declares, and returns its name.
 static Str declare(OnnxReader *reader, const Names *names, Str message) {
     const Type *type;
@@ -142,6 +159,8 @@ static Str declare(OnnxReader *reader, const Names *names, Str message) {
     Value *value = type ? map_get(&names->values, name) : NULL;
     if (value && value->op && (!value->written || type->shape.rank >= 0))
         value->written = type;
+    else if (value && value->literal)
+        check_initializer(reader->graph, value, type);
     return name;
 }
 
@@ -180,6 +199,8 @@ ALWAYS_INLINE void add_initializer(Names *names, Region *region, Str name, const
         region->constants.items[region->constants.count++] = value;
     }
     value->literal = tensor;
+    if (value->written)
+        check_initializer(names->graph, value, value->written);
     value->written = value->written ? value->written : tensor->type;
 }
 
@@ -266,6 +287,20 @@ static void read_opset(OnnxReader *reader, Str message) {
     graph_add_opset(reader->graph, domain, version);
 }
 
+static void warn_of_missing_opset(Graph *graph) {
+    array_each (kind, &graph->kinds) {
+        if (graph_opset(graph, (*kind)->domain))
+            continue;
+        Buffer message = {graph->arena};
+        put_text(&message, "the model imports no opset for ");
+        put_printable(&message, (*kind)->name);
+        array_push(
+            graph->arena, &graph->diagnostics,
+            (Diagnostic){SEVERITY_WARNING, "missing-opset", .message = buffer_str(&message)});
+        return;
+    }
+}
+
 static Function *add_function(OnnxReader *reader, Str message) {
     const Wire *wire = &reader->wire;
     Str name = kind_name(reader, wire_find(wire, message, FUNCTION_DOMAIN).bytes,
@@ -346,4 +381,5 @@ void read_onnx(Graph *graph, const char *folder) {
     array_each (function, &functions) {
         read_function(&reader, &top, *function);
     }
+    warn_of_missing_opset(graph);
 }

@@ -15,6 +15,9 @@ class Analysis:
 def call(
     method: str, content: bytes, format: str, folder: str | None, parameters: tuple[tuple[str, str], ...], /
 ) -> bytes: ...
+def call_and_diagnose(
+    method: str, content: bytes, format: str, folder: str | None, parameters: tuple[tuple[str, str], ...], /
+) -> tuple[bytes, list[tuple[bool, str, str]]]: ...
 def analyze(
     method: str, content: bytes, format: str, folder: str | None, parameters: tuple[tuple[str, str], ...], /
 ) -> Analysis: ...

@@ -51,6 +51,10 @@ class Library(Client):
             return self._program._call(method, source, parameters)
         return _run(_native.call, method, source, parameters)
 
+    def _annotate_and_diagnose(self, source: Source, parameters: Parameters) -> tuple[bytes, list[tuple[bool, str, str]]]:
+        """The annotated model and its diagnostics, from one analysis."""
+        return _run(_native.call_and_diagnose, "annotate", source, parameters)
+
     def _write(self, method: str, source: Source, parameters: Parameters, output: Path) -> None:
         self._program._write(method, source, parameters, output)
 
