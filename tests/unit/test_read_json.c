@@ -141,6 +141,13 @@ TEST(a_whole_number_may_have_a_point) {
     assert_diagnostics(answer, "error[invalid-op] w");
 }
 
+TEST(escapes_and_numbers_are_decoded) {
+    assert_converts(WITH_ATTRS("{'\\u0061':'\\u00e9\\/\\ud83d\\ude00','b':''}"),
+                    "{'a': '\xC3\xA9/\xF0\x9F\x98\x80', 'b': ''}");
+    assert_converts(WITH_ATTRS("{'a':[0,-7,999999999999999,-1000000000000000],'b':[25e-2,-1.5]}"),
+                    "{'a': [0, -7, 999999999999999, -1000000000000000], 'b': [0.25, -1.5]}");
+}
+
 TEST(attributes_survive_conversion) {
     assert_keeps_attrs("{'a': 1, 'b': 1.0, 'c': [1, 2], 'd': [1.0, 0.1], 'e': '7', 'f': []}");
     assert_keeps_attrs("{'a': '9223372036854775807', 'b': ['-9223372036854775808', 1]}");
@@ -201,6 +208,7 @@ int main(void) {
         cmocka_unit_test(only_inputs_introduce_symbols),
         cmocka_unit_test(ops_may_come_in_any_order),
         cmocka_unit_test(a_whole_number_may_have_a_point),
+        cmocka_unit_test(escapes_and_numbers_are_decoded),
         cmocka_unit_test(attributes_survive_conversion),
         cmocka_unit_test(constants_survive_conversion),
         cmocka_unit_test(types_survive_conversion),
