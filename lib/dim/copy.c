@@ -26,6 +26,7 @@ DimTable *dims_copy(const DimTable *dims) {
     }
     copy->symbols_by_name = symbol_map_copy(copy, &dims->symbols_by_name);
     copy->symbols_by_spelling = symbol_map_copy(copy, &dims->symbols_by_spelling);
+    copy->has_declared = dims->has_declared;
     return copy;
 }
 

@@ -71,6 +71,7 @@ int dims_find_symbol(const DimTable *dims, Str name);
 // Symbol.declared of a bare symbol, and empty for any other size. Setting it copies the text.
 Str dims_declared(const DimTable *dims, Dim dim);
 void dims_set_declared(DimTable *dims, Dim symbol, Str formula);
+bool dims_have_declared(const DimTable *dims);
 int dims_symbol_count(const DimTable *dims);
 const Symbol *dims_symbol(const DimTable *dims, int index);
 // Hides the symbols from index `first` on, when the work that made them is thrown away.

@@ -156,6 +156,11 @@ Str dims_declared(const DimTable *dims, Dim dim) {
 void dims_set_declared(DimTable *dims, Dim symbol, Str formula) {
     dims->symbols.items[node_of(dims, symbol)->operands[0]]->declared =
         arena_str(dims->arena, formula);
+    dims->has_declared = true;
+}
+
+bool dims_have_declared(const DimTable *dims) {
+    return dims->has_declared;
 }
 
 int dims_symbol_count(const DimTable *dims) {

@@ -120,6 +120,7 @@ struct DimTable {
     int substitution_count, rechecked_count;
     bool
         parses_printed_names; // all input symbols exist, so parsed text may use their printed names
+    bool has_declared;        // some symbol has a Symbol.declared
     bool has_values;          // some symbol has been assumed equal to a number or an expression
 
     bool has_outgrown; // some expression has been too long for a shape

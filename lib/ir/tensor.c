@@ -48,6 +48,14 @@ bool tensor_int(const TypeTable *types, const Tensor *tensor, int64_t index, int
     return true;
 }
 
+bool tensor_raw_i64s(const Tensor *tensor, int64_t *out) {
+    if (tensor->type->dtype != DTYPE_I64 || tensor->storage != TENSOR_RAW || tensor->is_splat)
+        return false;
+    for (int64_t i = 0, count = tensor->type->size; i < count; i++)
+        out[i] = (int64_t)raw_bits(tensor, i, sizeof *out);
+    return true;
+}
+
 static double half_value(uint64_t bits) {
     int exponent = (int)(bits >> 10 & 31), mantissa = (int)(bits & 1023);
     double magnitude = exponent == 31  ? (mantissa ? NAN : INFINITY)

@@ -33,3 +33,5 @@ bool tensor_is_kept(const TypeTable *types, const Type *type);
 // Element `index`, in row-major order. False if it is not stored, or is not of that kind.
 bool tensor_int(const TypeTable *types, const Tensor *tensor, int64_t index, int64_t *out);
 bool tensor_float(const Tensor *tensor, int64_t index, double *out);
+// All elements of an i64 tensor at once. False for any other type, or if they are not raw.
+bool tensor_raw_i64s(const Tensor *tensor, int64_t *out);

@@ -32,8 +32,9 @@ const Dim *listed_elements(Infer *cx, const ValueInfo *info) {
         return contents ? contents->elements : NULL;
     int64_t count = contents->literal->type->size;
     Dim *elements = arena_raw_array(cx->arena, Dim, count);
+    bool is_read = tensor_raw_i64s(contents->literal, elements);
     for (int64_t i = 0; i < count; i++)
-        elements[i] = literal_element(cx, contents->literal, i);
+        elements[i] = is_read ? dim_of_int(elements[i]) : literal_element(cx, contents->literal, i);
     return contents->elements = elements;
 }
 
@@ -90,8 +91,13 @@ Extremes info_extremes(Infer *cx, const ValueInfo *info) {
     bool are_numbers = dim_is_int(listed[0]);
     for (int64_t i = 1; i < info->type->size; i++) {
         are_numbers &= dim_is_int(listed[i]);
-        extremes.min = dim_min(cx->dims, extremes.min, listed[i]);
-        extremes.max = dim_max(cx->dims, extremes.max, listed[i]);
+        if (are_numbers) {
+            extremes.min = listed[i] < extremes.min ? listed[i] : extremes.min;
+            extremes.max = listed[i] > extremes.max ? listed[i] : extremes.max;
+        } else {
+            extremes.min = dim_min(cx->dims, extremes.min, listed[i]);
+            extremes.max = dim_max(cx->dims, extremes.max, listed[i]);
+        }
     }
     // Only numbers are cached. A formula was simplified under this op's facts, which other ops
     // lack.

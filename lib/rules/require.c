@@ -34,7 +34,7 @@ static bool names_declared_formula(const DimTable *dims, Dim size) {
 // later layers give the keys' size.
 static Dim broadcast_size(DimTable *dims, Dim a, Dim b) {
     Dim size = dim_broadcast(dims, a, b);
-    if (!names_declared_formula(dims, size))
+    if (!dims_have_declared(dims) || !names_declared_formula(dims, size))
         return size;
     Dim plain = names_declared_formula(dims, a) ? b : a;
     return cond_eq(dims, size, plain) == COND_TRUE ? plain : size;
