@@ -5,8 +5,8 @@
 export function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   const [example, file, name, op, scope] = ["example", "file", "name", "op", "scope"].map((key) => given.get(key) ?? undefined);
-  const line = Number(given.get("line")) || undefined;
-  return { example, file, target: (name ?? op) === undefined ? undefined : { name, op, line, scope } };
+  const [line, number] = ["line", "number"].map((key) => Number(given.get(key)) || undefined);
+  return { example, file, target: (name ?? op) === undefined ? undefined : { name, op, number, line, scope } };
 }
 
 /** Steps through the list by key make one entry together. @param {Address} address @param {boolean} isStep */

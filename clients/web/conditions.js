@@ -21,9 +21,9 @@ export function summaryView({ diagnostics }, { violated }, refusals) {
   return pills.filter((pill) => pill !== false).map(([tone, words]) => element("span", `pill ${tone}`, words));
 }
 
-/** @param {{ op?: string, line?: number }} place @param {Go} go */
-export const opLink = ({ op, line }, go) =>
-  op !== undefined && button("link", () => go({ op, line }), nameView(line ? `${op}, line ${line}` : op));
+/** @param {OpMention} mention @param {Go} go */
+export const opLink = ({ op, op_number: number, line }, go) =>
+  op !== undefined && button("link", () => go({ op, number, line }), nameView(line ? `${op}, line ${line}` : op));
 
 /** @param {Condition} entry @param {Evaluation} evaluation @param {Node | false} below */
 export function conditionCard({ condition }, evaluation, below) {

@@ -70,7 +70,7 @@ export class Model {
 
   /** @param {Target} target @returns {Promise<Subject>} */
   query(target) {
-    return this.#get("/query", Object.entries(target));
+    return this.#get("/query", Object.entries(target.number ? { number: target.number } : target));
   }
 
   /** @param {Target} target @returns {Promise<Explanation>} */

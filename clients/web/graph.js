@@ -17,5 +17,5 @@ export function indexAnswer(answer) {
   return { answer, roles, producers, timeline: answer.ops.filter((op) => op.live_bytes !== undefined) };
 }
 
-/** Whether a requirement or a diagnostic is that op's. @param {{ op?: string, line?: number }} entry @param {Place} op */
-export const belongsTo = (entry, op) => entry.op === op.name && (!op.line || !entry.line || entry.line === op.line);
+/** @param {OpMention} entry @param {OpPlace} op */
+export const belongsTo = (entry, op) => entry.op_number === op.number;

@@ -10,6 +10,7 @@ const HEIGHT = 100;
 function inUnits(amount, base, units) {
   const power = Math.min(units.length - 1, Math.floor(Math.log(Math.max(1, amount)) / Math.log(base)));
   const scaled = amount / base ** power;
+  if (amount === 1) return `1 ${units[0].slice(0, -1)}`;
   return `${scaled.toFixed(power === 0 || scaled >= 100 ? 0 : scaled >= 10 ? 1 : 2)} ${units[power]}`;
 }
 

@@ -1,5 +1,6 @@
 // The lists of values and ops, and the search over what their rows show.
 import { byId, element, inputById } from "./dom.js";
+import { belongsTo } from "./graph.js";
 import { List } from "./list.js";
 import { keyOf, nameView, opTarget, shapeText, shapeView, UNBOUND, valueTarget, verdictOf, verdictView } from "./views.js";
 
@@ -62,15 +63,17 @@ export class Search {
   select(subject) {
     this.subject = subject;
     const place = this.showsOps ? subject?.op : subject?.value;
-    /** @param {Place} entry */
-    const isIt = (entry) => entry.name === place?.name && keyOf(entry) === keyOf(place);
-    const { items, selected } = this.list;
-    this.list.select(selected >= 0 && isIt(items[selected]) ? selected : items.findIndex(isIt));
+    /** @param {Value | Op} entry */
+    const isIt = (entry) =>
+      entry.name === place?.name && (isOp(entry) ? entry.number === subject?.op?.number : keyOf(entry) === keyOf(place));
+    this.list.select(this.list.items.findIndex(isIt));
   }
 
   /** The words for a requirement of this op that fails, unless its verdict has them. @param {Op} op */
   #failureOf(op) {
-    const failed = this.evaluation.violated.find((entry) => entry.op === op.name && entry.line === op.line);
+    const failed = this.graph?.answer.requires.find(
+      (entry) => belongsTo(entry, op) && this.evaluation.conditions.get(entry.condition) === false,
+    );
     return failed && op.speculation.verdict !== "when" ? `${failed.condition} fails` : "";
   }
 

@@ -2,7 +2,9 @@
 type Size = number | string | null;
 
 interface Place { name: string; line?: number; scope?: string }
-interface OpPlace extends Place { op: string; result?: Place }
+interface OpPlace extends Place { op: string; number?: number; result?: Place }
+// How a requirement, a diagnostic or a peak names its op.
+interface OpMention { op?: string; op_number?: number; line?: number }
 interface Typed { dtype?: string | null; shape?: Size[] | null; type?: string }
 interface Speculation { verdict: "always" | "when" | "never"; when?: string; reason?: string }
 
@@ -35,15 +37,13 @@ interface SizeSymbol {
   accepts?: { min: number; text: string } | null;
 }
 
-interface Condition { condition: string; op?: string; line?: number }
+interface Condition extends OpMention { condition: string }
 
-interface Diagnostic {
+interface Diagnostic extends OpMention {
   severity: "error" | "warning" | "note";
   code: string;
   message: string;
   detail?: string;
-  op?: string;
-  line?: number;
 }
 
 interface Cost {
@@ -53,7 +53,7 @@ interface Cost {
   is_upper_bound: boolean;
   uncounted: string[];
   unsized: string[];
-  peaks: { op?: string; line?: number; within?: string }[];
+  peaks: (OpMention & { within?: string })[];
 }
 
 interface Answer {
@@ -92,8 +92,8 @@ interface Sample { sizes: Binds; typed: Binds; evaluation: Evaluation }
 // The maps are by `keyOf` a value. `timeline` has the ops that have live bytes.
 interface Graph { answer: Answer; roles: Map<string, string>; producers: Map<string, Op>; timeline: Op[] }
 
-// The arguments of a query: a value's `name`, or an `op`.
-interface Target { name?: string; op?: string; line?: number; scope?: string }
+// The arguments of a query: a value's `name`, or an `op`, with its `number` if that is known.
+interface Target { name?: string; op?: string; number?: number; line?: number; scope?: string }
 type Go = (target: Target) => void;
 interface Address { example?: string; file?: string; target?: Target }
 

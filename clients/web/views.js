@@ -65,5 +65,5 @@ export const keyOf = ({ name, line, scope }) => `${line ?? scope ?? ""}\n${name}
 /** @param {Place} value @returns {Target} */
 export const valueTarget = ({ name, line, scope }) => ({ name, line, scope });
 
-/** @param {Place} op @returns {Target} */
-export const opTarget = ({ name, line, scope }) => ({ op: name, line, scope });
+/** @param {OpPlace} op @returns {Target} */
+export const opTarget = ({ name, number, line, scope }) => ({ op: name, number, line, scope });

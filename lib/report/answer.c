@@ -2,6 +2,7 @@
 // and then copied from its first place in the output.
 #include "report/answer.h"
 
+#include "analyses/edges.h"
 #include "report/passes.h"
 
 typedef struct Fragment {
@@ -238,6 +239,16 @@ static void write_symbols(Writer *writer) {
     end_list(out);
 }
 
+// Without lines, only its number tells an op from others of its name.
+static void write_op_number(const Writer *writer, const Op *op) {
+    array_each (shown, &writer->analysis->shown_passes) {
+        if (shown->pass != &edges_pass)
+            continue;
+        put_text(writer->out, ",\"op_number\":");
+        put_int(writer->out, (int64_t)op->id + 1);
+    }
+}
+
 static void write_conditions(Writer *writer, const char *opening, const Requirements *list) {
     Buffer *out = writer->out;
     put_text(out, opening);
@@ -247,6 +258,7 @@ static void write_conditions(Writer *writer, const char *opening, const Requirem
         if (requirement->op) {
             put_text(out, ",\"op\":");
             put_json_string(out, op_label(requirement->op));
+            write_op_number(writer, requirement->op);
             write_place(writer, requirement->op->span.line, NULL, false);
         }
         put_text(out, "},");
@@ -266,6 +278,7 @@ void write_diagnostics_member(Buffer *out, const Analysis *analysis) {
         if (diagnostic->op) {
             put_text(out, ",\"op\":");
             put_json_string(out, op_label(diagnostic->op));
+            write_op_number(writer, diagnostic->op);
         }
         write_place(writer, diagnostic->span.line, NULL, false);
         put_text(out, ",\"message\":");

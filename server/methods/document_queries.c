@@ -14,12 +14,13 @@
                 {"line",    "N",        "the line of MLIR text that has it"},                      \
                 {"scope",   "SCOPE",    "the region or call that has it, as the answer says"}
 #define COLUMN  {"column",  "N",        "with `line` and no name: whatever is at that place"}
+#define NUMBER  {"number",  "N",        "an op, by the number that `with=edges` gives it"}
 
 const ShapedOptionInfo document_parameters[]         = {ID, {0}};
 const ShapedOptionInfo edit_parameters[]             = {ID, {"edits", "JSON", "the edits"}, {0}};
 const ShapedOptionInfo evaluate_parameters[]         = {ID, BIND, {0}};
 const ShapedOptionInfo document_sizes_parameters[]   = {ID, RANGE, {0}};
-const ShapedOptionInfo query_parameters[]            = {ID, NAME, SUBJECT, COLUMN, BIND, {0}};
+const ShapedOptionInfo query_parameters[]            = {ID, NAME, SUBJECT, COLUMN, NUMBER, BIND, {0}};
 const ShapedOptionInfo document_explain_parameters[] = {ID, NAME, AXIS, SUBJECT, COLUMN, {0}};
 const ShapedOptionInfo explain_parameters[]          = {NAME, AXIS, SUBJECT, {0}};
 // clang-format on
@@ -55,10 +56,11 @@ static bool read_subject(Call *call, Question *question) {
     query->value = call_parameter(call, "name");
     query->op = call_parameter(call, "op");
     query->scope = call_parameter(call, "scope");
-    if (!read_place(call, "line", &query->line) || !read_place(call, "column", &question->column))
+    if (!read_place(call, "line", &query->line) || !read_place(call, "column", &question->column) ||
+        !read_place(call, "number", &query->op_number))
         return false;
     bool takes_column = option_in(call->method->parameters, view_of("column"));
-    if (!!query->value + !!query->op + !!question->column != 1 ||
+    if (!!query->value + !!query->op + !!query->op_number + !!question->column != 1 ||
         (question->column && !query->line))
         return call_fail(call, FAULT_USAGE, "`%s` needs one of a value's `name`%s",
                          call->method->name,

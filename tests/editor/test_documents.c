@@ -107,6 +107,13 @@ TEST(amounts_and_profiles_come_without_a_new_analysis) {
     assert_has(call("sizes", "'range':['seq=1..4096']"), "'max':512");
 }
 
+TEST(an_op_is_found_by_the_number_that_its_requirement_gives) {
+    start_server("");
+    put(DOCUMENT "?with=edges", example("attention.json"), NULL);
+    assert_has(call("answer", ""), "{'condition':'seq <= 512','op':'add_positions','op_number':3}");
+    assert_has(call("query", "'number':3"), "'op':{'name':'add_positions'");
+}
+
 TEST(a_failed_assertion_is_a_violated_requirement) {
     start_server("");
     put(DOCUMENT "?input=x=n",
@@ -301,6 +308,7 @@ int main(void) {
         PROGRAM_TEST(queries_name_a_value_an_op_or_a_place),
         PROGRAM_TEST(queries_take_other_bindings),
         PROGRAM_TEST(amounts_and_profiles_come_without_a_new_analysis),
+        PROGRAM_TEST(an_op_is_found_by_the_number_that_its_requirement_gives),
         PROGRAM_TEST(a_failed_assertion_is_a_violated_requirement),
         PROGRAM_TEST(text_edits_are_versioned_and_whole),
         PROGRAM_TEST(json_graphs_are_edited_by_op_and_may_be_half_typed),

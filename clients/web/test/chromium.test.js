@@ -4,7 +4,7 @@ import { describe, test } from "node:test";
 import axe from "axe-core";
 import { visitor } from "./harness.js";
 import { testJobs } from "./jobs.js";
-import { chain, linearOnnx, numbered, weights } from "./models.js";
+import { chain, linearOnnx, namesakes, numbered, weights } from "./models.js";
 
 describe("in Chromium", () => {
   const user = visitor("chromium");
@@ -49,6 +49,15 @@ describe("in Chromium", () => {
     await sees("#conditions .pill", "fails");
     await click("#conditions .link", "add_positions");
     await sees(".node.current", "not safe: seq <= 512 fails");
+  });
+
+  test("a requirement leads to its own op, of several with one name", async () => {
+    await open("twins.json", namesakes);
+    await click("#conditions .link");
+    await sees(".node.current", "onnx.MatMul");
+    await click(".node", "onnx.Relu");
+    await sees("#heading h2", "first");
+    await seesNo("#heading .card");
   });
 
   test("an error is shown first, with its notes", async () => {

@@ -37,6 +37,16 @@ func.func public @main(%arg0: tensor<?x3xf32>) -> tensor<?x3xf32> {
   return %3 : tensor<?x3xf32>
 }`;
 
+/** Two ops have one name, as a stored program's assertions do. Only the second requires anything. */
+export const namesakes = graphOf(
+  [input("x"), { name: "y", dtype: "f32", shape: [3, "m"] }],
+  [
+    { name: "twin", ...relu("x", "first") },
+    { name: "twin", op: "onnx.MatMul", inputs: ["y", "first"], outputs: ["second"] },
+  ],
+  ["second"],
+);
+
 // ONNX, from the field numbers in onnx.proto.
 
 const varint = (n) => (n < 128 ? [n] : [(n % 128) + 128, ...varint(Math.floor(n / 128))]);

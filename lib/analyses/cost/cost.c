@@ -171,6 +171,8 @@ static void record_peak(Record *out, const Cost *cost, const Peak *peak) {
         record_text(out, "op", op_label(op));
     if (op && op->span.line)
         record_int(out, "line", op->span.line);
+    if (op && peak->site.inner)
+        record_int(out, "op_number", (int64_t)op->id + 1);
     if (peak->site.inner)
         record_text(out, "within", op_label(peak->site.frame->steps[peak->site.step]->op));
     record_open_list(out, "values");
