@@ -85,7 +85,8 @@ static void copy_region(Copier *copier, Region *copy, const Region *region) {
         region_each_op (op, block) {
             region_append(copy, copy_op(copier, op));
         }
-        bool has_terminator = block->last && block->last->inputs.items == block->outputs.items;
+        bool has_terminator =
+            block->last && copy->last && block->last->inputs.items == block->outputs.items;
         copy->outputs = has_terminator ? copy->last->inputs : mapped(copier, block->outputs);
         if (block->next_block)
             copy = copy->next_block = arena_new(copier->editor->arena, Region);

@@ -180,7 +180,7 @@ void put_mlir_attrs(const MlirPrinter *printer, Buffer *out, const Op *op, uint6
         put_text(out, count++ ? ", " : " {");
         Str entry = find_entry(&found, attr->name);
         const Attr *read = NULL;
-        for (int j = 0; entry.size && j < model->attrs.count; j++)
+        for (int j = 0; model && entry.size && j < model->attrs.count; j++)
             read =
                 str_equal(model->attrs.items[j].name, attr->name) ? &model->attrs.items[j] : read;
         if (entry.size && !attr_change(changes, attr->name))
