@@ -263,7 +263,7 @@ static void prune_cases_of(Infer *cx, const Required *required, ValueResult *res
         result->type = type_of_any(cx, &left, true);
 }
 
-void settle_cases(Infer *cx) {
+void prune_value_cases(Infer *cx) {
     const Analysis *analysis = cx->driver->analysis;
     Required required = {COND_TRUE};
     array_each (requirement, &analysis->requirements) {

@@ -84,17 +84,17 @@ bool follows_from_an_error(Infer *cx) {
     if (driver->position.scope || driver->trial_depth || driver->is_in_pass ||
         !current_dialect(cx) || current_dialect(cx)->written_types_bind)
         return false;
-    if (!driver->is_spoilt)
-        driver->is_spoilt = arena_array(cx->arena, bool, cx->graph->value_count);
+    if (!driver->is_tainted)
+        driver->is_tainted = arena_array(cx->arena, bool, cx->graph->value_count);
     bool has_tainted_operand = false;
     for (const Op *op = driver->last_failed ? driver->last_failed : cx->op; op; op = op->next) {
         has_tainted_operand = false;
         for (int i = 0; i < op->inputs.count; i++)
             has_tainted_operand |=
-                op->inputs.items[i] && driver->is_spoilt[op->inputs.items[i]->id];
+                op->inputs.items[i] && driver->is_tainted[op->inputs.items[i]->id];
         for (int i = 0; i < op->outputs.count && (has_tainted_operand || op == cx->op); i++)
             if (op->outputs.items[i])
-                driver->is_spoilt[op->outputs.items[i]->id] = true;
+                driver->is_tainted[op->outputs.items[i]->id] = true;
         if (op == cx->op)
             break;
     }

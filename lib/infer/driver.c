@@ -94,7 +94,7 @@ Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settin
     warn_of_unknown_ops(cx, index);
     run_passes(cx, index->registry, false);
     finish_conditions(cx);
-    settle_shapes(cx);
+    simplify_final_shapes(cx);
     run_passes(cx, index->registry, true);
     return driver->analysis;
 }

@@ -148,9 +148,9 @@ static bool has_any_long_cases(const DimTable *dims) {
 }
 
 // This runs after all verdicts are fixed, so it may use the requirements of every op.
-void settle_shapes(Infer *cx) {
+void simplify_final_shapes(Infer *cx) {
     if (cx->driver->has_cases)
-        settle_cases(cx);
+        prune_value_cases(cx);
     if (!has_any_long_cases(cx->dims))
         return;
     const Analysis *analysis = cx->driver->analysis;

@@ -7,18 +7,18 @@
 #include "rules/contents.h"
 #include "rules/require.h"
 
-// Where the driver stands in the graph.
+// The driver's current place in the graph.
 typedef struct Position {
     const Scope *scope;
     Cond guard;      // the condition under which this place is reached; may be DIM_UNKNOWN
-    int first_local; // symbols from this index on mean nothing outside a branch or loop around
+    int first_local; // symbols from this index on are local to the enclosing branch or loop
     size_t depth;
-    bool is_dead_end;  // an op here was refuted, so a run that completes does not come this way
-    bool is_in_branch; // one that a run may avoid, even if the guard is not known
+    bool is_dead_end;  // an op here must fail, so no run that completes gets here
+    bool is_in_branch; // inside a branch that a run may avoid, even if `guard` is unknown
     bool is_in_case;   // an operand is taken to have one of its several ranks; see cases.h
 } Position;
 
-// A value's type or an op's verdict, held back until the work that found it is accepted.
+// A value's type or an op's verdict, held back until its Trial is accepted.
 typedef struct Finding {
     const Value *value;
     const Op *op;
@@ -39,7 +39,7 @@ typedef struct FunctionState {
     bool is_active, was_called, was_cut_short, is_done_as_written;
 } FunctionState;
 
-// A value whose declared type is not the inferred one, as far as is known where it is made.
+// A value whose declared type seemed, at its definition, to differ from the inferred one.
 typedef struct StaleSuspect {
     const Value *value;
     const Type *inferred;
@@ -82,9 +82,9 @@ struct Driver {
     bool has_overridable_inputs;
     bool *is_traced; // by value id: searched already for an overridable input
     Array(StaleSuspect) suspects;
-    bool *is_spoilt;       // by value id: it comes from an op with an error
-    const Op *last_failed; // at the top level; `is_spoilt` is right up to it
-    bool was_reported;     // the last diagnostic was kept, and takes details
+    bool *is_tainted;      // by value id: it depends on an op with an error
+    const Op *last_failed; // at the top level; the array above is filled in up to this op
+    bool was_reported;     // the last diagnostic was kept, so details may be added to it
 
     Prober *prober;  // made on first use; see probe.h
     Map origins;     // origin.c's steps so far, by place
@@ -118,7 +118,7 @@ void run_block(Infer *cx, const Region *block, ValueInfos arguments, const Op *l
 // Analyses a region at driver->position, and leaves the current op as it was.
 ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Verdict *verdict);
 void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by);
-// A verdict on ops inside something, for use outside, where symbols from `first_local` are not.
+// Adapts a verdict on nested ops for the enclosing op, which cannot see symbols from `first_local`.
 Verdict verdict_from_outside(Infer *cx, Verdict verdict, int first_local);
 
 static inline const Dialect *current_dialect(const Infer *cx) {
@@ -127,7 +127,7 @@ static inline const Dialect *current_dialect(const Infer *cx) {
 
 // results.c
 
-// Work that may be thrown away, such as one try at a loop's body.
+// A checkpoint for work that may be rolled back, such as one try at a loop's body.
 typedef struct Trial {
     size_t findings, requirements, assumptions, diagnostics, suspects;
     int symbols;
@@ -143,8 +143,8 @@ void record_finding(Infer *cx, const Finding *finding);
 // Adds to `requires` or `assumes`, under the condition of reaching the current place.
 void record_condition(Infer *cx, Requirements *list, Cond condition);
 void tidy_conditions(Infer *cx, Requirements *list);
-// Last of all: drops from long sizes the cases that no run that completes comes to.
-void settle_shapes(Infer *cx);
+// The last step: simplifies long piecewise sizes under the graph's requirements.
+void simplify_final_shapes(Infer *cx);
 
 // conflicts.c
 // These facts, and all the conditions of the list.
@@ -165,15 +165,16 @@ void refresh_arguments(Infer *cx, ValueInfos arguments);
 const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, SymbolOrigin origin);
 
 // written.c
-// What is written of a value, less what only a stale model knows; never NULL.
+// A value's written type, without the sizes that are stale or name hidden symbols; never NULL.
 const Type *usable_written_type(Infer *cx, const Value *value);
-// Sets a result by its written type where that binds, and otherwise checks it.
+// Applies a result's written type where it is binding (MLIR), and otherwise only checks it.
 void meet_written_type(Infer *cx, int output);
 // Warns if an input of one of cx->op's regions is declared as what it cannot be.
 void check_declared_input(Infer *cx, const Value *input, const Type *given);
-// Once `requires` is complete: reports the declared types that it does not make right.
+// Once `requires` is complete: warns of the declared types that still differ under it.
 void warn_of_stale_types(Infer *cx);
-// If a result lacks a rank, or has a symbol from this index on, names the defaults that decide it.
+// If a result is unranked or has a symbol from `first_symbol` on, notes which overridable inputs
+// (those with a default) it depends on.
 void note_overridable_inputs(Infer *cx, int first_symbol);
 
 // branch.c
@@ -184,7 +185,7 @@ void enter_condition(Infer *cx, Cond condition);
 // infer_op for cx->op, some of whose operands have cases. The operands' facts are in force.
 Verdict infer_op_by_cases(Infer *cx, const Op *op);
 // Drops from each value the cases that the graph's requirements rule out.
-void settle_cases(Infer *cx);
+void prune_value_cases(Infer *cx);
 
 // flags.c
 // Gives a symbol to each input of the entry function whose value chooses a branch.

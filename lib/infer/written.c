@@ -6,7 +6,7 @@ enum { MOST_STALE_WARNINGS = 20 };
 
 static Dim usable_size(void *argument, Dim dim) {
     Infer *cx = argument;
-    // The formulas in MLIR text are for the inputs' written shapes, and no rule checks them.
+    // Formulas in MLIR text refer to the inputs' written shapes, so --input invalidates them.
     bool is_outdated =
         cx->graph->is_fully_typed && !dim_is_int(dim) && cx->driver->settings->inputs.count;
     if (is_outdated || dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
@@ -98,9 +98,8 @@ static const Type *bind_type(Infer *cx, const Value *value, const Type *inferred
     return type_intern(cx->types, &model);
 }
 
-// A declared size is stale if it is never the inferred one, or is a number or a name that may not
-// be. A formula gets the benefit of the doubt, and so does any claim about a size that data
-// decides.
+// A declared size is stale if it never equals the inferred one, or if it is a number or a name that
+// is not proved equal. An open comparison with a formula or a data-dependent size is not reported.
 static bool is_stale_size(Infer *cx, Dim inferred, Dim declared, Cond facts) {
     Cond are_equal = simplify_supposing(cx->dims, facts, cond_eq(cx->dims, inferred, declared));
     if (dim_is_int(are_equal) || !dim_is_known(are_equal))
@@ -138,7 +137,7 @@ static bool is_stale(Infer *cx, const Type *inferred, const Type *declared, Cond
         return are_plain_declarations(cx) && types_conflict(cx->types, inferred, declared);
     if (inferred->dtype && declared->dtype && inferred->dtype != declared->dtype)
         return true;
-    // After --input, the declared sizes are those of other inputs.
+    // With --input, the declarations describe other input shapes and are not checked.
     if (inferred->shape.rank < 0 || declared->shape.rank < 0 || cx->driver->settings->inputs.count)
         return false;
     if (inferred->shape.rank != declared->shape.rank)

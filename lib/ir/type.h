@@ -16,9 +16,10 @@ typedef struct Shape {
 } Shape;
 
 typedef enum TypeKind {
-    TYPE_TENSOR,   // also a memref; see type_is_memref
-    TYPE_SCALAR,   // MLIR's `index` or `f32` outside a tensor: a dtype, and rank 0
-    TYPE_SEQUENCE, // shape: [length]. parts: what all items share, then each item if all are known
+    TYPE_TENSOR, // also a memref; see type_is_memref
+    TYPE_SCALAR, // MLIR's `index` or `f32` outside a tensor: a dtype, and rank 0
+    // shape: [length]. parts: the items' common type, then each item if all are known
+    TYPE_SEQUENCE,
     TYPE_OPTIONAL, // parts: the content
     TYPE_MAP,      // dtype: the keys'. parts: the values'
     TYPE_TUPLE,    // parts: the members
@@ -35,14 +36,14 @@ struct Type {
     int part_count;
     const Type *const *parts;
     Str spelling;
-    const Attr *encoding;   // MLIR's bounds or layout; told apart by address
+    const Attr *encoding;   // MLIR's bounds or layout; compared by address
     const Attr *parameters; // an opaque type's, as its spelling gives them; see parameters.h
     // Set by interning:
     uint32_t id;      // from 0, below TypeTable.count
     bool is_complete; // the rank and every dimension are known, in every part
     bool is_static;   // and they are numbers
     int64_t size;     // elements of a static tensor or scalar; -1 for any other, or on overflow
-    uint32_t depth, all_parts; // how deep its parts go, and how many they are, written out
+    uint32_t depth, all_parts; // the nesting depth of its parts, and their count as a tree
     uint64_t hash;
 };
 
@@ -55,7 +56,7 @@ typedef struct TypeTable {
     bool has_spellings; // some type has one
     Array(DTypeInfo) other_dtypes;
     Map dtypes_by_name;
-    Map by_spelling; // those that were read from a string, such as a JSON graph's
+    Map by_spelling; // a cache of the types that were parsed from strings, as in a JSON graph
 } TypeTable;
 
 TypeTable *types_new(Arena *arena, DimTable *dims);

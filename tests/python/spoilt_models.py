@@ -136,8 +136,8 @@ def raised_by(infer_shapes):
     def run(trial):
         path, fault = trial
         model = onnx.load(path)
-        is_spoilt = FAULTS[fault](model, path.parent, random.Random(path.parent.name + fault))
-        return [raised(infer_shapes, model, flags) for flags in FLAGS if is_spoilt]
+        is_tainted = FAULTS[fault](model, path.parent, random.Random(path.parent.name + fault))
+        return [raised(infer_shapes, model, flags) for flags in FLAGS if is_tainted]
 
     return run
 
