@@ -7,7 +7,7 @@
 // search finds another path between its ends; levels bound that search.
 #include "analyses/elementwise.h"
 
-#include "infer/groups.h"
+#include "infer/passes/groups.h"
 
 // All searches share one budget of steps, which keeps the pass linear. A search that runs out
 // leaves its two groups unmerged.

@@ -1,5 +1,5 @@
 // shaped_annotate: edits the graph, prints it, and undoes the edits.
-#include "transforms/annotate.h"
+#include "transforms/annotate/annotate.h"
 #include "api/editable.h"
 #include "api/formats.h"
 #include "formats/onnx/relocate.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/session.h"
-#include "transforms/annotate.h"
+#include "transforms/annotate/annotate.h"
 
 typedef struct Editable {
     Graph *graph;

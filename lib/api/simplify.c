@@ -1,5 +1,5 @@
 // shaped_simplify: edits the graph, prints it, and undoes the edits.
-#include "transforms/simplify.h"
+#include "transforms/simplify/simplify.h"
 #include "api/editable.h"
 #include "api/formats.h"
 #include "formats/onnx/wire.h"

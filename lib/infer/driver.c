@@ -1,5 +1,5 @@
 // One graph: its inputs, its entry function, its other functions, and then the passes.
-#include "infer/passes.h"
+#include "infer/passes/run.h"
 #include "infer/state.h"
 
 // An assertion in the entry function is assumed by earlier ops too, so all are gathered first.

@@ -1,6 +1,6 @@
 // The entry function's arguments: their written types, changed by --input and --value, over
 // symbols that --bind and --assume then narrow.
-#include "infer/given_sizes.h"
+#include "infer/diagnose/given_sizes.h"
 #include "infer/state.h"
 #include "support/names.h"
 

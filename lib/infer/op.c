@@ -1,6 +1,6 @@
 // One op: checks what every rule takes for granted, calls the rule, and completes its results.
-#include "infer/cases.h"
 #include "infer/control.h"
+#include "infer/control/cases.h"
 #include "infer/state.h"
 
 // What the driver needs to know of an op's operands, gathered in one look at each.

@@ -3,7 +3,7 @@
 
 #include "dim/node.h"
 #include "infer/driver.h"
-#include "infer/trace.h"
+#include "infer/passes/trace.h"
 #include "rules/contents.h"
 #include "rules/require.h"
 
@@ -15,7 +15,7 @@ typedef struct Position {
     size_t depth;
     bool is_dead_end;  // an op here must fail, so no run that completes gets here
     bool is_in_branch; // inside a branch that a run may avoid, even if `guard` is unknown
-    bool is_in_case;   // an operand is taken to have one of its several ranks; see cases.h
+    bool is_in_case;   // an operand is taken to have one of its several ranks; see control/cases.h
 } Position;
 
 // A value's type or an op's verdict, held back until its Trial is accepted.
@@ -70,7 +70,7 @@ struct Driver {
     size_t ops_run, most_ops_run; // past the most, calls and loops are no longer followed
     FunctionState *functions;
     Map calls;
-    Array(Dim) bindings; // scratch space for induction.c, by symbol index
+    Array(Dim) bindings; // scratch space for control/induction.c, by symbol index
     Numbering numbering;
     CallSite *call_site;               // of the function being analysed; NULL for a plain call
     bool has_cases;                    // some value has been given cases
@@ -86,8 +86,8 @@ struct Driver {
     const Op *last_failed; // at the top level; the array above is filled in up to this op
     bool was_reported;     // the last diagnostic was kept, so details may be added to it
 
-    Prober *prober;  // made on first use; see probe.h
-    Map origins;     // origin.c's steps so far, by place
+    Prober *prober;  // made on first use; see diagnose/probe.h
+    Map origins;     // diagnose/origin.c's steps so far, by place
     bool is_scratch; // this analysis only serves another's probes
 };
 
@@ -146,14 +146,14 @@ void tidy_conditions(Infer *cx, Requirements *list);
 // The last step: simplifies long piecewise sizes under the graph's requirements.
 void simplify_final_shapes(Infer *cx);
 
-// conflicts.c
+// diagnose/conflicts.c
 // These facts, and all the conditions of the list.
 Cond facts_of_requirements(DimTable *dims, Cond facts, const Requirements *list);
 void report_conflicting_requirements(Infer *cx);
 // For an op that has just failed: whether an op that it depends on failed before it.
 bool follows_from_an_error(Infer *cx);
 
-// pinned.c
+// diagnose/pinned.c
 void warn_of_pinned_axes(Infer *cx);
 
 // inputs.c
@@ -177,25 +177,25 @@ void warn_of_stale_types(Infer *cx);
 // (those with a default) it depends on.
 void note_overridable_inputs(Infer *cx, int first_symbol);
 
-// branch.c
+// control/branch.c
 // Moves the position to a place that is reached only under the condition.
 void enter_condition(Infer *cx, Cond condition);
 
-// cases.c
+// control/cases.c
 // infer_op for cx->op, some of whose operands have cases. The operands' facts are in force.
 Verdict infer_op_by_cases(Infer *cx, const Op *op);
 // Drops from each value the cases that the graph's requirements rule out.
 void prune_value_cases(Infer *cx);
 
-// flags.c
+// control/flags.c
 // Gives a symbol to each input of the entry function whose value chooses a branch.
 void name_flags(Infer *cx, ValueInfos arguments);
 
-// call_site.c
+// control/call_site.c
 // For cx->op, which calls the function; NULL if it is a plain call.
 CallSite *call_site_of(Infer *cx, const Function *function);
 // A copy of an op of the function, with the same id, as driver->call_site makes it.
 const Op *op_as_called(Infer *cx, const Op *written);
 
-// call.c
+// control/call.c
 void analyze_uncalled_functions(Infer *cx);

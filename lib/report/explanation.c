@@ -1,5 +1,5 @@
-// The steps of infer/origin.h, as JSON or as indented lines.
-#include "infer/origin.h"
+// The steps of infer/diagnose/origin.h, as JSON or as indented lines.
+#include "infer/diagnose/origin.h"
 #include "report/answer.h"
 #include "report/subject.h"
 #include "rules/message.h"

@@ -1,6 +1,6 @@
 // What an editor shows: Markdown about a value or an op, and formulas to set into the text.
 #include "dim/node.h"
-#include "infer/origin.h"
+#include "infer/diagnose/origin.h"
 #include "report/passes.h"
 #include "report/subject.h"
 #include "rules/message.h"

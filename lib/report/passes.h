@@ -1,7 +1,7 @@
 // The results of passes, as members of the JSON answer and as lines for people.
 #pragma once
 
-#include "infer/groups.h"
+#include "infer/passes/groups.h"
 #include "support/map.h"
 
 enum { DEEPEST_RECORD = 16 };

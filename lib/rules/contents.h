@@ -28,7 +28,7 @@ struct Contents {
     Dim fill;              // the value of every element, or DIM_UNKNOWN
     Extremes extremes;
     Progression progression; // of whole numbers, for a tensor of any size
-    const Cases *cases;      // in place of all the above, for the driver; see infer/cases.h
+    const Cases *cases;      // in place of all the above, for the driver; see infer/control/cases.h
 };
 
 static inline bool is_small(const Type *type) {

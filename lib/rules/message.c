@@ -1,4 +1,4 @@
-// Formats messages. The driver keeps them, in infer/diagnostics.c.
+// Formats messages. The driver keeps them, in infer/diagnose/diagnostics.c.
 #include "rules/message.h"
 
 enum { MOST_ITEMS_SHOWN = 64 };

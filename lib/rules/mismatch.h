@@ -1,5 +1,5 @@
 // The error for two sizes that do not fit together. It traces the sizes back through the graph,
-// so the driver implements it, in infer/mismatch.c.
+// so the driver implements it, in infer/diagnose/mismatch.c.
 #pragma once
 
 #include "rules/require.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/edit.h"
-#include "transforms/annotate.h"
+#include "transforms/annotate/annotate.h"
 
 // Makes a constant of each input whose elements an option fixed. Returns whether the options then
 // state nothing but the inputs' shapes: no interface can say `n >= 512`, or that `k` holds `n`.

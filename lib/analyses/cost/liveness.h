@@ -6,7 +6,7 @@
 #pragma once
 
 #include "analyses/cost/peaks.h"
-#include "infer/trace.h"
+#include "infer/passes/trace.h"
 
 // The memory of one value and of its views.
 typedef struct Allocation {

@@ -3,8 +3,8 @@
 #include "analyses/cost/macs.h"
 
 #include "analyses/cost/bytes.h"
-#include "infer/induction.h"
-#include "infer/trace.h"
+#include "infer/control/induction.h"
+#include "infer/passes/trace.h"
 
 typedef struct Count {
     uint32_t key; // TOTAL, or from op_key or kind_key

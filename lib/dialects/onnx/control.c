@@ -1,7 +1,7 @@
 // If and Loop, and the ops with which onnx-mlir's text ends a region or leaves an operand out.
 #include "infer/control.h"
 #include "dialects/onnx/onnx.h"
-#include "infer/induction.h"
+#include "infer/control/induction.h"
 
 static bool require_condition(Infer *cx, int input) {
     return !has_input(cx, input) ||

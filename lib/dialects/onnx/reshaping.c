@@ -1,7 +1,7 @@
 // Operators that give the same elements another shape, or repeat them.
 #include "dialects/onnx/operands.h"
 #include "dialects/onnx/rewrites.h"
-#include "infer/cases.h"
+#include "infer/control/cases.h"
 
 static void set_reshaped(Infer *cx, Shape shape) {
     set_shape(cx, 0, shape);

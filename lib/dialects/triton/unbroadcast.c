@@ -4,7 +4,7 @@
 // work that follows. A blocked layout would spread it over the lanes. That pays only if no operand
 // must also stay alive in the old layout.
 #include "dialects/triton/pass.h"
-#include "infer/groups.h"
+#include "infer/passes/groups.h"
 
 // A use that keeps a value in its layout.
 typedef struct Holder {

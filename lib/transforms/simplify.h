@@ -1,7 +1,0 @@
-// Simplifying: removes what the shapes show to be needless, above all the arithmetic on sizes.
-#pragma once
-
-#include "transforms/annotate.h"
-
-// Edits the graph until nothing more can go, and annotates it. `analyzed` must have no errors.
-void simplify_graph(Graph *graph, const Analyzed *analyzed);

@@ -1,0 +1,196 @@
+// The rounds of simplifying MLIR. The options go into the entry function's signature first. Each
+// round then writes the types that are known, hoists out of loops, and walks the graph as for any
+// other format.
+#include "transforms/simplify/mlir.h"
+
+#include "rules/contents.h"
+#include "transforms/annotate/mlir.h"
+#include "transforms/hoist/hoist.h"
+#include "transforms/simplify/simplifier.h"
+
+// Each level of nested calls or loops may take a round or two of its own.
+enum { MOST_MLIR_ROUNDS = 4 * MOST_ROUNDS };
+
+typedef struct Job {
+    Graph *graph;
+    const RuleIndex *rules;
+    Settings settings;
+    bool has_options; // the settings still say something that the signature does not
+    size_t spare_ops; // that cloning and inlining may still add
+} Job;
+
+// StableHLO's, if the graph has such ops; no other dialect of MLIR has any.
+static const SizeOps *size_ops_in(const Analysis *analysis) {
+    for (size_t i = 0; i < analysis->graph->kinds.count; i++) {
+        const Dialect *dialect = analysis->rules[i].dialect;
+        if (dialect && str_is(analysis->graph->kinds.items[i]->domain, "stablehlo"))
+            return dialect->size_ops;
+    }
+    return NULL;
+}
+
+// Returns whether anything changed. A dialect without SizeOps has no op merged or dropped: the
+// reader skips parts of its forms, such as flags, and a later pass may need what looks unused.
+static bool rewrite(Job *job, Rewriter *rw, bool is_static) {
+    Graph *graph = job->graph;
+    bool hoists = has_loops(graph);
+    rw->changes += hoists && hoist_invariants(graph, rw->analysis);
+    rw->func_size_ops = size_ops_in(rw->analysis);
+    if (rw->func_size_ops) {
+        forget_asserted_values(rw);
+        walk_graph(rw, false);
+        if (!is_static)
+            walk_graph(rw, true);
+    }
+    bool has_exposed = hoists && expose_invariants(graph, rw->analysis, &job->spare_ops);
+    if (has_exposed || rw->func_size_ops)
+        rw->changes += drop_unused_functions(graph);
+    return rw->changes || has_exposed;
+}
+
+static bool run_round(Job *job) {
+    Graph *graph = job->graph;
+    Rewriter *rw = start_round(graph, job->rules, job->settings);
+    if (!rw)
+        return false;
+    if (job->has_options)
+        return rewrite(job, rw, false);
+    if (clone_for_sizes(graph, rw->analysis, &job->spare_ops))
+        return true;
+    bool is_static = write_static_types(graph, rw->analysis, &rw->changes);
+    if (!is_static)
+        rw->changes += refine_written_types(
+            graph, &(Analyzed){rw->analysis, job->rules, &job->settings}, true);
+    return rewrite(job, rw, is_static);
+}
+
+// The interface
+
+// An option that fixed a size or a value has either gone into the signature, where it names no
+// symbol any more, or could not, and then nothing may rest on it.
+static bool fixes_an_input(const Graph *graph, const Analysis *analysis) {
+    Values inputs = graph->entry ? read_arguments_of(&graph->entry->body) : (Values){0};
+    for (int i = 0; i < inputs.count; i++) {
+        const ValueResult *result = result_of(analysis, inputs.items[i]);
+        const Type *read = read_type_of(graph, inputs.items[i]);
+        if (!result || !read || !type_has_elements(read))
+            continue;
+        Shape shape = result->type->shape;
+        if (shape.rank != read->shape.rank || value_changes(graph, inputs.items[i])->is_erased)
+            return true;
+        for (int axis = 0; axis < shape.rank; axis++)
+            if (dim_is_int(shape.dims[axis]) && !dim_is_int(read->shape.dims[axis]))
+                return true;
+        ValueInfo info = {result->type, result->contents, COND_TRUE};
+        if (result->contents && dim_is_int(info_fill(analysis->cx, &info)))
+            return true;
+    }
+    return false;
+}
+
+// Those that stand for inputs are the first ops of the entry function.
+static void drop_unused_constants(Graph *graph, const Analysis *analysis) {
+    Editor *editor = editor_of(graph);
+    for (const Op *op = graph->entry ? graph->entry->body.first : NULL;
+         op && op->id >= analysis->graph->op_count; op = op->next)
+        if (!first_use(editor, op->outputs.items[0]))
+            edit_erase_op(editor, op);
+}
+
+// The written type with the inferred numbers in place of its `?`s.
+static const Type *with_numbers(Graph *graph, const Type *written, Shape inferred) {
+    Dim dims[MAX_RANK];
+    for (int axis = 0; axis < inferred.rank; axis++)
+        dims[axis] =
+            dim_is_int(inferred.dims[axis]) ? inferred.dims[axis] : written->shape.dims[axis];
+    return type_with_shape(graph->types, written, (Shape){inferred.rank, dims});
+}
+
+// Where the users of an input need its `?`, a conversion gives it back to them. The signature can
+// then state the size, and later rounds may remove those users, as with a branch that is not taken.
+static void convert_pinned_inputs(Graph *graph, const Analysis *analysis) {
+    if (!graph->entry || !size_ops_in(analysis) || entry_has_callers(graph))
+        return;
+    Editor *editor = editor_of(graph);
+    const Region *body = &graph->entry->body;
+    for (int i = body->inputs.count; i-- > 0;) {
+        Value *input = body->inputs.items[i];
+        const ValueResult *result = result_of(analysis, input);
+        const Type *written = input->written;
+        if (!result || !written || written->kind != TYPE_TENSOR || written->encoding ||
+            written->dtype >= DTYPE_BUILTIN_COUNT || written->shape.rank <= 0 ||
+            written->shape.rank != result->type->shape.rank)
+            continue;
+        const Type *stated = with_numbers(graph, written, result->type->shape);
+        if (stated == written)
+            continue;
+        const Op *convert = edit_insert_op(editor, (Point){body, body->first}, "stablehlo.convert",
+                                           VALUES(input), 1);
+        edit_set_type(editor, convert->outputs.items[0], written);
+        edit_replace_uses(editor, input, convert->outputs.items[0]);
+        edit_set_operand(editor, convert, 0, input);
+        edit_set_type(editor, input, stated);
+    }
+}
+
+// A rewriter writes to its analysis, and the caller's must stay as it is.
+static const Analysis *copy_of(const Analysis *analysis) {
+    const Graph *graph = analysis->graph;
+    Analysis *copy = arena_copy(graph->arena, analysis, sizeof *analysis);
+    copy->ops = arena_copy(graph->arena, analysis->ops, graph->op_count * sizeof(OpResult));
+    copy->cx = arena_copy(graph->arena, analysis->cx, sizeof(Infer));
+    copy->cx->infos = arena_raw_array(graph->arena, ValueInfo, graph->value_count);
+    return copy;
+}
+
+// Returns whether there may be more to do.
+static bool specialise(Job *job, const Analysis *analysis) {
+    Graph *graph = job->graph;
+    Settings given = job->settings;
+    for (int i = 0; i < MOST_MLIR_ROUNDS && clone_for_sizes(graph, analysis, &job->spare_ops); i++)
+        analysis = analyze_graph(graph, job->rules, arena_copy(graph->arena, &given, sizeof given));
+    Settings unassuming = given;
+    unassuming.assumes.count = 0;
+    bool are_values_fixed = fix_input_values(graph, &(Analyzed){analysis, job->rules, &unassuming});
+    drop_unused_constants(graph, analysis);
+    size_t changes = 0;
+    bool is_static = are_values_fixed && write_static_types(graph, analysis, &changes);
+    if (!is_static) {
+        refine_written_types(graph, &(Analyzed){analysis, job->rules, &given},
+                             are_values_fixed && given.assumes.count == 0);
+        convert_pinned_inputs(graph, analysis);
+    }
+    job->has_options =
+        given.inputs.count + given.values.count + given.binds.count + given.assumes.count &&
+        !is_static && !fixes_an_input(graph, analysis);
+    if (!job->has_options)
+        job->settings = (Settings){.custom_rules = given.custom_rules};
+    // Where nothing is required or assumed, the caller's analysis will do for the first round.
+    if (!is_static || given.values.count || analysis->requirements.count ||
+        analysis->assumptions.count)
+        return true;
+    return rewrite(job, rewriter_new(graph, copy_of(analysis)), true);
+}
+
+// `annotate` wrote them, of values that may be gone.
+static void drop_notes(Graph *graph) {
+    Str rest = graph->source;
+    for (const char *slash; rest.size && (slash = memchr(rest.data, '/', rest.size));) {
+        rest = str_slice(rest, (size_t)(slash - rest.data) + 1, rest.size);
+        if (str_starts_with(rest, "/ shaped: ")) {
+            edit_set_notes(editor_of(graph), (Notes){0});
+            return;
+        }
+    }
+}
+
+void simplify_mlir(Graph *graph, const Analyzed *analyzed) {
+    enum { LEAST_SPARE_OPS = 10000 };
+    Job job = {graph, analyzed->rules, *analyzed->settings,
+               .spare_ops = LEAST_SPARE_OPS + 4 * (size_t)graph->op_count};
+    job.settings.passes = (Strs){0};
+    bool goes_on = specialise(&job, analyzed->analysis);
+    for (int round = 0; goes_on && round < MOST_MLIR_ROUNDS; round++)
+        goes_on = run_round(&job);
+    drop_notes(graph);
+}

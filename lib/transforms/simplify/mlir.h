@@ -1,0 +1,28 @@
+// Simplifying MLIR, where types are part of the program and functions are called by name.
+#pragma once
+
+#include "infer/rewrite.h"
+#include "transforms/annotate/annotate.h"
+
+// mlir.c
+void simplify_mlir(Graph *graph, const Analyzed *analyzed);
+
+// mlir_types.c
+
+// Whether every value of the entry function, and of the functions that it is tied to by calls, has
+// one static type which can be written. If so, writes them all, and counts them in `*changes`.
+bool write_static_types(Graph *graph, const Analysis *analysis, size_t *changes);
+bool has_static_inputs(const Graph *graph, const Analysis *analysis);
+
+// mlir_functions.c. Each returns whether it changed anything.
+
+// Gives calls at other sizes clones of their function, whose ops are taken from `*spare_ops`.
+bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_ops);
+// Erases the private functions that nothing refers to, and the arguments that others do not use.
+bool drop_unused_functions(Graph *graph);
+
+// mlir_assertions.c
+
+// The analysis takes the entry function's assertions as true, so it finds their conditions true.
+// This makes the rewriter forget what a condition is computed from, unless types alone decide it.
+void forget_asserted_values(Rewriter *rw);
