@@ -155,7 +155,7 @@ void write_lock(Buffer *out, const Cost *cost) {
     put_text(out, "{\n\"shaped_lock\":");
     put_int(out, LOCK_VERSION);
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? ",\n\"ok\":false" : ",\n\"ok\":true");
-    put_text(out, graph->format == SHAPED_FORMAT_MLIR ? ",\n\"positional\":true" : "");
+    put_text(out, graph->is_fully_typed ? ",\n\"positional\":true" : "");
     write_ports(&lock, "inputs", graph->entry->body.inputs, true);
     write_ports(&lock, "outputs", graph->entry->body.outputs, false);
     write_symbols(&lock);

@@ -115,7 +115,7 @@ static void put_interface(const Page *page) {
         widen(&width, row->name, WIDEST_CELL);
     }
     put_heading(page,
-                graph->format == SHAPED_FORMAT_MLIR && graph->entry->name.size
+                graph->is_fully_typed && graph->entry->name.size
                     ? arena_printf(arena, "inputs of @%.*s", STR_ARGS(graph->entry->name)).data
                     : "inputs");
     put_rows(page, &inputs, width);

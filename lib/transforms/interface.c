@@ -50,7 +50,7 @@ static const char *constant_op_for(const Graph *graph, const Type *type) {
 static const Value *add_constant(Graph *graph, Str name, const Tensor *tensor) {
     Editor *editor = editor_of(graph);
     const Region *body = &graph->entry->body;
-    if (graph->format != SHAPED_FORMAT_MLIR)
+    if (!graph->is_fully_typed)
         return edit_add_constant(editor, body, name, tensor);
     Op *op = edit_insert_op(editor, (Point){body, body->first},
                             constant_op_for(graph, tensor->type), (Values){0}, 1);
@@ -76,7 +76,7 @@ bool fix_input_values(Graph *graph, const Analyzed *analyzed) {
             continue;
         const Tensor *tensor = fixed_tensor(editor, analyzed, result);
         // In MLIR each use writes the type too, and may need it to stay.
-        if (!tensor || (graph->format == SHAPED_FORMAT_MLIR && tensor->type != input->written)) {
+        if (!tensor || (graph->is_fully_typed && tensor->type != input->written)) {
             is_stated = false;
             continue;
         }

@@ -235,3 +235,15 @@ def test_a_json_declaration_stays_until_the_inputs_change(tmp_path):
     assert shaped("annotate", path).stdout == path.read_bytes()
     changed = json.loads(shaped("annotate", path, "--input", "x=n,3").stdout)
     assert changed["ops"][0]["outputs"] == [{"name": "y", "dtype": "f32"}]
+
+
+def test_a_declared_shape_holds_where_the_answer_assumes_a_size_is_not_0(tmp_path):
+    model = parse("""g (float[3, m] x) => (float[?, ?] y) <int64[1] rest = {-1}> {
+        width = Shape<start = 1>(x)  target = Concat<axis = 0>(width, rest)  y = Reshape(x, target) }""")
+    path = save(model, tmp_path / "m.onnx")
+    assert analyze(path)["assumes"]
+    subprocess.run([SHAPED, "annotate", path, "-o", path], check=True)
+    declared = onnx.load(path).graph.output[0].type.tensor_type.shape.dim
+    for m in (0, 5):
+        sizes = tuple(eval(dim.dim_param or str(dim.dim_value), {"m": m}) for dim in declared)
+        assert sizes == run(model.SerializeToString(), {"x": floats(3, m)})[0].shape

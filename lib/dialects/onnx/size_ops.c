@@ -4,7 +4,7 @@
 
 // onnx-mlir's text has no initializers, and a model of other domains' ops may not import this one.
 static bool applies_to(const Graph *graph, const Op *op) {
-    return graph->format != SHAPED_FORMAT_MLIR && str_is(op->kind->domain, "onnx");
+    return !graph->is_fully_typed && str_is(op->kind->domain, "onnx");
 }
 
 static const Value *apply(Rewriter *rw, const char *kind, Values inputs, const Type *type) {

@@ -150,13 +150,24 @@ static void annotate_region(const Annotator *annotator, const Region *region) {
     }
 }
 
+// ONNX Runtime plans its memory by the declared shapes, so they must also hold at the empty sizes
+// that an answer's `assumes` leaves out.
+static const Analysis *without_assumptions(const Graph *graph, const Analyzed *analyzed) {
+    if (graph->is_fully_typed || analyzed->analysis->assumptions.count == 0)
+        return analyzed->analysis;
+    Settings *settings = arena_copy(graph->arena, analyzed->settings, sizeof *settings);
+    settings->for_rewriting = true;
+    return analyze_graph(graph, analyzed->rules, settings);
+}
+
 void annotate_graph(Graph *graph, const Analyzed *analyzed) {
+    const Analysis *analysis = without_assumptions(graph, analyzed);
     bool is_stated = fix_input_values(graph, analyzed);
-    if (graph->format == SHAPED_FORMAT_MLIR) {
+    if (graph->is_fully_typed) {
         annotate_mlir(graph, analyzed, is_stated);
         return;
     }
-    Annotator annotator = {graph, editor_of(graph), analyzed->analysis};
+    Annotator annotator = {graph, editor_of(graph), analysis};
     annotator.inputs_changed = inputs_were_changed(&annotator);
     if (graph->entry)
         declare_all(&annotator, graph->entry->body.inputs);

@@ -66,15 +66,8 @@ static bool run_rounds(Graph *graph, const RuleIndex *rules, Settings settings) 
     return rounds > 0;
 }
 
-// ONNX Runtime plans its memory by the declared shapes, so they must hold at empty sizes too.
 static void annotate_with(Graph *graph, const RuleIndex *rules, const Settings *settings) {
-    const Analysis *analysis = analyze_with(graph, rules, *settings);
-    if (analysis->assumptions.count) {
-        Settings unassuming = *settings;
-        unassuming.for_rewriting = true;
-        analysis = analyze_with(graph, rules, unassuming);
-    }
-    annotate_graph(graph, &(Analyzed){analysis, rules, settings});
+    annotate_graph(graph, &(Analyzed){analyze_with(graph, rules, *settings), rules, settings});
 }
 
 // No declared type can say `seq <= 512`, so the file gets the assumptions as a note.

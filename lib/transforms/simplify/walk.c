@@ -29,7 +29,7 @@ static bool inline_decided_branch(Simplifier *s, const Op *op) {
     Rewriter *rw = s->rw;
     const Region *branch = decided_branch(rw, op);
     const char *identity = rw->size_ops ? rw->size_ops->identity : NULL;
-    bool has_named_outputs = rw->graph->format != SHAPED_FORMAT_MLIR;
+    bool has_named_outputs = !rw->graph->is_fully_typed;
     if (!branch || (has_named_outputs && !identity) ||
         (rw->graph->is_fully_typed && !has_same_written_types(op->outputs, branch->outputs)))
         return false;

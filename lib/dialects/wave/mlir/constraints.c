@@ -243,9 +243,7 @@ static bool read_constraints(Constraints *constraints) {
 static const Attr *inherited(const Graph *graph, const Function *function, const char *name) {
     const Attr *own = attrs_find(function->attrs, name);
     return own ? own
-               : attrs_find(graph->format == SHAPED_FORMAT_MLIR ? function->module_attrs
-                                                                : graph->attrs,
-                            name);
+               : attrs_find(graph->is_fully_typed ? function->module_attrs : graph->attrs, name);
 }
 
 Constraints *constraints_of(Infer *cx, const Function *function, Constraints *previous) {
