@@ -119,7 +119,9 @@ def unknown_op(model, *_):
 
 PLACES = [outputs, inputs, value_infos, subgraph_values, defaults, outputs_after_defaults, declared_initializers]
 CHANGES = [change_size, change_rank, change_element_type, change_to_name, change_kind]
-FAULTS = {f"{place.__name__} {change.__name__}": declaration_fault(place, change) for place in PLACES for change in CHANGES}
+FAULTS = {
+    f"{place.__name__} {change.__name__}": declaration_fault(place, change) for place in PLACES for change in CHANGES
+}
 FAULTS |= {"nothing": lambda *_: True, "no_opset": no_opset, "unknown_op": unknown_op}
 TRIALS = list(itertools.product(OPERATOR_TESTS, FAULTS))
 

@@ -14,6 +14,7 @@ from test_onnx_operators import DTYPES, NOT_LOADED, SIZES, bound, run_all
 from test_onnx_operators import analyze as analyze_trials
 
 SOURCE = (Path(__file__).parents[2] / "lib/dialects/onnx/type_constraints.c").read_text()
+ROW = re.compile(r'{"(\w+)", (\d+), "(.*?)", {([^}]*)}(?:,\s+.(\w).)?}')
 TABLES = {"": "standard", "ai.onnx.ml": "ml", "ai.onnx.preview.training": "training"}
 C_NAMES = {
     "bool": "I1", "float": "F32", "double": "F64", "float16": "F16", "bfloat16": "BF16",
@@ -39,7 +40,7 @@ def rows_in_source(table):
     body = re.search(rf" {table}\[\] = {{(.*?)\n}};", SOURCE, re.DOTALL)[1]
     return [
         (name, int(since), operands, [evaluate(text.strip()) for text in allowed.split(",")], result)
-        for name, since, operands, allowed, result in re.findall(r'{"(\w+)", (\d+), "(.*?)", {([^}]*)}(?:,\s+.(\w).)?}', body)
+        for name, since, operands, allowed, result in ROW.findall(body)
     ]
 
 

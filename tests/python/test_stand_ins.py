@@ -9,6 +9,8 @@ import pytest
 import shaped
 from onnx.shape_inference import InferenceError
 from onnx_models import floats, parse, save
+from onnxruntime.quantization import quant_pre_process
+from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 from processes import SHAPED
 from spoilt_models import FLAGS, TRIALS, compare, raised
 
@@ -54,7 +56,7 @@ def test_it_raises_where_onnx_does(name, tmp_path, monkeypatch):
     assert [raised(by_path, path, flags) for flags in FLAGS] == expected
     monkeypatch.delenv("SHAPED", raising=False)
     assert [raised(shaped.infer_shapes, model, flags) for flags in FLAGS] == expected
-    monkeypatch.setenv("SHAPED", SHAPED)
+    monkeypatch.setenv("SHAPED", str(SHAPED))
     assert [raised(shaped.infer_shapes, model, flags) for flags in FLAGS] == expected
 
 
@@ -98,4 +100,46 @@ def test_a_default_may_still_be_overridden():
     assert overridden(onnx.shape_inference.infer_shapes(model)) == [2, 3]  # why its numbers are not written
     frozen = shaped.infer_shapes(model, freeze_initializers=True)
     reshaped = next(value for value in frozen.graph.value_info if value.name == "r")
-    assert [dim.dim_value for dim in reshaped.type.tensor_type.shape.dim] == [2, 3]
+    assert sizes_of(reshaped) == [2, 3]
+
+
+def sizes_of(value):
+    return [dim.dim_param or dim.dim_value for dim in value.type.tensor_type.shape.dim]
+
+
+@pytest.mark.parametrize("script", [SymbolicShapeInference, shaped.SymbolicShapeInference])
+def test_callers_of_the_script_get_what_they_rely_on(script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the script saves a model that it cannot finish
+    model = parse("g (float[n, 3] a, float[m, 3] b) => (y) { y = Concat<axis = 0>(a, b) }")
+    assert sizes_of(script.infer_shapes(model, 2**31 - 1, True, False, 0).graph.output[0]) == ["m + n", 3]
+    assert not model.graph.output[0].HasField("type")
+    model.opset_import[0].version = 6
+    assert script.infer_shapes(model) is None
+
+    unknown = parse("g (float[n] x) => (y) { h = my.Op(x) y = Relu(h) }")
+    with pytest.raises(Exception, match="Incomplete symbolic shape inference"):
+        script.infer_shapes(unknown)
+    assert len(script.infer_shapes(unknown, guess_output_rank=True).graph.node) == 2
+
+
+def test_annotating_replaces_the_inference_of_quant_pre_process(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    model = parse("""g (float[n, 4] x, float[m, 4] bias) => (float[?, ?] y) {
+        h = com.microsoft.Gelu(x) sum = Add(h, bias) y = Relu(sum) }""")
+    model.opset_import.add(domain="com.microsoft", version=1)
+    save(model, tmp_path / "m.onnx")
+    with pytest.raises(Exception, match="Incomplete symbolic shape inference"):
+        quant_pre_process("m.onnx", "out.onnx")
+
+    def shapes_after(path):
+        quant_pre_process(path, "out.onnx", skip_symbolic_shape=True)
+        return {value.name: sizes_of(value) for value in onnx.load("out.onnx").graph.value_info}
+
+    assert not shapes_after("m.onnx").get("sum")
+    shaped.infer_shapes_path("m.onnx", "annotated.onnx")
+    assert shapes_after("annotated.onnx") == {"h": ["n", 4], "sum": ["bcast(n, m)", 4]}
+
+
+def test_a_transform_along_an_unknown_axis_keeps_its_sizes():
+    model = parse('g (float[b, 10, 7, 1] x, int64 axis) => (y) { y = DFT(x, "", axis) }')
+    assert sizes_of(shaped.infer_shapes(model).graph.output[0]) == ["b", 10, 7, 2]

@@ -49,7 +49,9 @@ static void infer_dft(Infer *cx) {
         not_checked(cx);
         // A transform along the last axis, which the specification forbids, changes that too.
         Dim last = dim_is_int(written) ? DIM_UNKNOWN : parts;
-        set_shape(cx, 0, shape_with(cx, shape_new(cx, signal.rank), -1, last));
+        bool keeps_length = !dim_is_int(written) && !has_input(cx, LENGTH) && !is_one_sided;
+        Shape sizes = keeps_length ? signal : shape_new(cx, signal.rank);
+        set_shape(cx, 0, shape_with(cx, sizes, -1, last));
         return;
     }
     Dim length = parts == 1 ? both_sides(cx, signal.dims[axis]) : signal.dims[axis];

@@ -14,6 +14,7 @@ from .client import Client, ShapedError
 from .expressions import Dim
 from .program import BUNDLED_PROGRAM, Program
 from .request import Model, Options, Parameters, Source, parameters_of, source_of
+from .strictness import Finding
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,7 +52,7 @@ class Library(Client):
             return self._program._call(method, source, parameters)
         return _run(_native.call, method, source, parameters)
 
-    def _annotate_and_diagnose(self, source: Source, parameters: Parameters) -> tuple[bytes, list[tuple[bool, str, str]]]:
+    def _annotate_and_diagnose(self, source: Source, parameters: Parameters) -> tuple[bytes, list[Finding]]:
         """The annotated model and its diagnostics, from one analysis."""
         return _run(_native.call_and_diagnose, "annotate", source, parameters)
 

@@ -34,7 +34,9 @@ class Strictness:
                 raise InferenceError("\n".join(errors))
             return
         suspects = [
-            message for _, code, message in findings if code in _ALWAYS_CHECKED or (is_strict and code not in _NEVER_CHECKED)
+            message
+            for _, code, message in findings
+            if code in _ALWAYS_CHECKED or (is_strict and code not in _NEVER_CHECKED)
         ]
         try:
             if suspects:
