@@ -15,7 +15,10 @@ Names names_open(Names *outer, size_t expected_count) {
     Graph *graph = outer->graph;
     budget_check_nesting(graph->arena->budget, outer->depth, "regions");
     Names names = {graph, outer->refuse, outer->reader, outer, outer->depth + 1, graph->op_count};
-    map_reserve(graph->arena, &names.values, expected_count);
+    // A table that is at most half full is quicker, and a small one costs little more memory.
+    enum { SMALL = 4096 };
+    map_reserve(graph->arena, &names.values,
+                expected_count + (expected_count < SMALL ? expected_count / 2 : 0));
     return names;
 }
 
