@@ -103,6 +103,7 @@ EXCHANGES = [
     ("post", "/v1/explain", "name=keys", GRAPH, 200),
     ("post", "/v1/convert", "", GRAPH, 200),
     ("post", "/v1/annotate", "", GRAPH, 200),
+    ("post", "/v1/simplify", "", GRAPH, 200),
     ("post", "/v1/reify", "emit=c", GRAPH, 200),
     ("get", "/v1/ops", "", None, 200),
     ("post", "/rpc", "", json.dumps(RPC | {"params": {"graph": GRAPH}}), 200),
