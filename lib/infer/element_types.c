@@ -18,45 +18,43 @@ static void note_allowed_types(Infer *cx, DTypeSet allowed) {
         report_detail(cx, MESSAGE("note: the schema allows {}", buffer_str(&names)));
 }
 
-__attribute__((cold)) static void refuse_operand(Infer *cx, int input, DTypeSet allowed) {
+__attribute__((cold)) __attribute__((cold, noinline)) static void
+refuse_operand(Infer *cx, int input, DTypeSet allowed) {
     report_error(cx, "forbidden-type", "does not take the element type of `{}`, which is {}",
                  input_name(cx, input), input_type(cx, input));
     note_allowed_types(cx, allowed);
     cx->failed = false;
 }
 
-static void refuse_pair(Infer *cx, int a, int b) {
+__attribute__((cold, noinline)) static void refuse_pair(Infer *cx, int a, int b) {
     report_error(cx, "forbidden-type", "needs one element type, but `{}` is {} and `{}` is {}",
                  input_name(cx, a), input_type(cx, a), input_name(cx, b), input_type(cx, b));
     cx->failed = false;
 }
 
 void check_operand_types(Infer *cx, const TypeConstraints *constraints) {
-    struct {
-        DType dtype; // unknown until an operand has the variable
-        int input;
-    } bound[MOST_TYPE_VARIABLES] = {0};
-    Values inputs = cx->op->inputs;
+    // For each variable, the type that an earlier operand gave it, and that operand.
+    uint8_t bound[MOST_TYPE_VARIABLES] = {DTYPE_UNKNOWN};
+    int bound_by[MOST_TYPE_VARIABLES];
     const char *letter = constraints->operands;
+    Values inputs = cx->op->inputs;
     for (int i = 0; i < inputs.count && *letter; i++) {
         int variable = *letter - 'a';
         char next = letter[1];
         letter += next != '+' && next != '*';
         const Type *type = inputs.items[i] ? cx->infos[inputs.items[i]->id].type : NULL;
-        if (!type || type->kind != TYPE_TENSOR || !type->dtype)
+        if (!type || type->dtype == bound[variable] || !type->dtype || type->kind != TYPE_TENSOR)
             continue;
-        if (type->dtype != bound[variable].dtype) {
-            if (bound[variable].dtype && next != '*') {
-                refuse_pair(cx, bound[variable].input, i);
-                return;
-            }
-            if (!allows(constraints->allowed[variable], type->dtype)) {
-                refuse_operand(cx, i, constraints->allowed[variable]);
-                return;
-            }
-            bound[variable].dtype = type->dtype;
+        if (bound[variable] && next != '*') {
+            refuse_pair(cx, bound_by[variable], i);
+            return;
         }
-        bound[variable].input = i;
+        if (!allows(constraints->allowed[variable], type->dtype)) {
+            refuse_operand(cx, i, constraints->allowed[variable]);
+            return;
+        }
+        bound[variable] = (uint8_t)type->dtype;
+        bound_by[variable] = i;
     }
 }
 
