@@ -22,7 +22,7 @@ typedef struct OpenedSizes {
 // Each list holds an option's values as the caller wrote them.
 typedef struct Settings {
     Strs inputs, values, binds, assumes, passes;
-    bool freezes_initializers;
+    bool freezes_initializers, trusts_declared_sizes;
     // Finds only what holds at each op in every run: nothing is assumed, declared types are not
     // trusted, no shape depends on a later op, and requirements stay in program order. No pass
     // runs.

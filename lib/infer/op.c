@@ -77,6 +77,10 @@ static void apply_rule(Infer *cx, const Operands *operands) {
         set_shape(cx, 0, shape_unknown());
 }
 
+static Dim any_size(void *cx, __attribute__((unused)) Dim declared) {
+    return data_size(cx, 0, DIM_UNKNOWN);
+}
+
 static void apply_no_rule(Infer *cx, const Function *function) {
     if (function && !cx->op->is_broken) {
         set_infos(cx, 0, infer_call(cx, function, input_infos(cx, 0, input_count(cx))));
@@ -86,9 +90,13 @@ static void apply_no_rule(Infer *cx, const Function *function) {
     const Settings *settings = cx->driver->settings;
     if (!cx->graph->is_fully_typed && (settings->inputs.count || settings->for_rewriting))
         return;
-    for (int i = 0; i < output_count(cx); i++)
-        if (has_output(cx, i))
-            set_type(cx, i, usable_written_type(cx, cx->op->outputs.items[i]));
+    bool is_doubted = doubts_declared_sizes(cx, cx->op);
+    for (int i = 0; i < output_count(cx); i++) {
+        if (!has_output(cx, i))
+            continue;
+        const Type *type = usable_written_type(cx, cx->op->outputs.items[i]);
+        set_type(cx, i, is_doubted ? type_map_dims(cx->types, type, any_size, cx) : type);
+    }
 }
 
 static void run_remaining_regions(Infer *cx, size_t first_run) {

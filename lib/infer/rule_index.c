@@ -100,12 +100,17 @@ static void warn_of_unknown_op(Infer *cx, const RuleIndex *index, const Op *op) 
             value && value->written && analysis->values[value->id].type != cx->types->unknown;
     }
     pass_at_op(cx, op);
+    bool is_doubted = doubts_declared_sizes(cx, op);
     const char *where = !map_get(&index->rows_by_name, op->kind->name) ? ""
                         : op->kind->lacks_attributes ? " in a JSON graph of version 1"
                                                      : " at this opset";
     report_warning(cx, "unknown-op", "has no rule{}, so {}", where,
-                   keeps_written ? "its declared result types are used, unchecked"
-                                 : "its results are unknown");
+                   !keeps_written ? "its results are unknown"
+                   : is_doubted   ? "its results' sizes are unknown"
+                                  : "its declared result types are used, unchecked");
+    if (keeps_written && is_doubted)
+        report_detail(cx,
+                      MESSAGE("help: if the model declares them rightly, pass --trust-declared"));
     if (!cx->graph->is_fully_typed)
         report_detail(cx, MESSAGE("help: describe it in a file given to --rules"));
 }

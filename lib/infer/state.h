@@ -167,6 +167,8 @@ const Type *type_with_symbols(Infer *cx, const Value *value, const Type *type, S
 // written.c
 // A value's written type, without the sizes that are stale or name hidden symbols; never NULL.
 const Type *usable_written_type(Infer *cx, const Value *value);
+// Whether the sizes declared for the results of an op without a rule may be stale.
+bool doubts_declared_sizes(const Infer *cx, const Op *op);
 // Applies a result's written type where it is binding (MLIR), and otherwise only checks it.
 void meet_written_type(Infer *cx, int output);
 // Warns if an input of one of cx->op's regions is declared as what it cannot be.

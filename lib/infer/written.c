@@ -23,6 +23,12 @@ const Type *usable_written_type(Infer *cx, const Value *value) {
     return type_map_dims(cx->types, type, usable_size, cx);
 }
 
+// Only ONNX's ops have an opset, and ONNX's `value_info` often dates from one traced size.
+bool doubts_declared_sizes(const Infer *cx, const Op *op) {
+    return !cx->graph->is_fully_typed && graph_opset(cx->graph, op->kind->domain) > 0 &&
+           !cx->driver->settings->trusts_declared_sizes;
+}
+
 static const Type *refuse_written(Infer *cx, const char *code, const Value *value,
                                   const Type *inferred) {
     report_error(cx, code, "gives `{}` the type {}, but it is written as {}", value->name, inferred,

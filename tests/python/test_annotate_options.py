@@ -91,7 +91,7 @@ def test_an_authors_formula_stays_on_an_input(tmp_path):
 def test_a_fixed_argument_leaves_the_signature(tmp_path):
     out = annotated_text(IOTA, tmp_path / "g.mlir", "--value", "k=4")
     assert out.startswith("func.func @main(%x: tensor<?xf32>) -> tensor<4xi32> {")
-    assert '"stablehlo.constant"() {value = dense<[4]> : tensor<1xi32>}' in out
+    assert "%k = stablehlo.constant dense<[4]> : tensor<1xi32>" in out
     (tmp_path / "g.mlir").write_text(out)
     assert shaped("check", tmp_path / "g.mlir").returncode == 0
 

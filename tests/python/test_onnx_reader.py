@@ -243,3 +243,10 @@ def test_strings_that_are_not_text_can_be_converted(tmp_path):
     (tmp_path / "model.onnx").write_bytes(content)
     shaped("convert", tmp_path / "model.onnx", "-o", tmp_path / "model.json")
     assert shapes(analyze(tmp_path / "model.json")) == {r"\xca\xfd": [2], r"\xbe\xdd": [3], "y": [5]}
+
+
+def test_sizes_declared_for_an_op_without_a_rule_are_trusted_only_on_request(tmp_path):
+    model = parse("g (float[n, 3] x) => (float[?, ?] z) <float[1, 3] y> { y = my.Copy(x)  z = Relu(y) }")
+    path = save(model, tmp_path / "m.onnx")
+    assert analyze(path)["outputs"][0]["shape"] == ["copy0", "copy1"]
+    assert analyze(path, "--trust-declared")["outputs"][0]["shape"] == [1, 3]

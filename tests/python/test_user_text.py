@@ -14,7 +14,7 @@ import pytest
 from onnx_models import SHAPED, parse, shaped
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-GRAPHS = sorted(path for path in EXAMPLES.iterdir() if path.name != "custom_rules.json")
+GRAPHS = sorted(path for path in EXAMPLES.iterdir() if path.name != "custom_rules.json" and path.suffix != ".exported")
 JSON_GRAPHS = [path for path in GRAPHS if path.suffix == ".json"]
 
 

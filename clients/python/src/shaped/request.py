@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     select: Sequence[str]
     rules: Mapping[str, Any]
     freeze_initializers: bool
+    trust_declared: bool
     outputs_only: bool
 
 
@@ -75,10 +76,8 @@ def parameters_of(options: Options) -> Parameters:
     out += _repeated("select", options.get("select", ()))
     if "rules" in options:
         out.append(("rules", json.dumps(dict(options["rules"]))))
-    if options.get("freeze_initializers"):
-        out.append(("freeze-initializers", "true"))
-    if options.get("outputs_only"):
-        out.append(("outputs-only", "true"))
+    switches = ("freeze_initializers", "trust_declared", "outputs_only")
+    out += [(name.replace("_", "-"), "true") for name in switches if options.get(name)]
     return out
 
 

@@ -45,6 +45,7 @@ def infer_shapes(
     """
     import onnx
 
+    options.setdefault("trust_declared", True)  # as ONNX does
     strictness = Strictness(check_type, strict_mode, data_prop)
 
     def annotated(content: Model) -> bytes:
@@ -73,6 +74,7 @@ def infer_shapes_path(
     """Stands in for `onnx.shape_inference.infer_shapes_path`. With no `output_path`, it replaces the model."""
     if isinstance(model_path, Protobuf):
         raise TypeError("infer_shapes_path takes a path; for a ModelProto, call infer_shapes")
+    options.setdefault("trust_declared", True)
     client, source = connect(), source_of(Path(model_path), "onnx")
     Strictness(check_type, strict_mode, data_prop).judge(source, _findings(client, source, options), options)
     client._write("annotate", source, parameters_of(options), Path(output_path or model_path))
@@ -110,7 +112,7 @@ class SymbolicShapeInference:
         causes: list[str] = []
 
         def annotated(content: bytes) -> bytes:
-            result, findings = _annotate(Source(content, "onnx"), {})
+            result, findings = _annotate(Source(content, "onnx"), {"trust_declared": True})
             for is_error, code, message in findings:
                 if is_error or (code == "unknown-op" and not guess_output_rank):
                     causes.append(message)

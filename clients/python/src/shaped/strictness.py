@@ -28,7 +28,7 @@ class Strictness:
         from onnx.shape_inference import InferenceError
 
         is_strict = self.check_type or self.strict_mode
-        if options.keys() - {"format", "freeze_initializers"}:
+        if options.keys() - {"format", "freeze_initializers", "trust_declared"}:
             # The findings are about other sizes or rules than the file's, which ONNX cannot be told.
             if is_strict and (errors := [message for is_error, _, message in findings if is_error]):
                 raise InferenceError("\n".join(errors))
