@@ -144,7 +144,7 @@ static void write_interface(Writer *writer, const char *opening, Values values, 
             put_text(out, ",\"line\":");
             put_int(out, value->span.line);
         }
-        put_text(out, are_inputs && value->literal ? ",\"has_default\":true}," : "},");
+        put_text(out, are_inputs && value && value->literal ? ",\"has_default\":true}," : "},");
     }
     end_list(out);
 }

@@ -115,7 +115,7 @@ TEST(asking_again_takes_no_more_memory) {
 
 TEST(an_answer_written_again_has_the_diagnostics_added_since) {
     Shaped *shaped = analysed(SHAPED_FORMAT_JSON, GRAPH, NULL);
-    ShapedBytes before, after;
+    ShapedBytes before = {0}, after = {0};
     assert_false(shaped_write_answer(shaped, &before) || shaped_expect(shaped, "z=1,3") ||
                  shaped_write_answer(shaped, &after));
     assert_contains(string_of(before), "\"ok\":true");
