@@ -9,7 +9,7 @@ from timing import library, race
 
 def cost(setup: Setup) -> None:
     def row(file: Path) -> list[object]:
-        with library(setup.build, file) as plain, library(setup.build, file, "with=cost") as costed:
+        with library(setup.build, file) as plain, library(setup.build, file, ["with=cost"]) as costed:
             base, *others = race(plain("answer"), costed("answer"), costed("cost"), costed("diff"))
         return [file.stem, duration(base), *(times(seconds / base) for seconds in others)]
 
