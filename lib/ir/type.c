@@ -277,7 +277,9 @@ DType dtype_real_part(TypeTable *types, DType dtype) {
 
 bool dtype_is_valid(const TypeTable *types, DType dtype) {
     const DTypeInfo *info = dtype_info(types, dtype);
-    return info->class != CLASS_OTHER || strpbrk(info->name.data, "!<");
+    bool has_no_bits =
+        str_is(info->name, "i0") || str_is(info->name, "si0") || str_is(info->name, "ui0");
+    return info->class != CLASS_OTHER || has_no_bits || strpbrk(info->name.data, "!<");
 }
 
 static void put_shape(Buffer *out, DimTable *dims, Shape shape) {

@@ -299,9 +299,11 @@ void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
     parser->line_end = scan_line_end(parser, parser->begin);
     scan_past(parser, parser->begin + (str_starts_with(graph->source, "\xEF\xBB\xBF") ? 3 : 0));
 
-    if (str_trim(graph->source).size == 0)
+    Str text = str_trim(graph->source);
+    if (text.size == 0)
         report_in_text(parser, "syntax", NULL, (Span){.line = 1}, str_of("the text is empty"));
-    else if (str_starts_with(str_trim(graph->source), "//") && parser->line_end == parser->end)
+    else if (str_starts_with(text, "//") && parser->line_end == parser->end &&
+             !memchr(text.data, '\r', text.size))
         report_in_text(parser, "syntax", NULL, (Span){.line = 1},
                        str_of("the text is one comment with no line break; `curl -d` drops "
                               "line breaks, and `--data-binary` keeps them"));
