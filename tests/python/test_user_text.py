@@ -156,6 +156,6 @@ def test_names_stay_text_in_refusals(name, tmp_path):
 
 def test_mlir_with_a_comment_and_lone_carriage_returns_converts_and_reads_back(tmp_path):
     (tmp_path / "g.mlir").write_bytes(b"// saved by a Mac\rfunc.func @main(%a: tensor<?xi0>) {\r  return\r}\r")
-    (tmp_path / "g.json").write_text(shaped("convert", tmp_path / "g.mlir").stdout)
+    (tmp_path / "g.json").write_bytes(shaped("convert", tmp_path / "g.mlir").stdout)
     for name in ("g.mlir", "g.json"):
         assert json.loads(shaped("analyze", tmp_path / name, "--json").stdout)["inputs"][0]["dtype"] == "i0"
