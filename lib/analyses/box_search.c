@@ -8,25 +8,7 @@
 enum { MOST_BOXES = 200000, DEEPEST_CUT = 1000 };
 #define LARGEST_CUT (INT64_C(1) << 48)
 
-static const Range EVERYTHING = {INT64_MIN, INT64_MAX};
-
 // Interval arithmetic
-
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static int64_t greater(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-static bool is_bounded(Range range) {
-    return range.min != INT64_MIN && range.max != INT64_MAX;
-}
-
-static Range hull(Range a, Range b) {
-    return (Range){lesser(a.min, b.min), greater(a.max, b.max)};
-}
 
 static int64_t sum_or(int64_t a, int64_t b, int64_t no_bound) {
     int64_t sum;
@@ -37,19 +19,6 @@ static int64_t sum_or(int64_t a, int64_t b, int64_t no_bound) {
 
 Range range_sum(Range a, Range b) {
     return (Range){sum_or(a.min, b.min, INT64_MIN), sum_or(a.max, b.max, INT64_MAX)};
-}
-
-static Range corner_product(int64_t a, int64_t b) {
-    int64_t product = 0;
-    if (a != 0 && b != 0 &&
-        (!is_bounded(hull((Range){a, a}, (Range){b, b})) || __builtin_mul_overflow(a, b, &product)))
-        product = (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
-    return (Range){product, product};
-}
-
-Range range_product(Range a, Range b) {
-    return hull(hull(corner_product(a.min, b.min), corner_product(a.min, b.max)),
-                hull(corner_product(a.max, b.min), corner_product(a.max, b.max)));
 }
 
 static int64_t floor_quotient(int64_t a, int64_t b) {
@@ -101,7 +70,7 @@ static Range combine_ranges(DimKind kind, Range a, Range b) {
     case DIM_FLOOR_DIV:
         return range_quotient(a, b);
     case DIM_PRODUCT:
-        return range_product(a, b);
+        return multiply_ranges(a, b);
     case DIM_MIN:
     case COND_AND:
         return (Range){lesser(a.min, b.min), lesser(a.max, b.max)};
@@ -128,7 +97,7 @@ Range box_range(Box *box, Dim dim) {
     if (view.kind == DIM_CHOICE)
         return chosen_range(range, box_range(box, at[1]), box_range(box, at[2]));
     for (int i = 1; view.kind == DIM_SUM && i < view.count; i += 2)
-        range = range_sum(range, range_product((Range){at[i], at[i]}, box_range(box, at[i + 1])));
+        range = range_sum(range, multiply_ranges((Range){at[i], at[i]}, box_range(box, at[i + 1])));
     for (int i = 1; view.kind != DIM_SUM && i < view.count; i++)
         range = combine_ranges(view.kind, range, box_range(box, at[i]));
     return range;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyses/size_solver.h"
+#include "dim/interval.h"
 
 typedef struct Box {
     const DimTable *dims;
@@ -14,9 +15,8 @@ typedef struct Box {
 
 // A condition gives {1, 1} if it holds in all of the box, {0, 0} if nowhere, and else {0, 1}.
 Range box_range(Box *box, Dim dim);
-// These saturate at INT64_MIN and INT64_MAX.
+// Saturates on overflow, so that a sum too large to hold is still known to be large.
 Range range_sum(Range a, Range b);
-Range range_product(Range a, Range b);
 
 typedef enum BoxOutcome { BOX_FOUND, BOX_NONE, BOX_UNDECIDED } BoxOutcome;
 

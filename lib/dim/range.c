@@ -1,21 +1,8 @@
 // Interval arithmetic, narrowed by whatever is known of each subexpression.
+#include "dim/interval.h"
 #include "dim/polynomial.h"
 
 enum { LONG_ATOM = 64 };
-
-static const Range EVERYTHING = {INT64_MIN, INT64_MAX};
-
-static int64_t lesser(int64_t a, int64_t b) {
-    return a < b ? a : b;
-}
-
-static int64_t greater(int64_t a, int64_t b) {
-    return a > b ? a : b;
-}
-
-static bool is_infinite(int64_t bound) {
-    return bound == INT64_MIN || bound == INT64_MAX;
-}
 
 static int64_t add_bounds(int64_t a, int64_t b, int64_t no_bound) {
     int64_t sum;
@@ -24,28 +11,6 @@ static int64_t add_bounds(int64_t a, int64_t b, int64_t no_bound) {
 
 static Range add_ranges(Range a, Range b) {
     return (Range){add_bounds(a.min, b.min, INT64_MIN), add_bounds(a.max, b.max, INT64_MAX)};
-}
-
-static int64_t multiply_bounds(int64_t a, int64_t b) {
-    int64_t product;
-    if (a == 0 || b == 0)
-        return 0;
-    if (is_infinite(a) || is_infinite(b) || __builtin_mul_overflow(a, b, &product))
-        return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
-    return product;
-}
-
-static Range scale_range(Range a, int64_t scale) {
-    int64_t from_min = multiply_bounds(a.min, scale), from_max = multiply_bounds(a.max, scale);
-    return scale < 0 ? (Range){from_max, from_min} : (Range){from_min, from_max};
-}
-
-static Range hull(Range a, Range b) {
-    return (Range){lesser(a.min, b.min), greater(a.max, b.max)};
-}
-
-static Range multiply_ranges(Range a, Range b) {
-    return hull(scale_range(a, b.min), scale_range(a, b.max));
 }
 
 static Range quotient_range(Range a, Range b, bool is_exact) {

@@ -25,7 +25,7 @@ static Range amount_range(Box *box, Amount amount) {
         Range term = {addend->coefficient, addend->coefficient};
         for (int i = 0; i < addend->product->count; i++) {
             Range factor = box_range(box, addend->product->factors[i]);
-            term = range_product(
+            term = multiply_ranges(
                 term, (Range){factor.min > 0 ? factor.min : 0, factor.max > 0 ? factor.max : 0});
         }
         sum = range_sum(sum, term);
