@@ -94,19 +94,22 @@ void raw_send(int peer, ShapedBytes bytes) {
     assert_int_equal(send(peer, bytes.data, bytes.size, 0), bytes.size);
 }
 
-// Takes exactly the head, so that replies to pipelined requests stay apart.
+// Takes exactly the head, so that replies to pipelined requests stay apart. Part of a head is taken
+// too: bytes that are only peeked at can keep the TCP window shut, and the rest would never come.
 static const char *read_head(int peer) {
     char head[1024];
-    for (;;) {
-        ssize_t count = recv(peer, head, sizeof head - 1, MSG_PEEK);
+    for (size_t size = 0;;) {
+        assert_true(size < sizeof head - 1);
+        ssize_t count = recv(peer, head + size, sizeof head - 1 - size, MSG_PEEK);
         if (count <= 0)
             return NULL;
-        head[count] = '\0';
+        head[size + (size_t)count] = '\0';
         const char *end = strstr(head, "\r\n\r\n");
+        size_t part = end ? (size_t)(end - head) + 4 - size : (size_t)count;
+        assert_int_equal(recv(peer, head + size, part, 0), part);
+        size += part;
         if (end)
-            return text("%.*s", (int)recv(peer, head, (size_t)(end - head) + 4, 0), head);
-        assert_true(count < (ssize_t)sizeof head - 1);
-        pause_briefly();
+            return text("%.*s", (int)size, head);
     }
 }
 
