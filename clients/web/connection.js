@@ -1,4 +1,4 @@
-// Requests to the daemon. One waits while the daemon is down, or while the user types its token.
+// Requests to the daemon. One waits while the daemon is down or busy, or while the user types its token.
 import { byId, inputById } from "./dom.js";
 import { exchange, sendAndForget } from "./host.js";
 
@@ -11,12 +11,14 @@ let asking;
 /** @type {Promise<void> | undefined} */
 let waiting;
 
+/** A proxy in between may answer with a page of its own. @param {HostReply} reply */
+const problemIn = ({ text }) => (text.startsWith('{"title"') ? JSON.parse(text) : {});
+
 export class Refusal extends Error {
   /** @param {HostReply} reply */
-  constructor({ status, text }) {
-    // A proxy in between may answer with a page of its own.
-    super(text.startsWith('{"title"') ? JSON.parse(text).detail : `the server answered with status ${status}`);
-    this.status = status;
+  constructor(reply) {
+    super(problemIn(reply).detail ?? `the server answered with status ${reply.status}`);
+    this.status = reply.status;
   }
 }
 
@@ -36,14 +38,15 @@ function askForToken() {
 }
 
 const isUp = () =>
-  exchange({ method: "GET", url: "healthz" }).then(
+  exchange({ method: "GET", url: "readyz" }).then(
     ({ status }) => status === 200,
     () => false,
   );
 
 async function waitForDaemon() {
   byId("offline").hidden = false;
-  while (!(await isUp())) await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+  do await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+  while (!(await isUp()));
   byId("offline").hidden = true;
 }
 
@@ -58,10 +61,11 @@ function withToken(request) {
 export async function send(request) {
   const tried = token;
   const reply = await exchange(withToken(request)).catch(() => undefined);
-  if (!reply) {
-    if (!waiting && (await isUp())) {
-      throw new Error(request.file ? "it could not be sent; if it has changed, open it again" : "no reply came");
-    }
+  if (!reply && !waiting && (await isUp())) {
+    throw new Error(request.file ? "it could not be sent; if it has changed, open it again" : "no reply came");
+  }
+  // A daemon that stops leaves `busy` on each spare connection that the browser has opened.
+  if (!reply || problemIn(reply).code === "busy") {
     await (waiting ??= waitForDaemon().finally(() => (waiting = undefined)));
     return send(request);
   }

@@ -101,6 +101,16 @@ describe("in Chromium", () => {
     await seesNo("#progress");
   });
 
+  test("a request that finds the daemon stopping is sent again", async () => {
+    await open("attention.json");
+    const json = { title: "Service Unavailable", status: 503, code: "busy", detail: "the daemon is stopping" };
+    await user.page.route("**/evaluate?bind=seq%3D7", (route) => route.fulfill({ status: 503, json }), { times: 1 });
+    await type("seq", "7");
+    await sees("#inputs", "f32[batch, 7, 24]");
+    await seesNo("#offline");
+    await seesNo("#alert");
+  });
+
   test("Back returns to an earlier file, and after a reload the file leads to the same place", async () => {
     await open("linear.onnx", linearOnnx);
     await pickRow("same");

@@ -108,7 +108,6 @@ export function testJobs(user) {
     context.after(first.stop);
     await user.page.goto(first.url);
     await open("attention.json");
-    await sees("#cost", /example sizes/); // the last request of opening has been answered
     await first.stop();
     await type("seq", "7");
     await sees("#offline", "The daemon does not answer");
