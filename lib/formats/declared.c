@@ -1,5 +1,6 @@
 #include "formats/declared.h"
 
+#include "dim/copy.h"
 #include "dim/node.h"
 
 typedef struct Declared {
@@ -37,16 +38,26 @@ static bool is_hyphenated_name(Str text) {
     return has_hyphen;
 }
 
-static bool is_distrusted(const DeclaredDims *declared, Dim dim) {
+static bool is_distrusted(const DeclaredDims *declared, const DimTable *dims, Dim dim) {
     return declared->distrusts_formulas && dim_is_known(dim) && !dim_is_int(dim) &&
-           !dim_has_kind(declared->dims, dim, DIM_SYMBOL);
+           !dim_has_kind(dims, dim, DIM_SYMBOL);
 }
 
-static Declared parse(const DeclaredDims *declared, Str text) {
-    DimTable *dims = declared->dims;
+// All that is kept from the scratch table is a number or an input's symbol, and those are the same
+// Dim in both tables.
+static DimTable *table_for_parsing(DeclaredDims *declared) {
+    if (declared->makes_symbols || !declared->distrusts_formulas)
+        return declared->dims;
+    if (!declared->scratch)
+        declared->scratch = dims_copy(declared->dims);
+    return declared->scratch;
+}
+
+static Declared parse(DeclaredDims *declared, Str text) {
     Declared parsed = {text, DIM_UNKNOWN, NULL};
     if (is_placeholder(text))
         return parsed;
+    DimTable *dims = table_for_parsing(declared);
     int known_symbols = dims_symbol_count(dims);
     bool is_name = is_hyphenated_name(text);
     if (!is_name)
@@ -56,7 +67,7 @@ static Declared parse(const DeclaredDims *declared, Str text) {
     if (dim_is_int(parsed.dim) && parsed.dim < 0)
         parsed.dim = DIM_UNKNOWN;
     if (!declared->makes_symbols &&
-        (dims_symbol_count(dims) > known_symbols || is_distrusted(declared, parsed.dim))) {
+        (dims_symbol_count(dims) > known_symbols || is_distrusted(declared, dims, parsed.dim))) {
         dims_hide_symbols(dims, known_symbols);
         parsed.dim = DIM_UNKNOWN;
     }
@@ -70,12 +81,13 @@ Dim declared_dim(DeclaredDims *declared, Str text, const char **error) {
     if (!found || (declared->makes_symbols && !dim_is_known(found->dim))) {
         Declared parsed = parse(declared, text);
         found = *slot = arena_copy(declared->arena, &parsed, sizeof parsed);
-        if (is_distrusted(declared, found->dim))
+        if (is_distrusted(declared, declared->dims, found->dim))
             *map_slot_copying(declared->arena, &declared->by_formula, KEY_OF(found->dim)) = found;
     }
     *error = found->error;
-    return declared->makes_symbols || !is_distrusted(declared, found->dim) ? found->dim
-                                                                           : DIM_UNKNOWN;
+    return declared->makes_symbols || !is_distrusted(declared, declared->dims, found->dim)
+               ? found->dim
+               : DIM_UNKNOWN;
 }
 
 typedef struct Naming {

@@ -12,6 +12,9 @@ typedef struct DeclaredDims {
     bool distrusts_formulas; // ONNX: `past + 1` is just a label, and is often wrong
     Map by_text;
     Map by_formula; // the entries of `by_text` that hold a distrusted formula of an input
+    // Where later text is parsed if formulas are distrusted. The algebra orders expressions by age,
+    // so a formula that was merely left in `dims` could change what an analysis proves.
+    DimTable *scratch;
 } DeclaredDims;
 
 // False for a placeholder such as `?`, and for a number.

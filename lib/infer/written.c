@@ -221,7 +221,8 @@ void meet_written_type(Infer *cx, int output) {
     const Value *value = cx->op->outputs.items[output];
     ValueInfo *info = &cx->infos[value->id];
     if (!current_dialect(cx)->written_types_bind && !refines(cx, info->type, value->written)) {
-        if (is_stale(cx, info->type, value->written, COND_TRUE))
+        if (!cx->driver->settings->for_rewriting &&
+            is_stale(cx, info->type, value->written, COND_TRUE))
             suspect_stale_type(cx, value, info->type);
         return;
     }

@@ -23,6 +23,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+import pytest
 from random_graphs import I64, SYMBOLS, RandomGraph
 from simplified import Pair, Refused, counting, load
 
@@ -325,6 +326,13 @@ def test_random_graphs_agree_with_onnx_runtime():
     assert tally["runs completed"] > 2000 and tally["runs failed"] > 1000
     assert tally["graphs simplified"] > 700
     assert tally["shapes with a formula"] > 0.95 * tally["shapes"]
+
+
+# The last has a PRelu that broadcasts its input. In the others, proofs depend on the order in which
+# expressions are made, which the formulas that a simplified model declares must not affect.
+@pytest.mark.parametrize("seed", [10593, 17496, 26104, 48286, 48804, 47857])
+def test_simplifying_a_rare_graph(seed):
+    assert not list(simplification_faults(seed, collections.Counter()))
 
 
 def main():

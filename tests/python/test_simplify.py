@@ -85,6 +85,9 @@ CASES = {
         "Shape Gather Mul Mod Pad"
     ),
     "z = Cast<to = 1>(l0) m = Neg(z) r = Reciprocal(m) y = Mul(x, r)": "Neg Reciprocal Mul",
+    # ONNX Runtime plans PRelu's result with the shape of its input, so that must be the whole shape.
+    "s = Slice(x, l0, l1, l2) y = PRelu(s, x)": "Slice Expand PRelu",
+    "s = Slice(x, l0, l1, l2) y = PRelu(x, s)": "Slice PRelu",
     # Branches
     """c = Less(na, l0)
        y = If(c) <then_branch = t () => (p) { p = Neg(x) }, else_branch = e () => (q) { q = Relu(x) }>""": "Relu",

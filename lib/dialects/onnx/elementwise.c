@@ -265,7 +265,8 @@ const OpRule onnx_elementwise_rules[] = {
     ROW("IsNaN", 9,  1, 1, infer_unary, DTYPE_I1,      OP_TOTAL,    FOLD_NONE, floats),
     ROW("Mod",   10, 2, 2, infer_mod,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),
     ROW("Pow",   1,  2, 2, infer_pow,   LIKE_INPUT(0), 0,           FOLD_NONE, numbers),
-    ROW("PRelu", 1,  2, 2, infer_prelu, LIKE_INPUT(0), OP_ANY_RANK, FOLD_NONE, numbers),
+    {"PRelu", 1, {2, 2}, infer_prelu, LIKE_INPUT(0), OP_ANY_RANK | OP_ELEMENTWISE,
+     .data = &numbers, .rewrite = rewrite_prelu},
     {"Where", 9, {3, 3}, infer_where, LIKE_INPUT(1), OP_ELEMENTWISE, .data = &booleans,
      .rewrite = rewrite_where},
 

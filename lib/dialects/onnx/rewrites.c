@@ -40,6 +40,29 @@ void rewrite_pad(Rewriter *rw) {
         replace_result(rw, operand(rw, 0));
 }
 
+static bool broadcasts_an_axis(Rewriter *rw, Shape from, Shape to) {
+    for (int axis = 0; from.rank == to.rank && axis < to.rank; axis++)
+        if (from.dims[axis] == 1 && !proves_equal(rw, to.dims[axis], 1))
+            return true;
+    return from.rank >= 0 && from.rank < to.rank;
+}
+
+// ONNX Runtime's kernel broadcasts PRelu's input to the slope, but its memory planner follows the
+// specification, in which the result has the input's shape. Each constant that simplifying makes
+// would carry that wrong shape further, so the input is expanded first.
+void rewrite_prelu(Rewriter *rw) {
+    Infer *cx = rw->cx;
+    const Type *type = output_info(cx, 0)->type;
+    if (cx->opset < 8 || input_shape(cx, 1).rank < 1 ||
+        !broadcasts_an_axis(rw, input_shape(cx, 0), type->shape))
+        return;
+    const Type *list = type_tensor(cx->types, DTYPE_I64, SHAPE(input_shape(cx, 1).rank));
+    Value *sizes = (Value *)rw->size_ops->read_sizes(rw, operand(rw, 1), 0, list);
+    const Op *expand =
+        rewrite_insert(rw, "onnx.Expand", VALUES((Value *)operand(rw, 0), sizes), type);
+    replace_operand(rw, 0, expand->outputs.items[0]);
+}
+
 // Bounds are clamped, so a computed end that reaches the axis's size can be INT64_MAX instead.
 static void fix_slice_ends(Rewriter *rw) {
     Infer *cx = rw->cx;

@@ -9,6 +9,7 @@ extern const SizeOps onnx_size_ops;
 void rewrite_concat(Rewriter *rw);
 void rewrite_expand(Rewriter *rw);
 void rewrite_pad(Rewriter *rw);
+void rewrite_prelu(Rewriter *rw);
 void rewrite_reshape(Rewriter *rw);
 // Flatten, Squeeze and Unsqueeze.
 void rewrite_regrouping(Rewriter *rw);
