@@ -80,7 +80,7 @@ static Values interface_of(const Shaped *shaped, ShapedList list) {
     const Function *entry = shaped->graph->entry;
     if (!entry)
         return (Values){0};
-    return list == SHAPED_INPUTS ? entry->body.inputs : entry->body.outputs;
+    return list == SHAPED_INPUTS ? entry->body.inputs : region_results(&entry->body);
 }
 
 static size_t length_of(Shaped *shaped, ShapedList list) {

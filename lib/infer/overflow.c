@@ -64,10 +64,12 @@ static void check_element(Infer *cx, Dim element, DType dtype, bool has_hidden_s
                 reason);
 }
 
-// Whether the value was computed in another function, whose steps are out of reach.
-static bool crosses_a_call(const Infer *cx, const Value *value) {
+// Whether the value may come through a call or a jump, so that its steps are out of reach.
+static bool has_steps_elsewhere(const Infer *cx, const Value *value) {
     if (!value->op)
-        return cx->function != cx->graph->entry;
+        return cx->function != cx->graph->entry || cx->driver->has_followed_jumps;
+    if (value->op->regions && cx->driver->has_followed_jumps)
+        return true;
     return cx->driver->analysis->rules[value->op->kind->id].function ||
            attrs_find(value->op->attrs, "callee");
 }
@@ -90,7 +92,7 @@ static void check_steps(Infer *cx, const Value *value, Map *seen) {
     Dim summary[] = {contents->fill, contents->extremes.min, contents->extremes.max};
     DimList elements = contents->elements ? (DimList){(int)info->type->size, contents->elements}
                                           : (DimList){COUNT_OF(summary), summary};
-    bool has_hidden_steps = crosses_a_call(cx, value);
+    bool has_hidden_steps = has_steps_elsewhere(cx, value);
     for (int i = 0; i < elements.count; i++)
         check_element(cx, elements.at[i], info->type->dtype, has_hidden_steps);
 

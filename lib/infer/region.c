@@ -1,4 +1,5 @@
 // One region: its ops in order, and the verdict on all of them together.
+#include "infer/control/blocks.h"
 #include "infer/state.h"
 
 void weaken_verdict(Infer *cx, Verdict *verdict, Verdict by) {
@@ -83,27 +84,23 @@ ValueInfos run_region(Infer *cx, const Region *region, ValueInfos arguments, Ver
     Driver *driver = cx->driver;
     Infer outer = *cx;
     Verdict outer_verdict = driver->verdict;
-    Cond outer_facts = dims_facts(cx->dims), guard = driver->position.guard;
+    Cond outer_facts = dims_facts(cx->dims);
     if (cx->step)
         trace_region(cx, region);
     run_block(cx, region, arguments, NULL, verdict);
-    for (const Region *block = region->next_block; block; block = block->next_block) {
-        driver->position.guard = guard == COND_FALSE ? COND_FALSE : DIM_UNKNOWN;
-        run_block(cx, block, (ValueInfos){0}, NULL, NULL);
+    if (region->next_block) {
+        run_later_blocks(cx, region);
         if (verdict)
             weaken_verdict(cx, verdict,
                            (Verdict){COND_FALSE, "it jumps between blocks", HAZARD_UNKNOWN});
     }
-    driver->position.guard = guard;
     driver->verdict = outer_verdict;
     dims_set_facts(cx->dims, outer_facts);
     *cx = outer;
 
-    // With several blocks, any of them may be the one that returns.
-    int count = region->next_block ? 0 : region->outputs.count;
-    ValueInfos outputs = {arena_raw_array(cx->arena, ValueInfo, count), count};
-    for (int i = 0; i < count; i++)
-        outputs.items[i] =
-            region->outputs.items[i] ? cx->infos[region->outputs.items[i]->id] : cx->nothing;
+    Values results = region_results(region);
+    ValueInfos outputs = {arena_raw_array(cx->arena, ValueInfo, results.count), results.count};
+    for (int i = 0; i < results.count; i++)
+        outputs.items[i] = results.items[i] ? cx->infos[results.items[i]->id] : cx->nothing;
     return outputs;
 }

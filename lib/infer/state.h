@@ -73,6 +73,7 @@ struct Driver {
     Array(Dim) bindings; // scratch space for control/induction.c, by symbol index
     Numbering numbering;
     CallSite *call_site;               // of the function being analysed; NULL for a plain call
+    bool has_followed_jumps;           // some block's arguments were taken from jumps to it
     bool has_cases;                    // some value has been given cases
     int nested_splits;                 // operands that are being split into their cases
     Array(const Region *) regions_run; // by the ops under way

@@ -86,6 +86,20 @@ Op *graph_new_op(Graph *graph, const OpKind *kind) {
     return op;
 }
 
+Values region_results(const Region *region) {
+    if (!region->next_block)
+        return region->outputs;
+    Values results = {0};
+    int exits = 0;
+    for (const Region *block = region; block; block = block->next_block) {
+        if (!block->last || !attrs_find(block->last->attrs, "successors")) {
+            results = block->outputs;
+            exits++;
+        }
+    }
+    return exits == 1 ? results : (Values){0};
+}
+
 int op_region_count(const Op *op) {
     int count = 0;
     for (const Region *region = op->regions; region; region = region->next)

@@ -168,6 +168,10 @@ static inline void region_append(Region *region, Op *op) {
 
 #define region_each_op(op, region) for (const Op *op = (region)->first; op; op = op->next)
 
+// The region's outputs. With several blocks: those of the only one that jumps nowhere, if there is
+// exactly one, and otherwise none.
+Values region_results(const Region *region);
+
 int op_region_count(const Op *op);
 // NULL past the last.
 const Region *op_region(const Op *op, int index);

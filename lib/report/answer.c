@@ -304,7 +304,7 @@ void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? "{\"ok\":false" : "{\"ok\":true");
     Region entry = graph->entry ? graph->entry->body : (Region){0};
     write_interface(&writer, ",\"inputs\":[", entry.inputs, true);
-    write_interface(&writer, ",\"outputs\":[", entry.outputs, false);
+    write_interface(&writer, ",\"outputs\":[", region_results(&entry), false);
     write_symbols(&writer);
     write_conditions(&writer, ",\"requires\":[", &analysis->requirements);
     write_conditions(&writer, ",\"assumes\":[", &analysis->assumptions);

@@ -253,7 +253,7 @@ void write_cost_text(Buffer *out, const Cost *cost, const Fit *fit) {
     put_rows(out, cost, layers, MACS);
     put_peak_site(out, cost);
     put_ports(out, cost, "inputs", body->inputs);
-    put_ports(out, cost, "outputs", body->outputs);
+    put_ports(out, cost, "outputs", region_results(body));
     put_left_out(out, cost);
     put_declared_hints(out, cost);
     array_each (diagnostic, &cost->analysis->diagnostics) {

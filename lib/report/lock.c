@@ -157,7 +157,7 @@ void write_lock(Buffer *out, const Cost *cost) {
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? ",\n\"ok\":false" : ",\n\"ok\":true");
     put_text(out, graph->is_fully_typed ? ",\n\"positional\":true" : "");
     write_ports(&lock, "inputs", graph->entry->body.inputs, true);
-    write_ports(&lock, "outputs", graph->entry->body.outputs, false);
+    write_ports(&lock, "outputs", region_results(&graph->entry->body), false);
     write_symbols(&lock);
     write_conditions(&lock);
     write_unchecked(&lock);

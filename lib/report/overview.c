@@ -107,7 +107,7 @@ static void put_interface(const Page *page) {
     Arena *arena = page->out->arena;
     size_t defaults = 0, width = 0;
     Rows inputs = rows_of(page, graph->entry->body.inputs, true, &defaults);
-    Rows outputs = rows_of(page, graph->entry->body.outputs, false, NULL);
+    Rows outputs = rows_of(page, region_results(&graph->entry->body), false, NULL);
     array_each (row, &inputs) {
         widen(&width, row->name, WIDEST_CELL);
     }
@@ -147,7 +147,7 @@ static const bool *shown_symbols(const Page *page, const Requirements *requireme
     const Analysis *analysis = page->analysis;
     DimTable *dims = analysis->cx->dims;
     Mentions mentions = {dims, arena_array(page->out->arena, bool, dims_symbol_count(dims))};
-    Values outputs = analysis->graph->entry->body.outputs;
+    Values outputs = region_results(&analysis->graph->entry->body);
     for (int i = 0; i < outputs.count; i++) {
         const Type *type = outputs.items[i] ? analysis->values[outputs.items[i]->id].type : NULL;
         if (type && !type->is_static)
@@ -172,7 +172,7 @@ static bool needs_table(const Analysis *analysis) {
             return true;
     }
     const Function *entry = analysis->graph->entry;
-    return !entry || entry->body.inputs.count + entry->body.outputs.count == 0;
+    return !entry || entry->body.inputs.count + region_results(&entry->body).count == 0;
 }
 
 static bool is_triton(const Graph *graph) {

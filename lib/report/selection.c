@@ -37,7 +37,7 @@ const bool *select_values(const Analysis *analysis, Lookup *lookup, const Select
         return NULL;
     bool *selected = arena_array(graph->arena, bool, graph->value_count);
     Values outputs =
-        selection->outputs_only && graph->entry ? graph->entry->body.outputs : (Values){0};
+        selection->outputs_only && graph->entry ? region_results(&graph->entry->body) : (Values){0};
     for (int i = 0; i < outputs.count; i++)
         if (outputs.items[i])
             selected[outputs.items[i]->id] = true;

@@ -37,6 +37,11 @@ typedef enum OpFlag {
     OP_SHARES_BUFFER = 1 << 17,
     // Its result is written in the graph, and counts as a weight.
     OP_CONSTANT = 1 << 18,
+    // It ends a block. Its first `inputs.min` operands are its own, and the others are the
+    // arguments of its successors, in order.
+    OP_JUMPS = 1 << 24,
+    // With OP_JUMPS: it takes its first successor if its first operand is true, else its second.
+    OP_JUMPS_IF = 1 << 25,
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 

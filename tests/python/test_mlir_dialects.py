@@ -123,6 +123,8 @@ STAGES = {
     "forall": ("linalg", TILE_FORALL, []),
     "forall in generic form": ("linalg", TILE_FORALL, ["--mlir-print-op-generic"]),
     "tiled buffers": ("linalg", TILE_FOR, [BUFFERIZE, "--canonicalize", "--expand-strided-metadata"]),
+    "while loops": ("linalg", TILE_FOR, ["--scf-for-to-while", "--canonicalize"]),
+    "blocks": ("linalg", TILE_FOR, [BUFFERIZE, "--convert-scf-to-cf"]),
     "loops": ("linalg", "", [BUFFERIZE, "--convert-linalg-to-loops", "--lower-affine"]),
     "parallel loops": ("linalg", "", [BUFFERIZE, "--convert-linalg-to-parallel-loops"]),
     "affine loops": ("linalg", "", [BUFFERIZE, "--convert-linalg-to-affine-loops", "--affine-parallelize"]),

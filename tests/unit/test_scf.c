@@ -40,12 +40,31 @@ TEST(a_while_gives_what_its_condition_passes_on) {
     assert_verdict(analyze_mlir(WHILE("%a"), NULL), "%r", "never");
 }
 
+#define COUNTING(predicate, limit, step)                                                           \
+    FUNCTION("%zero = arith.constant 0 : index\n%size = tensor.dim %a, %zero : tensor<?xf32>\n"    \
+             "scf.while (%i = %zero) : (index) -> index {\n"                                       \
+             "%more = arith.cmpi " predicate ", %i, " limit " : index\n"                           \
+             "scf.condition(%more) %i : index\n} do {\n^bb0(%j: index):\n"                         \
+             "%four = arith.constant 4 : index\n%made = tensor.empty(%j) : tensor<?xf32>\n"        \
+             "%item = tensor.extract %a[%j] : tensor<?xf32>\n"                                     \
+             "%next = arith.addi %j, " step " : index\nscf.yield %next : index\n}")
+
+TEST(a_while_that_counts_has_an_induction_variable) {
+    const cJSON *answer = analyze_mlir(COUNTING("slt", "%size", "%four"), NULL);
+    assert_type(answer, "%made", "f32[4*trip1]");
+    assert_verdict(answer, "%item", "always");
+    assert_verdict(analyze_mlir(COUNTING("slt", "%n", "%one"), NULL), "%item", "when a_0 > trip1");
+    assert_type(analyze_mlir(COUNTING("sgt", "%size", "%four"), NULL), "%made", "f32[empty0]");
+    assert_type(analyze_mlir(COUNTING("slt", "%size", "%n"), NULL), "%made", "f32[empty0]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(branches_keep_the_sizes_that_they_agree_on),
         cmocka_unit_test(a_loop_keeps_the_sizes_that_its_body_keeps),
         cmocka_unit_test(a_loop_is_safe_only_if_it_moves),
         cmocka_unit_test(a_while_gives_what_its_condition_passes_on),
+        cmocka_unit_test(a_while_that_counts_has_an_induction_variable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -48,7 +48,7 @@ static Peaks shorten_peaks(const Cost *cost, Dominance *dominance) {
     const Analysis *analysis = cost->analysis;
     DimTable *dims = analysis->graph->dims;
     Peaks peaks = merge_close_peaks(dominance, cost->memory.peaks);
-    const Value *output = values_at(analysis->graph->entry->body.outputs, 0);
+    const Value *output = values_at(region_results(&analysis->graph->entry->body), 0);
     const Type *type = output ? analysis->values[output->id].type : NULL;
     if (peaks.count <= FEW_TERMS || !type)
         return peaks;
@@ -205,7 +205,7 @@ static void record_cost(Record *out, const void *result) {
     }
     record_close(out);
     record_interface(out, cost, "inputs", cost->analysis->graph->entry->body.inputs);
-    record_interface(out, cost, "outputs", cost->analysis->graph->entry->body.outputs);
+    record_interface(out, cost, "outputs", region_results(&cost->analysis->graph->entry->body));
     record_open_list(out, "peaks");
     array_each (peak, &cost->memory.peaks) {
         record_peak(out, cost, peak);

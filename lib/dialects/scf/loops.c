@@ -9,13 +9,13 @@ typedef struct CountedLoop {
     ValueInfos shared; // for a parallel loop
 } CountedLoop;
 
-static Dim trip_count(Infer *cx, Induction induction) {
+Dim induction_trip_count(Infer *cx, Induction induction) {
     return cond_ge(cx->dims, induction.step, 1) == COND_TRUE
                ? range_length(cx, induction.lower, induction.upper, induction.step)
                : DIM_UNKNOWN;
 }
 
-static ValueInfo induction_variable(Infer *cx, const Type *type, Induction induction) {
+ValueInfo induction_variable(Infer *cx, const Type *type, Induction induction) {
     DimTable *dims = cx->dims;
     if (!dim_is_known(induction.lower) || type->kind != TYPE_SCALAR ||
         !dtype_is(cx->types, type->dtype, CLASS_INTEGER))
@@ -65,7 +65,8 @@ static bool require_body_takes(Infer *cx, int inductions, int others) {
 static ValueInfos run_loop(Infer *cx, CountedLoop counted, ValueInfos initial) {
     Loop loop = {initial, run_trip, 1, &counted};
     for (int i = 0; i < counted.count; i++) {
-        loop.trip_count = dim_mul(cx->dims, loop.trip_count, trip_count(cx, counted.inductions[i]));
+        loop.trip_count =
+            dim_mul(cx->dims, loop.trip_count, induction_trip_count(cx, counted.inductions[i]));
         safe_if(cx, cond_ge(cx->dims, counted.inductions[i].step, 1), "it may not end");
     }
     return infer_loop(cx, &loop);

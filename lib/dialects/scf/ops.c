@@ -57,29 +57,6 @@ static void infer_index_switch(Infer *cx) {
     infer_branches(cx, taken);
 }
 
-// The first region gives a condition and values, which go to the second or else are the results.
-static ValueInfos run_while_trip(Infer *cx, Loop *loop, ValueInfos carried) {
-    ValueInfos *passed = loop->state;
-    ValueInfos given = infer_region(cx, cx->op->regions, carried, DIM_UNKNOWN);
-    *passed = given.count ? (ValueInfos){given.items + 1, given.count - 1} : given;
-    return infer_region(cx, cx->op->regions->next, *passed, DIM_UNKNOWN);
-}
-
-static void infer_while(Infer *cx) {
-    has_effect(cx, "it may not end");
-    const Region *test = cx->op->regions, *body = require_region(cx, 1);
-    if (!body || !require_like_operands(cx, test->inputs, "its first region") ||
-        !require_result_count(cx, body->inputs.count) ||
-        !require_gives(cx, test, output_count(cx) + 1, "its first region") ||
-        !require_gives(cx, body, input_count(cx), "its second region"))
-        return;
-    ValueInfos passed = {0};
-    Loop loop = {input_infos(cx, 0, input_count(cx)), run_while_trip, DIM_UNKNOWN, &passed};
-    infer_loop(cx, &loop);
-    for (int i = 0; i < passed.count; i++)
-        set_type(cx, i, type_after_loop(cx, &loop, passed.items[i].type));
-}
-
 // clang-format off
 static const OpRule rules[] = {
     {"condition",      .inputs = {1, MANY}, infer_as_written,   .flags = OP_ANY | OP_TOTAL, .ties = TIES_NONE},
