@@ -53,6 +53,12 @@ static bool reify(const Job *job) {
                                         &(ShapedProgram){0}) == SHAPED_OK;
 }
 
+static bool sizes(const Job *job) {
+    return analyze(job) &&
+           shaped_write_profile(job->shaped, &(ShapedProfile){.format = SHAPED_PROFILE_JSON},
+                                &(ShapedBytes){0}, NULL) == SHAPED_OK;
+}
+
 // This and `diff` need the option with=cost.
 static bool cost(const Job *job) {
     return analyze(job) &&
@@ -78,7 +84,7 @@ static const struct {
     bool (*run)(const Job *);
 } works[] = {{"read", read_only},    {"analyze", analyze}, {"answer", answer},     {"table", table},
              {"overview", overview}, {"convert", convert}, {"annotate", annotate}, {"reify", reify},
-             {"cost", cost},         {"diff", diff},       {"simplify", simplify}};
+             {"cost", cost},         {"diff", diff},       {"simplify", simplify}, {"sizes", sizes}};
 
 static long long now(void) {
     struct timespec time;
@@ -114,6 +120,15 @@ static ShapedBytes load(const char *path) {
     return (ShapedBytes){data, size};
 }
 
+static ShapedFormat format_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    for (size_t format = 0; dot && shaped_format_info(format); format++) {
+        if (strcmp(dot + 1, shaped_format_info(format)->name) == 0)
+            return (ShapedFormat)format;
+    }
+    return SHAPED_FORMAT_MLIR;
+}
+
 int main(int argc, char **argv) {
     static ShapedOption options[MOST_OPTIONS];
     if (argc < 2 || argc - 2 > MOST_OPTIONS)
@@ -124,11 +139,7 @@ int main(int argc, char **argv) {
         if (equals)
             *equals = '\0';
     }
-    ShapedFormat format = strstr(argv[1], ".onnx")     ? SHAPED_FORMAT_ONNX
-                          : strstr(argv[1], ".json")   ? SHAPED_FORMAT_JSON
-                          : strstr(argv[1], ".mlirbc") ? SHAPED_FORMAT_BYTECODE
-                                                       : SHAPED_FORMAT_MLIR;
-    Job job = {shaped_new(NULL), {load(argv[1]), format}, {options, (size_t)argc - 2}};
+    Job job = {shaped_new(NULL), {load(argv[1]), format_of(argv[1])}, {options, (size_t)argc - 2}};
     bool works_so_far = true;
     for (char line[64]; works_so_far && fgets(line, sizeof line, stdin);) {
         char *count = line + strcspn(line, " ");

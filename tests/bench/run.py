@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cost_sections
 import editor
+import feature_sections
 import growth
 import mlir_sections
 import onnx_sections
@@ -27,6 +28,7 @@ SECTIONS = {
     "stored": stored_sections.stored,
     "kernels": mlir_sections.kernels,
     "stages": onnx_sections.stages,
+    "features": feature_sections.features,
     "cost": cost_sections.cost,
     "simplify": simplify_sections.simplify,
     "memory": onnx_sections.memory,

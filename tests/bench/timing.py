@@ -12,7 +12,13 @@ from pathlib import Path
 # Does its work this many times, and returns the seconds that each took.
 Runner = Callable[[int], list[float]]
 
-MEDIA_TYPES = {".onnx": "application/x-onnx", ".json": "application/json", ".mlir": "text/x-mlir"}
+MEDIA_TYPES = {
+    ".onnx": "application/x-onnx",
+    ".json": "application/json",
+    ".mlir": "text/x-mlir",
+    ".mlirbc": "application/x-mlir-bytecode",
+    ".exported": "application/x-jax-exported",
+}
 
 
 def race(*runners: Runner, rounds: int = 5, laps: int = 5) -> list[float]:
@@ -107,15 +113,15 @@ class Client:
             received += more
         return size
 
-    def posting(self, file: Path, query: str = "") -> Runner:
-        request = analyze_request(file, query)
+    def posting(self, file: Path, query: str = "", method: str = "analyze") -> Runner:
+        request = post_request(f"/v1/{method}{query}", MEDIA_TYPES[file.suffix], file.read_bytes())
         return call(lambda: self.exchange(request))
 
 
-def analyze_request(file: Path, query: str = "") -> bytes:
-    body = file.read_bytes()
-    head = (
-        f"POST /v1/analyze{query} HTTP/1.1\r\nHost: localhost\r\n"
-        f"Content-Type: {MEDIA_TYPES[file.suffix]}\r\nContent-Length: {len(body)}\r\n\r\n"
-    )
-    return head.encode() + body
+def post_request(target: str, media_type: str, body: bytes) -> bytes:
+    head = f"POST {target} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {media_type}\r\nContent-Length: {len(body)}"
+    return f"{head}\r\n\r\n".encode() + body
+
+
+def analyze_request(file: Path) -> bytes:
+    return post_request("/v1/analyze", MEDIA_TYPES[file.suffix], file.read_bytes())
