@@ -82,9 +82,10 @@ static bool diff(const Job *job) {
 static const struct {
     const char *name;
     bool (*run)(const Job *);
-} works[] = {{"read", read_only},    {"analyze", analyze}, {"answer", answer},     {"table", table},
-             {"overview", overview}, {"convert", convert}, {"annotate", annotate}, {"reify", reify},
-             {"cost", cost},         {"diff", diff},       {"simplify", simplify}, {"sizes", sizes}};
+} works[] = {{"read", read_only},    {"analyze", analyze},   {"answer", answer},
+             {"table", table},       {"overview", overview}, {"convert", convert},
+             {"annotate", annotate}, {"reify", reify},       {"cost", cost},
+             {"diff", diff},         {"simplify", simplify}, {"sizes", sizes}};
 
 static long long now(void) {
     struct timespec time;

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
@@ -40,24 +40,24 @@ class Options(TypedDict, total=False):
     outputs_only: bool
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     content: Path | bytes
     format: str
 
     def read(self) -> bytes:
-        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
+        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
 
 
 def source_of(model: Model, format: str | None) -> Source:
-    if isinstance(model, str | os.PathLike):
+    if isinstance(model, (bytes, bytearray, memoryview)):
+        return Source(bytes(model), format or "onnx")
+    if isinstance(model, (str, os.PathLike)):
         path = Path(model)
         if not (format := format or _EXTENSIONS.get(path.suffix.lower())):
             raise ValueError(f"{path} does not end in one of {', '.join(_EXTENSIONS)}: pass `format`")
         path.stat()  # so that a missing file is the same error through any client
         return Source(path, format)
-    if isinstance(model, bytes | bytearray | memoryview):
-        return Source(bytes(model), format or "onnx")
     if isinstance(model, Mapping):
         return Source(json.dumps(dict(model)).encode(), "json")
     if isinstance(model, Protobuf):
@@ -66,19 +66,14 @@ def source_of(model: Model, format: str | None) -> Source:
 
 
 def parameters_of(options: Options) -> Parameters:
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"there is no option {', '.join(sorted(unknown))}")
-    out = [("input", f"{name}={','.join(map(str, dims))}") for name, dims in options.get("inputs", {}).items()]
-    out += [("value", f"{name}={_value_text(value)}") for name, value in options.get("values", {}).items()]
-    out += [("bind", f"{name}={size}") for name, size in options.get("bind", {}).items()]
-    out += _repeated("assume", options.get("assume", ()))
-    out += _repeated("with", options.get("analyses", ()))
-    out += _repeated("select", options.get("select", ()))
-    if "rules" in options:
-        out.append(("rules", json.dumps(dict(options["rules"]))))
-    switches = ("freeze_initializers", "trust_declared", "outputs_only")
-    out += [(name.replace("_", "-"), "true") for name in switches if options.get(name)]
-    return out
+    parameters: Parameters = []
+    for option, value in options.items():
+        if option not in _PARAMETERS:
+            raise TypeError(f"there is no option {option}")
+        name, texts_of = _PARAMETERS[option]
+        for text in texts_of(value):
+            parameters.append((name, text))
+    return parameters
 
 
 def _value_text(value: int | str | Sequence[int | str]) -> str:
@@ -87,5 +82,25 @@ def _value_text(value: int | str | Sequence[int | str]) -> str:
     return ",".join(map(_value_text, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def _repeated(name: str, values: Sequence[str]) -> Parameters:
-    return [(name, value) for value in ([values] if isinstance(values, str) else values)]
+def _repeated(values: Sequence[str]) -> Sequence[str]:
+    return [values] if isinstance(values, str) else values
+
+
+def _switch(is_on: bool) -> Sequence[str]:
+    return ("true",) if is_on else ()
+
+
+# For each option: its parameter's name, and the texts that it is given.
+_PARAMETERS: dict[str, tuple[str, Callable[[Any], Iterable[str]]]] = {
+    "format": ("", lambda _: ()),  # it is part of the Source
+    "inputs": ("input", lambda inputs: (f"{name}={','.join(map(str, dims))}" for name, dims in inputs.items())),
+    "values": ("value", lambda values: (f"{name}={_value_text(value)}" for name, value in values.items())),
+    "bind": ("bind", lambda sizes: (f"{name}={size}" for name, size in sizes.items())),
+    "assume": ("assume", _repeated),
+    "analyses": ("with", _repeated),
+    "select": ("select", _repeated),
+    "rules": ("rules", lambda rules: [json.dumps(dict(rules))]),
+    "freeze_initializers": ("freeze-initializers", _switch),
+    "trust_declared": ("trust-declared", _switch),
+    "outputs_only": ("outputs-only", _switch),
+}

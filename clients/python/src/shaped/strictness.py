@@ -18,13 +18,15 @@ _NEVER_CHECKED = {"pinned-axis", "only-empty-inputs", "conflicting-requirements"
 _MOST_MESSAGES = 10
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Strictness:
     check_type: bool
     strict_mode: bool
     data_prop: bool
 
     def judge(self, source: Source, findings: list[Finding], options: Options) -> None:
+        if not findings:
+            return
         from onnx.shape_inference import InferenceError
 
         is_strict = self.check_type or self.strict_mode

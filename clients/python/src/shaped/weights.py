@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LARGEST_READ = 1024
 # Splitting takes about as long as serialising and parsing this many bytes: in all, for each node,
 # and for each initializer.
-_FIXED_COST, _NODE_COST, _INITIALIZER_COST = 300_000, 500, 3000
+_FIXED_COST, _NODE_COST, _INITIALIZER_COST = 500_000, 1000, 8000
 # For the estimate only, by TensorProto.DataType: float, float16, double and bfloat16.
 _ELEMENT_BYTES = {1: 4, 10: 2, 11: 8, 16: 2}
 
@@ -36,10 +36,16 @@ def _has_unknown_fields(model: ModelProto) -> bool:
 
 def _is_mostly_weights(model: ModelProto) -> bool:
     """An estimate, from a sample where looking at every initializer would cost more than the analysis."""
-    initializers, nodes = model.graph.initializer, len(model.graph.node)
-    stride = 1 + 8 * len(initializers) // (nodes + 64)
+    graph = model.graph
+    initializers = graph.initializer
+    if not (count := len(initializers)):
+        return False
+    nodes = len(graph.node)
+    stride = (1 + 8 * count // (nodes + 64)) | 1  # odd, since weights and biases often alternate
     sizes = [math.prod(each.dims[:]) * _ELEMENT_BYTES.get(each.data_type, 1) for each in initializers[::stride]]
-    return bool(stride * sum(sizes) > _FIXED_COST + _NODE_COST * nodes + _INITIALIZER_COST * len(initializers))
+    # Splitting in vain costs more than failing to, so the largest of the sample stands only for itself.
+    estimate: int = stride * sum(sizes) - (stride - 1) * max(sizes)
+    return estimate > _FIXED_COST + _NODE_COST * nodes + _INITIALIZER_COST * count
 
 
 def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
@@ -59,11 +65,11 @@ def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
 
 def transformed(model: ModelProto, transform: Callable[[bytes], bytes]) -> ModelProto:
     """A new model from `transform`, which must keep the initializers' names."""
-    is_worth_splitting = _is_mostly_weights(model) and not _has_unknown_fields(model)
-    light, weights = _split(model) if is_worth_splitting else (model, {})
-    result = type(model)()
-    result.ParseFromString(transform(light.SerializeToString()))
-    for tensor in result.graph.initializer if weights else ():
+    if not _is_mostly_weights(model) or _has_unknown_fields(model):
+        return type(model).FromString(transform(model.SerializeToString()))
+    light, weights = _split(model)
+    result = type(model).FromString(transform(light.SerializeToString()))
+    for tensor in result.graph.initializer:
         if (weight := weights.get(tensor.name)) is not None:
             tensor.CopyFrom(weight)
     return result
