@@ -78,6 +78,7 @@ static int solvable_term(const DimTable *dims, const Terms *terms) {
 static bool keep(DimTable *dims, Cond condition) {
     if (dims->assumed.count < MOST_ASSUMED)
         array_push(dims->arena, &dims->assumed, condition);
+    note_known(dims, condition);
     const Node *node = node_of(dims, condition);
     dims->of_assumed.symbols |= node->symbols;
     dims->of_assumed.subjects |= node->subjects;
@@ -149,6 +150,8 @@ Cond dims_assumption(const DimTable *dims, size_t index) {
 }
 
 bool dims_assume(DimTable *dims, Cond condition) {
+    if (condition == COND_TRUE)
+        return true;
     if (dim_is_node(condition))
         array_push(dims->arena, &dims->given, condition);
     Cond facts = dims->facts;

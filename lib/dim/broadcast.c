@@ -53,10 +53,6 @@ Dim dim_bcast(DimTable *dims, Dim a, Dim b) {
     return memoised(dims, MEMO_BCAST, append, a, b);
 }
 
-static bool is_new_to(const DimTable *dims, Dim size, Dim other) {
-    return is_free_symbol(dims, size) && !may_name(dims, other, size);
-}
-
 static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     Cond are_equal = cond_eq(dims, a, b);
     if (are_equal == COND_TRUE)

@@ -217,6 +217,14 @@ static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
     return intern_pair(dims, COND_EQ, intern(dims, DIM_SUM, difference, COUNT_OF(difference)), 0);
 }
 
+// Whether no proof could tell which number inside its range this is.
+static bool is_only_its_range_known(const DimTable *dims, Dim dim) {
+    const Node *node = node_of(dims, dim);
+    if (node->kind == DIM_SYMBOL)
+        return is_range_exact(dims, dim);
+    return is_wide_broadcast(node) && !(known_traits(dims) & HAS_RELATION);
+}
+
 static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     Cond open = equality_of_free_symbol(dims, a, b);
     if (dim_is_known(open) || dim_is_known(open = equality_of_free_symbol(dims, b, a)))
@@ -224,9 +232,7 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     Range left = dim_range(dims, a), right = dim_range(dims, b);
     if (left.max < right.min || left.min > right.max)
         return COND_FALSE;
-    // Inside its range, only a known relation could decide whether a wide broadcast equals `b`.
-    bool is_inside = left.min < b && b < left.max && dim_is_int(b);
-    if (is_inside && is_wide_broadcast(node_of(dims, a)) && !(known_traits(dims) & HAS_RELATION))
+    if (dim_is_int(b) && left.min < b && b < left.max && is_only_its_range_known(dims, a))
         return unless_ruled_out(dims, intern_pair(dims, COND_EQ, a, b));
     Dim gap = dim_sub(dims, a, b);
     if (!dim_is_node(gap))

@@ -13,7 +13,7 @@ static Map symbol_map_copy(const DimTable *copy, const Map *symbols) {
     return map;
 }
 
-// Interning the same expressions in the same order gives them the same indices.
+// Making the same expressions in the same order gives them the same indices.
 DimTable *dims_copy(const DimTable *dims) {
     Arena *arena = dims->arena;
     DimTable *copy = dims_new(arena);
@@ -22,7 +22,8 @@ DimTable *dims_copy(const DimTable *dims) {
     }
     for (size_t i = 1; i < dims->nodes.count; i++) {
         const Node *node = dims->nodes.items[i];
-        intern_any_size(copy, node->kind, node->operands, node->count);
+        (node->kind == DIM_SYMBOL ? add_node : intern_any_size)(copy, node->kind, node->operands,
+                                                                node->count);
     }
     copy->symbols_by_name = symbol_map_copy(copy, &dims->symbols_by_name);
     copy->symbols_by_spelling = symbol_map_copy(copy, &dims->symbols_by_spelling);

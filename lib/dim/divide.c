@@ -75,7 +75,8 @@ static Dim divide_by_expression(DimTable *dims, Dim a, Dim b) {
     Split multiple = split_by_atom(dims, a, b); // (m + 2*n)//n is m//n + 2
     if (multiple.factor != 0 && dim_is_known(multiple.factor))
         return dim_add(dims, multiple.factor, dim_floor_div(dims, multiple.rest, b));
-    if (proves_nonnegative(dims, a) && cond_lt(dims, a, b) == COND_TRUE)
+    if (!are_independent(dims, a, b) && proves_nonnegative(dims, a) &&
+        cond_lt(dims, a, b) == COND_TRUE)
         return 0;
     return intern_pair(dims, DIM_FLOOR_DIV, a, b);
 }

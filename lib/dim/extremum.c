@@ -21,8 +21,8 @@ static bool operand_dominates(DimTable *dims, DimKind kind, Dim a, Dim b) {
     // For linear sums with no symbol in common, a proof can do no better than their ranges.
     bool may_say_more = (known_traits(dims) & HAS_RELATION) ||
                         ((traits_of(dims, a) | traits_of(dims, b)) & (HAS_DATA | HAS_NONLINEAR));
-    bool is_worth_trying =
-        (symbols_of(dims, a) & symbols_of(dims, b)) || (may_say_more && has_effort(dims));
+    bool is_worth_trying = may_share_symbols(dims, a, b) ||
+                           (may_say_more && has_effort(dims) && !are_independent(dims, a, b));
     return is_worth_trying && proves_nonnegative(dims, dim_sub(dims, more, less));
 }
 

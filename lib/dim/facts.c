@@ -8,9 +8,36 @@ Cond dims_facts(const DimTable *dims) {
     return dims->facts;
 }
 
+static void relate(const DimTable *dims, Dim dim) {
+    if (!dim_is_node(dim) || node_of(dims, dim)->is_related)
+        return;
+    Node *node = node_of(dims, dim);
+    node->is_mentioned = node->is_related = true;
+    for (int i = 0; i < node->count; i++)
+        relate(dims, node->operands[i]);
+}
+
+void note_known(const DimTable *dims, Dim dim) {
+    DimList parts = flattened(dims, &dim, COND_AND);
+    for (int i = 0; i < parts.count; i++) {
+        const Node *part = node_of(dims, parts.at[i]);
+        if (part->is_related)
+            continue;
+        bool is_comparison = part->kind >= COND_EQ && part->kind <= COND_GE;
+        if (is_comparison && node_of(dims, part->operands[0])->kind == DIM_SYMBOL)
+            node_of(dims, part->operands[0])->is_mentioned = true;
+        else
+            relate(dims, parts.at[i]);
+    }
+}
+
 void dims_set_facts(DimTable *dims, Cond facts) {
     dims->facts = dim_is_node(facts) ? facts : COND_TRUE;
-    const Node *node = dim_is_node(facts) ? node_of(dims, facts) : NULL;
+    Node *node = dim_is_node(facts) ? node_of(dims, facts) : NULL;
+    if (node && !node->is_mentioned) {
+        note_known(dims, facts);
+        node->is_mentioned = true;
+    }
     dims->of_facts = node ? (ConditionSummary){node->symbols, node->subjects, node->traits}
                           : (ConditionSummary){0};
 }
@@ -20,8 +47,27 @@ bool is_free_symbol(const DimTable *dims, Dim dim) {
         return false;
     const Node *node = node_of(dims, dim);
     const Symbol *symbol = dims->symbols.items[node->newest_symbol];
-    return !may_name(dims, dims->facts, dim) && !(node->symbols & dims->of_assumed.symbols) &&
-           symbol->range.min == 0 && symbol->range.max == INT64_MAX && !dim_is_known(symbol->max);
+    bool may_be_known = node->is_mentioned && (may_name(dims, dims->facts, dim) ||
+                                               (node->symbols & dims->of_assumed.symbols));
+    return !may_be_known && symbol->range.min == 0 && symbol->range.max == INT64_MAX &&
+           !dim_is_known(symbol->max);
+}
+
+bool is_new_to(const DimTable *dims, Dim dim, Dim other) {
+    return is_free_symbol(dims, dim) && !may_name(dims, other, dim);
+}
+
+static bool is_independent_of(DimTable *dims, Dim symbol, Dim other) {
+    if (!dim_has_kind(dims, symbol, DIM_SYMBOL) || node_of(dims, symbol)->is_related ||
+        may_name(dims, other, symbol))
+        return false;
+    Range range = dim_range(dims, symbol);
+    return range.min <= 1 && range.max == INT64_MAX && dim_range(dims, other).min >= 0;
+}
+
+bool are_independent(DimTable *dims, Dim a, Dim b) {
+    return dim_is_node(a) && dim_is_node(b) &&
+           (is_independent_of(dims, a, b) || is_independent_of(dims, b, a));
 }
 
 bool subsumes(const DimTable *dims, Cond a, Cond b) {
@@ -115,9 +161,19 @@ Cond suppose(DimTable *dims, Cond condition) {
     return outer;
 }
 
+// `a == b` for a `b` that is new to `other` only gives `a` a second name. It says nothing about
+// `other`, nor `other` about it, unless that gives `a` a value.
+static bool only_renames(const DimTable *dims, Cond equality, Dim other) {
+    return equates_symbols(dims, equality) && !(traits_of(dims, other) & HAS_EQUALITY) &&
+           is_new_to(dims, dims->symbols.items[equated_symbol(dims, equality, 1)]->bare, other);
+}
+
 Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim) {
-    if (!(symbols_of(dims, condition) & symbols_of(dims, dim)))
+    if (!may_share_symbols(dims, condition, dim) || only_renames(dims, condition, dim) ||
+        only_renames(dims, dim, condition))
         return dim;
+    if (!node_of(dims, condition)->subjects && has_only_clauses(dims, dim))
+        return drop_subsumed_clauses(dims, condition, dim);
     Dim simplified = dim;
     begin_question(dims, condition, dim);
     if (has_effort(dims)) {

@@ -47,8 +47,8 @@ static Cond beside_neighbours(DimTable *dims, Cond *conditions, size_t count, si
     size_t first = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
     size_t end = count - index > NEIGHBOURS ? index + NEIGHBOURS : count;
     conditions[index] = COND_TRUE;
-    dims_set_facts(dims, facts_about(dims, condition, conditions + first, end - first, 1));
-    Cond simplified = dims->facts == COND_TRUE ? condition : dim_simplify(dims, condition);
+    Cond facts = facts_about(dims, condition, conditions + first, end - first, 1);
+    Cond simplified = simplify_supposing(dims, facts, condition);
     bool is_shorter =
         dim_is_node(simplified) && size_of(dims, simplified) < size_of(dims, condition);
     return simplified == COND_TRUE || is_shorter ? simplified : condition;
@@ -64,6 +64,7 @@ void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
     for (size_t i = 0; i < count; i++)
         in_others |= equates_symbols(dims, conditions[i]) ? 0 : symbols_of(dims, conditions[i]);
     Cond outer = dims->facts;
+    dims_set_facts(dims, COND_TRUE);
     for (size_t i = count; i-- > 0;) {
         if (!(symbols_of(dims, conditions[i]) & in_others))
             continue;

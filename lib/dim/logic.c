@@ -3,6 +3,8 @@
 #include "dim/table.h"
 
 enum { MOST_PARTS = 64 };
+// Simplifying each part of a conjunction by all the others is quadratic, so only a short one is.
+enum { FEW_PARTS = 8 };
 
 // A part with a symbolic divisor goes last, after the parts that may guard against its being 0.
 static bool goes_before(const DimTable *dims, Cond a, Cond b) {
@@ -68,16 +70,54 @@ static bool has_parts(const Node *whole, const Node *some) {
     return true;
 }
 
+// `a or b` implies `a or b or c`.
+static bool implies_by_parts(const DimTable *dims, Cond fact, Cond disjunction) {
+    const Node *some = node_of(dims, fact), *whole = node_of(dims, disjunction);
+    return some->kind == COND_OR && !(some->symbols & ~whole->symbols) && has_parts(whole, some);
+}
+
 static bool is_known_disjunction(const DimTable *dims, Cond condition) {
     if (!(known_traits(dims) & HAS_DISJUNCTION) || !dim_has_kind(dims, condition, COND_OR))
         return false;
     Cond fact;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)
-        if (node_of(dims, fact)->kind == COND_OR &&
-            !(symbols_of(dims, fact) & ~symbols_of(dims, condition)) &&
-            has_parts(node_of(dims, condition), node_of(dims, fact)))
+        if (implies_by_parts(dims, fact, condition))
             return true;
     return false;
+}
+
+static bool is_implied_by_parts(const DimTable *dims, Cond facts, Cond condition) {
+    DimList known = flattened(dims, &facts, COND_AND);
+    for (int i = 0; i < known.count; i++)
+        if (implies_by_parts(dims, known.at[i], condition))
+            return true;
+    return false;
+}
+
+bool has_only_clauses(const DimTable *dims, Dim dim) {
+    DimList parts = flattened(dims, &dim, COND_AND);
+    for (int i = 0; i < parts.count; i++) {
+        const Node *part = node_of(dims, parts.at[i]);
+        if (part->kind != COND_OR)
+            return false;
+        for (int j = 0; j < part->count; j++)
+            if (node_of(dims, part->operands[j])->kind == COND_AND)
+                return false;
+    }
+    return true;
+}
+
+Cond drop_subsumed_clauses(DimTable *dims, Cond facts, Cond clauses) {
+    DimList parts = flattened(dims, &clauses, COND_AND);
+    Cond kept[MOST_PARTS];
+    int count = 0;
+    spend_steps(dims, parts.count);
+    for (int i = 0; i < parts.count; i++)
+        if (!is_implied_by_parts(dims, facts, parts.at[i]))
+            kept[count++] = parts.at[i];
+    if (count == parts.count)
+        return clauses;
+    return count == 0 ? COND_TRUE : count == 1 ? kept[0] : intern(dims, COND_AND, kept, count);
 }
 
 // n >= 3 and n <= 3 is n == 3; n <= 2 or n >= 4 is n != 3.
@@ -108,10 +148,16 @@ Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b) {
 
 // In `other and side`, `side` matters only where `other` holds; in an `or`, only where it does not.
 static Cond simplify_beside(DimTable *dims, DimKind kind, Cond other, Cond side) {
-    if (!(symbols_of(dims, other) & symbols_of(dims, side)) || has_division(dims, other) ||
-        !spend_effort(dims))
+    if (!may_share_symbols(dims, other, side) || has_division(dims, other) || !spend_effort(dims))
         return side;
     return simplify_supposing(dims, kind == COND_AND ? other : cond_not(dims, other), side);
+}
+
+// Whether `a` is too long to simplify beside `b`, and has no bound that `b` replaces.
+static bool stays_as_it_is(const DimTable *dims, DimKind kind, Cond a, Cond b) {
+    const Node *node = node_of(dims, a);
+    return kind == COND_AND && node->kind == kind && node->count > FEW_PARTS &&
+           !(node->subjects & node_of(dims, b)->subjects);
 }
 
 static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
@@ -125,7 +171,7 @@ static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
     Cond right = simplify_beside(dims, kind, a, b);
     if (dim_is_int(right))
         return right == neutral ? a : right;
-    Cond left = simplify_beside(dims, kind, right, a);
+    Cond left = stays_as_it_is(dims, kind, a, right) ? a : simplify_beside(dims, kind, right, a);
     if (dim_is_int(left))
         return left == neutral ? right : left;
     Cond single = as_one_comparison(dims, kind, left, right);

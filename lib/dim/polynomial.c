@@ -96,7 +96,7 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
 
 // Rewrites n - n//2 as (n + 1)//2. This arises when a size is halved, or padded to be even.
 static Dim merge_halves(DimTable *dims, Dim sum) {
-    if (is_linear(dims, sum) || term_count(dims, sum) < 2)
+    if (!(traits_of(dims, sum) & HAS_QUOTIENT) || term_count(dims, sum) < 2)
         return sum;
     Terms terms;
     terms_of(dims, sum, &terms);

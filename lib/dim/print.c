@@ -28,9 +28,11 @@ static Piece piece_of(DimTable *dims, Dim dim);
 
 static void put_piece(Buffer *out, Piece piece, Precedence needed) {
     bool is_loose = piece.precedence < needed;
-    put_text(out, is_loose ? "(" : "");
+    if (is_loose)
+        put_char(out, '(');
     put_str(out, piece.text);
-    put_text(out, is_loose ? ")" : "");
+    if (is_loose)
+        put_char(out, ')');
 }
 
 static void put_operand(Buffer *out, DimTable *dims, Dim dim, Precedence needed) {
@@ -57,10 +59,25 @@ static int compare_pieces(const void *left, const void *right) {
     return str_compare(a->text, b->text);
 }
 
+// Most lists have two or three pieces, for which qsort's set-up is most of its time.
+static inline void sort_pieces(Piece *pieces, size_t count,
+                               int (*compare)(const void *, const void *)) {
+    enum { FEW_PIECES = 8 };
+    if (count > FEW_PIECES) {
+        qsort(pieces, count, sizeof *pieces, compare);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        Piece piece = pieces[i];
+        size_t at = i;
+        for (; at > 0 && compare(&pieces[at - 1], &piece) > 0; at--)
+            pieces[at] = pieces[at - 1];
+        pieces[at] = piece;
+    }
+}
+
 static Piece multiplied(DimTable *dims, int64_t coefficient, Piece *factors, size_t count) {
-    if (count == 1)
-        return (Piece){coefficient, factors[0].text, factors[0].precedence};
-    qsort(factors, count, sizeof *factors, compare_pieces);
+    sort_pieces(factors, count, compare_pieces);
     Buffer out = {dims->arena};
     for (size_t i = 0; i < count; i++) {
         put_text(&out, i ? "*" : "");
@@ -82,6 +99,10 @@ static Piece factor_piece(DimTable *dims, Dim factor, int64_t *coefficient) {
 }
 
 static Piece product_piece(DimTable *dims, int64_t coefficient, DimList factors) {
+    if (factors.count == 1) {
+        Piece piece = factor_piece(dims, factors.at[0], &coefficient);
+        return (Piece){coefficient, piece.text, piece.precedence};
+    }
     Piece *pieces = arena_raw_array(dims->arena, Piece, factors.count);
     for (int i = 0; i < factors.count; i++)
         pieces[i] = factor_piece(dims, factors.at[i], &coefficient);
@@ -173,12 +194,14 @@ static bool as_one_quotient(DimTable *dims, const Terms *terms, Piece *piece) {
 // Returns the constant term.
 static int64_t collect_pieces(DimTable *dims, Dim dim, Pieces *pieces) {
     Piece piece;
-    while (!is_linear(dims, dim) && take_remainder(dims, &dim, &piece))
+    array_reserve(dims->arena, pieces, term_count(dims, dim));
+    while ((traits_of(dims, dim) & HAS_QUOTIENT) && take_remainder(dims, &dim, &piece))
         array_push(dims->arena, pieces, piece);
     Terms terms;
     terms_of(dims, dim, &terms);
     if (as_one_quotient(dims, &terms, &piece) ||
-        (terms.count > 1 && !is_linear(dims, dim) && as_factors(dims, dim, &piece))) {
+        (terms.count > 1 && (traits_of(dims, dim) & HAS_PRODUCT) &&
+         as_factors(dims, dim, &piece))) {
         array_push(dims->arena, pieces, piece);
         return 0;
     }
@@ -196,8 +219,7 @@ static void put_magnitude(Buffer *out, int64_t number) {
 }
 
 static Precedence put_pieces(Buffer *out, Piece *pieces, size_t count, int64_t constant) {
-    if (count > 1)
-        qsort(pieces, count, sizeof *pieces, compare_pieces);
+    sort_pieces(pieces, count, compare_pieces);
     bool constant_leads = count == 0 || (constant > 0 && pieces[0].coefficient < 0);
     if (constant_leads)
         put_int(out, constant);
@@ -240,7 +262,7 @@ static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
     Pieces pieces = {0};
     int64_t constant = collect_pieces(dims, subject, &pieces), right = 0;
     bool fits = !__builtin_sub_overflow(bound, constant, &right);
-    qsort(pieces.items, pieces.count, sizeof(Piece), compare_pieces);
+    sort_pieces(pieces.items, pieces.count, compare_pieces);
     size_t left_count = 0;
     while (left_count < pieces.count && (pieces.items[left_count].coefficient > 0 || !fits))
         left_count++;
@@ -277,35 +299,36 @@ static void put_junction(Buffer *out, DimTable *dims, const Node *node) {
         parts[i] = piece_of(dims, node->operands[i]);
         movable += movable == (size_t)i && !has_division(dims, node->operands[i]);
     }
-    qsort(parts, movable, sizeof *parts, compare_texts);
+    sort_pieces(parts, movable, compare_texts);
     for (int i = 0; i < node->count; i++) {
         put_text(out, i == 0 ? "" : node->kind == COND_AND ? " and " : " or ");
         put_piece(out, parts[i], BINDS_COMPARISON);
     }
 }
 
-// bcast takes two arguments. It is associative, so a long list is halved, to keep it shallow.
-static void put_bcast(Buffer *out, DimTable *dims, const Dim *operands, int count) {
-    if (count == 1) {
-        put_operand(out, dims, operands[0], BINDS_CHOICE);
-        return;
-    }
-    int half = (count + 1) / 2;
+// bcast takes two arguments: the list up to its last group, whose text is kept, and that group.
+static void put_bcast(Buffer *out, DimTable *dims, Dim list) {
+    int width = node_of(dims, list)->width;
+    int count = width <= BCAST_GROUP ? 1 : (width - 1) % BCAST_GROUP + 1;
+    Dim group[BCAST_GROUP];
+    for (int i = count - 1; i >= 0; i--)
+        group[i] = take_last_operand(dims, &list, DIM_BCAST);
     put_text(out, "bcast(");
-    put_bcast(out, dims, operands, half);
+    put_operand(out, dims, list, BINDS_CHOICE);
     put_text(out, ", ");
-    put_bcast(out, dims, operands + half, count - half);
-    put_char(out, ')');
+    for (int i = 1; i < count; i++)
+        put_text(out, "bcast(");
+    for (int i = 0; i < count; i++) {
+        put_operand(out, dims, group[i], BINDS_CHOICE);
+        put_text(out, i == 0 ? "" : ")");
+        put_text(out, i == count - 1 ? ")" : ", ");
+    }
 }
 
-static void put_list(Buffer *out, DimTable *dims, Dim list) {
+static void put_extremum(Buffer *out, DimTable *dims, Dim list) {
     const Node *node = node_of(dims, list);
     Dim *operands = arena_raw_array(dims->arena, Dim, node->width);
     int count = list_operands(dims, list, node->kind, operands);
-    if (node->kind == DIM_BCAST) {
-        put_bcast(out, dims, operands, count);
-        return;
-    }
     for (int i = 0; i < count; i++) {
         put_text(out, i ? ", " : node->kind == DIM_MIN ? "min(" : "max(");
         put_operand(out, dims, operands[i], BINDS_CHOICE);
@@ -324,8 +347,10 @@ static Precedence put_node(Buffer *out, DimTable *dims, Dim dim) {
         return BINDS_QUOTIENT;
     case DIM_MIN:
     case DIM_MAX:
+        put_extremum(out, dims, dim);
+        return BINDS_ATOM;
     case DIM_BCAST:
-        put_list(out, dims, dim);
+        put_bcast(out, dims, dim);
         return BINDS_ATOM;
     case DIM_CHOICE:
         put_operand(out, dims, at[1], BINDS_OR);
@@ -353,14 +378,16 @@ static Piece piece_of(DimTable *dims, Dim dim) {
     Node *node = node_of(dims, dim);
     if (node->kind == DIM_SYMBOL)
         return (Piece){1, dims->symbols.items[node->newest_symbol]->name, BINDS_ATOM};
-    if (!node->text.size) {
+    if (!node->text) {
         Buffer out = {dims->arena};
         buffer_reserve(&out, (node->traits & HAS_CASES ? 18 : 6) * (size_t)node->size);
         node->precedence = put_node(&out, dims, dim);
-        node->text = buffer_str(&out);
-        spend_steps(dims, 2 + node->count + node->width + (int)(out.size / 64));
+        node->text = out.data;
+        node->text_size = (uint32_t)out.size;
+        spend_steps(dims, 2 + node->count + (node->kind == DIM_BCAST ? 0 : node->width) +
+                              (int)(out.size / 64));
     }
-    return (Piece){1, node->text, node->precedence};
+    return (Piece){1, {node->text, node->text_size}, node->precedence};
 }
 
 void put_dim(Buffer *out, DimTable *dims, Dim dim) {

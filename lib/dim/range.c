@@ -119,6 +119,8 @@ static Range narrow(DimTable *dims, Dim dim, Range range) {
 }
 
 bool is_range_exact(const DimTable *dims, Dim dim) {
+    if (dim_has_kind(dims, dim, DIM_SYMBOL) && !node_of(dims, dim)->is_related)
+        return true;
     uint64_t related = (dims->of_facts.traits & HAS_RELATION ? dims->of_facts.symbols : 0) |
                        (dims->of_assumed.traits & HAS_RELATION ? dims->of_assumed.symbols : 0);
     return !(traits_of(dims, dim) & HAS_LOOSE_RANGE) && !(symbols_of(dims, dim) & related);

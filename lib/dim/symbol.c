@@ -30,8 +30,8 @@ static bool starts_with_digit(Str text) {
 
 size_t identifier_length(Str text) {
     size_t length = 0, step = !starts_with_digit(text);
-    while (step) {
-        step = name_character_length(str_slice(text, length, text.size));
+    while (step && length < text.size) {
+        step = name_character_length((Str){text.data + length, text.size - length});
         length += step;
     }
     return length;
@@ -75,15 +75,23 @@ static Str as_identifier(DimTable *dims, Str name) {
     return buffer_str(&out);
 }
 
-// A hidden symbol is printed nowhere, so its name is free for another.
-static bool is_taken(const DimTable *dims, Str name) {
-    const Symbol *symbol = map_get(&dims->symbols_by_name, name);
-    return symbol && symbol->origin != ORIGIN_HIDDEN;
+// Gives the symbol this name, unless another has it. A hidden symbol is printed nowhere, so its
+// name is free.
+static bool take_name(DimTable *dims, Symbol *symbol, Str name) {
+    void **slot = map_slot(dims->arena, &dims->symbols_by_name, name);
+    const Symbol *holder = *slot;
+    if (holder && holder->origin != ORIGIN_HIDDEN)
+        return false;
+    *slot = symbol;
+    symbol->name = name;
+    return true;
 }
 
-static Str numbered_name(DimTable *dims, Str stem, bool is_data) {
+static void take_numbered_name(DimTable *dims, Symbol *symbol) {
+    Str stem = symbol->name;
     void **slot = map_slot(dims->arena, &dims->name_counters, stem);
     int64_t *counter = *slot = *slot ? *slot : arena_new(dims->arena, int64_t);
+    bool is_data = symbol->origin == ORIGIN_DATA;
     bool is_joined = is_data && !starts_with_digit(str_slice(stem, stem.size - 1, stem.size));
     Buffer out = {dims->arena};
     do {
@@ -91,21 +99,17 @@ static Str numbered_name(DimTable *dims, Str stem, bool is_data) {
         put_str(&out, stem);
         put_text(&out, is_joined ? "" : "_");
         put_int(&out, (*counter)++ + (is_data ? 0 : 2));
-    } while (is_taken(dims, buffer_str(&out)));
-    return buffer_str(&out);
+    } while (!take_name(dims, symbol, buffer_str(&out)));
 }
 
 static Symbol *add_symbol(DimTable *dims, Str name, SymbolOrigin origin) {
-    Symbol *symbol = arena_new(dims->arena, Symbol);
-    name = as_identifier(dims, name);
-    if (origin == ORIGIN_DATA || (origin == ORIGIN_INPUT && is_taken(dims, name)))
-        name = numbered_name(dims, name, origin == ORIGIN_DATA);
-    Dim bare = intern_any_size(dims, DIM_SYMBOL, &(Dim){(Dim)dims->symbols.count}, 1);
+    Dim bare = add_node(dims, DIM_SYMBOL, &(Dim){(Dim)dims->symbols.count}, 1);
     node_of(dims, bare)->traits |= origin == ORIGIN_DATA ? HAS_DATA : 0;
-    *symbol = (Symbol){name, origin, bare, bare, {0, INT64_MAX}, DIM_UNKNOWN};
+    Symbol *symbol = arena_new(dims->arena, Symbol);
+    *symbol = (Symbol){as_identifier(dims, name), origin, bare, bare, {0, INT64_MAX}, DIM_UNKNOWN};
     array_push(dims->arena, &dims->symbols, symbol);
-    if (origin != ORIGIN_HIDDEN)
-        *map_slot(dims->arena, &dims->symbols_by_name, name) = symbol;
+    if (origin == ORIGIN_DATA || (origin == ORIGIN_INPUT && !take_name(dims, symbol, symbol->name)))
+        take_numbered_name(dims, symbol);
     return symbol;
 }
 
@@ -135,6 +139,10 @@ Dim dim_fresh_symbol(DimTable *dims, Str name, SymbolOrigin origin, int64_t min,
     symbol->max = max;
     node_of(dims, symbol->bare)->traits |= dim_is_node(max) ? HAS_LOOSE_RANGE : 0;
     note_bound(dims, node_of(dims, symbol->bare), max);
+    if (dim_is_node(max)) {
+        note_known(dims, max);
+        note_known(dims, symbol->bare);
+    }
     if (dim_is_known(max) && dim_range(dims, max).max >= min)
         symbol->range.max = dim_range(dims, max).max;
     return symbol->bare;
@@ -206,6 +214,13 @@ bool dim_has_origin(const DimTable *dims, Dim dim, unsigned origins) {
         if (dim_has_origin(dims, node->operands[i], origins))
             return true;
     return false;
+}
+
+bool may_name(const DimTable *dims, Dim dim, Dim symbol) {
+    enum { QUICK_TO_WALK = 16 };
+    int index = node_of(dims, symbol)->newest_symbol;
+    return may_share_symbols(dims, dim, symbol) &&
+           (size_of(dims, dim) > QUICK_TO_WALK || dim_has_symbol_between(dims, dim, index, index));
 }
 
 bool dim_has_symbol_from(const DimTable *dims, Dim dim, int first) {

@@ -59,37 +59,38 @@ static void summarise_comparison(const DimTable *dims, Node *node) {
         node->traits |= HAS_RELATION | (node->traits & HAS_EQUAL_SYMBOLS ? 0 : HAS_OTHER_RELATION);
 }
 
-// A flat min, max or bcast counts as one node, however many operands it has. bcast is printed as a
-// balanced tree of pairs, though, so its depth is logarithmic in their number.
+// A flat min, max or bcast counts as one node, however many operands it has. bcast is printed in
+// pairs, though: each group of operands nests one level deeper, and so does each operand in it.
 static void summarise_list(const DimTable *dims, Node *node) {
-    enum { BCAST_LEVELS = 11 }; // 2^10 is more than MOST_SIZE
     node->traits |= HAS_CASES | (node->kind == DIM_BCAST ? HAS_LOOSE_RANGE : 0);
     node->width = width_of(dims, node->operands[0], node->kind) + 1;
     if (node->width == 2)
         return;
+    node->size--;
     int before = node_of(dims, node->operands[0])->depth;
     int last = dim_is_int(node->operands[1]) ? 0 : node_of(dims, node->operands[1])->depth;
-    node->size--;
-    if (node->kind != DIM_BCAST)
-        node->depth = before > last + 1 ? before : last + 1;
-    else if (node->width == 3)
-        node->depth += BCAST_LEVELS;
-    else
-        node->depth = before > last + BCAST_LEVELS ? before : last + BCAST_LEVELS;
+    if (node->kind == DIM_BCAST) {
+        before += node->width <= BCAST_GROUP || node->width % BCAST_GROUP == 1;
+        last += node->width > BCAST_GROUP ? BCAST_GROUP - 1 : 0;
+    }
+    node->depth = before > last + 1 ? before : last + 1;
 }
 
 static void summarise_operands(const DimTable *dims, Node *node) {
-    uint64_t symbols = 0, repeated = 0, subjects = 0;
+    uint64_t symbols = 0, subjects = 0;
     unsigned size = 1, depth = 0, traits = 0;
-    int newest = -1;
+    int newest = -1, oldest = INT32_MAX;
+    bool repeats = false;
     for (const Dim *at = node->operands, *end = at + node->count; at < end; at++) {
         if (dim_is_int(*at))
             continue;
         const Node *operand = node_of(dims, *at);
         size += operand->size;
         depth = operand->depth > depth ? operand->depth : depth;
+        repeats |= (symbols & operand->symbols) && operand->oldest_symbol <= newest &&
+                   operand->newest_symbol >= oldest;
         newest = operand->newest_symbol > newest ? operand->newest_symbol : newest;
-        repeated |= symbols & operand->symbols;
+        oldest = operand->oldest_symbol < oldest ? operand->oldest_symbol : oldest;
         symbols |= operand->symbols;
         subjects |= operand->subjects;
         traits |= operand->traits;
@@ -99,10 +100,11 @@ static void summarise_operands(const DimTable *dims, Node *node) {
     // The printer may factor each atom of a product out of a sum, which opens a parenthesis.
     node->depth = depth + (node->kind == DIM_PRODUCT ? node->count : 1);
     node->newest_symbol = newest;
+    node->oldest_symbol = oldest;
     node->symbols = symbols;
     node->subjects = is_conjunction ? subjects : 0;
     node->traits = (is_conjunction ? traits : traits & (HAS_EQUAL_SYMBOLS - 1)) |
-                   (repeated ? HAS_LOOSE_RANGE : 0);
+                   (repeats ? HAS_LOOSE_RANGE : 0);
 }
 
 static void summarise(const DimTable *dims, Node *node) {
@@ -111,11 +113,12 @@ static void summarise(const DimTable *dims, Node *node) {
         node->traits |= HAS_NONLINEAR;
     switch (node->kind) {
     case DIM_SYMBOL:
-        node->newest_symbol = (int)node->operands[0];
+        node->newest_symbol = node->oldest_symbol = (int)node->operands[0];
         node->symbols = UINT64_C(1) << node->operands[0] % 64;
         break;
     case DIM_FLOOR_DIV:
-        node->traits |= dim_is_int(node->operands[1]) ? 0 : HAS_DIVISION | HAS_LOOSE_RANGE;
+        node->traits |=
+            HAS_QUOTIENT | (dim_is_int(node->operands[1]) ? 0 : HAS_DIVISION | HAS_LOOSE_RANGE);
         break;
     case DIM_MIN:
     case DIM_MAX:
@@ -126,7 +129,7 @@ static void summarise(const DimTable *dims, Node *node) {
         node->traits |= HAS_CASES | HAS_LOOSE_RANGE;
         break;
     case DIM_PRODUCT:
-        node->traits |= HAS_LOOSE_RANGE;
+        node->traits |= HAS_PRODUCT | HAS_LOOSE_RANGE;
         break;
     case COND_EQ:
     case COND_NE:
@@ -151,6 +154,17 @@ static bool is_same(const Node *node, DimKind kind, const Dim *operands, int cou
     return true;
 }
 
+Dim add_node(DimTable *dims, DimKind kind, const Dim *operands, int count) {
+    spend_steps(dims, 1 + count / 4);
+    Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
+    *node = (Node){.kind = kind, .count = count};
+    for (int i = 0; i < count; i++)
+        node->operands[i] = operands[i];
+    summarise(dims, node);
+    array_push(dims->arena, &dims->nodes, node);
+    return DIM_UNKNOWN + (Dim)(dims->nodes.count - 1);
+}
+
 Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count) {
     spend_steps(dims, 1 + count / 4);
     uint64_t hash = kind;
@@ -164,18 +178,11 @@ Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count
             return DIM_UNKNOWN + found.index;
     }
 
-    Node *node = arena_alloc(dims->arena, sizeof *node + count * sizeof(Dim));
-    *node = (Node){.kind = kind, .count = count};
-    for (int i = 0; i < count; i++)
-        node->operands[i] = operands[i];
-    summarise(dims, node);
-    spend_steps(dims, 1 + count / 4);
-    uint32_t index = (uint32_t)dims->nodes.count;
-    dims->slots[slot] = (InternSlot){index, (uint32_t)hash};
-    array_push(dims->arena, &dims->nodes, node);
-    if (2 * dims->nodes.count > dims->slot_count)
+    Dim dim = add_node(dims, kind, operands, count);
+    dims->slots[slot] = (InternSlot){(uint32_t)dim_index(dim), (uint32_t)hash};
+    if (2 * ++dims->interned_count > dims->slot_count)
         grow(dims);
-    return DIM_UNKNOWN + index;
+    return dim;
 }
 
 Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count) {

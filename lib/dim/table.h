@@ -28,19 +28,24 @@ typedef enum Trait {
     HAS_DATA = 1 << 4,        // a data symbol
     HAS_STAND_IN = 1 << 5,    // a data symbol that replaces a formula which grew too long
     HAS_DEEP_BOUND = 1 << 6,  // a data symbol bounded by a long chain of other data symbols
+    HAS_QUOTIENT = 1 << 7,
+    HAS_PRODUCT = 1 << 8,
     // Properties of a condition, or of any part of a conjunction.
-    HAS_EQUAL_SYMBOLS = 1 << 7,   // a == b
-    HAS_EQUALITY = 1 << 8,        // any other ==
-    HAS_RELATION = 1 << 9,        // ==, <= or >= on a sum
-    HAS_OTHER_RELATION = 1 << 10, // a relation other than a == b
-    HAS_DISJUNCTION = 1 << 11,
+    HAS_EQUAL_SYMBOLS = 1 << 9,   // a == b
+    HAS_EQUALITY = 1 << 10,       // any other ==
+    HAS_RELATION = 1 << 11,       // ==, <= or >= on a sum
+    HAS_OTHER_RELATION = 1 << 12, // a relation other than a == b
+    HAS_DISJUNCTION = 1 << 13,
 } Trait;
 
 typedef struct Node {
     uint8_t kind;
     uint8_t precedence; // of `text`
     uint8_t depth;      // an upper bound on the nesting of its text
-    bool is_exact;      // it is `symbol//k`, and k is assumed to divide the symbol
+    bool is_exact : 1;  // it is `symbol//k`, and k is assumed to divide the symbol
+    // What it has occurred in so far, anywhere in the graph; see note_known.
+    bool is_mentioned : 1; // a fact, an assumption or a symbol's bound
+    bool is_related : 1;   // one of those that does more than compare a symbol with a number
     uint16_t traits;
     uint16_t width;    // of a min, max or bcast: its operands as a flat list; see also note_bound
     uint16_t count;    // of operands
@@ -49,7 +54,9 @@ typedef struct Node {
     uint64_t symbols;  // bit i % 64 for each symbol i named
     uint64_t subjects; // subject_bit of a comparison, or of each comparison in an `and`
     CachedRange base, here; // without facts, and under the facts of the latest query
-    Str text;
+    const char *text;
+    uint32_t text_size;
+    int oldest_symbol; // the lowest index named
     Dim operands[];
 } Node;
 
@@ -111,7 +118,7 @@ struct DimTable {
     Arena *arena;
     Array(Node *) nodes;
     InternSlot *slots;
-    size_t slot_count;
+    size_t slot_count, interned_count;
     MemoEntry *memo; // a cache: a new entry overwrites
     size_t memo_count;
 
@@ -152,10 +159,13 @@ static inline uint64_t symbols_of(const DimTable *dims, Dim dim) {
     return dim_is_node(dim) ? node_of(dims, dim)->symbols : 0;
 }
 
-// False only if `dim` does not name the symbol.
-static inline bool may_name(const DimTable *dims, Dim dim, Dim symbol) {
-    return (symbols_of(dims, dim) & symbols_of(dims, symbol)) &&
-           node_of(dims, dim)->newest_symbol >= node_of(dims, symbol)->newest_symbol;
+// False only if no symbol occurs in both.
+static inline bool may_share_symbols(const DimTable *dims, Dim a, Dim b) {
+    if (!(symbols_of(dims, a) & symbols_of(dims, b)))
+        return false;
+    const Node *left = node_of(dims, a), *right = node_of(dims, b);
+    return left->newest_symbol >= right->oldest_symbol &&
+           right->newest_symbol >= left->oldest_symbol;
 }
 
 static inline uint32_t size_of(const DimTable *dims, Dim dim) {
@@ -256,6 +266,8 @@ static inline bool spend_effort(DimTable *dims) {
 }
 
 // table.c
+// A node that is never looked up by its operands, as a symbol's is not.
+Dim add_node(DimTable *dims, DimKind kind, const Dim *operands, int count);
 Dim intern_any_size(DimTable *dims, DimKind kind, const Dim *operands, int count);
 // DIM_UNKNOWN if an operand is, or past the size budget.
 Dim intern(DimTable *dims, DimKind kind, const Dim *operands, int count);
@@ -287,6 +299,8 @@ static inline Dim memoised(DimTable *dims, Operation operation, Compute compute,
 }
 
 // symbol.c
+// False only if `dim` does not name the symbol.
+bool may_name(const DimTable *dims, Dim dim, Dim symbol);
 // The length of the identifier that `text` starts with; 0 if none.
 size_t identifier_length(Str text);
 bool is_reserved_word(Str word);
@@ -297,6 +311,8 @@ Dim dim_extremum(DimTable *dims, DimKind kind, Dim a, Dim b);
 // broadcast.c
 // Broadcasts of up to this many sizes are compared pairwise.
 enum { MOST_PAIRED = 6 };
+// A longer one is printed as a chain of groups of this many, so that its text stays shallow.
+enum { BCAST_GROUP = 8 };
 
 static inline bool is_wide_broadcast(const Node *node) {
     return node->kind == DIM_BCAST && (node->width > MOST_PAIRED || (node->traits & HAS_STAND_IN));
@@ -321,6 +337,11 @@ bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 // logic.c
 // `a and b` or `a or b`, of two open conditions, with no attempt to simplify it.
 Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b);
+// A clause is an `or` of comparisons. Whether `dim` is one, or an `and` of them.
+bool has_only_clauses(const DimTable *dims, Dim dim);
+// Drops each clause that has all the parts of an `or` among `facts`. Facts without a comparison of
+// their own can do no more for it.
+Cond drop_subsumed_clauses(DimTable *dims, Cond facts, Cond clauses);
 
 // range.c
 Range base_range(DimTable *dims, Dim dim);
@@ -369,8 +390,16 @@ static inline uint64_t knowledge_stamp(const DimTable *dims) {
     return (dim_is_int(dims->facts) ? 0 : (uint64_t)dim_index(dims->facts) << 32) | dims->epoch;
 }
 
+// Marks the symbols of a condition that proofs may now rely on, or of a symbol's bound. Most
+// symbols of a wide graph are in none when an op first meets them, which spares it every proof.
+void note_known(const DimTable *dims, Dim dim);
 // Whether `dim` is an input symbol that no fact or assumption mentions.
 bool is_free_symbol(const DimTable *dims, Dim dim);
+// Whether it is such a symbol, and `other` does not name it.
+bool is_new_to(const DimTable *dims, Dim dim, Dim other);
+// Whether one of two sizes is a symbol that can be anything from 1 up, whatever the other is. No
+// proof can then order them better than their ranges do.
+bool are_independent(DimTable *dims, Dim a, Dim b);
 
 // Whether `a` and `b` bound the same expression from the same side, and `a` at least as tightly.
 bool subsumes(const DimTable *dims, Cond a, Cond b);

@@ -234,7 +234,8 @@ static void assume_declared_ranges(Infer *cx, ValueInfos arguments, Values value
         Shape shape = arguments.items[i].type->shape;
         const Type *written = values.items[i]->written;
         for (int axis = 0; axis < shape.rank; axis++) {
-            if (!dims_assume(dims, cond_ge(dims, shape.dims[axis], 0)))
+            if (dim_range(dims, shape.dims[axis]).min < 0 &&
+                !dims_assume(dims, cond_ge(dims, shape.dims[axis], 0)))
                 refuse(cx, "input", values.items[i]->name, "one of its sizes is negative");
             Dim bound = written && written->encoding ? type_bound(written, axis) : DIM_UNKNOWN;
             if (dim_is_known(bound) && !dims_assume(dims, cond_le(dims, shape.dims[axis], bound)))
@@ -320,6 +321,8 @@ static void refresh_elements(Infer *cx, ValueInfo *info) {
 
 void refresh_arguments(Infer *cx, ValueInfos arguments) {
     dims_set_facts(cx->dims, COND_TRUE);
+    if (dims_assumption(cx->dims, 0) == COND_TRUE)
+        return;
     for (ValueInfo *info = arguments.items; info < arguments.items + arguments.count; info++) {
         if (!info->type->is_static)
             info->type = type_map_dims(cx->types, info->type, simplified, cx->dims);

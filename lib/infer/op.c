@@ -166,6 +166,7 @@ Verdict infer_op(Infer *cx, const Op *op) {
     cx->opset = kind->opset;
     cx->failed = false;
     driver->verdict = (Verdict){COND_TRUE, NULL};
+    driver->facts_of_op = 0;
     driver->ops_run++;
     budget_spend(cx->arena->budget, steps_for(op));
 

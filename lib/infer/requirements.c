@@ -33,7 +33,11 @@ void safe_if(Infer *cx, Cond condition, const char *reason) {
 static void take_as_fact(Infer *cx, Requirements *list, Cond condition) {
     weaken(cx, (Verdict){condition, NULL});
     record_condition(cx, list, condition);
-    dims_set_facts(cx->dims, facts_union(cx->dims, dims_facts(cx->dims), condition));
+    // A set holds only so many facts, so the thousands of a wide Concat would only evict each
+    // other.
+    enum { MOST_FACTS_OF_AN_OP = 32 };
+    if (cx->driver->is_in_pass || cx->driver->facts_of_op++ < MOST_FACTS_OF_AN_OP)
+        dims_set_facts(cx->dims, facts_union(cx->dims, dims_facts(cx->dims), condition));
 }
 
 bool require_open(Infer *cx, Cond condition) {

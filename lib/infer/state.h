@@ -60,6 +60,7 @@ struct Driver {
     const Settings *settings;
     Position position;
     Verdict verdict; // of the current op so far
+    int facts_of_op; // how many it has added
     bool is_in_pass;
     int first_branch_symbol; // while branches are joined: the first that was made inside them
 

@@ -177,10 +177,15 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
                           void *argument) {
     budget_spend(types->arena->budget, 1);
     Dim dims[MAX_RANK];
+    bool is_same = type->part_count == 0;
+    for (int i = 0; i < type->shape.rank; i++) {
+        dims[i] = change(argument, type->shape.dims[i]);
+        is_same &= dims[i] == type->shape.dims[i];
+    }
+    if (is_same)
+        return type;
     Type model = *type;
     model.shape.dims = dims;
-    for (int i = 0; i < type->shape.rank; i++)
-        dims[i] = change(argument, type->shape.dims[i]);
     const Type **parts = arena_raw_array(types->arena, const Type *, type->part_count);
     for (int i = 0; i < type->part_count; i++)
         parts[i] = type_map_dims(types, type->parts[i], change, argument);

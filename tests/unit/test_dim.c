@@ -68,7 +68,10 @@ TEST(lists_are_flat) {
     becomes("min(min(a, 9), min(b, c))", "min(a, b, c, 9)");
     becomes("max(a, b, c, d, a + 1, 3) - max(3, d, c, b, a + 1)", "0");
     becomes("bcast(a, bcast(b, bcast(a, c)))", "bcast(bcast(a, b), c)");
-    becomes("bcast(a, b, c, d, e)", "bcast(bcast(bcast(a, b), c), bcast(d, e))");
+    becomes("bcast(a, b, c, d, e)", "bcast(bcast(bcast(bcast(a, b), c), d), e)");
+    becomes("bcast(a, b, c, d, e, f, g, h, i, j, k)",
+            "bcast(bcast(bcast(bcast(bcast(bcast(bcast(bcast(a, b), c), d), e), f), g), h), "
+            "bcast(bcast(i, j), k))");
 }
 
 TEST(a_clamp_drops_those_inside_it) {
