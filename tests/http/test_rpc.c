@@ -120,6 +120,11 @@ TEST(base64_round_trips) {
         assert_int_equal(length, size);
         assert_memory_equal(digits, onnx_sample.data, size);
     }
+    char wrapped[] = "Zm9vYm\r\nFyZm9v\nYmFy\n";
+    size_t length = strlen(wrapped);
+    assert_true(base64_decode(wrapped, &length));
+    assert_true(view_is((ShapedBytes){wrapped, length}, "foobarfoobar"));
+    assert_false(base64_decode((char[]){"Zm9v\xffm9v"}, &(size_t){8}));
     assert_false(base64_decode((char[]){"Zg==Zg=="}, &(size_t){8}));
     assert_false(base64_decode((char[]){"Zm9vY"}, &(size_t){5}));
 }

@@ -236,6 +236,12 @@ def test_attributes_without_a_type_or_a_value(tmp_path):
     assert graph["ops"][0]["attrs"] == expected
 
 
+def test_long_lists_keep_numbers_of_every_width(tmp_path):
+    lists = {"ints": [0, 127, 128, 2**14 - 1, 2**14, -1, 2**40] * 50, "floats": [i / 4 for i in range(-150, 150)]}
+    node = helper.make_node("Op", [], [], domain="my", **lists)
+    assert converted(helper.make_model(helper.make_graph([node], "g", [], [])), tmp_path)["ops"][0]["attrs"] == lists
+
+
 def test_strings_that_are_not_text_can_be_converted(tmp_path):
     model = parse("g (float[2] AA, float[3] BB) => (y) { y = Concat<axis = 0>(AA, BB) }")
     model.graph.node[0].attribute.append(helper.make_attribute("blob", b"a\0b"))

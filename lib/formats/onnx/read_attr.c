@@ -18,7 +18,7 @@ static double float_of_bits(uint64_t bits) {
 }
 
 // A value that is not a list, or one item of a list. A field that was left out is all zeros.
-static Attr read_single(OnnxReader *reader, uint32_t tag, Field field) {
+ALWAYS_INLINE Attr read_single(OnnxReader *reader, uint32_t tag, Field field) {
     Str name;
     const Type *type;
     switch (tag) {
@@ -64,8 +64,9 @@ static Attr number_list(OnnxReader *reader, uint32_t tag) {
     return (Attr){.kind = ATTR_INTS, .count = count, .ints = ints};
 }
 
-static Attr read_list(OnnxReader *reader, Str message, uint32_t tag) {
+static Attr read_list(OnnxReader *reader, Str message, uint32_t tag, size_t expected_count) {
     Array(Attr) items = {0};
+    array_reserve(reader->arena, &items, expected_count);
     for (Field field; wire_next(&reader->wire, &message, &field);)
         if (field.tag == tag)
             array_push(reader->arena, &items, read_single(reader, tag, field));
@@ -93,6 +94,7 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
     Str name = {0}, reference = {0}, rest = message;
     Field value = {0};
     uint32_t tag = 0;
+    size_t string_count = 0;
     bool is_in_parts = false;
     reader->numbers.count = 0;
     for (Field field; wire_next(&reader->wire, &rest, &field);) {
@@ -114,12 +116,16 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
         case PACKED(ATTRIBUTE_FLOATS):
             value.tag = field.tag >> 3 == ATTRIBUTE_INTS >> 3 ? ATTRIBUTE_INTS : ATTRIBUTE_FLOATS;
             wire_numbers(&reader->wire, reader->arena, field, value.tag, &reader->numbers);
+            rest = wire_number_run(&reader->wire, reader->arena, rest, value.tag, &reader->numbers);
             break;
         case ATTRIBUTE_INT:
         case ATTRIBUTE_FLOAT:
         case ATTRIBUTE_STRING:
-        case ATTRIBUTE_STRINGS:
         case ATTRIBUTE_GRAPH:
+            value = field;
+            break;
+        case ATTRIBUTE_STRINGS:
+            string_count++;
             value = field;
             break;
         case ATTRIBUTE_TENSOR:
@@ -140,7 +146,7 @@ static bool read_attr(OnnxReader *reader, Str message, Attr *attr) {
         *attr = number_list(reader, tag);
     } else if (tag == ATTRIBUTE_STRINGS || tag == ATTRIBUTE_TENSORS || tag == ATTRIBUTE_TYPES ||
                tag == ATTRIBUTE_SPARSE_TENSORS) {
-        *attr = read_list(reader, message, tag);
+        *attr = read_list(reader, message, tag, string_count);
     } else {
         if (is_in_parts || tag == ATTRIBUTE_TYPE || tag == ATTRIBUTE_SPARSE_TENSOR)
             value = (Field){tag, 0, wire_merged(&reader->wire, reader->arena, message, tag)};

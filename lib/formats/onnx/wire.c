@@ -58,25 +58,42 @@ Field wire_find(const Wire *wire, Str message, uint32_t tag) {
     return found;
 }
 
-// Takes the first number off a packed list. Quantized models have thousands of such lists, each
-// with one scale or one zero point, so those do without nanopb.
-static uint64_t take_packed(const Wire *wire, Str *list, uint32_t tag) {
+// Takes the first number off a list, without nanopb if it is a float or a short varint. Quantized
+// models have thousands of those as scales and zero points, and tree ensembles as attributes.
+ALWAYS_INLINE uint64_t take_number(const Wire *wire, Str *list, uint32_t tag) {
     const uint8_t *first = (const uint8_t *)list->data, *at = first;
-    Field field;
+    uint64_t number;
     if ((tag & 7) == PB_WT_32BIT && list->size >= 4) {
-        field.number = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+        number = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
         at += 4;
     } else if ((tag & 7) != PB_WT_VARINT ||
-               (field.number = wire_short_varint(&at, first + list->size)) >= LONG_FIELD) {
+               (number = wire_short_varint(&at, first + list->size)) >= LONG_FIELD) {
+        Field field;
         at = first + wire_decode(wire, *list, tag, &field);
+        number = field.number;
     }
     *list = str_slice(*list, (size_t)(at - first), list->size);
-    return field.number;
+    return number;
 }
 
 void wire_packed_numbers(const Wire *wire, Arena *arena, Str packed, uint32_t tag, Numbers *out) {
     while (packed.size)
-        array_push(arena, out, take_packed(wire, &packed, tag));
+        array_push(arena, out, take_number(wire, &packed, tag));
+}
+
+Str wire_number_run(const Wire *wire, Arena *arena, Str message, uint32_t tag, Numbers *out) {
+    Numbers numbers = *out; // a copy, which can stay in registers
+    while (message.size > 1 && (uint8_t)message.data[0] == tag) {
+        if (numbers.count == numbers.capacity) {
+            out->count = numbers.count;
+            array_reserve(arena, out, out->count + 1);
+            numbers = *out;
+        }
+        message = (Str){message.data + 1, message.size - 1};
+        numbers.items[numbers.count++] = take_number(wire, &message, tag);
+    }
+    out->count = numbers.count;
+    return message;
 }
 
 Str wire_merged(const Wire *wire, Arena *arena, Str message, uint32_t tag) {

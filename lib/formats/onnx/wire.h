@@ -125,6 +125,10 @@ typedef struct Numbers {
 
 void wire_packed_numbers(const Wire *wire, Arena *arena, Str packed, uint32_t tag, Numbers *out);
 
+// Appends the numbers of the unpacked fields that `message` starts with, and returns the rest.
+// `tag` must be one that takes a single byte.
+Str wire_number_run(const Wire *wire, Arena *arena, Str message, uint32_t tag, Numbers *out);
+
 // Appends the number that `field` holds, or all of them if it is packed. `tag` is the unpacked one.
 ALWAYS_INLINE void wire_numbers(const Wire *wire, Arena *arena, Field field, uint32_t tag,
                                 Numbers *out) {
