@@ -9,6 +9,8 @@ static Dim *unknown_sizes(Arena *arena, int count) {
     return sizes;
 }
 
+static const Product *product_of(Amounts *amounts, const Dim *factors, int count);
+
 Amounts *amounts_new(Infer *cx) {
     int count = dims_symbol_count(cx->dims);
     Amounts *amounts = arena_new(cx->arena, Amounts);
@@ -29,6 +31,7 @@ Amounts *amounts_new(Infer *cx) {
             amounts->samples[sample][i] = dim_of_int(size < range.max ? size : range.max);
         }
     }
+    amounts->empty_product = product_of(amounts, NULL, 0);
     return amounts;
 }
 
@@ -50,39 +53,46 @@ static const Product *product_of(Amounts *amounts, const Dim *factors, int count
         for (int i = 0; i < count; i++)
             product.samples[sample] *= size_at_sample(amounts, factors[i], sample);
     }
+    for (int i = 0; i < count; i++)
+        product.is_from_data |= is_from_data(amounts->dims, factors[i]);
     product.typical = product.samples[0] > 1 ? product.samples[0] : 1;
     return *slot = arena_copy(amounts->arena, &product, sizeof product);
 }
 
 // Arithmetic
 
-static void add_addend(Amounts *amounts, Amount *sum, const Product *product, int64_t a,
-                       int64_t b) {
+// The product's place in the sum is known to be `at` or later. Returns that place.
+ALWAYS_INLINE size_t add_addend(Amounts *amounts, Amount *sum, size_t at, Addend addend,
+                                int64_t times) {
     int64_t added;
-    sum->is_unknown |= __builtin_mul_overflow(a, b, &added);
+    sum->is_unknown |= __builtin_mul_overflow(addend.coefficient, times, &added);
     if (sum->is_unknown || added == 0)
-        return;
-    size_t at = 0;
-    while (at < sum->count && sum->items[at].product->id < product->id)
+        return at;
+    while (at < sum->count && sum->items[at].product->id < addend.product->id)
         at++;
-    if (at == sum->count || sum->items[at].product != product) {
+    if (at == sum->count || sum->items[at].product != addend.product) {
         array_reserve(amounts->arena, sum, sum->count + 1);
-        memmove(&sum->items[at + 1], &sum->items[at], (sum->count++ - at) * sizeof(Addend));
-        sum->items[at] = (Addend){added, product};
-        sum->is_unknown = sum->count > MOST_ADDENDS;
-        return;
+        if (at < sum->count)
+            memmove(&sum->items[at + 1], &sum->items[at], (sum->count - at) * sizeof(Addend));
+        sum->items[at] = (Addend){added, addend.product};
+        sum->is_unknown = ++sum->count > MOST_ADDENDS;
+        return at;
     }
     int64_t *coefficient = &sum->items[at].coefficient;
     sum->is_unknown = __builtin_add_overflow(*coefficient, added, coefficient);
-    if (*coefficient == 0)
-        memmove(&sum->items[at], &sum->items[at + 1], (--sum->count - at) * sizeof(Addend));
+    if (*coefficient == 0 && at < --sum->count)
+        memmove(&sum->items[at], &sum->items[at + 1], (sum->count - at) * sizeof(Addend));
+    return at;
 }
 
 void amount_add(Amounts *amounts, Amount *sum, Amount added, int64_t times) {
     sum->is_unknown |= added.is_unknown;
-    array_each (addend, &added) {
-        add_addend(amounts, sum, addend->product, addend->coefficient, times);
+    if (sum->capacity == 0 && added.count) {
+        sum->items = arena_raw_array(amounts->arena, Addend, added.count);
+        sum->capacity = added.count;
     }
+    for (size_t i = 0, at = 0; i < added.count; i++)
+        at = add_addend(amounts, sum, at, added.items[i], times);
 }
 
 Amount amount_copy(Amounts *amounts, Amount amount) {
@@ -116,7 +126,7 @@ Amount amount_mul(Amounts *amounts, Amount a, Amount b) {
         const Product *product = multiply_products(amounts, left.product, right.product);
         if (!product)
             return AMOUNT_UNKNOWN;
-        add_addend(amounts, &result, product, left.coefficient, right.coefficient);
+        add_addend(amounts, &result, 0, (Addend){left.coefficient, product}, right.coefficient);
     }
     return result;
 }
@@ -125,7 +135,8 @@ Amount amount_mul(Amounts *amounts, Amount a, Amount b) {
 
 static Amount single_addend(Amounts *amounts, int64_t coefficient, const Dim *factors, int count) {
     Amount amount = {0};
-    add_addend(amounts, &amount, product_of(amounts, factors, count), coefficient, 1);
+    const Product *product = count ? product_of(amounts, factors, count) : amounts->empty_product;
+    amount_add(amounts, &amount, (Amount){&(Addend){coefficient, product}, 1}, 1);
     return amount;
 }
 
@@ -200,17 +211,37 @@ Amount amount_of_size(Amounts *amounts, Dim size) {
     return *(const Amount *)*slot;
 }
 
+// Tensors with many different numbers of channels share a few lists of open sizes.
+static Amount amount_of_factors(Amounts *amounts, const Dim *factors, int count) {
+    Str key = {(const char *)factors, count * sizeof(Dim)};
+    void **slot = map_slot_copying(amounts->arena, &amounts->by_factors, key);
+    if (!*slot) {
+        Amount amount = single_addend(amounts, 1, NULL, 0);
+        for (int i = 0; i < count; i++)
+            amount = amount_mul(amounts, amount, amount_of_size(amounts, factors[i]));
+        *slot = arena_copy(amounts->arena, &amount, sizeof amount);
+    }
+    return *(const Amount *)*slot;
+}
+
 Amount amount_of_shape(Amounts *amounts, Shape shape) {
-    if (shape.rank < 0)
+    if (shape.rank < 0 || shape.rank > MOST_SHAPE_FACTORS)
         return AMOUNT_UNKNOWN;
-    Dim number = 1;
-    for (int axis = 0; axis < shape.rank; axis++)
+    Dim number = 1, open_sizes[MOST_SHAPE_FACTORS];
+    int count = 0;
+    for (int axis = 0; axis < shape.rank; axis++) {
         if (dim_is_int(shape.dims[axis]))
             number = dim_mul(amounts->dims, number, shape.dims[axis]);
-    Amount amount = amount_of_size(amounts, number);
-    for (int axis = 0; axis < shape.rank; axis++)
-        if (!dim_is_int(shape.dims[axis]))
-            amount = amount_mul(amounts, amount, amount_of_size(amounts, shape.dims[axis]));
+        else
+            open_sizes[count++] = shape.dims[axis];
+    }
+    if (!dim_is_int(number))
+        return AMOUNT_UNKNOWN;
+    if (count == 0)
+        return split_size(amounts, number);
+    Amount amount = {0};
+    if (number > 0)
+        amount_add(amounts, &amount, amount_of_factors(amounts, open_sizes, count), number);
     return amount;
 }
 

@@ -16,6 +16,7 @@ typedef struct Product {
     const Dim *factors; // ascending, with repeats; none is a number
     double typical;     // its value at the first sample, but at least 1
     double samples[SAMPLE_COUNT];
+    bool is_from_data; // some factor is
 } Product;
 
 enum { TYPICAL_SIZE = 256 };
@@ -33,6 +34,8 @@ typedef struct Amount {
 } Amount;
 
 enum { MOST_ADDENDS = 128, MOST_PRODUCT_FACTORS = 2 * MAX_RANK };
+// In a shape that is the factors of a count of operations.
+enum { MOST_SHAPE_FACTORS = 2 * MOST_PRODUCT_FACTORS };
 
 #define AMOUNT_UNKNOWN ((Amount){.is_unknown = true})
 
@@ -41,7 +44,8 @@ typedef struct Amounts {
     Arena *arena;
     DimTable *dims;
     TypeTable *types;
-    Map products, by_size, bounds;
+    Map products, by_size, by_factors, bounds;
+    const Product *empty_product;
     const Amount **by_type;     // bytes, by type id
     Dim *samples[SAMPLE_COUNT]; // by symbol
     Dim *most, *least;          // by symbol: bounds that a loop gives to its own, or DIM_UNKNOWN
@@ -63,6 +67,10 @@ Dim amount_dim(Amounts *amounts, Amount amount);
 double amount_typical(Amount amount);
 // 1 where it has no value.
 double size_at_sample(const Amounts *amounts, Dim size, int sample);
+
+static inline bool is_from_data(const DimTable *dims, Dim dim) {
+    return dim_has_origin(dims, dim, 1U << ORIGIN_DATA | 1U << ORIGIN_HIDDEN);
+}
 
 static inline bool amount_is_zero(Amount amount) {
     return !amount.is_unknown && amount.count == 0;

@@ -4,10 +4,6 @@
 
 // Bounds
 
-static bool is_from_data(const DimTable *dims, Dim dim) {
-    return dim_has_origin(dims, dim, 1U << ORIGIN_DATA | 1U << ORIGIN_HIDDEN);
-}
-
 static Dim bound_of(Amounts *amounts, Dim dim, bool is_upper, int depth);
 
 static Dim symbol_bound(Amounts *amounts, int index, bool is_upper, int depth) {
@@ -79,17 +75,16 @@ static Dim bound_of(Amounts *amounts, Dim dim, bool is_upper, int depth) {
     return bound;
 }
 
-static bool has_data_factor(const DimTable *dims, Amount amount) {
+static bool has_data_factor(Amount amount) {
     array_each (addend, &amount) {
-        for (int i = 0; i < addend->product->count; i++)
-            if (is_from_data(dims, addend->product->factors[i]))
-                return true;
+        if (addend->product->is_from_data)
+            return true;
     }
     return false;
 }
 
 Amount amount_upper_bound(Amounts *amounts, Amount amount) {
-    if (amount.is_unknown || !has_data_factor(amounts->dims, amount))
+    if (amount.is_unknown || !has_data_factor(amount))
         return amount;
     Amount sum = {0};
     array_each (addend, &amount) {

@@ -19,8 +19,7 @@ typedef struct Tally {
 typedef struct Counting {
     Infer *cx;
     Amounts *amounts;
-    Map tallies;  // by run
-    Map products; // an Amount, by the sizes that are multiplied
+    Map tallies; // by run
 } Counting;
 
 enum { TOTAL = 0 };
@@ -35,32 +34,40 @@ static uint32_t kind_key(uint32_t id) {
 
 static Amount *count_for(Counting *counting, Tally *tally, uint32_t key) {
     Arena *arena = counting->cx->arena;
-    Count *count = map_get(&tally->by_key, KEY_OF(key));
-    if (!count) {
-        count = arena_copy(arena, &(Count){key}, sizeof(Count));
-        *map_slot(arena, &tally->by_key, KEY_OF(count->key)) = count;
-        array_push(arena, &tally->counts, count);
-    }
+    void **slot = map_slot_copying(arena, &tally->by_key, KEY_OF(key));
+    if (!*slot)
+        array_push(arena, &tally->counts, *slot = arena_copy(arena, &(Count){key}, sizeof(Count)));
+    Count *count = *slot;
     return &count->macs;
 }
 
+typedef Amount (*Change)(Counting *counting, const void *argument, Amount macs);
+
+// Stands in for a total that is unknown. `change` may be NULL.
+static Amount sum_of_known_ops(Counting *counting, const Tally *tally, Change change,
+                               const void *argument) {
+    Amount sum = {0};
+    array_each (count, &tally->counts) {
+        if ((*count)->key % 2 == 0)
+            continue;
+        Amount macs = change ? change(counting, argument, (*count)->macs) : (*count)->macs;
+        if (!macs.is_unknown)
+            amount_add(counting->amounts, &sum, macs, 1);
+    }
+    return sum;
+}
+
 // Adds `from`, with `change` applied to each count. An op that becomes unknown leaves the total.
-static void add_tally(Counting *counting, Tally *to, const Tally *from,
-                      Amount (*change)(Counting *, const void *, Amount), const void *argument) {
+static void add_tally(Counting *counting, Tally *to, const Tally *from, Change change,
+                      const void *argument) {
     Amounts *amounts = counting->amounts;
-    Amount total = {0}, of_known_ops = {0};
     budget_spend(amounts->arena->budget, from->counts.count);
     array_each (count, &from->counts) {
-        uint32_t key = (*count)->key;
         Amount macs = change ? change(counting, argument, (*count)->macs) : (*count)->macs;
-        if (key == TOTAL)
-            total = macs;
-        else
-            amount_add(amounts, count_for(counting, to, key), macs, 1);
-        if (key % 2 == 1 && !macs.is_unknown)
-            amount_add(amounts, &of_known_ops, macs, 1);
+        if ((*count)->key == TOTAL && macs.is_unknown)
+            macs = sum_of_known_ops(counting, from, change, argument);
+        amount_add(amounts, count_for(counting, to, (*count)->key), macs, 1);
     }
-    amount_add(amounts, count_for(counting, to, TOTAL), total.is_unknown ? of_known_ops : total, 1);
 }
 
 // `a` where the condition holds and `b` elsewhere; the larger if it is unknown.
@@ -79,7 +86,7 @@ static Amount choose_amount(Amounts *amounts, Cond condition, Amount a, Amount b
 // One op
 
 static Amount product_amount(Counting *counting, const Shape shapes[2]) {
-    Dim sizes[2 * MOST_PRODUCT_FACTORS];
+    Dim sizes[MOST_SHAPE_FACTORS];
     Shape all = {0, sizes};
     for (int i = 0; i < 2; i++) {
         if (shapes[i].rank < 0 || shapes[i].rank > MOST_PRODUCT_FACTORS)
@@ -87,13 +94,7 @@ static Amount product_amount(Counting *counting, const Shape shapes[2]) {
         for (int axis = 0; axis < shapes[i].rank; axis++)
             sizes[all.rank++] = shapes[i].dims[axis];
     }
-    Str key = {(const char *)sizes, all.rank * sizeof(Dim)};
-    void **slot = map_slot_copying(counting->cx->arena, &counting->products, key);
-    if (!*slot) {
-        Amount amount = amount_of_shape(counting->amounts, all);
-        *slot = arena_copy(counting->cx->arena, &amount, sizeof amount);
-    }
-    return *(const Amount *)*slot;
+    return amount_of_shape(counting->amounts, all);
 }
 
 static Amount own_macs(Counting *counting, const Macs *macs) {
@@ -218,25 +219,21 @@ static const Tally *tally_of(Counting *counting, const Run *run) {
     return *map_slot_copying(arena, &counting->tallies, KEY_OF(run)) = tally;
 }
 
-static Amount at_upper_bound(Counting *counting, __attribute__((unused)) const void *argument,
-                             Amount macs) {
-    return amount_upper_bound(counting->amounts, macs);
-}
-
 MacCounts count_all_macs(const Analysis *analysis, Amounts *amounts) {
     const Graph *graph = analysis->graph;
     Counting counting = {analysis->cx, amounts};
-    Tally all = {0};
-    add_tally(&counting, &all, tally_of(&counting, analysis->trace->work.entries->run),
-              at_upper_bound, NULL);
+    const Tally *all = tally_of(&counting, analysis->trace->work.entries->run);
     MacCounts counts = {arena_array(graph->arena, const Amount *, graph->op_count),
                         arena_array(graph->arena, const Amount *, graph->kinds.count)};
-    array_each (count, &all.counts) {
+    array_each (count, &all->counts) {
         uint32_t key = (*count)->key;
+        (*count)->macs = amount_upper_bound(amounts, (*count)->macs);
         if (key == TOTAL)
             counts.total = (*count)->macs;
         else
             (key % 2 ? counts.by_op : counts.by_kind)[(key - 1) / 2] = &(*count)->macs;
     }
+    if (counts.total.is_unknown)
+        counts.total = sum_of_known_ops(&counting, all, NULL, NULL);
     return counts;
 }

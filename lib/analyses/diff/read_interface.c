@@ -7,6 +7,7 @@ typedef struct Reader {
     JsonDocument document;
     Arena *arena;
     DimTable *dims;
+    Map *sizes; // by their text, since the ports of a KV cache repeat a few formulas many times
 } Reader;
 
 bool is_interface_text(Str text) {
@@ -60,11 +61,20 @@ static Str name_in(const Reader *reader, const cJSON *entry) {
     return text_of(reader, member(entry, "name"));
 }
 
+static Dim read_size(const Reader *reader, const cJSON *node) {
+    if (!cJSON_IsString(node))
+        return formula_of(reader, node, dim_parse);
+    void **slot = map_slot(reader->arena, reader->sizes, str_of(node->valuestring));
+    if (!*slot)
+        *slot = arena_copy(reader->arena, &(Dim){formula_of(reader, node, dim_parse)}, sizeof(Dim));
+    return *(const Dim *)*slot;
+}
+
 static Shape read_shape(const Reader *reader, const cJSON *entry) {
     Shape shape = {0,
                    arena_raw_array(reader->arena, Dim, cJSON_GetArraySize(member(entry, "shape")))};
     for (const cJSON *size = list_in(reader, entry, "shape", true); size; size = size->next)
-        shape.dims[shape.rank++] = formula_of(reader, size, dim_parse);
+        shape.dims[shape.rank++] = read_size(reader, size);
     return shape;
 }
 
@@ -126,7 +136,7 @@ static void read_symbols(const Reader *reader, const cJSON *first, Interface *in
 }
 
 Interface read_interface(Arena *arena, Str text) {
-    Reader reader = {json_parse(arena, text), arena, dims_new(arena)};
+    Reader reader = {json_parse(arena, text), arena, dims_new(arena), &(Map){0}};
     const cJSON *root = reader.document.root, *version = member(root, "shaped_lock");
     if (!version && !member(root, "ok"))
         json_refuse(&reader.document, root, "this is neither a lock file nor a saved answer");
