@@ -136,7 +136,8 @@ static void infer_qlinear_pool(Infer *cx) {
     require_singles(cx, 1, 4);
     expect_scalars(cx, 1, 4);
     Shape pooled = pool_shape(cx, 0, channel_order(cx));
-    expect_nonzero(cx, shape_size(cx, pooled));
+    for (int axis = 0; axis < pooled.rank; axis++)
+        expect_nonzero(cx, pooled.dims[axis]);
     set_shape(cx, 0, pooled);
 }
 
