@@ -44,7 +44,8 @@ bool base64_decode(char *text, size_t *size) {
     bool padded = false;
     for (size_t i = 0; i < *size; i++) {
         if (bit_count == 0 && !padded) {
-            size_t groups = decode_groups(digits, (ShapedBytes){text + i, *size - i}, text + length);
+            size_t groups =
+                decode_groups(digits, (ShapedBytes){text + i, *size - i}, text + length);
             length += 3 * groups;
             if ((i += 4 * groups) == *size)
                 break;

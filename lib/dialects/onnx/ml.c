@@ -42,15 +42,24 @@ static void infer_string_or_integer(Infer *cx) {
     set_tensor(cx, 0, from == DTYPE_UNKNOWN ? from : to, input_shape(cx, 0));
 }
 
+// The element type of a table that is in one of four attributes, by its type.
+static DType table_dtype(Infer *cx, const char *tensor_name, const char *strings,
+                         const char *integers, const char *floats) {
+    const Attr *tensor = find_attr(cx, tensor_name);
+    return tensor && tensor->kind == ATTR_TENSOR ? tensor->tensor->type->dtype
+           : find_attr(cx, strings)              ? DTYPE_STRING
+           : find_attr(cx, integers)             ? DTYPE_I64
+           : find_attr(cx, floats)               ? DTYPE_F32
+                                                 : DTYPE_UNKNOWN;
+}
+
 static void infer_label_encoder(Infer *cx) {
-    const Attr *tensor = find_attr(cx, "values_tensor");
-    DType dtype = find_attr(cx, "values_strings")  ? DTYPE_STRING
-                  : find_attr(cx, "values_int64s") ? DTYPE_I64
-                  : find_attr(cx, "values_floats") ? DTYPE_F32
-                                                   : DTYPE_UNKNOWN;
-    if (tensor && tensor->kind == ATTR_TENSOR)
-        dtype = tensor->tensor->type->dtype;
-    set_tensor(cx, 0, dtype, input_shape(cx, 0));
+    DType keys = table_dtype(cx, "keys_tensor", "keys_strings", "keys_int64s", "keys_floats");
+    if (keys && input_dtype(cx, 0) && input_dtype(cx, 0) != keys)
+        warn_of_form(cx, 0, "of the element type of the keys");
+    DType values =
+        table_dtype(cx, "values_tensor", "values_strings", "values_int64s", "values_floats");
+    set_tensor(cx, 0, values, input_shape(cx, 0));
 }
 
 static void infer_feature_vectorizer(Infer *cx) {
@@ -191,6 +200,12 @@ static void infer_tree_regressor(Infer *cx) {
     set_shape(cx, 0, SHAPE(row_count(cx), attr_positive(cx, "n_targets", 0)));
 }
 
+static void infer_tree_ensemble(Infer *cx) {
+    if (input_rank(cx, 0) > 0 && input_rank(cx, 0) != 2)
+        warn_of_form(cx, 0, "[rows, features]");
+    infer_tree_regressor(cx);
+}
+
 // clang-format off
 const OpRule ml_rules[] = {
     // name                since inputs     rule                           result type    flags
@@ -210,7 +225,7 @@ const OpRule ml_rules[] = {
     {"Scaler",                 1, {1, 1},    infer_scaler,                  DTYPE_F32,     OP_ANY_RANK},
     {"SVMClassifier",          1, {1, 1},    infer_svm_classifier,          DTYPE_UNKNOWN, OP_ANY_RANK | OP_MULTIPLIES},
     {"SVMRegressor",           1, {1, 1},    infer_svm_regressor,           DTYPE_F32,     OP_ANY_RANK | OP_MULTIPLIES},
-    {"TreeEnsemble",           5, {1, 1},    infer_tree_regressor,          AS_FIRST,      OP_ANY_RANK},
+    {"TreeEnsemble",           5, {1, 1},    infer_tree_ensemble,           AS_FIRST,      OP_ANY_RANK},
     {"TreeEnsembleClassifier", 1, {1, 1},    infer_tree_classifier,         DTYPE_UNKNOWN, OP_ANY_RANK},
     {"TreeEnsembleRegressor",  1, {1, 1},    infer_tree_regressor,          DTYPE_F32,     OP_ANY_RANK},
     {"ZipMap",                 1, {1, 1},    infer_zip_map},

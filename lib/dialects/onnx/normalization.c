@@ -85,6 +85,8 @@ static void infer_mean_variance_norm(Infer *cx) {
 // `ratio` is the operand before `training_mode`.
 static void check_dropout(Infer *cx, int ratio) {
     require_one_element(cx, ratio);
+    if (has_size(cx, ratio + 1, 1) == COND_FALSE)
+        warn_of_form(cx, ratio + 1, "a scalar");
     expect_scalars(cx, ratio, ratio + 1);
     if (has_input(cx, ratio + 1))
         safe_if(cx, cond_not(cx->dims, input_cond(cx, ratio + 1)), "it draws random numbers");

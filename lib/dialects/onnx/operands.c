@@ -72,15 +72,25 @@ void expect(Infer *cx, Cond condition) {
     safe_if(cx, condition, "its operands may not fit one another");
 }
 
+static void report_form(Infer *cx, Severity severity, int input, const char *forms) {
+    if (cx->failed)
+        return;
+    report(cx, severity, "unchecked-mismatch",
+           MESSAGE("expects `{}` to be {}, but it is {}", input_name(cx, input), forms,
+                   input_type(cx, input)));
+    cx->failed = false; // a run may complete all the same, so its results keep their shapes
+}
+
+void warn_of_form(Infer *cx, int input, const char *forms) {
+    report_form(cx, SEVERITY_WARNING, input, forms);
+    expect(cx, COND_FALSE);
+}
+
 void expect_form(Infer *cx, int input, Cond condition, const char *forms) {
-    if (condition == COND_FALSE && !cx->failed) {
-        // Only standard operators have a normative specification, so for others this is a warning.
-        bool is_standard = str_is(cx->op->kind->domain, "onnx");
-        report(cx, is_standard ? SEVERITY_ERROR : SEVERITY_WARNING, "unchecked-mismatch",
-               MESSAGE("expects `{}` to be {}, but it is {}", input_name(cx, input), forms,
-                       input_type(cx, input)));
-        cx->failed = false; // a run may complete all the same, so its results keep their shapes
-    }
+    // Only standard operators have a normative specification, so for others this is a warning.
+    if (condition == COND_FALSE)
+        report_form(cx, str_is(cx->op->kind->domain, "onnx") ? SEVERITY_ERROR : SEVERITY_WARNING,
+                    input, forms);
     expect(cx, condition);
 }
 

@@ -29,6 +29,9 @@ void expect(Infer *cx, Cond condition);
 // Like expect, but these also report an operand that provably has another shape.
 void expect_form(Infer *cx, int input, Cond condition, const char *forms);
 void expect_shape(Infer *cx, int input, Shape shape, const char *layout);
+// For an operand that ONNX's own inference refuses. That stops a model from loading in some
+// settings of ONNX Runtime, and not in others.
+void warn_of_form(Infer *cx, int input, const char *forms);
 // ONNX Runtime refuses a list of one here, but only if it sees the shape on loading.
 void expect_scalars(Infer *cx, int first, int last);
 // The kernel fails where this size is 0, although the specification does not say so.

@@ -35,6 +35,8 @@ static void infer_dft(Infer *cx) {
     require_components(cx);
     bool is_inverse = attr_int(cx, "inverse", 0), is_one_sided = attr_int(cx, "onesided", 0);
     Dim parts = is_inverse && is_one_sided ? 1 : 2;
+    if (is_one_sided && !is_inverse && signal.dims[signal.rank - 1] == 2)
+        warn_of_form(cx, 0, "real, since the result is one-sided");
     // ONNX Runtime has no inverse of one side.
     expect(cx, parts == 2);
     expect(cx, has_size(cx, AXIS, 1));

@@ -144,6 +144,7 @@ static void infer_image_decoder(Infer *cx) {
     static const char *const formats[] = {"RGB", "BGR", "Grayscale", NULL};
     Dim channels = attr_choice(cx, "pixel_format", formats) == 2 ? 1 : 3;
     Dim height = data_size(cx, 0, DIM_UNKNOWN), width = data_size(cx, 0, DIM_UNKNOWN);
+    require_rank(cx, 0, 1);
     may_trap(cx, "the bytes may be no image");
     set_shape(cx, 0, SHAPE(height, width, channels));
 }

@@ -65,10 +65,12 @@ def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
 
 def transformed(model: ModelProto, transform: Callable[[bytes], bytes]) -> ModelProto:
     """A new model from `transform`, which must keep the initializers' names."""
+    result = type(model)()
     if not _is_mostly_weights(model) or _has_unknown_fields(model):
-        return type(model).FromString(transform(model.SerializeToString()))
+        result.MergeFromString(transform(model.SerializeToString()))
+        return result
     light, weights = _split(model)
-    result = type(model).FromString(transform(light.SerializeToString()))
+    result.MergeFromString(transform(light.SerializeToString()))
     for tensor in result.graph.initializer:
         if (weight := weights.get(tensor.name)) is not None:
             tensor.CopyFrom(weight)
