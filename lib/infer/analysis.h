@@ -89,6 +89,8 @@ typedef struct Analysis {
     OpResult *ops;         // by op id
     const KindRule *rules; // by kind id
     Requirements requirements, assumptions;
+    size_t
+        proviso_count; // so many of the assumptions, the last ones, only say that sizes fit types
     const GivenInput *given_inputs; // by position among the entry function's inputs
     const struct Step *trace;       // runs the entry function; NULL unless a pass `needs_trace`
     Array(Diagnostic) diagnostics;
@@ -99,6 +101,13 @@ typedef struct Analysis {
     Respeller respeller; // set by a pass that calls pass_set_type
     Infer *cx;           // for working on after inference
 } Analysis;
+
+// The assumptions that a size is not 0, without the provisos.
+static inline Requirements nonzero_assumptions(const Analysis *analysis) {
+    Requirements list = analysis->assumptions;
+    list.count -= analysis->proviso_count;
+    return list;
+}
 
 static inline const Type *respelled_type(const Analysis *analysis, const Value *value) {
     Respeller respeller = analysis->respeller;

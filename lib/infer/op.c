@@ -177,6 +177,8 @@ Verdict infer_op(Infer *cx, const Op *op) {
         return infer_op_by_cases(cx, op);
     size_t first_run = driver->regions_run.count;
     int first_symbol = driver->has_overridable_inputs ? dims_symbol_count(cx->dims) : 0;
+    size_t required = driver->analysis->requirements.count;
+    cx->proviso = NULL;
     clear_results(cx);
     bool has_rule = kind->rule && !op->is_broken;
     if (kind->constraints)
@@ -189,6 +191,8 @@ Verdict infer_op(Infer *cx, const Op *op) {
         check_result_type(cx, kind->constraints);
     if (op->regions)
         run_remaining_regions(cx, first_run);
+    if (driver->provisos.count)
+        settle_provisos(cx, driver->analysis->requirements.count > required);
     complete_results(cx, &operands, has_rule);
     if (driver->has_overridable_inputs && has_rule && !cx->failed && !operands.has_lost_size)
         note_overridable_inputs(cx, first_symbol);

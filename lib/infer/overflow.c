@@ -1,9 +1,10 @@
 // Checks that a known value was computed without overflow, for verdicts about traps.
 //
-// Shape inference assumes that sizes fit the types in which a graph computes them. A proof of
+// A shape may rest on a proviso that sizes fit the types in which a graph computes them. A proof of
 // safety may not: (n + 1)*65536 is never 0, but in i32 it is at n = 65535. So each intermediate
 // result must fit its type.
 #include "infer/state.h"
+#include "rules/fold.h"
 
 #include <math.h>
 
@@ -37,16 +38,6 @@ static double magnitude(const DimTable *dims, Dim dim) {
     }
 }
 
-// The largest n such that the type holds every integer up to n; for 64 bits, a little less.
-static int64_t largest_integer(const Infer *cx, DType dtype) {
-    const DTypeInfo *info = dtype_info(cx->types, dtype);
-    if (info->class == CLASS_FLOAT)
-        return INT64_C(1) << (dtype == DTYPE_F64 ? 53 : 24);
-    return info->bits >= 63 || info->bits < 2
-               ? INT64_C(1) << 62
-               : (INT64_C(1) << (info->bits - (info->class == CLASS_SIGNED))) - 1;
-}
-
 // Numbers have been wrapped already, so only a formula needs a condition.
 static void check_element(Infer *cx, Dim element, DType dtype, bool has_hidden_steps) {
     DimTable *dims = cx->dims;
@@ -55,7 +46,7 @@ static void check_element(Infer *cx, Dim element, DType dtype, bool has_hidden_s
     if (dim_is_int(element) || !dim_is_known(element) ||
         !dtype_is(cx->types, dtype, CLASS_INTEGER | CLASS_FLOAT))
         return;
-    int64_t largest = largest_integer(cx, dtype);
+    int64_t largest = largest_exact_integer(cx, dtype);
     if (has_hidden_steps && !dim_has_kind(dims, element, DIM_SYMBOL))
         never_safe(cx, reason);
     else if (magnitude(dims, element) > (double)largest)

@@ -55,6 +55,11 @@ typedef struct Numbering {
     int sizes_of_op; // how many that op has asked for
 } Numbering;
 
+typedef struct AssumedProviso {
+    const Proviso *proviso;
+    const Op *op; // the first that depends on it
+} AssumedProviso;
+
 struct Driver {
     Analysis *analysis;
     const Settings *settings;
@@ -78,6 +83,11 @@ struct Driver {
     bool has_cases;                    // some value has been given cases
     int nested_splits;                 // operands that are being split into their cases
     Array(const Region *) regions_run; // by the ops under way
+
+    Map provisos; // all that were made, by their contents
+    Array(AssumedProviso) assumed_provisos;
+    Array(Dim) image_sides; // by symbol index; filled on first use
+    bool has_image_sides;
 
     bool gathers_assertions;
     Requirements assertions;
@@ -109,6 +119,13 @@ void warn_of_unknown_ops(Infer *cx, const RuleIndex *index);
 // op.c
 // Analyses one op whose operands' infos are in place, sets its results' and returns its verdict.
 Verdict infer_op(Infer *cx, const Op *op);
+
+// provisos.c
+// After an op's rule: assumes the provisos that its shapes or requirements rest on, and passes its
+// operands' on to the contents of its results.
+void settle_provisos(Infer *cx, bool has_required);
+// Appends the assumed provisos to `assumes`.
+void state_provisos(Infer *cx);
 
 // element_types.c
 void check_operand_types(Infer *cx, const TypeConstraints *constraints);

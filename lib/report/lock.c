@@ -114,7 +114,8 @@ static void write_conditions(Lock *lock) {
         write_condition(lock, dims_assumption(lock->dims, i), NULL);
     close_list(lock->out);
     open_list(lock->out, "assumes");
-    array_each (assumption, &analysis->assumptions) {
+    Requirements assumptions = nonzero_assumptions(analysis);
+    array_each (assumption, &assumptions) {
         write_condition(lock, assumption->condition, assumption->op);
     }
     close_list(lock->out);

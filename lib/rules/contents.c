@@ -108,7 +108,7 @@ Extremes info_extremes(Infer *cx, const ValueInfo *info) {
 
 // An element such as `min(seq, 512)` is simplified by the facts that the other operands bring.
 DimList input_ints(Infer *cx, int input) {
-    const ValueInfo *info = input_info(cx, input);
+    const ValueInfo *info = relied_on(cx, input_info(cx, input));
     DimList list =
         info_elements(cx, holds_integers(cx, info->type) ? info : &(ValueInfo){info->type});
     Dim *pruned = NULL;

@@ -4,7 +4,7 @@
 // Any may be DIM_UNKNOWN. Ops that only move elements treat all three alike.
 #pragma once
 
-#include "rules/context.h"
+#include "rules/proviso.h"
 
 // For a result with more elements than this, only its extremes are tracked.
 enum { MOST_KNOWN = 128 };
@@ -29,7 +29,20 @@ struct Contents {
     Extremes extremes;
     Progression progression; // of whole numbers, for a tensor of any size
     const Cases *cases;      // in place of all the above, for the driver; see infer/control/cases.h
+    const Proviso *proviso;  // what they hold under, or NULL
 };
+
+static inline const Proviso *info_proviso(const ValueInfo *info) {
+    return info->contents ? info->contents->proviso : NULL;
+}
+
+// For a value whose contents may decide a shape or a requirement. The `input_` accessors below do
+// this themselves; the `info_` ones, which are for passing contents on, do not.
+static inline const ValueInfo *relied_on(Infer *cx, const ValueInfo *info) {
+    if (info_proviso(info))
+        cx->proviso = provisos_union(cx, cx->proviso, info_proviso(info));
+    return info;
+}
 
 static inline bool is_small(const Type *type) {
     return type->size >= 0 && type->size <= MOST_KNOWN;
@@ -56,11 +69,11 @@ static inline Progression info_progression(const ValueInfo *info) {
 ValueInfo info_with_progression(Infer *cx, ValueInfo info, Progression progression);
 
 static inline DimList input_elements(Infer *cx, int input) {
-    return info_elements(cx, input_info(cx, input));
+    return info_elements(cx, relied_on(cx, input_info(cx, input)));
 }
 
 static inline Dim input_fill(Infer *cx, int input) {
-    return info_fill(cx, input_info(cx, input));
+    return info_fill(cx, relied_on(cx, input_info(cx, input)));
 }
 
 // input_elements and input_fill for a rule that does integer arithmetic on them: an operand of

@@ -124,7 +124,7 @@ void concat_elements(Infer *cx, int output, int count, int axis) {
     int64_t rows = shape_product(cx, type->shape, 0, axis), row_size = type->size / rows,
             filled = 0;
     for (int i = 0; i < count; i++) {
-        DimList part = input_elements(cx, i);
+        DimList part = info_elements(cx, input_info(cx, i));
         int64_t width = rows == 1 ? part.count : part.count / rows;
         for (int64_t row = 0; row < rows; row++)
             for (int64_t column = 0; column < width; column++)

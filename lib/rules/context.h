@@ -10,6 +10,7 @@
 
 typedef struct Contents Contents;
 typedef struct Driver Driver;
+typedef struct Proviso Proviso;
 
 // The abstract value: all that inference knows of one SSA value.
 typedef struct ValueInfo {
@@ -44,7 +45,8 @@ struct Infer {
     ValueInfo nothing;
     const Attrs *caller_attrs;
     Driver *driver;
-    struct Step *step; // where the op's work is recorded; NULL unless its cost is asked for
+    struct Step *step;      // where the op's work is recorded; NULL unless its cost is asked for
+    const Proviso *proviso; // of the contents that the rule has read or computed; see proviso.h
 };
 
 // Operands

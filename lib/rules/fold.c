@@ -164,6 +164,18 @@ static bool may_be_rounded(Dim element) {
     return dim_is_int(element) && (element > 1 << 20 || element < -(1 << 20));
 }
 
+bool holds_progression(Infer *cx, DType dtype, Progression progression, Dim length) {
+    DimTable *dims = cx->dims;
+    if (dtype == DTYPE_I64)
+        return true;
+    if (!holds_whole_sizes(cx, dtype) || dim_has_kind(dims, progression.first, DIM_FRACTION) ||
+        dim_has_kind(dims, progression.step, DIM_FRACTION))
+        return false;
+    return holds_integers_to(cx, dtype, progression.first) &&
+           holds_integers_to(cx, dtype,
+                             progression_at(dims, progression, dim_sub(dims, length, 1)));
+}
+
 // A progression remains one when it is cast, or shifted or scaled by a scalar. Folding its first
 // two elements gives the new start and step.
 static Progression fold_progression(Infer *cx, Fold fold, const ValueInfo *operands, int count,
@@ -188,10 +200,14 @@ static Progression fold_progression(Infer *cx, Fold fold, const ValueInfo *opera
         if (dim_has_kind(cx->dims, first_two[i], DIM_FRACTION) || may_be_rounded(first_two[i]))
             return (Progression){0, 0};
     }
-    return (Progression){first_two[0], dim_sub(cx->dims, first_two[1], first_two[0])};
+    Progression to = {first_two[0], dim_sub(cx->dims, first_two[1], first_two[0])};
+    return holds_progression(cx, type->dtype, to, shape_size(cx, type->shape))
+               ? to
+               : (Progression){0, 0};
 }
 
-ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type) {
+static ValueInfo folded_info(Infer *cx, Fold fold, const ValueInfo *operands, int count,
+                             const Type *type) {
     ValueInfo result = {type, NULL, COND_TRUE};
     if (fold == FOLD_NONE || !are_types_sound(fold, operands, count, type))
         return result;
@@ -217,6 +233,18 @@ ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count,
         return result;
     return info_with_progression(cx, summarise(cx, fold, operands, count, type),
                                  fold_progression(cx, fold, operands, count, type));
+}
+
+// The arithmetic's provisos go with the result, since nothing depends on them yet.
+ValueInfo fold_infos(Infer *cx, Fold fold, const ValueInfo *operands, int count, const Type *type) {
+    const Proviso *outer = cx->proviso;
+    cx->proviso = NULL;
+    ValueInfo result = folded_info(cx, fold, operands, count, type);
+    for (int i = 0; i < count && result.contents; i++)
+        relied_on(cx, &operands[i]);
+    result = cx->proviso ? info_provided(cx, result, cx->proviso) : result;
+    cx->proviso = outer;
+    return result;
 }
 
 void fold_elements(Infer *cx, Fold fold) {
@@ -268,6 +296,7 @@ void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Value
             : NULL;
     if (!elements)
         return;
+    const Proviso *outer = cx->proviso;
     bool is_started[MOST_KNOWN];
     for (int64_t i = 0; i < type->size; i++) {
         is_started[i] = initial != NULL;
@@ -282,4 +311,6 @@ void reduce_elements(Infer *cx, Fold fold, int input, uint64_t axes, const Value
                               : from.at[i];
         is_started[place] = true;
     }
+    set_info(cx, 0, info_provided(cx, *output_info(cx, 0), cx->proviso));
+    cx->proviso = outer;
 }

@@ -47,6 +47,15 @@ Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b);
 Dim cast_element(Infer *cx, Dim element, DType from, DType to);
 Dim select_element(Infer *cx, DType dtype, Cond condition, Dim if_true, Dim if_false);
 
+// The largest n such that the type holds every integer from 0 to n.
+int64_t largest_exact_integer(const Infer *cx, DType dtype);
+// Whether the type holds every integer from 0 to `value`, under a proviso if that is not proved.
+bool holds_integers_to(Infer *cx, DType dtype, Dim value);
+// The same for `length` elements of a progression.
+bool holds_progression(Infer *cx, DType dtype, Progression progression, Dim length);
+// The largest magnitude among a formula's coefficients, leaving out its constant term.
+int64_t largest_coefficient(const DimTable *dims, Dim formula);
+
 // Folds the op's operands, broadcast as in NumPy, into the contents of result 0, whose type must be
 // set. Tracks fills and extremes where individual elements are not known.
 void fold_elements(Infer *cx, Fold fold);

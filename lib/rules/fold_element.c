@@ -2,21 +2,67 @@
 #include "dim/node.h"
 #include "rules/real.h"
 
-// Fits a value to an integer type. A constant wraps as in hardware. A formula is assumed to fit any
-// type of 32 bits or more. That it fits a narrower type, and that it is not negative in an unsigned
-// one, must be proved.
+static int64_t magnitude(int64_t number) {
+    return number == INT64_MIN ? INT64_MAX : number < 0 ? -number : number;
+}
+
+int64_t largest_coefficient(const DimTable *dims, Dim formula) {
+    DimView sum = dim_has_kind(dims, formula, DIM_SUM) ? dim_view(dims, formula) : (DimView){0};
+    int64_t largest = 1;
+    for (int i = 1; i < sum.count; i += 2)
+        largest = magnitude(sum.operands[i]) > largest ? magnitude(sum.operands[i]) : largest;
+    return largest;
+}
+
+int64_t largest_exact_integer(const Infer *cx, DType dtype) {
+    const DTypeInfo *info = dtype_info(cx->types, dtype);
+    if (info->class == CLASS_FLOAT)
+        return INT64_C(1) << (dtype == DTYPE_F64 ? 53 : 24);
+    return info->bits >= 63 || info->bits < 2
+               ? INT64_C(1) << 62
+               : (INT64_C(1) << (info->bits - (info->class == CLASS_SIGNED))) - 1;
+}
+
+// Sizes and their products are far from the end of a 64-bit type, unless a huge number joins them.
+static bool is_far_below(const DimTable *dims, Dim formula, int64_t largest) {
+    enum { SIZE_BITS = 36 };
+    return !dim_has_kind(dims, formula, DIM_SUM) ||
+           (largest_coefficient(dims, formula) <= largest >> SIZE_BITS &&
+            magnitude(dim_view(dims, formula).operands[0]) <= largest / 2);
+}
+
+bool holds_integers_to(Infer *cx, DType dtype, Dim value) {
+    const DTypeInfo *info = dtype_info(cx->types, dtype);
+    int64_t largest = largest_exact_integer(cx, dtype);
+    if (info->bits >= 64 && !dim_is_int(value) && is_far_below(cx->dims, value, largest))
+        return dim_is_known(value);
+    if (info->bits >= 64 && info->class != CLASS_FLOAT)
+        largest = INT64_MAX - 1;
+    return provided_within(cx, value, (Range){-largest, largest}, dtype);
+}
+
+// Fits a value to an integer type. A constant wraps as in hardware. That a formula fits 32 bits or
+// more is a proviso. That it fits a narrower type, and that it is not negative in an unsigned one,
+// must be proved.
 static Dim fit_to_dtype(Infer *cx, Dim value, DType dtype) {
     const DTypeInfo *info = dtype_info(cx->types, dtype);
     bool is_signed = info->class == CLASS_SIGNED;
-    if (is_signed && info->bits == 64)
-        return value;
-    if (info->bits >= 64 || info->bits < 2)
-        return info->bits == 64 && cond_ge(cx->dims, value, 0) == COND_TRUE ? value : DIM_UNKNOWN;
-    int64_t mask = (int64_t)((UINT64_C(1) << info->bits) - 1), sign = is_signed ? mask / 2 + 1 : 0;
-    if (dim_is_int(value))
+    if (info->bits > 64 || info->bits < 2)
+        return DIM_UNKNOWN;
+    if (dim_is_int(value) && info->bits == 64)
+        return is_signed || value >= 0 ? value : DIM_UNKNOWN;
+    if (dim_is_int(value)) {
+        int64_t mask = (int64_t)((UINT64_C(1) << info->bits) - 1);
+        int64_t sign = is_signed ? mask / 2 + 1 : 0;
         return ((value & mask) ^ sign) - sign;
-    bool fits = ((is_signed && info->bits >= 32) || cond_ge(cx->dims, value, -sign) == COND_TRUE) &&
-                (info->bits >= 32 || cond_le(cx->dims, value, mask - sign) == COND_TRUE);
+    }
+    if (!is_signed && cond_ge(cx->dims, value, 0) != COND_TRUE)
+        return DIM_UNKNOWN;
+    if (info->bits >= 32)
+        return holds_integers_to(cx, dtype, value) ? value : DIM_UNKNOWN;
+    int64_t largest = largest_exact_integer(cx, dtype);
+    bool fits = cond_ge(cx->dims, value, -largest - 1) == COND_TRUE &&
+                cond_le(cx->dims, value, largest) == COND_TRUE;
     return fits ? value : DIM_UNKNOWN;
 }
 

@@ -49,17 +49,37 @@ static Dim rounded_constant(Infer *cx, double number, DType dtype) {
     return is_exact ? real_of_double(cx, number) : DIM_UNKNOWN;
 }
 
-// Whether the numerator is assumed to fit the mantissa. A size is, even times a short fraction such
-// as 1.25. The float 0.7 fills the mantissa by itself, so a product with it is rounded.
-static bool fits_mantissa(const Infer *cx, Dim numerator, DType dtype) {
-    int64_t most = dtype == DTYPE_F64 ? INT64_C(1) << 28 : 1 << 8;
-    if (!dim_has_kind(cx->dims, numerator, DIM_SUM))
-        return !dim_is_int(numerator) || (numerator >= -(most << 12) && numerator <= most << 12);
-    DimView sum = dim_view(cx->dims, numerator);
+// Whether the numerator leaves room in the mantissa for real sizes. It does with a short fraction
+// such as 1.25. The float 0.7 fills the mantissa by itself, so a product with it is rounded.
+static bool is_short(const Infer *cx, Dim numerator, DType dtype) {
+    return largest_coefficient(cx->dims, numerator) <= (dtype == DTYPE_F64 ? 1 << 28 : 1 << 8);
+}
+
+// A number's factors of 2 go into the exponent, so `4*n` is exact wherever `n` is.
+static Dim without_twos(DimTable *dims, Dim whole) {
+    if (!dim_has_kind(dims, whole, DIM_SUM))
+        return dim_is_int(whole) && whole ? whole >> __builtin_ctzll((uint64_t)whole) : whole;
+    DimView sum = dim_view(dims, whole);
+    uint64_t bits = (uint64_t)sum.operands[0];
     for (int i = 1; i < sum.count; i += 2)
-        if (sum.operands[i] > most || sum.operands[i] < -most)
-            return false;
-    return fits_mantissa(cx, sum.operands[0], dtype);
+        bits |= (uint64_t)sum.operands[i];
+    return bits & 1 ? whole : dim_exact_div(dims, whole, (Dim)(bits & (~bits + 1)));
+}
+
+// A whole number as a real of this type, under the proviso that it is not rounded. That is not
+// worth stating if it would hold only for tiny sizes.
+static Dim exact_whole(Infer *cx, Dim whole, DType dtype) {
+    enum { LEAST_USEFUL_SIZE = 1024 };
+    Dim odd = without_twos(cx->dims, whole);
+    bool is_useful =
+        largest_coefficient(cx->dims, odd) <= largest_exact_integer(cx, dtype) / LEAST_USEFUL_SIZE;
+    return is_useful && holds_integers_to(cx, dtype, odd) ? whole : DIM_UNKNOWN;
+}
+
+// A quotient that is not whole lies at least 1/denominator from any integer. Rounding cannot move
+// it that far while the mantissa holds the numerator, times `margin` if it is rounded again.
+static bool stays_between_integers(Infer *cx, Dim numerator, int margin, DType dtype) {
+    return holds_integers_to(cx, dtype, dim_mul(cx->dims, margin, numerator));
 }
 
 static bool is_wide(DType dtype) {
@@ -77,12 +97,12 @@ static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
         return DIM_UNKNOWN;
     Dim whole = dim_exact_div(dims, numerator, denominator);
     if (dim_is_known(whole))
-        return whole;
+        return exact_whole(cx, whole, dtype);
     for (Dim half; dim_is_int(denominator) && denominator % 2 == 0 &&
                    dim_is_known(half = dim_exact_div(dims, numerator, 2));
          denominator /= 2)
         numerator = half;
-    if (!fits_mantissa(cx, numerator, dtype))
+    if (!is_short(cx, numerator, dtype) || !stays_between_integers(cx, numerator, 1, dtype))
         return DIM_UNKNOWN;
     bool is_exact = dim_is_int(denominator) && (denominator & (denominator - 1)) == 0;
     return dim_fraction(dims, numerator, denominator, !is_exact);
@@ -90,7 +110,7 @@ static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
 
 Dim real_of_int(Infer *cx, Dim integer, DType dtype) {
     if (!dim_is_int(integer))
-        return is_wide(dtype) ? integer : DIM_UNKNOWN;
+        return is_wide(dtype) ? exact_whole(cx, integer, dtype) : DIM_UNKNOWN;
     return rounded_constant(cx, dtype == DTYPE_F32 ? (float)integer : (double)integer, dtype);
 }
 
@@ -99,9 +119,13 @@ Dim real_cast(Infer *cx, Dim real, DType from, DType to) {
     if (real_to_double(cx, real, &number))
         return rounded_constant(cx, number, to);
     Fraction fraction = fraction_of(cx, real);
-    bool fits =
-        from == to || fraction.denominator == 1 || fits_mantissa(cx, fraction.numerator, to);
-    return is_wide(to) && fits ? real : DIM_UNKNOWN;
+    if (from == to || to == DTYPE_F64 || !is_wide(to))
+        return is_wide(to) ? real : DIM_UNKNOWN;
+    if (fraction.denominator == 1)
+        return exact_whole(cx, real, to);
+    bool fits = is_short(cx, fraction.numerator, to) &&
+                stays_between_integers(cx, fraction.numerator, 1 + fraction.is_rounded, to);
+    return fits ? real : DIM_UNKNOWN;
 }
 
 Dim real_truncate(Infer *cx, Dim real) {
@@ -193,6 +217,8 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
     case FOLD_CEIL:
         return dim_ceil_div(dims, x.numerator, x.denominator);
     case FOLD_ROUND:
+        if (x.is_rounded && !stays_between_integers(cx, x.numerator, 8, dtype))
+            return DIM_UNKNOWN; // it must not reach a half either
         return x.denominator == 1 ? a : round_to_even(dims, x);
     case FOLD_SQRT:
         return x.denominator == 1 && is_wide(dtype) ? polynomial_root(dims, a) : DIM_UNKNOWN;
@@ -213,11 +239,11 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
 
 // Folds a rounded quotient with a small integer. Rounding has not moved the quotient across a whole
 // number, and a small shift does not either, so `ceil((length - kernel)/stride + 1)` has a formula.
-static Dim fold_rounded(Infer *cx, Fold fold, Dim a, Dim b) {
+static Dim fold_rounded(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     enum { SMALL = 1 << 10 };
     DimTable *dims = cx->dims;
     if (fold == FOLD_ADD && dim_is_int(a))
-        return fold_rounded(cx, fold, b, a);
+        return fold_rounded(cx, fold, dtype, b, a);
     if ((fold == FOLD_MUL || fold == FOLD_DIV) && b == 1)
         return a;
     Fraction x = fraction_of(cx, a);
@@ -227,8 +253,10 @@ static Dim fold_rounded(Infer *cx, Fold fold, Dim a, Dim b) {
     Dim folded = fold_element(cx, fold, DTYPE_I64, x.numerator, dim_mul(dims, b, x.denominator));
     if (fold >= FOLD_EQ && fold <= FOLD_GE)
         return folded;
-    bool keeps_whole_numbers =
-        fold == FOLD_ADD || fold == FOLD_SUB || fold == FOLD_MIN || fold == FOLD_MAX;
+    bool keeps_whole_numbers = fold == FOLD_MIN || fold == FOLD_MAX ||
+                               ((fold == FOLD_ADD || fold == FOLD_SUB) &&
+                                stays_between_integers(cx, x.numerator, 2, dtype) &&
+                                stays_between_integers(cx, folded, 2, dtype));
     return keeps_whole_numbers && !dim_is_int(folded)
                ? dim_fraction(dims, folded, x.denominator, true)
                : DIM_UNKNOWN;
@@ -239,7 +267,7 @@ static Dim fold_two(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     DimTable *dims = cx->dims;
     Fraction x = fraction_of(cx, a), y = fraction_of(cx, b);
     if (x.is_rounded || y.is_rounded)
-        return fold_rounded(cx, fold, a, b);
+        return fold_rounded(cx, fold, dtype, a, b);
     Dim common = dim_max(dims, x.denominator, y.denominator);
     Dim left = dim_mul(dims, x.numerator, dim_floor_div(dims, common, x.denominator));
     Dim right = dim_mul(dims, y.numerator, dim_floor_div(dims, common, y.denominator));

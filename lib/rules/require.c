@@ -177,6 +177,7 @@ void require_indices(Infer *cx, int input, Dim min, Dim max) {
         safe_if(cx, within, reason);
         return;
     }
+    relied_on(cx, input_info(cx, input));
     if (!require_holds(cx, cond_or(dims, within, is_empty(cx, input_shape(cx, input)))))
         report_error(cx, "index-out-of-range",
                      "needs indices from {} to {}, but those in `{}` go from {} to {}", min, max,

@@ -42,6 +42,8 @@ typedef enum OpFlag {
     OP_JUMPS = 1 << 24,
     // With OP_JUMPS: it takes its first successor if its first operand is true, else its second.
     OP_JUMPS_IF = 1 << 25,
+    // It reads only its operand's shape, and none of its elements: Shape, Size.
+    OP_MEASURES = 1 << 28,
     OP_ANY = OP_ANY_RANK | OP_ANY_KIND,
 } OpFlag;
 

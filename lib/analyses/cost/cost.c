@@ -6,7 +6,8 @@
 static Cond facts_of_a_run(const Analysis *analysis) {
     DimTable *dims = analysis->graph->dims;
     Cond facts = COND_TRUE;
-    array_each (assumption, &analysis->assumptions) {
+    Requirements assumptions = nonzero_assumptions(analysis);
+    array_each (assumption, &assumptions) {
         facts = facts_union(dims, facts, assumption->condition);
     }
     array_each (requirement, &analysis->requirements) {

@@ -23,7 +23,7 @@ static bool uses(const Op *op, const Value *buffer, int *steps) {
 
 static Dim operand_value(Infer *cx, const Op *op, int input) {
     const Value *value = op->inputs.items[input];
-    return value ? info_fill(cx, &cx->infos[value->id]) : DIM_UNKNOWN;
+    return value ? info_fill(cx, relied_on(cx, &cx->infos[value->id])) : DIM_UNKNOWN;
 }
 
 static const Dim *follow_stores(Infer *cx, const Value *buffer, const Type *type) {

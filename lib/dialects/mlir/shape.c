@@ -46,7 +46,7 @@ static Extents operand_extents(Evaluator *evaluator, const Op *op, int input) {
     Infer *cx = evaluator->cx;
     const ValueInfo *info = operand_info(cx, op, input);
     if (info->type->kind != TYPE_OPAQUE) {
-        DimList sizes = info_elements(cx, info);
+        DimList sizes = info_elements(cx, relied_on(cx, info));
         bool is_list = dtype_is(cx->types, info->type->dtype, CLASS_INTEGER) &&
                        info->type->shape.rank <= 1 && sizes.count >= 0 && sizes.count <= MAX_RANK;
         return is_list ? (Extents){shape_of_list(cx, sizes), COND_TRUE} : no_extents;

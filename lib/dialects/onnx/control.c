@@ -84,7 +84,7 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     bool is_condition = condition->type->dtype == DTYPE_I1 && condition->type->size == 1;
     if (!is_condition)
         not_checked(cx);
-    loop->goes_on = is_condition ? info_fill(cx, condition) : DIM_UNKNOWN;
+    loop->goes_on = is_condition ? info_fill(cx, relied_on(cx, condition)) : DIM_UNKNOWN;
     return (ValueInfos){state->outputs.items + 1, carried.count};
 }
 

@@ -88,7 +88,8 @@ static void infer_range(Infer *cx) {
     Dim *elements = new_elements(cx, 0);
     for (int i = 0; elements && i < length; i++)
         elements[i] = i ? fold_element(cx, FOLD_ADD, dtype, elements[i - 1], step) : start;
-    if (!elements && dtype != DTYPE_F16 && dtype != DTYPE_BF16)
+    if (!elements &&
+        (!is_float || holds_progression(cx, dtype, (Progression){start, step}, length)))
         set_progression(cx, 0, (Progression){start, step}, length);
 }
 
@@ -218,8 +219,8 @@ const OpRule onnx_generator_rules[] = {
     {"RandomUniform",     1,  {0, 0}, infer_random,            .flags = OP_RANDOM},
     {"RandomUniformLike", 1,  {1, 1}, infer_random_like,       .flags = OP_ANY_RANK | OP_RANDOM},
     {"Range",             11, {3, 3}, infer_range,             LIKE_INPUT(0), OP_ANY_RANK},
-    {"Shape",             1,  {1, 1}, infer_shape,             DTYPE_I64, OP_TOTAL},
-    {"Size",              1,  {1, 1}, infer_size,              DTYPE_I64, OP_TOTAL},
+    {"Shape",             1,  {1, 1}, infer_shape,             DTYPE_I64, OP_TOTAL | OP_MEASURES},
+    {"Size",              1,  {1, 1}, infer_size,              DTYPE_I64, OP_TOTAL | OP_MEASURES},
     {NULL},
 };
 // clang-format on

@@ -77,7 +77,10 @@ static Dim scaled_size(Infer *cx, Dim size, Dim scale) {
         return size;
     if (cx->rule->variant == ONLY_UP)
         safe_if(cx, real_fold(cx, FOLD_GE, DTYPE_F32, scale, 1), "a scale may be less than 1");
+    const Proviso *before = cx->proviso;
     Dim product = real_fold(cx, FOLD_MUL, DTYPE_F32, real_of_int(cx, size, DTYPE_F32), scale);
+    if (!dim_is_known(product))
+        cx->proviso = before; // nothing rests on the size being exact in f32
     return real_truncate(cx, product);
 }
 

@@ -268,7 +268,7 @@ static Dim element_at(Infer *cx, Infer *split, Dim position) {
     const Type *whole = input_type(split, 0), *sequence = input_type(cx, 0);
     if (whole->shape.rank != 1 || sequence->parts[0]->size != 1)
         return DIM_UNKNOWN;
-    Progression progression = info_progression(input_info(split, 0));
+    Progression progression = info_progression(relied_on(cx, input_info(split, 0)));
     if (progression.step != 0)
         return progression_at(cx->dims, progression, position);
     DimList elements = input_elements(split, 0);

@@ -41,8 +41,9 @@ static Dim invariant_step(Infer *cx, const Region *body, const Value *step) {
             return str_is(op->kind->name, "arith.constant") ? integer_attr(op, "value")
                                                             : DIM_UNKNOWN;
     }
-    return position_among(body->inputs, 0, step) < 0 ? info_fill(cx, &cx->infos[step->id])
-                                                     : DIM_UNKNOWN;
+    return position_among(body->inputs, 0, step) < 0
+               ? info_fill(cx, relied_on(cx, &cx->infos[step->id]))
+               : DIM_UNKNOWN;
 }
 
 static Counter find_loop_counter(Infer *cx, const Region *test, const Region *body) {
@@ -75,7 +76,7 @@ static Counter find_loop_counter(Infer *cx, const Region *test, const Region *bo
 
 // After the first region has been analysed. The upper bound is unknown unless it is loop-invariant.
 static Induction counter_range(Infer *cx, const Loop *loop, const Counter *counter) {
-    Dim limit = info_fill(cx, &cx->infos[counter->limit->id]);
+    Dim limit = info_fill(cx, relied_on(cx, &cx->infos[counter->limit->id]));
     if (dim_has_symbol_from(cx->dims, limit, loop->first_symbol))
         limit = DIM_UNKNOWN;
     return (Induction){input_int(cx, counter->carried), limit, counter->step};

@@ -82,8 +82,9 @@ static ValueInfos run_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     const Counter *counter = loop->state;
     infer_region(cx, test, carried, DIM_UNKNOWN);
     if (counter->limit)
-        loop->trip_count = dim_sub(cx->dims, info_fill(cx, &cx->infos[counter->limit->id]),
-                                   input_int(cx, counter->index));
+        loop->trip_count =
+            dim_sub(cx->dims, info_fill(cx, relied_on(cx, &cx->infos[counter->limit->id])),
+                    input_int(cx, counter->index));
     ValueInfos next = infer_region(cx, body, carried, cond_ge(cx->dims, loop->trip_count, 1));
     Cond fit =
         cond_and(cx->dims, fit_arguments(cx, body, carried), fit_arguments(cx, test, carried));

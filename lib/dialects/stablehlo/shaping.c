@@ -217,7 +217,9 @@ void hlo_get_dimension_size(Infer *cx) {
     if (!require_axis_attr(cx, "dimension", input_rank(cx, 0), &axis))
         return;
     set_shape(cx, 0, SCALAR_SHAPE);
-    set_fill(cx, 0, input_dim(cx, 0, axis));
+    ValueInfo size =
+        info_of_fill(cx, type_tensor(cx->types, DTYPE_I64, SCALAR_SHAPE), input_dim(cx, 0, axis));
+    set_info(cx, 0, fold_infos(cx, FOLD_CAST, &size, 1, output_info(cx, 0)->type));
 }
 
 // The axis may grow back to its bound, which is its size where that is static.

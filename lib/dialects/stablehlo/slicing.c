@@ -53,7 +53,7 @@ void hlo_slice(Infer *cx) {
 }
 
 static Dim element_of(Infer *cx, const Value *value, int index) {
-    const ValueInfo *info = &cx->infos[value->id];
+    const ValueInfo *info = relied_on(cx, &cx->infos[value->id]);
     return info->type->shape.rank == 0 ? info_fill(cx, info)
                                        : dim_list_at(info_elements(cx, info), index, DIM_UNKNOWN);
 }

@@ -41,7 +41,7 @@ static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
 
 static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, const Attrs *attrs) {
     Buffer key = {cx->arena};
-    buffer_reserve(&key, sizeof(int64_t) * (4 + 4 * (size_t)arguments.count));
+    buffer_reserve(&key, sizeof(int64_t) * (4 + 5 * (size_t)arguments.count));
     put_word(&key, function->id);
     put_word(&key, cx->driver->position.guard);
     put_word(&key, cx->driver->position.first_local);
@@ -51,6 +51,7 @@ static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, c
          info++) {
         put_word(&key, info->type->id);
         put_word(&key, info->facts);
+        put_word(&key, (intptr_t)info_proviso(info));
         put_contents(&key, cx, info);
     }
     return buffer_str(&key);

@@ -261,6 +261,13 @@ ValueInfos infer_loop(Infer *cx, Loop *loop) {
     driver->position.first_local = outer_local;
     driver->verdict = verdict_from_outside(cx, driver->verdict, loop->first_symbol);
 
+    // Contents that outlast a trip rest on the provisos of what goes in, and of what comes round.
+    for (int i = 0; i < carried.count && i < next.count; i++) {
+        if (carried.items[i].contents && carried.items[i].contents != next.items[i].contents) {
+            relied_on(cx, &initial.items[i]);
+            relied_on(cx, &next.items[i]);
+        }
+    }
     for (int i = 0; i < carried.count; i++)
         add_recurrences(cx, loop, initial.items[i], carried.items[i],
                         i < next.count ? next.items[i] : cx->nothing);

@@ -153,7 +153,7 @@ static void annotate_region(const Annotator *annotator, const Region *region) {
 // ONNX Runtime plans its memory by the declared shapes, so they must also hold at the empty sizes
 // that an answer's `assumes` leaves out.
 static const Analysis *without_assumptions(const Graph *graph, const Analyzed *analyzed) {
-    if (graph->is_fully_typed || analyzed->analysis->assumptions.count == 0)
+    if (graph->is_fully_typed || nonzero_assumptions(analyzed->analysis).count == 0)
         return analyzed->analysis;
     Settings *settings = arena_copy(graph->arena, analyzed->settings, sizeof *settings);
     settings->for_rewriting = true;

@@ -1,0 +1,144 @@
+// The driver's half of rules/proviso.h. Provisos form a hash-consed DAG, so passing them on costs
+// a look-up, and only those that a shape depends on ever become conditions.
+#include "infer/state.h"
+
+// Either a bound on `value`, or the union of two others.
+typedef struct ProvisoKey {
+    Dim value;
+    Range range;
+    const Proviso *parts[2];
+} ProvisoKey;
+
+struct Proviso {
+    ProvisoKey key;
+    bool is_assumed;
+};
+
+static const Proviso *intern_proviso(Infer *cx, ProvisoKey key) {
+    void **slot = map_slot_copying(cx->arena, &cx->driver->provisos, KEY_OF(key));
+    if (!*slot)
+        *slot = arena_copy(cx->arena, &(Proviso){key}, sizeof(Proviso));
+    return *slot;
+}
+
+static bool has_part(const Proviso *whole, const Proviso *part) {
+    return !part || whole == part ||
+           (whole && (whole->key.parts[0] == part || whole->key.parts[1] == part));
+}
+
+const Proviso *provisos_union(Infer *cx, const Proviso *a, const Proviso *b) {
+    if (has_part(a, b))
+        return a;
+    return has_part(b, a) ? b : intern_proviso(cx, (ProvisoKey){.parts = {a, b}});
+}
+
+// Whether the value depends only on the sides of input images, and is within the range at the
+// longest side that docs/simplify.md allows. An image has rank 4 or more, and two or more dynamic
+// axes after its first.
+static bool holds_for_any_image(Infer *cx, Dim value, Range range) {
+    enum { LONGEST_SIDE = 1 << 20 };
+    Driver *driver = cx->driver;
+    Values inputs = cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0};
+    for (int i = 0; i < inputs.count && !driver->has_image_sides; i++) {
+        Shape shape = cx->infos[inputs.items[i]->id].type->shape;
+        int dynamic = 0;
+        for (int axis = 1; axis < shape.rank; axis++)
+            dynamic += !dim_is_int(shape.dims[axis]);
+        for (int axis = 1; shape.rank >= 4 && dynamic >= 2 && axis < shape.rank; axis++) {
+            if (!dim_has_kind(cx->dims, shape.dims[axis], DIM_SYMBOL))
+                continue;
+            size_t symbol = (size_t)dim_view(cx->dims, shape.dims[axis]).operands[0];
+            while (driver->image_sides.count <= symbol)
+                array_push(cx->arena, &driver->image_sides, DIM_UNKNOWN);
+            driver->image_sides.items[symbol] = LONGEST_SIDE;
+        }
+    }
+    driver->has_image_sides = true;
+    Dim longest =
+        dim_evaluate(cx->dims, value, driver->image_sides.items, (int)driver->image_sides.count);
+    return dim_is_known(longest) && range.min <= longest && longest <= range.max;
+}
+
+bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
+    Range actual = dim_range(cx->dims, value);
+    if (!dim_is_known(value) || actual.max < range.min || actual.min > range.max)
+        return false;
+    Range open = {actual.min < range.min ? range.min : INT64_MIN,
+                  actual.max > range.max ? range.max : INT64_MAX};
+    if (open.min == INT64_MIN && open.max == INT64_MAX)
+        return true;
+    if (cx->driver->settings->for_rewriting && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
+        !holds_for_any_image(cx, value, range))
+        return false;
+    cx->proviso = provisos_union(cx, cx->proviso, intern_proviso(cx, (ProvisoKey){value, open}));
+    return true;
+}
+
+ValueInfo info_provided(Infer *cx, ValueInfo info, const Proviso *proviso) {
+    if (!info.contents || has_part(info.contents->proviso, proviso))
+        return info;
+    info.contents = arena_copy(cx->arena, info.contents, sizeof(Contents));
+    info.contents->proviso = provisos_union(cx, info.contents->proviso, proviso);
+    return info;
+}
+
+// A rolled-back trial keeps what it assumed, since unrolling a loop keeps that trial's results.
+static void assume_proviso(Infer *cx, const Proviso *whole) {
+    Array(Proviso *) stack = {0};
+    if (!whole->is_assumed)
+        array_push(cx->arena, &stack, (Proviso *)whole);
+    while (stack.count) {
+        Proviso *proviso = stack.items[--stack.count];
+        if (proviso->is_assumed)
+            continue;
+        proviso->is_assumed = true;
+        if (!proviso->key.parts[0]) {
+            array_push(cx->arena, &cx->driver->assumed_provisos, (AssumedProviso){proviso, cx->op});
+            continue;
+        }
+        array_push(cx->arena, &stack, (Proviso *)proviso->key.parts[1]);
+        array_push(cx->arena, &stack, (Proviso *)proviso->key.parts[0]);
+    }
+}
+
+void settle_provisos(Infer *cx, bool has_required) {
+    const Proviso *passed_on = cx->proviso;
+    bool only_computes = cx->rule && (cx->rule->flags & OP_ELEMENTWISE) && !has_required;
+    if (cx->proviso && !only_computes && !cx->driver->is_in_pass)
+        assume_proviso(cx, cx->proviso);
+    cx->proviso = NULL;
+
+    // A call has no rule, and what its function gives has the right provisos already.
+    bool has_contents = false;
+    for (int i = 0; i < output_count(cx); i++)
+        has_contents |= output_info(cx, i)->contents != NULL;
+    if (!has_contents || !cx->rule || (cx->rule->flags & OP_MEASURES))
+        return;
+    for (int i = 0; i < input_count(cx); i++)
+        passed_on = provisos_union(cx, passed_on, info_proviso(input_info(cx, i)));
+    for (int i = 0; passed_on && i < output_count(cx); i++)
+        set_info(cx, i, info_provided(cx, *output_info(cx, i), passed_on));
+}
+
+static void add_bound(Infer *cx, Requirements *bounds, Cond bound, const Op *op) {
+    if (!dim_is_int(bound) && dim_is_known(bound) &&
+        !dim_has_origin(cx->dims, bound, 1U << ORIGIN_HIDDEN))
+        array_push(cx->arena, bounds, (Requirement){bound, op});
+}
+
+void state_provisos(Infer *cx) {
+    Analysis *analysis = cx->driver->analysis;
+    Requirements bounds = {0};
+    array_each (assumed, &cx->driver->assumed_provisos) {
+        ProvisoKey key = assumed->proviso->key;
+        if (key.range.max != INT64_MAX)
+            add_bound(cx, &bounds, cond_le(cx->dims, key.value, key.range.max), assumed->op);
+        if (key.range.min != INT64_MIN)
+            add_bound(cx, &bounds, cond_ge(cx->dims, key.value, key.range.min), assumed->op);
+    }
+    tidy_conditions(cx, &bounds);
+    analysis->proviso_count = bounds.count;
+    array_each (bound, &bounds) {
+        array_push(cx->arena, &analysis->assumptions, *bound);
+    }
+}
