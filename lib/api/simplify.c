@@ -31,7 +31,8 @@ static void simplify(Shaped *shaped, void *out) {
         give_up(&shaped->budget, SHAPED_USAGE,
                 "VHLO text cannot be simplified; give the portable artifact, or StableHLO text");
     OpCounts before = count_ops(graph);
-    simplify_graph(graph, &editable.analyzed);
+    InputChecks checks = input_checks(shaped->graph, shaped->rules, &shaped->options.settings);
+    simplify_graph(graph, &editable.analyzed, &checks);
     Buffer table = {graph->arena};
     write_op_counts(&table, graph, before, count_ops(graph));
     Pieces pieces = print_graph(graph);

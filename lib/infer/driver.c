@@ -70,6 +70,19 @@ static void finish_conditions(Infer *cx) {
     warn_of_stale_types(cx);
 }
 
+Analysis *analyze_inputs(const Graph *graph, const RuleIndex *index, const Settings *settings) {
+    Infer *cx = start(graph_with_own_tables(graph), settings);
+    Analysis *analysis = cx->driver->analysis;
+    analysis->rules = choose_rules(cx, index);
+    ValueInfos arguments = entry_arguments(cx);
+    for (int i = 0; i < arguments.count; i++) {
+        const Value *input = graph->entry->body.inputs.items[i];
+        analysis->values[input->id] =
+            (ValueResult){input, arguments.items[i].type, arguments.items[i].contents};
+    }
+    return analysis;
+}
+
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings) {
     Infer *cx = start(graph_with_own_tables(graph), settings);
     Driver *driver = cx->driver;

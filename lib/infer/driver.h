@@ -46,3 +46,5 @@ const char *suggest_symbol(Arena *arena, const DimTable *dims, int count, Str na
 // The analysis has its own symbols and assumptions, in `analysis->graph`, so the graph may be
 // edited and analysed again.
 Analysis *analyze_graph(const Graph *graph, const RuleIndex *index, const Settings *settings);
+// The same for the entry function's inputs alone: no op is analysed, and no assertion assumed.
+Analysis *analyze_inputs(const Graph *graph, const RuleIndex *index, const Settings *settings);

@@ -78,6 +78,14 @@ static inline const ValueInfo *info_of(const Rewriter *rw, const Value *value) {
     return value && value->id < rw->infos.count ? &rw->infos.items[value->id] : &rw->cx->nothing;
 }
 
+// An op whose name starts so checks an assumption that the graph was simplified under. It must go
+// on failing wherever it does, even for an empty input. See transforms/guard.
+#define GUARD_PREFIX GRAPH_NOTE_KEY ": "
+
+static inline bool is_guard(const Op *op) {
+    return str_starts_with(op->name, GUARD_PREFIX);
+}
+
 // Proofs
 
 // Whether some run with no empty input may get as far as this op, and fail there. If not, the op

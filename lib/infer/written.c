@@ -118,9 +118,10 @@ static bool is_stale_size(Infer *cx, Dim inferred, Dim declared, Cond facts) {
                                     dim_has_kind(cx->dims, inferred, DIM_SYMBOL));
 }
 
-// Whether the declared types are ONNX's, and describe the inputs that are being analysed.
+// Whether the declared types may be stale, and are meant to describe the inputs that are being
+// analysed.
 static bool are_plain_declarations(const Infer *cx) {
-    return cx->graph->format == SHAPED_FORMAT_ONNX && !cx->driver->settings->inputs.count;
+    return cx->graph->declares_types_apart && !cx->driver->settings->inputs.count;
 }
 
 void check_declared_input(Infer *cx, const Value *input, const Type *given) {

@@ -79,6 +79,8 @@ void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped);
 // A copy of an op without regions, with fresh results and as many operands. It is printed as the
 // original is written, so the copy loses nothing that the reader skipped.
 Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs);
+// Of an op that an edit made. A number is appended if another op has the name.
+void edit_name_op(Editor *editor, const Op *op, Str name);
 // With its regions, to any block.
 void edit_move_op(Editor *editor, const Op *op, Point point);
 // With its regions. No op that stays may use its results.

@@ -221,3 +221,11 @@ void make_op_name_unique(Editor *editor, Op *op, bool is_copy) {
     count_op_name(editor, op);
     change_op(editor, op)->is_renamed = true;
 }
+
+void edit_name_op(Editor *editor, const Op *op, Str name) {
+    if (editor->op_names.count == 0)
+        graph_each_op(editor->graph, count_op_name, editor);
+    ((Op *)op)->name = name;
+    count_op_name(editor, op);
+    make_op_name_unique(editor, (Op *)op, false);
+}

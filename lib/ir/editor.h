@@ -94,9 +94,10 @@ void save_graph(Editor *editor);
 
 // edit_names.c
 
-// MLIR text: names start with `%`, mean nothing to callers, and may not shadow one another.
+// Names start with `%`, mean nothing to callers, and may not shadow one another. A fully typed
+// graph is an MLIR program, in text or in bytecode.
 static inline bool has_ssa_names(const Editor *editor) {
-    return editor->graph->format == SHAPED_FORMAT_MLIR;
+    return editor->graph->is_fully_typed;
 }
 
 void register_name(Editor *editor, Value *value);

@@ -74,7 +74,7 @@ static bool is_namesake_named(const EscapeFinder *search, const Function *functi
 const bool *escaping_functions(const Graph *graph) {
     size_t count = graph->functions.count;
     bool *escapes = arena_array(graph->arena, bool, count);
-    if (graph->format == SHAPED_FORMAT_ONNX || (count == 1 && graph->entry))
+    if (graph->functions_are_op_kinds || (count == 1 && graph->entry))
         return escapes;
     EscapeFinder search = {graph, arena_array(graph->arena, bool, count)};
     note_attrs(&search, graph->attrs, NULL);

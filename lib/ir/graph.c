@@ -62,6 +62,14 @@ Function *graph_find_function(const Graph *graph, Str name) {
     return map_get(&graph->functions_by_name, name);
 }
 
+bool graph_has_domain(const Graph *graph, const char *domain) {
+    array_each (kind, &graph->kinds) {
+        if (str_is((*kind)->domain, domain))
+            return true;
+    }
+    return false;
+}
+
 int64_t graph_opset(const Graph *graph, Str domain) {
     const int64_t *version = map_get(&graph->versions_by_domain, domain);
     return version ? *version : 0;

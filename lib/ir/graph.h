@@ -116,6 +116,13 @@ typedef struct Graph {
     // Every value has a written type that is part of the program, as in MLIR. Otherwise a written
     // type is a claim, which may be missing or stale.
     bool is_fully_typed;
+    // Types are declared by name, apart from the values, as in ONNX's `value_info`. So even a
+    // constant or a region's input may have one that is stale.
+    bool declares_types_apart;
+    // A function defines a kind of op, as in ONNX. Only such ops call it, and it declares no types.
+    bool functions_are_op_kinds;
+    // An input's axis that is called `past + 1` need not have that size; see formats/declared.h.
+    bool distrusts_formulas;
     bool has_lines;    // ops and values have a `span` in the source
     bool is_versioned; // it was read from VHLO, so its ops are not spelled as their kinds are
     void *bytecode;    // if it was read from MLIR bytecode: that reader's tables
@@ -147,6 +154,8 @@ const OpKind *graph_kind(Graph *graph, Str name);
 // Adds a function. Of two with one name, graph_find_function gives the first.
 Function *graph_add_function(Graph *graph, Str name);
 Function *graph_find_function(const Graph *graph, Str name);
+// Whether some kind of op, used or not, is of this domain.
+bool graph_has_domain(const Graph *graph, const char *domain);
 // The version declared for a domain, or 0.
 int64_t graph_opset(const Graph *graph, Str domain);
 // False, and nothing is added, if the version is below 1 or the domain has one.

@@ -21,21 +21,6 @@ static int lower_size(Builder *builder, Dim dim) {
                            : lower_dim(&builder->lowering, in_givens(&builder->solution, dim));
 }
 
-static void add_givens(Builder *builder) {
-    array_each (given, &builder->solution.givens) {
-        ProgramStep leaf = {given->axis < 0 ? STEP_VALUE : STEP_DIMENSION, given->input,
-                            .number = given->axis};
-        int step = lower_step(&builder->lowering, leaf);
-        lower_as(&builder->lowering, given->symbol, step);
-        lower_as(&builder->lowering, given->declared, step);
-    }
-}
-
-// MLIR's `%` is no part of a name elsewhere.
-static Str plain_name(const Value *value) {
-    return str_slice(value->name, str_starts_with(value->name, "%"), value->name.size);
-}
-
 static Str text_of(Builder *builder, void (*put)(Buffer *, DimTable *, Dim), Dim dim) {
     Buffer text = {builder->arena};
     put(&text, builder->dims, dim);
@@ -183,7 +168,7 @@ ShapeProgram shape_program(const Analysis *analysis, Values results, Str name,
     for (int i = 0; i < inputs.count; i++)
         array_push(graph->arena, &program.inputs,
                    (ProgramInput){plain_name(inputs.items[i]), type_in(analysis, inputs.items[i])});
-    add_givens(&builder);
+    lower_givens(&builder.solution, &builder.lowering);
     if (analysis_count(analysis, SEVERITY_ERROR)) {
         add_check(&builder, boolean(&builder, false), str_of("a graph without errors"));
         array_push(graph->arena, &program.notes, str_of("the graph has errors, and cannot run"));

@@ -46,6 +46,11 @@ static inline bool step_is_boolean(const ProgramStep *step) {
     return step->kind >= STEP_EQ && step->kind <= STEP_OR;
 }
 
+// Without MLIR's `%`.
+static inline Str plain_name(const Value *value) {
+    return str_slice(value->name, str_starts_with(value->name, "%"), value->name.size);
+}
+
 // Identifiers for users' names, in C and in MLIR. Different calls give different ones.
 Str unique_identifier(Arena *arena, Map *taken, Str name);
 // The results' formulas, the checks and the notes, a line each, after `prefix`.

@@ -135,3 +135,13 @@ Solution solve_inputs(const Analysis *analysis, Values inputs) {
     solve(&solver);
     return solution;
 }
+
+void lower_givens(const Solution *solution, Lowering *lowering) {
+    array_each (given, &solution->givens) {
+        ProgramStep leaf = {given->axis < 0 ? STEP_VALUE : STEP_DIMENSION, given->input,
+                            .number = given->axis};
+        int step = lower_step(lowering, leaf);
+        lower_as(lowering, given->symbol, step);
+        lower_as(lowering, given->declared, step);
+    }
+}

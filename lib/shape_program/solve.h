@@ -3,6 +3,7 @@
 #pragma once
 
 #include "infer/analysis.h"
+#include "shape_program/lower.h"
 
 // A number that a shape program is given: an input's dimension, or a scalar input's value.
 typedef struct Given {
@@ -19,6 +20,8 @@ typedef struct Solution {
 } Solution;
 
 Solution solve_inputs(const Analysis *analysis, Values inputs);
+// Makes each given a leaf, which stands for its symbol and for its declared size.
+void lower_givens(const Solution *solution, Lowering *lowering);
 
 // An expression or a condition in terms of the givens, as far as its symbols are solved.
 static inline Dim in_givens(const Solution *solution, Dim dim) {

@@ -40,11 +40,8 @@ bool entry_has_callers(const Graph *graph) {
 }
 
 static const char *constant_op_for(const Graph *graph, const Type *type) {
-    array_each (kind, &graph->kinds) {
-        if (type->kind == TYPE_TENSOR && str_is((*kind)->domain, "stablehlo"))
-            return "stablehlo.constant";
-    }
-    return "arith.constant";
+    bool is_stablehlo = type->kind == TYPE_TENSOR && graph_has_domain(graph, "stablehlo");
+    return is_stablehlo ? "stablehlo.constant" : "arith.constant";
 }
 
 static const Value *add_constant(Graph *graph, Str name, const Tensor *tensor) {

@@ -11,6 +11,7 @@ from onnx_models import analyze, parse, refusal, save, shaped, store_externally
 from simplified import Pair, attempt, counting, load, simplify
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+GUARD = "Shape Greater Cast Gather"  # of an upper bound on one size
 LISTS = {"l0": 0, "l1": 1, "l2": 2, "l3": 3, "l4": 4, "last": -1, "most": 2**63 - 1, "least": -(2**63)}
 
 
@@ -167,7 +168,7 @@ def test_options_go_into_the_interface():
         <int64[1] zero = {0}> { s = Slice(x, zero, k) y = Relu(s) }""")
     options = ["--value", "k=8", "--bind", "b=3", "--assume", "a <= 8", "--input", "bias=a,3"]
     result = onnx.load_from_string(simplify(model.SerializeToString(), options))
-    assert (kinds(result.graph), [x.name for x in result.graph.input]) == ("Relu", ["x", "bias"])
+    assert (kinds(result.graph), [x.name for x in result.graph.input]) == (f"{GUARD} Relu", ["x", "bias"])
     assert result.graph.input[0].type.tensor_type.shape.dim[1].dim_value == 3
     again = onnx.load_from_string(simplify(result.SerializeToString(), ["--assume", "a >= 2"]))
     assert [(entry.key, entry.value) for entry in again.metadata_props] == [("shaped.assumes", "(a <= 8) and (a >= 2)")]
@@ -199,7 +200,7 @@ def test_a_json_graph(tmp_path):
     source, path = EXAMPLES / "split_heads.json", tmp_path / "out.json"
     shaped("simplify", source, "-o", path, "--assume", "seq <= 512")
     result = json.loads(path.read_text())
-    assert [op["op"] for op in result["ops"]] == ["onnx.Reshape"]
+    assert [op["op"] for op in result["ops"]] == [f"onnx.{kind}" for kind in [*GUARD.split(), "Reshape"]]
     assert result["attrs"] == {"shaped.assumes": "(seq <= 512)"}
     assert analyze(path)["outputs"] == analyze(source)["outputs"]
     assert shaped("simplify", path).stdout == path.read_bytes()

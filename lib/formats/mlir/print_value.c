@@ -20,18 +20,22 @@ static void put_sizes(Buffer *out, Shape shape) {
 }
 
 void put_mlir_type(const MlirPrinter *printer, Buffer *out, const Type *type) {
-    if (!type || (type_has_elements(type) && (!type->dtype || type_is_memref(type))))
-        refuse_edit(printer, 0, "a new value without a type, or a new memref");
+    if (!type || (type_has_elements(type) && !type->dtype))
+        refuse_edit(printer, 0, "a new value without a type");
     Str element = dtype_info(printer->graph->types, type->dtype)->name;
     if (type->kind == TYPE_SCALAR) {
         put_str(out, element);
     } else if (type->kind == TYPE_TENSOR) {
-        put_text(out, "tensor<");
+        bool is_memref = type_is_memref(type);
+        put_text(out, is_memref ? "memref<" : "tensor<");
         put_sizes(out, type->shape);
         put_str(out, element);
-        if (type->encoding) {
-            put_text(out, ", ");
-            put_attr(printer, out, type->encoding, true);
+        const Attr *rest[] = {is_memref ? attr_item(type->encoding, "layout") : type->encoding,
+                              is_memref ? attr_item(type->encoding, "memory_space") : NULL};
+        for (size_t i = 0; i < COUNT_OF(rest); i++) {
+            put_text(out, rest[i] ? ", " : "");
+            if (rest[i])
+                put_attr(printer, out, rest[i], true);
         }
         put_char(out, '>');
     } else if (type->kind == TYPE_TUPLE) {

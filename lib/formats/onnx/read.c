@@ -348,6 +348,7 @@ static void read_function(OnnxReader *reader, Names *outer, Str message) {
 
 void read_onnx(Graph *graph, const char *folder) {
     Arena *arena = graph->arena;
+    graph->declares_types_apart = graph->functions_are_op_kinds = graph->distrusts_formulas = true;
     OnnxReader reader = {
         {arena->budget, graph->source},
         arena,

@@ -8,6 +8,13 @@
 // A proof looks at this many of the latest requirements, and of the inputs' sizes.
 enum { MOST_PREMISES = 96, HOPS = 3 };
 
+static bool has_guard(const Graph *graph) {
+    for (const Op *op = graph->entry ? graph->entry->body.first : NULL; op; op = op->next)
+        if (is_guard(op))
+            return true;
+    return false;
+}
+
 static void list_nonempty(Rewriter *rw) {
     Infer *cx = rw->cx;
     Values inputs = rw->graph->entry ? rw->graph->entry->body.inputs : (Values){0};
@@ -128,7 +135,8 @@ Rewriter *rewriter_new(Graph *graph, const Analysis *analysis) {
                 ? cx->nothing
                 : (ValueInfo){result->type, has_cases ? NULL : result->contents, COND_TRUE};
     }
-    list_nonempty(rw);
+    if (!has_guard(graph))
+        list_nonempty(rw);
     return rw;
 }
 

@@ -128,7 +128,7 @@ static bool declares_region_input(const Annotator *annotator, const Value *input
     if (!result)
         return false;
     // In JSON only an input that is declared like its operand is written, since it must stay so.
-    if (annotator->graph->format != SHAPED_FORMAT_ONNX)
+    if (!annotator->graph->declares_types_apart)
         return input->written && respelled_type(annotator->analysis, input);
     // ONNX Runtime gives a loop's counter and condition the rank that the body declares.
     return !input->written || input->written->size != 1 || result->type->size != 1;
@@ -136,7 +136,7 @@ static bool declares_region_input(const Annotator *annotator, const Value *input
 
 static void annotate_region(const Annotator *annotator, const Region *region) {
     for (const Region *block = region; block; block = block->next_block) {
-        if (annotator->graph->format == SHAPED_FORMAT_ONNX)
+        if (annotator->graph->declares_types_apart)
             declare_all(annotator, block->constants); // they may have stale entries in value_info
         region_each_op (op, block) {
             declare_all(annotator, op->outputs);
@@ -173,9 +173,8 @@ void annotate_graph(Graph *graph, const Analyzed *analyzed) {
         declare_all(&annotator, graph->entry->body.inputs);
     if (!is_stated)
         annotator.unassuming = analyze_interface(graph, analyzed);
-    // The shapes in an ONNX function belong to each call.
     array_each (function, &graph->functions) {
-        if (*function == graph->entry || graph->format != SHAPED_FORMAT_ONNX)
+        if (*function == graph->entry || !graph->functions_are_op_kinds)
             annotate_region(&annotator, &(*function)->body);
     }
 }

@@ -14,7 +14,7 @@ static bool traps_on_data_alone(Simplifier *s, const Op *op) {
     Rewriter *rw = s->rw;
     Verdict verdict = rw->analysis->ops[op->id].verdict;
     if (verdict.when != COND_FALSE || verdict.hazard != HAZARD_TRAP || op->regions ||
-        !op->inputs.count || !info_of(rw, op->inputs.items[0])->type->is_static ||
+        is_guard(op) || !op->inputs.count || !info_of(rw, op->inputs.items[0])->type->is_static ||
         rw->premises.met_after[op->id] != rw->premises.met_before[op->id])
         return false;
     for (int i = 1; i < op->inputs.count; i++)

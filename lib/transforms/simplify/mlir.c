@@ -48,13 +48,21 @@ static bool rewrite(Job *job, Rewriter *rw, bool is_static) {
     return rw->changes || has_exposed;
 }
 
+static void drop_options(Job *job) {
+    job->settings = (Settings){.custom_rules = job->settings.custom_rules};
+    job->has_options = false;
+}
+
 static bool run_round(Job *job) {
     Graph *graph = job->graph;
     Rewriter *rw = start_round(graph, job->rules, job->settings);
     if (!rw)
         return false;
-    if (job->has_options)
-        return rewrite(job, rw, false);
+    if (job->has_options) {
+        if (!rewrite(job, rw, false))
+            drop_options(job);
+        return true;
+    }
     if (clone_for_sizes(graph, rw->analysis, &job->spare_ops))
         return true;
     bool is_static = write_static_types(graph, rw->analysis, &rw->changes);
@@ -164,7 +172,7 @@ static bool specialise(Job *job, const Analysis *analysis) {
         given.inputs.count + given.values.count + given.binds.count + given.assumes.count &&
         !is_static && !fixes_an_input(graph, analysis);
     if (!job->has_options)
-        job->settings = (Settings){.custom_rules = given.custom_rules};
+        drop_options(job);
     // Where nothing is required or assumed, the caller's analysis will do for the first round.
     if (!is_static || given.values.count || analysis->requirements.count ||
         analysis->assumptions.count)
@@ -188,7 +196,6 @@ void simplify_mlir(Graph *graph, const Analyzed *analyzed) {
     enum { LEAST_SPARE_OPS = 10000 };
     Job job = {graph, analyzed->rules, *analyzed->settings,
                .spare_ops = LEAST_SPARE_OPS + 4 * (size_t)graph->op_count};
-    job.settings.passes = (Strs){0};
     bool goes_on = specialise(&job, analyzed->analysis);
     for (int round = 0; goes_on && round < MOST_MLIR_ROUNDS; round++)
         goes_on = run_round(&job);

@@ -20,9 +20,3 @@ bool has_static_inputs(const Graph *graph, const Analysis *analysis);
 bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_ops);
 // Erases the private functions that nothing refers to, and the arguments that others do not use.
 bool drop_unused_functions(Graph *graph);
-
-// mlir_assertions.c
-
-// The analysis takes the entry function's assertions as true, so it finds their conditions true.
-// This makes the rewriter forget what a condition is computed from, unless types alone decide it.
-void forget_asserted_values(Rewriter *rw);

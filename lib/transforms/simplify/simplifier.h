@@ -33,6 +33,12 @@ enum { MOST_ROUNDS = 16 };
 Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings);
 void walk_graph(Rewriter *rw, bool rebuilds);
 
+// assertions.c
+
+// The analysis takes the entry function's assertions as true, so it finds their conditions true.
+// This makes the rewriter forget what a condition is computed from, unless types alone decide it.
+void forget_asserted_values(Rewriter *rw);
+
 // walk.c
 void simplify_function(Simplifier *s, const Function *function);
 

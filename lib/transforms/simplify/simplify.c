@@ -53,24 +53,24 @@ void walk_graph(Rewriter *rw, bool rebuilds) {
     }
 }
 
-// Returns whether anything changed.
-static bool run_rounds(Graph *graph, const RuleIndex *rules, Settings settings) {
-    int rounds = 0;
-    for (Rewriter *rw; rounds < MOST_ROUNDS && (rw = start_round(graph, rules, settings));
-         rounds++) {
+static void run_rounds(Graph *graph, const RuleIndex *rules, Settings settings) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        Rewriter *rw = start_round(graph, rules, settings);
+        if (!rw)
+            return;
+        forget_asserted_values(rw);
         walk_graph(rw, false);
         walk_graph(rw, true);
         if (!rw->changes)
-            break;
+            return;
     }
-    return rounds > 0;
 }
 
 static void annotate_with(Graph *graph, const RuleIndex *rules, const Settings *settings) {
     annotate_graph(graph, &(Analyzed){analyze_with(graph, rules, *settings), rules, settings});
 }
 
-// No declared type can say `seq <= 512`, so the file gets the assumptions as a note.
+// For whoever reads the file's metadata; guards enforce them.
 static void state_assumptions(Graph *graph, const Settings *settings) {
     Buffer text = {graph->arena};
     array_each (assumption, &settings->assumes) {
@@ -84,18 +84,56 @@ static void state_assumptions(Graph *graph, const Settings *settings) {
         edit_set_notes(editor_of(graph), notes);
 }
 
-void simplify_graph(Graph *graph, const Analyzed *analyzed) {
-    if (graph->is_fully_typed && graph->has_lines) {
-        simplify_mlir(graph, analyzed);
+static Dim unless_formula(void *dims, Dim dim) {
+    return dim_is_int(dim) || dim_has_kind(dims, dim, DIM_SYMBOL) ? dim : DIM_UNKNOWN;
+}
+
+// Rounds without options, on the inputs as a reader of the file will see them. To trust a formula
+// that the reader does not would prove the guard for that formula needless.
+static void run_rounds_as_reread(Graph *graph, const RuleIndex *rules, Settings plain) {
+    Editor *editor = editor_of(graph);
+    Values inputs = graph->distrusts_formulas ? graph->entry->body.inputs : (Values){0};
+    const Type **declared = arena_raw_array(graph->arena, const Type *, inputs.count);
+    for (int i = 0; i < inputs.count; i++) {
+        declared[i] = inputs.items[i]->written;
+        const Type *trusted =
+            declared[i] ? type_map_dims(graph->types, declared[i], unless_formula, graph->dims)
+                        : NULL;
+        if (trusted != declared[i])
+            edit_set_type(editor, inputs.items[i], trusted);
+    }
+    run_rounds(graph, rules, plain);
+    for (int i = 0; i < inputs.count; i++)
+        if (inputs.items[i]->written != declared[i])
+            edit_set_type(editor, inputs.items[i], declared[i]);
+}
+
+// ONNX and JSON. The guards go in after the first rounds, which assume their conditions and so
+// would remove them.
+static void simplify_declared(Graph *graph, const RuleIndex *rules, Settings given,
+                              const InputChecks *checks) {
+    Settings unassuming = given, plain = {.custom_rules = given.custom_rules};
+    unassuming.assumes.count = 0;
+    state_assumptions(graph, &given);
+    run_rounds(graph, rules, given);
+    insert_guards(graph, checks);
+    annotate_with(graph, rules, &unassuming);
+    // The graph now says all that the options did, partly in new ops and constants.
+    if (checks->checks.count || given.values.count || given.freezes_initializers) {
+        run_rounds_as_reread(graph, rules, plain);
+        annotate_with(graph, rules, &plain);
+    }
+}
+
+void simplify_graph(Graph *graph, const Analyzed *analyzed, const InputChecks *checks) {
+    Settings given = *analyzed->settings;
+    given.passes = (Strs){0};
+    if (!graph->is_fully_typed) {
+        simplify_declared(graph, analyzed->rules, given, checks);
         return;
     }
-    Settings given = *analyzed->settings, plain = {.custom_rules = given.custom_rules};
-    given.passes = (Strs){0};
-    state_assumptions(graph, &given);
-    run_rounds(graph, analyzed->rules, given);
-    annotate_with(graph, analyzed->rules, &given);
-    // The options are in the interface now, and the inputs that they fixed have become constants.
-    bool has_new_constants = given.values.count || given.freezes_initializers;
-    if (has_new_constants && run_rounds(graph, analyzed->rules, plain))
-        annotate_with(graph, analyzed->rules, &plain);
+    insert_guards(graph, checks);
+    const Analysis *analysis =
+        checks->checks.count ? analyze_with(graph, analyzed->rules, given) : analyzed->analysis;
+    simplify_mlir(graph, &(Analyzed){analysis, analyzed->rules, &given});
 }

@@ -1,5 +1,5 @@
 // Keeps an assertion from being proved by itself.
-#include "transforms/simplify/mlir.h"
+#include "transforms/simplify/simplifier.h"
 
 #include "ir/escapes.h"
 
