@@ -66,6 +66,20 @@ TEST(a_block_that_may_be_avoided_requires_only_under_its_condition) {
     assert_diagnostics(analyze_mlir(text, "input=a=2; input=b=3"), "");
 }
 
+#define FOUR_TRIPS(n, next)                                                                        \
+    "^head" #n "(%i" #n ": index, %x" #n ": " T "):\n%more" #n " = arith.cmpi slt, %i" #n          \
+    ", %four : index\ncf.cond_br %more" #n ", ^body" #n ", ^head" #next "(%zero, %x" #n            \
+    " : index, " T ")\n^body" #n ":\n%j" #n " = arith.addi %i" #n ", %one : index\ncf.br ^head" #n \
+    "(%j" #n ", %x" #n " : index, " T ")\n"
+
+// No loop is left on its first trip, which is all that the first try sees.
+TEST(loops_in_a_row_need_no_try_each) {
+    const char *text = FUNCTION("cf.br ^head1(%zero, %a : index, " T ")\n" FOUR_TRIPS(1, 2) FOUR_TRIPS(2, 3)
+        FOUR_TRIPS(3, 4) FOUR_TRIPS(4, 5) FOUR_TRIPS(5, 6) FOUR_TRIPS(6, 7) FOUR_TRIPS(7, 8)
+        "^head8(%i: index, %r: " T "):\nreturn %r : " T);
+    assert_type(analyze_mlir(text, NULL), "%r", "f32[a_0]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_join_chooses_by_the_branch_that_dominates_it),
@@ -74,6 +88,7 @@ int main(void) {
         cmocka_unit_test(what_a_back_edge_changes_is_widened),
         cmocka_unit_test(a_loop_with_two_entries_keeps_its_written_types),
         cmocka_unit_test(a_block_that_may_be_avoided_requires_only_under_its_condition),
+        cmocka_unit_test(loops_in_a_row_need_no_try_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,14 +70,15 @@ static Cond first_entry_condition(const Dataflow *dataflow, const FlowBlock *blo
                                                         : DIM_UNKNOWN;
 }
 
-// Joins what the entries that may be taken pass. Returns no arguments if none may.
-static ValueInfos join_entries(const Dataflow *dataflow, const FlowBlock *block) {
+// Joins what the entries that may be taken pass. If none may, it joins them all, so that
+// one try also finds the counters of the loops that only later trips reach.
+static ValueInfos join_entries(const Dataflow *dataflow, const FlowBlock *block, bool is_reached) {
     Infer *cx = dataflow->cx;
     ValueInfos joined = {arena_raw_array(cx->arena, ValueInfo, block->block->inputs.count), 0};
     Cond by_first = first_entry_condition(dataflow, block);
     cx->driver->first_branch_symbol = dataflow->states[block->dominator].symbol_count;
     array_each (edge, &block->entries) {
-        if (edge_guard(dataflow, edge) == COND_FALSE)
+        if (is_reached && edge_guard(dataflow, edge) == COND_FALSE)
             continue;
         for (int i = 0; i < edge->arguments.count; i++)
             joined.items[i] =
@@ -89,12 +90,12 @@ static ValueInfos join_entries(const Dataflow *dataflow, const FlowBlock *block)
     return joined;
 }
 
-static Cond block_guard(const Dataflow *dataflow, const FlowBlock *block) {
+static Cond entry_guard(const Dataflow *dataflow, const FlowBlock *block) {
     Cond guard = COND_FALSE;
     array_each (edge, &block->entries) {
         guard = cond_or(dataflow->cx->dims, guard, edge_guard(dataflow, edge));
     }
-    return block->is_unavoidable ? dataflow->outer.guard : guard;
+    return guard;
 }
 
 // Loop headers
@@ -171,9 +172,10 @@ static bool widen_headers(const Dataflow *dataflow, bool gives_up) {
                 Carried *carried = &dataflow->states[header].carried[i];
                 const ValueInfo *next = passed_by(cx, edge, i);
                 dims_set_facts(cx->dims, next->facts);
-                has_changed |=
-                    is_taken &&
-                    widen(dataflow, carried, &cx->infos[block->block->inputs.items[i]->id], next);
+                const ValueInfo *now = &cx->infos[block->block->inputs.items[i]->id];
+                // Ops that never run may fail, and must not cost the loop its sizes.
+                if (is_taken || next->type == now->type)
+                    has_changed |= widen(dataflow, carried, now, next);
                 carried->is_as_written |= gives_up;
             }
         }
@@ -188,8 +190,9 @@ static void run_flow_block(Dataflow *dataflow, int index) {
     const FlowBlock *block = &dataflow->flow.blocks[index];
     BlockState *state = &dataflow->states[index];
     dims_set_facts(cx->dims, COND_TRUE);
-    state->guard = block_guard(dataflow, block);
-    ValueInfos arguments = join_entries(dataflow, block);
+    Cond is_entered = entry_guard(dataflow, block);
+    state->guard = block->is_unavoidable ? dataflow->outer.guard : is_entered;
+    ValueInfos arguments = join_entries(dataflow, block, is_entered != COND_FALSE);
     Dim trip = DIM_UNKNOWN;
     for (int i = 0; state->carried && i < arguments.count; i++)
         arguments.items[i] = on_any_trip(cx, arguments.items[i], state->carried[i], &trip);
