@@ -21,23 +21,37 @@
 #include "dialects/torch/torch.h"
 #include "dialects/tosa/tosa.h"
 #include "dialects/triton/triton.h"
+#include "dialects/vector/vector.h"
 #include "dialects/vhlo/casts.h"
 #include "dialects/wave/wave.h"
 #include "formats/vhlo/vhlo.h"
 
 static const Dialect *const dialects[] = {
-    &onnx_dialect,          &mlir_dialect,      &tensor_dialect,
-    &scf_dialect,           &memref_dialect,    &affine_dialect,
-    &bufferization_dialect, &linalg_dialect,    &tosa_dialect,
-    &torch_dialect,         &stablehlo_dialect, &sdy_dialect,
-    &cast_dialect,          &stencil_dialect,   &triton_dialect,
-    &wave_dialect,          &wave_json_dialect, NULL,
+    &onnx_dialect,
+    &mlir_dialect,
+    &tensor_dialect,
+    &scf_dialect,
+    &memref_dialect,
+    &affine_dialect,
+    &bufferization_dialect,
+    &linalg_dialect,
+    &tosa_dialect,
+    &torch_dialect,
+    &stablehlo_dialect,
+    &sdy_dialect,
+    &cast_dialect,
+    &stencil_dialect,
+    &triton_dialect,
+    &wave_dialect,
+    &wave_json_dialect,
+    &vector_dialect,
+    NULL,
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &layouts_pass, &elementwise_pass,
-    &reify_pass,          &sizes_pass,         &edges_pass,   &device_shapes_pass,
-    &cost_pass,           &liveness_pass,      NULL,
+    &stencil_bounds_pass, &thread_shapes_pass, &encodings_pass, &layouts_pass,
+    &elementwise_pass,    &reify_pass,         &sizes_pass,     &edges_pass,
+    &device_shapes_pass,  &cost_pass,          &liveness_pass,  NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};
@@ -60,6 +74,7 @@ const MlirSyntax *const builtin_syntaxes[] = {
     &memref_syntax,
     &affine_syntax,
     &bufferization_syntax,
+    &vector_syntax,
     &linalg_syntax,
     &tensor_pack_syntax,
     &tosa_syntax,

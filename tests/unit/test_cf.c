@@ -74,9 +74,10 @@ TEST(a_block_that_may_be_avoided_requires_only_under_its_condition) {
 
 // No loop is left on its first trip, which is all that the first try sees.
 TEST(loops_in_a_row_need_no_try_each) {
-    const char *text = FUNCTION("cf.br ^head1(%zero, %a : index, " T ")\n" FOUR_TRIPS(1, 2) FOUR_TRIPS(2, 3)
-        FOUR_TRIPS(3, 4) FOUR_TRIPS(4, 5) FOUR_TRIPS(5, 6) FOUR_TRIPS(6, 7) FOUR_TRIPS(7, 8)
-        "^head8(%i: index, %r: " T "):\nreturn %r : " T);
+    const char *text =
+        FUNCTION("cf.br ^head1(%zero, %a : index, " T ")\n" FOUR_TRIPS(1, 2) FOUR_TRIPS(2, 3)
+                     FOUR_TRIPS(3, 4) FOUR_TRIPS(4, 5) FOUR_TRIPS(5, 6) FOUR_TRIPS(6, 7)
+                         FOUR_TRIPS(7, 8) "^head8(%i: index, %r: " T "):\nreturn %r : " T);
     assert_type(analyze_mlir(text, NULL), "%r", "f32[a_0]");
 }
 

@@ -75,6 +75,19 @@ static const char *const malformed[] = {
 #define FACTORS(a, b) KERNEL(", %x: tensor<16x16xf16, " a ">, %y: tensor<16x16xf16, " b ">, %z: tensor<16x16xf16, #mma>", \
     "tt.dot %x, %y, %z : tensor<16x16xf16, " a "> * tensor<16x16xf16, " b "> -> tensor<16x16xf16, #mma>")
 
+#define MEMDESC(shape, more) "!ttg.memdesc<" shape ", #ttg.swizzled_shared<{vec = 4, perPhase = 1, maxPhase = 4, order = [1, 0]}>, #ttg.shared_memory, mutable" more ">"
+#define SUBSLICE(offsets, shape) KERNEL(", %m: " MEMDESC("16x16xf16", ""), \
+    "ttg.memdesc_subslice %m[" offsets "] : " MEMDESC("16x16xf16", "") " -> " MEMDESC(shape, ", 16x16"))
+#define TMEM(shape) "!ttg.memdesc<" shape "xf32, #ttng.tensor_memory_encoding<blockM = 128>, #ttng.tensor_memory, mutable>"
+#define TMEM_SUBSLICE(offset, shape) KERNEL(", %m: " TMEM("128x64"), \
+    "ttng.tmem_subslice %m {offset = " offset " : i32} : " TMEM("128x64") " -> " TMEM(shape))
+#define TILES "tensor<16x32xf16, " BLOCKED("2, 2", "2, 16", "4, 1") ">"
+#define TRANSPOSED(registers) KERNEL(", %t: " TILES, "amdg.in_thread_transpose %t : " TILES " -> tensor<16x32xf16, " \
+    "#ttg.linear<{register = [" registers "], lane = [[0, 2], [0, 4], [0, 8], [0, 16], [2, 0]], warp = [[4, 0], [8, 0]], block = []}>>")
+#define EXTRACT(offset) KERNEL(", %t: tensor<16x64xf16, #a>", "amdg.extract_slice %t [0, " offset "] : tensor<16x64xf16, #a> to !a")
+#define MAP(scalar) KERNEL("", "\"tt.map_elementwise\"(%a) <{pack = 1 : i32}> ({\n^bb0(%x: " scalar "):\n" \
+    "tt.map_elementwise.return %x : " scalar "\n}) : (!a) -> !a")
+
 // Each with the code of its error, if it has one.
 static const char *const kernels[][2] = {
     {KERNEL("", "\"arith.addf\"(%a, %b) : (!a, !b) -> !a"), "layout-mismatch"},
@@ -91,6 +104,22 @@ static const char *const kernels[][2] = {
     {FACTORS(OPERAND(0, "#mma", 2), OPERAND(1, "#mma", 4)), "layout-mismatch"},
     {FACTORS(OPERAND(0, "#mma", 2), OPERAND(0, "#mma", 2)), "layout-mismatch"},
     {FACTORS(OPERAND(0, "#a", 0), OPERAND(1, "#a", 0)), "layout-mismatch"},
+    {KERNEL("", "ttg.local_alloc : () -> " MEMDESC("3x16x16xf16", "")), NULL},
+    {KERNEL("", "ttg.local_alloc : () -> " MEMDESC("16x12xf16", "")), "invalid-op"},
+    {KERNEL("", "ttg.local_alloc : () -> " MEMDESC("16x16xf16", ", 16x8")), "invalid-op"},
+    {KERNEL("", "ttg.local_alloc : () -> " MEMDESC("16xf16", "")), "invalid-op"},
+    {SUBSLICE("4, 8", "4x8xf16"), NULL},
+    {SUBSLICE("0, 4", "16x8xf16"), "layout-mismatch"},
+    {SUBSLICE("0, 0", "2x16xf16"), "layout-mismatch"},
+    {TMEM_SUBSLICE("32", "128x32"), NULL},
+    {TMEM_SUBSLICE("48", "128x32"), "shape-mismatch"},
+    {TMEM_SUBSLICE("0", "64x32"), "shape-mismatch"},
+    {TRANSPOSED("[1, 0], [0, 1]"), NULL},
+    {TRANSPOSED("[0, 1], [1, 0]"), "layout-mismatch"},
+    {EXTRACT("32"), NULL},
+    {EXTRACT("4"), "layout-mismatch"},
+    {MAP("f16"), NULL},
+    {MAP("f32"), "type-mismatch"},
 };
 // clang-format on
 
@@ -105,6 +134,7 @@ TEST(ops_relate_their_shapes_and_encodings) {
         if (kernels[i][1])
             snprintf(expected, sizeof expected, "error[%s] %%r", kernels[i][1]);
         assert_diagnostics(analyze_mlir(kernels[i][0], WITH), expected);
+        assert_diagnostics(analyze_mlir(kernels[i][0], NULL), expected);
     }
 }
 

@@ -152,6 +152,19 @@ TEST(an_uneven_stride_rounds_down) {
     assert_contains(verdict_of(answer, "%p"), "h % 2 == 0");
 }
 
+TEST(a_masked_transfer_keeps_the_sizes_of_its_tensor) {
+    const cJSON *answer = analyze_mlir(
+        "func.func @main(%t: " T2 ", %i: index, %pad: f32) {\n"
+        "%m = vector.create_mask %i : vector<4xi1>\n"
+        "%v = vector.transfer_read %t[%i, %i], %pad, %m : " T2 ", vector<4xf32>\n"
+        "%w = vector.mask %m { vector.transfer_write %v, %t[%i, %i] : vector<4xf32>, " T2 " }"
+        " : vector<4xi1> -> " T2 "\nreturn\n}",
+        NULL);
+    assert_diagnostics(answer, "");
+    assert_type(answer, "%w", "f32[t_0, t_1]");
+    assert_verdict(answer, "%w", "never");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tile_is_bounded_by_its_loop),
@@ -163,6 +176,7 @@ int main(void) {
         cmocka_unit_test(an_integer_division_may_trap),
         cmocka_unit_test(gathers_transforms_and_branches),
         cmocka_unit_test(an_uneven_stride_rounds_down),
+        cmocka_unit_test(a_masked_transfer_keeps_the_sizes_of_its_tensor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,8 @@
 #include "dialects/triton/layout.h"
 #include "rules/context.h"
 
+// What follows the dialect's name; empty for an attribute that is not of a GPU dialect of Triton's.
+Str encoding_mnemonic(const Attr *encoding);
 // Whether it is `#ttg.NAME<...>`, or the same of another GPU dialect of Triton's, old or new.
 bool encoding_is(const Attr *encoding, const char *name);
 // Whether Triton reads the two as one attribute: a parameter may be left at its default.

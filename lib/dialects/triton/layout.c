@@ -138,14 +138,20 @@ bool layout_multiply(Layout *tile, const Layout *outer) {
 bool layout_repeat(Layout *tile, Level level, int axis, int bits) {
     if (bits <= 0)
         return true;
-    Layout copies;
-    layout_clear(&copies, tile->rank);
-    if (bits > MAX_BITS)
+    if (bits > MAX_BITS || !has_room(tile, bits, bits))
         return false;
-    copies.bits.at[axis] = (uint8_t)bits;
+    // The new bits go just above the axis's own, so those of the axes before it move up.
+    int at = layout_shift(tile, axis - 1);
+    for (int each = 0; axis > 0 && each < LEVEL_COUNT; each++) {
+        LinearMap *bases = &tile->levels[each];
+        for (int i = 0; i < bases->count; i++)
+            bases->at[i] = (bases->at[i] & low_bits(at)) | bases->at[i] >> at << (at + bits);
+    }
+    tile->bits.at[axis] = (uint8_t)(tile->bits.at[axis] + bits);
+    LinearMap *bases = &tile->levels[level];
     for (int bit = 0; bit < bits; bit++)
-        copies.levels[level].at[copies.levels[level].count++] = UINT64_C(1) << bit;
-    return layout_multiply(tile, &copies);
+        bases->at[bases->count++] = UINT64_C(1) << (at + bit);
+    return true;
 }
 
 bool layout_replicate(Layout *tile, Level level, int bits) {

@@ -1,4 +1,5 @@
-// Triton's ops on pointers, tensor descriptors and memdescs.
+// Triton's ops on pointers and memdescs.
+#include "dialects/triton/encoding.h"
 #include "dialects/triton/rules.h"
 #include "ir/parameters.h"
 
@@ -39,8 +40,7 @@ bool require_shape_of(Infer *cx, TensorOrMemory value, Shape expected) {
                    expected, shape);
 }
 
-// A tensor descriptor says whether its integers are unsigned, and a tensor does not.
-static bool require_elements(Infer *cx, TensorOrMemory value, DType expected) {
+bool require_elements(Infer *cx, TensorOrMemory value, DType expected) {
     DType dtype = value.type->dtype;
     const DTypeInfo *have = dtype_info(cx->types, dtype), *want = dtype_info(cx->types, expected);
     if (dtype == expected || !dtype || !expected ||
@@ -106,6 +106,20 @@ static bool is_mutable(const Type *memdesc) {
     return !type_is_named(memdesc, "ttg.memdesc"); // older releases did not always say
 }
 
+bool require_mutable(Infer *cx, int input) {
+    return is_mutable(input_type(cx, input)) ||
+           invalid_op(cx, "writes to `{}`, which is not `mutable`", input_name(cx, input));
+}
+
+// One i64, or one for each block of a cluster.
+bool require_mbarrier(Infer *cx, int input) {
+    TensorOrMemory barrier = input_view(cx, input);
+    return require_elements(cx, barrier, DTYPE_I64) &&
+           (barrier.type->shape.rank <= 1 ||
+            invalid_op(cx, "needs a barrier of rank 1, but `{}` is {}", barrier.name,
+                       barrier.type));
+}
+
 // From operand 0 to the result.
 void triton_copy(Infer *cx) {
     triton_same_shape(cx);
@@ -137,16 +151,45 @@ void triton_local_store(Infer *cx) {
     triton_same_shape(cx);
     set_token(cx);
     require_elements(cx, input_view(cx, 1), pointee(cx) ? DTYPE_UNKNOWN : input_dtype(cx, 0));
-    if (!is_mutable(input_type(cx, 1)))
-        invalid_op(cx, "writes to `{}`, which is not `mutable`", input_name(cx, 1));
+    require_mutable(cx, 1);
 }
 
-// Operand 0 is an mbarrier: one i64, or one for each block of a cluster.
-void triton_mbarrier(Infer *cx) {
-    TensorOrMemory barrier = input_view(cx, 0);
+// The pointers and the memdesc may be followed by a mask, and by what masked elements get.
+void triton_async_copy(Infer *cx) {
+    triton_local_store(cx);
+    int masks = segment_size(cx, 2, 0);
+    if (masks)
+        require_elements(cx, input_view(cx, 2), DTYPE_I1);
+    if (segment_size(cx, 3, 0))
+        require_elements(cx, input_view(cx, 2 + masks), pointee(cx));
+}
+
+// From shared memory to tensor memory.
+void triton_tmem_copy(Infer *cx) {
     infer_effect(cx);
-    if (require_elements(cx, barrier, DTYPE_I64) && barrier.type->shape.rank > 1)
-        invalid_op(cx, "needs a barrier of rank 1, but `{}` is {}", barrier.name, barrier.type);
+    require_mutable(cx, 1);
+}
+
+// Each byte holds two elements: along the result's summed axis, and along the source's other one.
+void triton_load_packed_transposed(Infer *cx) {
+    infer_effect(cx);
+    const Type *result = written_type(cx, 0);
+    int64_t index = encoding_number(result->encoding, "opIdx", -1);
+    Shape source = shape_copy(cx, result->shape);
+    if (!encoding_is(result->encoding, "dot_op")) {
+        invalid_op(cx, "needs a result with a dot_op encoding");
+    } else if (source.rank >= 2 && (index == 0 || index == 1)) {
+        Dim *summed = &source.dims[source.rank - 1 - index],
+            *other = &source.dims[source.rank - 2 + index];
+        *summed = dim_mul(cx->dims, *summed, 2);
+        *other = dim_floor_div(cx->dims, *other, 2);
+        require_shape_of(cx, input_view(cx, 0), source);
+    }
+}
+
+void triton_mbarrier(Infer *cx) {
+    infer_effect(cx);
+    require_mbarrier(cx, 0);
 }
 
 void triton_memdesc_index(Infer *cx) {
@@ -154,14 +197,14 @@ void triton_memdesc_index(Infer *cx) {
     TensorOrMemory buffers = input_view(cx, 0), buffer = result_view(cx, 0);
     Shape shape = buffers.type->shape;
     // Triton 3.5 indexes a row of barriers as [n] to [1].
-    if (shape.rank > 1 && require_same_elements(cx, buffers, buffer))
-        require_shape_of(cx, buffer, (Shape){shape.rank - 1, shape.dims + 1});
+    if (shape.rank >= 1 && require_same_elements(cx, buffers, buffer))
+        require_shape_of(cx, buffer,
+                         shape.rank > 1 ? (Shape){shape.rank - 1, shape.dims + 1} : SHAPE(1));
 }
 
-void triton_subslice(Infer *cx) {
+static void require_part(Infer *cx, DimList offsets) {
     infer_effect(cx);
     TensorOrMemory whole = input_view(cx, 0), part = result_view(cx, 0);
-    DimList offsets = attr_ints(cx, find_attr(cx, "offsets") ? "offsets" : "static_offsets");
     Shape outer = whole.type->shape, inner = part.type->shape;
     if (outer.rank < 0 || inner.rank < 0 || !require_same_elements(cx, whole, part))
         return;
@@ -175,37 +218,21 @@ void triton_subslice(Infer *cx) {
             outer);
 }
 
-// Tensor descriptors
-
-// What a load gives, or a store takes.
-static TensorOrMemory accessed_tensor(Infer *cx, int first_input) {
-    for (int i = input_count(cx) - 1; i >= first_input; i--)
-        if (input_type(cx, i)->kind == TYPE_TENSOR)
-            return input_view(cx, i);
-    return result_view(cx, 0);
+void triton_subslice(Infer *cx) {
+    require_part(cx, attr_ints(cx, find_attr(cx, "offsets") ? "offsets" : "static_offsets"));
 }
 
-// The tensor is the descriptor's block, which may have further axes of size 1.
-void triton_descriptor_access(Infer *cx) {
-    infer_effect(cx);
-    TensorOrMemory block = input_view(cx, 0), tensor = accessed_tensor(cx, 1);
-    Shape shape = block.type->shape;
-    if (block.type->size < 0 || tensor.type->size < 0 || !require_same_elements(cx, block, tensor))
+// One axis is sliced: axis 1, unless `dim` names another. Up to Triton 3.6 it is the last, and the
+// offset `N` may reach past it into the same allocation.
+void triton_tmem_subslice(Infer *cx) {
+    Shape whole = input_view(cx, 0).type->shape, expected = shape_copy(cx, whole);
+    Dim *offsets = arena_array(cx->arena, Dim, whole.rank < 0 ? 0 : whole.rank);
+    int axis;
+    if (!require_axis(cx, attr_int(cx, "dim", find_attr(cx, "N") ? -1 : 1), whole.rank, &axis))
         return;
-    // Intel's `block_io` may load the block transposed.
-    if (shape.rank == tensor.type->shape.rank && !find_attr(cx, "ttig.block_io"))
-        require_shape_of(cx, tensor, shape);
-    else
-        require(cx, block.type->size == tensor.type->size, "cannot move `{}` {} by a block of {}",
-                tensor.name, tensor.type->shape, shape);
-}
-
-// A gather or a scatter: one row of the block for each index in operand 1.
-void triton_descriptor_rows(Infer *cx) {
-    infer_effect(cx);
-    TensorOrMemory block = input_view(cx, 0), tensor = accessed_tensor(cx, 2);
-    Dim columns = shape_dim(block.type->shape, -1);
-    if (dim_is_known(columns) && require_shape_of(cx, block, SHAPE(1, columns)) &&
-        require_rank(cx, 1, 1) && require_same_elements(cx, block, tensor))
-        require_shape_of(cx, tensor, SHAPE(input_dim(cx, 1, 0), columns));
+    offsets[axis] = attr_int(cx, "offset", 0);
+    expected.dims[axis] = shape_dim(result_view(cx, 0).type->shape, axis);
+    require_part(cx, (DimList){whole.rank, offsets});
+    if (!cx->failed)
+        require_shape_of(cx, result_view(cx, 0), expected);
 }

@@ -3,7 +3,7 @@
 
 #include "dialects/triton/triton.h"
 
-// OpRule.variant: how the op's encodings are related. verify.c has a check for each.
+// OpRule.variant: how the op's encodings are related. relations.c has a check for each.
 typedef enum TritonOp {
     TRITON_FOREIGN, // an op of another dialect
     TRITON_FREE,    // its tensors may have any encodings
@@ -21,6 +21,9 @@ typedef enum TritonOp {
     TRITON_FP4_TO_FP,
     TRITON_IN_THREAD,
     TRITON_SAME_THREADS,
+    TRITON_EXTRACT_SLICE,
+    TRITON_SUBSLICE,
+    TRITON_PACKED_LOAD,
     TRITON_WARP_SPECIALIZE,
     TRITON_RETURN,
     TRITON_OP_COUNT,

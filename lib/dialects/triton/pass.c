@@ -4,69 +4,6 @@
 #include "dialects/triton/rules.h"
 #include "ir/parameters.h"
 
-// Layouts
-
-typedef struct LayoutCache {
-    Map by_shape, by_bases, problems;
-} LayoutCache;
-
-static const Layout *intern_layout(Arena *arena, LayoutCache *cache, const Layout *layout) {
-    Buffer key = {arena};
-    put_str(&key, (Str){(const char *)layout->bits.at, (size_t)layout->rank});
-    for (int level = 0; level < LEVEL_COUNT; level++) {
-        const LinearMap *bases = &layout->levels[level];
-        put_char(&key, (char)~bases->count); // unlike any size
-        put_str(&key, (Str){(const char *)bases->at, (size_t)bases->count * sizeof *bases->at});
-    }
-    void **slot = map_slot(arena, &cache->by_bases, buffer_str(&key));
-    return *slot = *slot ? *slot : arena_copy(arena, layout, sizeof *layout);
-}
-
-static const Layout *build_layout(Infer *cx, LayoutCache *cache, const ValueSite *site,
-                                  const Type *type) {
-    Layout layout;
-    Str problem;
-    if (layout_of(cx, type, &layout, &problem))
-        return intern_layout(cx->arena, cache, &layout);
-    // One faulty alias is one mistake, however many types use it.
-    void **seen = problem.size ? map_slot(cx->arena, &cache->problems, problem) : NULL;
-    if (seen && !*seen) {
-        *seen = cache;
-        report_invalid_type(cx, site, problem);
-    }
-    return NULL;
-}
-
-// Memoised by encoding and shape alone, since a kernel uses most layouts at several element types.
-static const Layout *lay_out(Infer *cx, LayoutCache *cache, const ValueSite *site,
-                             const Type *type) {
-    if (!type->encoding || !type->is_static)
-        return NULL;
-    int64_t key[MAX_RANK + 1];
-    key[0] = (int64_t)(intptr_t)type->encoding;
-    for (int axis = 0; axis < type->shape.rank; axis++)
-        key[axis + 1] = type->shape.dims[axis];
-    Str bytes = {(const char *)key, (size_t)(type->shape.rank + 1) * sizeof *key};
-    void **slot = map_slot_copying(cx->arena, &cache->by_shape, bytes);
-    return *slot = *slot ? *slot : (void *)build_layout(cx, cache, site, type);
-}
-
-static void lay_out_values(Layouts *layouts) {
-    Infer *cx = layouts->cx;
-    LayoutCache cache = {0};
-    const Value **first_of_type = arena_array(cx->arena, const Value *, cx->types->count);
-    for (uint32_t id = 0; id < cx->graph->value_count; id++) {
-        const ValueSite *site = &layouts->use_def->value_sites[id];
-        const Type *type = site->value ? pass_declared_type(cx, site->value) : NULL;
-        if (!type || type->kind != TYPE_TENSOR)
-            continue;
-        const Value *first = first_of_type[type->id];
-        layouts->by_value[id] =
-            first ? layouts->by_value[first->id] : lay_out(cx, &cache, site, type);
-        first_of_type[type->id] = site->value;
-    }
-}
-
 static void find_conversions(Layouts *layouts) {
     array_each (each, &layouts->use_def->ops) {
         const Op *op = *each;
@@ -85,12 +22,10 @@ static const void *find_layouts(Infer *cx) {
     *layouts = (Layouts){
         .cx = cx,
         .use_def = use_def_of(graph),
-        .by_value = arena_array(cx->arena, const Layout *, graph->value_count),
+        .by_value = pass_result(cx, &encodings_pass),
         .conversions = arena_array(cx->arena, Conversion, graph->op_count),
         .left_out = arena_array(cx->arena, const LeftOut *, graph->op_count),
     };
-    lay_out_values(layouts);
-    verify_encodings(layouts);
     find_conversions(layouts);
     find_unbroadcast_groups(layouts);
     return layouts;

@@ -15,9 +15,9 @@ typedef struct LeftOut {
 typedef struct Layouts {
     Infer *cx;
     const UseDef *use_def;
-    const Layout **by_value;  // NULL where there is none. Equal layouts are one pointer
-    Conversion *conversions;  // by op id
-    const LeftOut **left_out; // by op id
+    const Layout *const *by_value; // NULL where there is none. Equal layouts are one pointer
+    Conversion *conversions;       // by op id
+    const LeftOut **left_out;      // by op id
 } Layouts;
 
 static inline TritonOp triton_op(Infer *cx, const Op *op) {
@@ -27,6 +27,4 @@ static inline TritonOp triton_op(Infer *cx, const Op *op) {
 
 // `register [1] [2], lane [0] [0]`.
 void put_layout(Buffer *out, const Layout *layout);
-// Reports what Triton's verifier would refuse about encodings.
-void verify_encodings(const Layouts *layouts);
 void find_unbroadcast_groups(Layouts *layouts);

@@ -1,14 +1,6 @@
 // How Triton's verifier requires the encodings of an op's operands and results to be related.
 #include "dialects/triton/verifier.h"
 
-static const Value *operand(const Verifier *verifier, int index) {
-    return values_at(verifier->op->inputs, index);
-}
-
-static const Value *result(const Verifier *verifier, int index) {
-    return values_at(verifier->op->outputs, index);
-}
-
 static void note_layout(const Verifier *verifier, Str name, const Layout *layout) {
     Buffer text = {verifier->cx->arena};
     if (!layout)
@@ -28,7 +20,7 @@ void report_layout_mismatch(Verifier *verifier, const Value *a, const Value *b, 
                     layout_at(verifier, *value));
 }
 
-static void require_same_encoding(Verifier *verifier, const Value *a, const Value *b) {
+void require_same_encoding(Verifier *verifier, const Value *a, const Value *b) {
     if (is_tensor(a) && is_tensor(b) && !encodings_equal(encoding_of(a), encoding_of(b)))
         report_layout_mismatch(verifier, a, b,
                                MESSAGE("needs one encoding for `{}` and `{}`", a->name, b->name));
@@ -43,16 +35,15 @@ static bool are_encoded(Verifier *verifier, const Value *a, const Value *b) {
     return encoding_of(a) && encoding_of(b);
 }
 
-// Copies the layout of `from`, to be changed into what `to` must have. False if either has none.
-static bool start_from(Verifier *verifier, const Value *from, const Value *to, Layout *expected) {
+bool start_from(Verifier *verifier, const Value *from, const Value *to, Layout *expected) {
     if (!are_encoded(verifier, from, to) || !layout_at(verifier, from) || !layout_at(verifier, to))
         return false;
     *expected = *layout_at(verifier, from);
     return true;
 }
 
-static void require_layout(Verifier *verifier, const Value *value, const Layout *expected,
-                           Conversion allowed) {
+void require_layout(Verifier *verifier, const Value *value, const Layout *expected,
+                    Conversion allowed) {
     Conversion conversion = layout_conversion(expected, layout_at(verifier, value));
     if ((conversion && conversion <= allowed) || verifier->is_refused[verifier->op->id])
         return;
@@ -244,29 +235,6 @@ static void check_fp4_to_fp(Verifier *verifier) {
         require_layout(verifier, bytes, &expected, CONVERSION_REGISTERS);
 }
 
-static void check_in_thread(Verifier *verifier) {
-    Layout expected;
-    if (start_from(verifier, operand(verifier, 0), result(verifier, 0), &expected))
-        require_layout(verifier, result(verifier, 0), &expected, CONVERSION_REGISTERS);
-}
-
-// Registers are copied whole, so a lane and a warp stand for the same step in both tensors.
-static void check_same_threads(Verifier *verifier) {
-    const Value *from = operand(verifier, 0), *to = result(verifier, 0);
-    const Layout *a = layout_at(verifier, from), *b = layout_at(verifier, to);
-    for (int i = 1; i < verifier->op->inputs.count; i++)
-        require_same_encoding(verifier, from, operand(verifier, i));
-    for (int level = LEVEL_LANE; a && b && a->rank == b->rank && level <= LEVEL_WARP; level++)
-        for (int i = 0; i < a->levels[level].count && i < b->levels[level].count; i++)
-            for (int axis = 0; axis < a->rank; axis++)
-                if (layout_coordinate(a, a->levels[level].at[i], axis) !=
-                    layout_coordinate(b, b->levels[level].at[i], axis))
-                    report_layout_mismatch(
-                        verifier, from, to,
-                        MESSAGE("needs the same lane and warp bases in `{}` and `{}`", from->name,
-                                to->name));
-}
-
 // What a region yields becomes the op's results.
 static void check_yields(Verifier *verifier, const Region *region) {
     for (int i = 0; region && i < region->outputs.count; i++)
@@ -317,6 +285,9 @@ static void (*const checks[TRITON_OP_COUNT])(Verifier *verifier) = {
     [TRITON_IN_THREAD] = check_in_thread,
     [TRITON_WARP_SPECIALIZE] = check_warp_specialize,
     [TRITON_SAME_THREADS] = check_same_threads,
+    [TRITON_EXTRACT_SLICE] = check_extract_slice,
+    [TRITON_SUBSLICE] = check_subslice,
+    [TRITON_PACKED_LOAD] = check_packed_load,
     [TRITON_RETURN] = check_return,
 };
 

@@ -1,6 +1,6 @@
 // The pretty forms of Triton's dialects. An op that writes `-> types` in full reads well enough
 // without a row, so the GPU dialects have rows only for the commonest ops and for the odd ones.
-#include "formats/mlir/syntax.h"
+#include "dialects/mlir/syntax.h"
 
 #include "dialects/triton/triton.h"
 #include "ir/parameters.h"
@@ -36,6 +36,15 @@ static void parse_split(MlirParser *parser) {
 // The rule gives it its type.
 static void parse_token(MlirParser *parser) {
     mlir_add_result(parser, NULL);
+}
+
+static void parse_async_copy(MlirParser *parser) {
+    int64_t counts[] = {1, 1, 0, 0};
+    counts[2] = parse_counting(parser, "(? mask % ?)");
+    counts[3] = parse_counting(parser, "(? other % ?)");
+    set_segments(parser, counts, COUNT_OF(counts));
+    mlir_format(parser, CACHING " : OPERAND -> " MEMDESC);
+    parse_token(parser);
 }
 
 // Each factor may be followed by its scale. The generic form has the scales last.
@@ -160,8 +169,7 @@ static const OpSyntax ttg_ops[] = {
     {"local_store",              "% , % ATTRS : OPERAND -> " MEMDESC},
     {"memdesc_index",            "% [ % ] ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
     {"memdesc_subslice",         "% $offsets ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
-    {"async_copy_global_to_local", "% , % (? mask % ?) (? other % ?) " CACHING
-                                 " : OPERAND -> " MEMDESC, parse_token},
+    {"async_copy_global_to_local", "% , %", parse_async_copy},
     {"async_commit_group async_wait", "(? tokens ?) %* ATTRS", parse_token},
     {"warp_specialize",          "( %* ) (? attributes ATTRS ?) default REGION", parse_partitions},
     {"warp_yield",               "%* ATTRS (? : OPERANDS ?)", .flags = SYNTAX_TERMINATOR},

@@ -1,8 +1,7 @@
 // Triton's ops on tensors. The few that take memdescs too check those in the same way.
 #include "dialects/triton/rules.h"
 
-// Elements are as written, or else like the operand's.
-static void set_result(Infer *cx, int output, int like_input, Shape shape) {
+void set_result(Infer *cx, int output, int like_input, Shape shape) {
     const Type *written = written_type(cx, output);
     DType dtype = written->dtype ? written->dtype : input_dtype(cx, like_input);
     if (written->kind == TYPE_TENSOR)
@@ -13,10 +12,6 @@ static void set_result(Infer *cx, int output, int like_input, Shape shape) {
 
 static bool require_kept_elements(Infer *cx) {
     return require_same_elements(cx, input_view(cx, 0), result_view(cx, 0));
-}
-
-static int element_bits(Infer *cx, const Type *type) {
-    return dtype_info(cx->types, type->dtype)->bits;
 }
 
 // Pointers outside a tensor have no shape to check.
@@ -32,6 +27,11 @@ void triton_elementwise(Infer *cx) {
 void triton_rearrangement(Infer *cx) {
     if (require_kept_elements(cx))
         triton_elementwise(cx);
+}
+
+void triton_in_thread_transpose(Infer *cx) {
+    if (require_rank(cx, 0, 2))
+        triton_rearrangement(cx);
 }
 
 void triton_bitcast(Infer *cx) {
@@ -120,7 +120,9 @@ void triton_make_range(Infer *cx) {
 
 void triton_join(Infer *cx) {
     Shape shape = same_shape_inputs(cx, 0, 2);
-    if (require_same_dtype(cx, 0, 1))
+    if (input_type(cx, 0)->kind == TYPE_SCALAR)
+        invalid_op(cx, "needs tensors, but `{}` is {}", input_name(cx, 0), input_type(cx, 0));
+    else if (require_same_dtype(cx, 0, 1))
         set_tensor(cx, 0, input_dtype(cx, 0), shape_inserting(cx, shape, shape.rank, 2));
 }
 
@@ -168,143 +170,4 @@ void triton_concat(Infer *cx) {
     for (int axis = 0; axis < tile.rank; axis++)
         fits = cond_and(cx->dims, fits, cond_divides(cx->dims, tile.dims[axis], whole.dims[axis]));
     require(cx, fits, "cannot tile {} with {} tensors of {}", whole, input_count(cx), tile);
-}
-
-// Products
-
-typedef struct Factor {
-    TensorOrMemory value;
-    Dim outer, k; // in elements, which may be packed two to a byte
-} Factor;
-
-static Factor factor_of(Infer *cx, int input, bool is_right) {
-    TensorOrMemory value = input_view(cx, input);
-    Shape shape = value.type->shape;
-    return (Factor){value, shape_dim(shape, is_right ? -1 : -2),
-                    shape_dim(shape, is_right ? -2 : -1)};
-}
-
-static bool check_product(Infer *cx, Factor a, Factor b, TensorOrMemory sum) {
-    Shape left = a.value.type->shape, right = b.value.type->shape;
-    if (left.rank < 0 || right.rank < 0)
-        return false;
-    if (left.rank < 2 || left.rank > 3 || right.rank != left.rank)
-        return invalid_op(cx, "needs two factors of rank 2, or of rank 3, but has {} and {}", left,
-                          right);
-    Shape product = shape_copy(cx, left);
-    product.dims[product.rank - 2] = a.outer;
-    product.dims[product.rank - 1] = b.outer;
-    Cond batch = left.rank == 2 ? COND_TRUE : cond_eq(cx->dims, left.dims[0], right.dims[0]);
-    return require(cx, cond_and(cx->dims, batch, cond_eq(cx->dims, a.k, b.k)),
-                   "cannot multiply `{}` {} by `{}` {}", a.value.name, left, b.value.name, right) &&
-           require_shape_of(cx, sum, product);
-}
-
-// The product is added to operand 2: a tensor like the result, or else a memdesc.
-void triton_dot(Infer *cx) {
-    Factor a = factor_of(cx, 0, false), b = factor_of(cx, 1, true);
-    int a_bits = element_bits(cx, a.value.type), b_bits = element_bits(cx, b.value.type);
-    if (input_type(cx, 2)->kind == TYPE_TENSOR)
-        count_macs(cx, input_shape(cx, 2), SHAPE(a.k));
-    infer_effect(cx);
-    if (a_bits && b_bits && a_bits != b_bits)
-        report_error(cx, "type-mismatch", "multiplies elements of {} bits by ones of {}", a_bits,
-                     b_bits);
-    else if (check_product(cx, a, b, input_view(cx, 2)) && input_type(cx, 2)->kind == TYPE_TENSOR)
-        set_tensor(cx, 0, input_dtype(cx, 2), input_shape(cx, 2));
-}
-
-// In the generic form an element type is its number.
-static Factor unpacked(Infer *cx, Factor factor, const char *type_name, const char *along_k_name) {
-    enum { E2M1 = 4 };
-    const Attr *type = find_attr(cx, type_name);
-    if (type &&
-        (type->kind == ATTR_STRING ? str_is(type->string, "e2m1") : as_int(cx, type, 0) == E2M1)) {
-        Dim *packed = attr_int(cx, along_k_name, 1) ? &factor.k : &factor.outer;
-        *packed = dim_mul(cx->dims, *packed, 2);
-    }
-    return factor;
-}
-
-// The operands are A, B, the accumulator, and then the scales that there are.
-void triton_dot_scaled(Infer *cx) {
-    Factor a = unpacked(cx, factor_of(cx, 0, false), "a_elem_type", "lhs_k_pack");
-    Factor b = unpacked(cx, factor_of(cx, 1, true), "b_elem_type", "rhs_k_pack");
-    infer_effect(cx);
-    if (!check_product(cx, a, b, input_view(cx, 2)))
-        return;
-    bool has_a_scale = dim_list_at(attr_ints(cx, "operandSegmentSizes"), 3, 0) != 0;
-    for (int scale = 3; scale < input_count(cx); scale++) {
-        require_equal(cx, input_axis(cx, scale, -2),
-                      input_axis(cx, 2, scale == 3 && has_a_scale ? -2 : -1),
-                      "a scale has a row for each row of A, or for each column of B");
-        Dim groups = input_dim(cx, scale, -1);
-        require(cx,
-                cond_or(cx->dims, cond_eq(cx->dims, groups, dim_floor_div(cx->dims, a.k, 32)),
-                        cond_eq(cx->dims, groups, dim_floor_div(cx->dims, a.k, 16))),
-                "needs a scale for each 16 or 32 of its {} summed elements, but `{}` has {}", a.k,
-                input_name(cx, scale), groups);
-    }
-    set_tensor(cx, 0, input_dtype(cx, 2), input_shape(cx, 2));
-}
-
-// Reductions and scans
-
-// Each result combines one operand's elements by the region.
-static void set_combined(Infer *cx, Shape shape) {
-    const Region *body = cx->op->regions;
-    int count = input_count(cx);
-    if (!require_result_count(cx, count))
-        return;
-    if (body && (body->inputs.count != 2 * count || body->outputs.count != count)) {
-        invalid_op(cx, "needs its region to take {} values and return {}", 2 * count, count);
-        return;
-    }
-    infer_region(cx, body, (ValueInfos){0}, DIM_UNKNOWN);
-    for (int i = 0; i < count; i++)
-        if (require_same_elements(cx, input_view(cx, i), result_view(cx, i)))
-            set_result(cx, i, i, shape);
-}
-
-void triton_reduce(Infer *cx) {
-    Shape shape = same_shape_inputs(cx, 0, input_count(cx));
-    int axis;
-    if (require_axis(cx, attr_int(cx, "axis", DIM_UNKNOWN), shape.rank, &axis))
-        set_combined(cx, reduce_shape(cx, shape, UINT64_C(1) << axis, false));
-}
-
-// Triton's verifier takes any axis, and the shape does not depend on it.
-void triton_scan(Infer *cx) {
-    int64_t axis = attr_int(cx, "axis", -1);
-    safe_if(cx, axis >= 0 && axis < input_rank(cx, 0), "its axis is out of range");
-    set_combined(cx, same_shape_inputs(cx, 0, input_count(cx)));
-}
-
-// Warp specialization
-
-// The generic form holds the partitions in an op in the second region.
-const Region *triton_partitions(const Op *op) {
-    const Region *second = op->regions ? op->regions->next : NULL;
-    bool is_wrapped =
-        second && second->first && str_ends_with(second->first->kind->name, ".partitions");
-    return is_wrapped ? second->first->regions : second;
-}
-
-void triton_warp_specialize(Infer *cx) {
-    DimList warps = attr_ints(cx, "partitionNumWarps");
-    const Region *body = require_region(cx, 0);
-    infer_effect(cx);
-    if (!body || !require_result_count(cx, body->outputs.count))
-        return;
-    int count = 0;
-    for (const Region *partition = triton_partitions(cx->op); partition;
-         partition = partition->next) {
-        Dim size = dim_list_at(warps, count++, 0);
-        if (size < 1 || size & (size - 1))
-            invalid_op(cx, "needs a power of two of warps for partition {}", count - 1);
-        else if (input_count(cx)) // later releases give the captures to the op that wraps them
-            require_like_operands(cx, partition->inputs, "a partition");
-    }
-    if (count != warps.count)
-        invalid_op(cx, "has {} partitions, but numbers of warps for {}", count, warps.count);
 }

@@ -5,6 +5,8 @@
 #include "rules/rule.h"
 
 extern const Dialect triton_dialect;
+// Reports what Triton's verifier would refuse about encodings. Its result is each value's Layout.
+extern const Pass encodings_pass;
 extern const Pass layouts_pass;
 
 // The GPU dialects each have an old name and a new one.

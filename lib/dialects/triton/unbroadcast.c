@@ -21,7 +21,7 @@ typedef struct Saving {
 typedef struct Optimizer {
     Infer *cx;
     const UseDef *use_def;
-    const Layout **layout_by_value;
+    const Layout *const *layout_by_value;
     bool *is_candidate;       // by op id
     Sets together;            // of value ids: the operands of a candidate are converted together
     Holder *holders;          // by set of `together`: the first

@@ -103,11 +103,14 @@ static void verify_region(Verifier *verifier, const Region *region, Launch launc
     }
 }
 
-void verify_encodings(const Layouts *layouts) {
-    Infer *cx = layouts->cx;
-    Verifier verifier = {cx, layouts, .is_refused = refused_ops(cx)};
+static const void *verify_encodings(Infer *cx) {
+    Verifier verifier = {cx, lay_out_values(cx)};
+    verifier.is_refused = refused_ops(cx);
     array_each (function, &cx->graph->functions) {
         verifier.function = *function;
         verify_region(&verifier, &(*function)->body, launch_of(*function));
     }
+    return verifier.layout_by_value;
 }
+
+const Pass encodings_pass = {"encodings", .default_domain = "tt", .run = verify_encodings};
