@@ -38,6 +38,8 @@ MODELS = {
     "image as a matrix": ("g (uint8[9, 2] x) => (y) { y = ImageDecoder(x) }", STRICT),
     "one side of a complex signal": ("g (float[1, 8, 2] x) => (y) { y = DFT<onesided = 1>(x) }", STRICT),
     "two training modes": ("g (float[2] x, float r, bool[2] t) => (y) { y = Dropout(x, r, t) }", STRICT),
+    "matrix of sizes": ("g (int64[2, 2] s) => (y) { y = ConstantOfShape(s) }", STRICT),
+    "item of another type": ("g (seq(float[2]) s, int64[2] x) => (y) { y = SequenceInsert(s, x) }", STRICT),
     "shape mismatch": ("g (float[2] a, float[3] b) => (y) { y = Add(a, b) }", STRICT),
     "mismatch that onnx misses": ("g (float[1, 3, 8] x, float[4, 5, 3] w) => (y) { y = Conv(x, w) }", NEVER),
     "missing opset": ("g (float[2] x) => (y) { y = absent.Op(x) }", ALWAYS),
@@ -71,7 +73,7 @@ def test_operator_tests_with_one_fault(monkeypatch):
     assert len(raising) > 4000
     assert [row for row in rows if row[-1] not in (None, row[-2])] == []
     # The misses are of the kinds that docs/python.md lists.
-    assert sum(row[-1] is None for row in raising) <= len(raising) / 400
+    assert sum(row[-1] is None for row in raising) <= len(raising) / 1000
 
 
 def test_a_sound_model_is_not_passed_to_onnx(monkeypatch):

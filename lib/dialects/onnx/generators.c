@@ -1,5 +1,5 @@
 // Operators that make a tensor from attributes, shapes or other element types.
-#include "dialects/onnx/onnx.h"
+#include "dialects/onnx/operands.h"
 #include "rules/real.h"
 
 // Constants
@@ -50,6 +50,8 @@ static void infer_constant_of_shape(Infer *cx) {
         return;
     }
     ValueInfo value = attr ? info_of_literal(cx, attr->tensor) : cx->nothing;
+    if (input_rank(cx, 0) > 1)
+        warn_of_form(cx, 0, "a list");
     Shape shape = sizes_operand(cx, 0);
     for (int i = 0; i < shape.rank; i++)
         if (!dim_is_known(shape.dims[i]) && !cx->failed)
@@ -164,6 +166,9 @@ static void infer_bit_cast(Infer *cx) {
 }
 
 static void infer_identity(Infer *cx) {
+    TypeKind kind = input_type(cx, 0)->kind;
+    if ((kind == TYPE_SEQUENCE && cx->opset < 14) || (kind == TYPE_OPTIONAL && cx->opset < 16))
+        warn_of_form(cx, 0, "a tensor at this opset");
     set_info(cx, 0, *input_info(cx, 0));
 }
 

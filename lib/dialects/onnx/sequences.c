@@ -44,6 +44,8 @@ static void set_items(Infer *cx, const Type **parts, int count) {
 static Dim require_position(Infer *cx, int input, Dim length, Dim end) {
     DimTable *dims = cx->dims;
     Dim position = input_int(cx, input);
+    if (!type_has_elements(input_type(cx, input)))
+        warn_of_form(cx, input, "a scalar");
     expect(cx, has_size(cx, input, 1));
     safe_if(cx, dim_is_known(position), "a position may be out of range");
     Cond is_inside = cond_and(dims, cond_ge(dims, position, dim_neg(dims, length)),
@@ -86,7 +88,10 @@ static void infer_sequence_insert(Infer *cx) {
     const Type *item = input_type(cx, 1);
     Dim length = dim_add(cx->dims, old.length, 1);
     Dim position = has_input(cx, 2) ? require_position(cx, 2, old.length, length) : old.length;
-    expect(cx, item->dtype == old.shared->dtype && item->dtype != DTYPE_UNKNOWN);
+    if (!type_has_elements(item) ||
+        (item->dtype && old.shared->dtype && item->dtype != old.shared->dtype))
+        warn_of_form(cx, 1, "a tensor of the sequence's element type");
+    expect(cx, item->dtype && old.shared->dtype);
     if (!is_listed(old, position, length)) {
         const Type *shared = old.length == 0 ? item : type_join(cx, DIM_UNKNOWN, old.shared, item);
         Shape totals = shape_new(cx, shared->shape.rank);
