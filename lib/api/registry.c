@@ -49,9 +49,19 @@ static const Dialect *const dialects[] = {
 };
 
 static const Pass *const passes[] = {
-    &stencil_bounds_pass, &thread_shapes_pass, &encodings_pass, &layouts_pass,
-    &elementwise_pass,    &reify_pass,         &sizes_pass,     &edges_pass,
-    &device_shapes_pass,  &cost_pass,          &liveness_pass,  NULL,
+    &stencil_bounds_pass,
+    &thread_shapes_pass,
+    &encodings_pass,
+    &layouts_pass,
+    &elementwise_pass,
+    &reify_pass,
+    &sizes_pass,
+    &edges_pass,
+    &shardings_pass,
+    &device_shapes_pass,
+    &cost_pass,
+    &liveness_pass,
+    NULL,
 };
 
 const Registry builtin_registry = {dialects, passes};

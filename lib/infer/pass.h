@@ -20,6 +20,7 @@ struct Pass {
     void (*record_value)(Record *out, const void *result, const Value *value);
     void (*record_op)(Record *out, const void *result, const Op *op);
     void (*record_symbol)(Record *out, const void *result, int symbol);
+    void (*record_output)(Record *out, const void *result, int output); // of the entry function
     void (*record_answer)(Record *out, const void *result);
 
     // For people: printable lines, each ended by a newline, beside a value or an op.

@@ -75,6 +75,11 @@ bool assume_nonzero(Infer *cx, Dim size) {
     return true;
 }
 
+void assume_traced_size(Infer *cx, Dim symbol) {
+    record_condition(cx, &cx->driver->analysis->assumptions,
+                     cond_ge(cx->dims, dim_simplify(cx->dims, symbol), 2));
+}
+
 bool assert_that(Infer *cx, Cond condition) {
     Driver *driver = cx->driver;
     if (!driver->gathers_assertions || driver->position.scope ||

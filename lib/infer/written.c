@@ -4,11 +4,22 @@
 
 enum { MOST_STALE_WARNINGS = 20 };
 
+// Formulas in MLIR text come from `torch.export`. They refer to the inputs' written shapes, so
+// --input invalidates them, and hold only where every symbol is at least 2; see assume_traced_size.
+static bool do_formulas_apply(Infer *cx) {
+    const Settings *settings = cx->driver->settings;
+    array_each (declared, &cx->graph->symbol_ranges) {
+        budget_spend(cx->arena->budget, 1);
+        Cond is_traced = cond_ge(cx->dims, dim_simplify(cx->dims, declared->symbol), 2);
+        if (is_traced == COND_FALSE || (is_traced != COND_TRUE && settings->for_rewriting))
+            return false;
+    }
+    return settings->inputs.count == 0;
+}
+
 static Dim usable_size(void *argument, Dim dim) {
     Infer *cx = argument;
-    // Formulas in MLIR text refer to the inputs' written shapes, so --input invalidates them.
-    bool is_outdated =
-        cx->graph->is_fully_typed && !dim_is_int(dim) && cx->driver->settings->inputs.count;
+    bool is_outdated = cx->graph->is_fully_typed && !dim_is_int(dim) && !do_formulas_apply(cx);
     if (is_outdated || dim_has_origin(cx->dims, dim, 1U << ORIGIN_HIDDEN))
         return DIM_UNKNOWN;
     Dim size = dim_simplify(cx->dims, dim);

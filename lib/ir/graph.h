@@ -76,8 +76,8 @@ typedef struct Function {
     bool has_body, is_public;
     Attrs attrs;        // ONNX: defaults for ATTR_REF
     Attrs module_attrs; // MLIR: those of the innermost enclosing module that has any
-    // MLIR: a list with a dictionary for each argument, if a dialect needs it; else NULL.
-    const Attr *argument_attrs;
+    // MLIR: a list with a dictionary for each argument or result, if a dialect needs it; else NULL.
+    const Attr *argument_attrs, *result_attrs;
     int result_count;
     const Type **result_types; // as MLIR's signature writes them
     Span span;

@@ -144,6 +144,8 @@ static void write_interface(Writer *writer, const char *opening, Values values, 
             put_text(out, ",\"line\":");
             put_int(out, value->span.line);
         }
+        if (!are_inputs)
+            write_output_members(&writer->passes, i);
         put_text(out, are_inputs && value && value->literal ? ",\"has_default\":true}," : "},");
     }
     end_list(out);

@@ -100,6 +100,13 @@ void write_op_members(JsonRecord *json, const Op *op) {
     }
 }
 
+void write_output_members(JsonRecord *json, int output) {
+    array_each (shown, &json->analysis->shown_passes) {
+        if (shown->pass->record_output)
+            shown->pass->record_output(&json->record, shown->result, output);
+    }
+}
+
 void write_symbol_members(JsonRecord *json, int symbol) {
     array_each (shown, &json->analysis->shown_passes) {
         if (shown->pass->record_symbol)

@@ -24,6 +24,7 @@ void json_record_start(JsonRecord *json, Buffer *out, const Analysis *analysis);
 void write_value_members(JsonRecord *json, const Value *value);
 void write_op_members(JsonRecord *json, const Op *op);
 void write_symbol_members(JsonRecord *json, int symbol);
+void write_output_members(JsonRecord *json, int output);
 void write_answer_members(JsonRecord *json);
 
 // Printable lines, each ended by a newline.

@@ -94,5 +94,7 @@ void require_indices(Infer *cx, int input, Dim min, Dim max);
 // NaN as the divisor of a whole float quotient. False if the analysis may assume nothing; the rule
 // must then allow for the 0.
 bool assume_nonzero(Infer *cx, Dim size);
+// Likewise for a symbol of a graph whose written formulas were derived for sizes of 2 and up.
+void assume_traced_size(Infer *cx, Dim symbol);
 // The run stops here unless the condition holds; for rows with OP_MAY_ASSERT. False if refuted.
 bool assert_that(Infer *cx, Cond condition);

@@ -67,12 +67,28 @@ TEST(torch_mlir_binds_sizes) {
     assert_type(analyze_mlir(text, "input=x=s0 + 1,3"), "%0", "i64[?, 3]");
 }
 
+TEST(torch_formulas_hold_only_from_a_size_of_2) {
+    static const char text[] =
+        "func.func @main(%x: " VTENSOR ", %y: " VTENSOR ") {\n"
+        "%a = torch.symbolic_int \"a\" {min_val = 0, max_val = 10} : !torch.int\n"
+        "%b = torch.symbolic_int \"b\" {min_val = 3, max_val = 10} : !torch.int\n"
+        "%0 = torch.aten.cat %x, %y : " VTENSOR ", " VTENSOR " -> " VTENSOR
+        "\n" BIND("%x", "%a", "s") BIND("%y", "%b", "s") BIND("%0", "%b", "s + 2") "return\n}";
+    const cJSON *answer = analyze_mlir(text, NULL);
+    assert_type(answer, "%0", "i64[b + 2, 3]");
+    assert_assumes(answer, "a >= 2");
+    assert_assumes(analyze_mlir(text, "bind=a=2"), "");
+    assert_assumes(analyze_mlir(text, "bind=b=4"), "a >= 2");
+    assert_type(analyze_mlir(text, "bind=a=1"), "%0", "i64[?, 3]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(valid_text_has_no_error),
         cmocka_unit_test(a_function_in_a_graph_region_defines_before_it_uses),
         cmocka_unit_test(onnx_mlir_names_and_refines_sizes),
         cmocka_unit_test(torch_mlir_binds_sizes),
+        cmocka_unit_test(torch_formulas_hold_only_from_a_size_of_2),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,53 @@ TEST(each_written_sharding_gives_a_device_shape) {
     assert_verdict(answer, "%gathered", "never");
 }
 
+#define RETURNING(attributes)                                                                      \
+    MESH "\nfunc.func @main(%x: tensor<?xf32> {sdy.sharding = #sdy.sharding<@m, [{\"b\"}]>})\n"    \
+         "  -> (tensor<?xf32> {" attributes "sdy.sharding = #sdy.sharding<@m, [{\"a\"}]>},\n"      \
+         "      tensor<?xf32> {sdy.sharding = #sdy.sharding<@m, [{}]>}) {\n"                       \
+         "  %y = stablehlo.abs %x : tensor<?xf32>\n"                                               \
+         "  return %y, %x : tensor<?xf32>, tensor<?xf32>\n}"
+
+TEST(a_result_has_a_device_shape) {
+    const cJSON *answer = analyze_mlir(RETURNING(""), "input=x=4*n");
+    assert_string_equal(value_member(answer, "%y", "device_shape"), "['n']");
+    assert_string_equal(value_member(answer, "%x", "device_shape"), "['2*n']");
+    assert_string_equal(member_of(find_entry(answer, "outputs", "name", "%x"), "device_shape"),
+                        "['4*n']");
+}
+
+TEST(only_jax_needs_arguments_and_results_to_divide) {
+    static const char from_jax[] = RETURNING("jax.result_info = \"result\", ");
+    assert_requires(analyze_mlir(RETURNING(""), "input=x=n"), "");
+    assert_requires(analyze_mlir(from_jax, "input=x=2*n"), "n % 2 == 0");
+    assert_contains(diagnostics_of(analyze_mlir(from_jax, "input=x=6")), "error[shape-mismatch]");
+}
+
+TEST(an_invalid_sharding_is_an_error) {
+    static const char *const cases[][2] = {
+        {"sdy.reshard %x <@m, [{\"a\":(1)2}, {\"a\":(2)2}]>", ""},
+        {"sdy.reshard %x <@m, [{\"a\"}, {\"a\":(2)2}]>", "error[invalid-op] %y"},
+        {"sdy.reshard %x <@m, [{\"a\":(2)4}, {}]>", "error[invalid-op] %y"},
+        {"sdy.reshard %x <@m, [{\"c\"}, {}]>", "error[invalid-op] %y"},
+        {"sdy.reshard %x <@other, [{}, {}]>", "error[invalid-op] %y"},
+        {"stablehlo.abs %x {sdy.sharding = #sdy.sharding_per_value<[<@m, [{}]>]>}",
+         "error[invalid-op] %y"},
+        {"sdy.all_gather [{\"a\"}, {}] %x out_sharding=<@m, [{}, {}]>", ""},
+        {"sdy.all_gather [{}, {\"a\"}] %x out_sharding=<@m, [{}, {}]>", "error[invalid-op] %y"},
+        {"sdy.all_slice [{\"b\"}] %x out_sharding=<@m, [{\"a\"}, {}]>", "error[rank-mismatch] %y"},
+        {"sdy.all_to_all [{\"a\"}: 0->1] %x out_sharding=<@m, [{}, {\"a\"}]>", ""},
+        {"sdy.collective_permute %x out_sharding=<@m, [{\"b\"}, {}]>", "error[shape-mismatch] %y"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[512];
+        snprintf(text, sizeof text,
+                 MESH "\nfunc.func @main(%%x: tensor<8x8xf32> {sdy.sharding = #sdy.sharding<@m, "
+                      "[{\"a\"}, {}]>}) {\n%%y = %s : tensor<8x8xf32>\nreturn\n}",
+                 cases[i][0]);
+        assert_diagnostics(analyze_mlir(text, NULL), cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_manual_axes_cut_a_piece_and_must_divide),
@@ -79,6 +126,9 @@ int main(void) {
         cmocka_unit_test(a_mesh_that_is_missing_or_ambiguous_gives_no_size),
         cmocka_unit_test(known_values_pass_through_a_constraint_which_requires_nothing),
         cmocka_unit_test(each_written_sharding_gives_a_device_shape),
+        cmocka_unit_test(a_result_has_a_device_shape),
+        cmocka_unit_test(only_jax_needs_arguments_and_results_to_divide),
+        cmocka_unit_test(an_invalid_sharding_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

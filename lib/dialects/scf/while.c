@@ -42,7 +42,7 @@ static Dim invariant_step(Infer *cx, const Region *body, const Value *step) {
                                                             : DIM_UNKNOWN;
     }
     return position_among(body->inputs, 0, step) < 0
-               ? info_fill(cx, relied_on(cx, &cx->infos[step->id]))
+               ? info_fill(cx, relied_on(cx, relied_on(cx, &cx->infos[step->id])))
                : DIM_UNKNOWN;
 }
 
@@ -76,7 +76,7 @@ static Counter find_loop_counter(Infer *cx, const Region *test, const Region *bo
 
 // After the first region has been analysed. The upper bound is unknown unless it is loop-invariant.
 static Induction counter_range(Infer *cx, const Loop *loop, const Counter *counter) {
-    Dim limit = info_fill(cx, relied_on(cx, &cx->infos[counter->limit->id]));
+    Dim limit = info_fill(cx, relied_on(cx, relied_on(cx, &cx->infos[counter->limit->id])));
     if (dim_has_symbol_from(cx->dims, limit, loop->first_symbol))
         limit = DIM_UNKNOWN;
     return (Induction){input_int(cx, counter->carried), limit, counter->step};

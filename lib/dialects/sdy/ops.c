@@ -34,7 +34,11 @@ static const Region *require_body(Infer *cx) {
 
 static void infer_named_computation(Infer *cx) {
     const Region *body = require_body(cx);
-    if (body && require_like_operands(cx, body->inputs, "its body"))
+    const Attr *ins = find_attr(cx, "in_shardings"), *outs = find_attr(cx, "out_shardings");
+    if ((ins && listed_items(ins).count != input_count(cx)) ||
+        (outs && listed_items(outs).count != output_count(cx)))
+        invalid_op(cx, "needs a sharding for each operand and result, where it lists any");
+    else if (body && require_like_operands(cx, body->inputs, "its body"))
         set_infos(cx, 0, infer_region(cx, body, input_infos(cx, 0, input_count(cx)), COND_TRUE));
 }
 
@@ -45,9 +49,9 @@ static Shape manual_pieces(Infer *cx, const Attr *sharding, const Type *type) {
     const Attr *mesh_axes = mesh_axes_of(cx, sharding);
     Shape pieces = shape_new(cx, type->shape.rank);
     for (int axis = 0; axis < pieces.rank; axis++) {
+        const Attr *axes = attr_item(listed_item(attr_item(sharding, "dims"), axis), "axes");
         pieces.dims[axis] =
-            piece_count(cx, mesh_axes, listed_item(attr_item(sharding, "dims"), axis), MANUAL_AXES,
-                        find_attr(cx, "manual_axes"));
+            piece_count(cx, mesh_axes, axes, MANUAL_AXES, find_attr(cx, "manual_axes"));
         if (!dim_is_known(pieces.dims[axis]))
             not_checked(cx);
     }

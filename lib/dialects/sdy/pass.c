@@ -5,19 +5,9 @@
 
 typedef struct DeviceShapes {
     Infer *cx;
-    const Type **by_value; // NULL where no sharding is written
-    Map axes_by_mesh_name;
+    const Type **by_value;  // NULL where no sharding is written
+    const Type **by_output; // likewise, for the entry function's results
 } DeviceShapes;
-
-static const Attr *cached_mesh_axes(DeviceShapes *shapes, const Attr *sharding) {
-    const Attr *mesh = attr_item(sharding, "mesh");
-    if (!mesh || mesh->kind != ATTR_STRING)
-        return mesh_axes_of(shapes->cx, sharding);
-    void **slot = map_slot(shapes->cx->arena, &shapes->axes_by_mesh_name, mesh->string);
-    if (!*slot)
-        *slot = (void *)mesh_axes_of(shapes->cx, sharding);
-    return *slot;
-}
 
 // DIM_UNKNOWN if callers give the value different sizes.
 static Dim common_size(const ValueResult *result, int axis) {
@@ -28,65 +18,56 @@ static Dim common_size(const ValueResult *result, int axis) {
     return size;
 }
 
-// `manual` lists axes that the value has been cut along already.
-static void add_value(DeviceShapes *shapes, const Value *value, const Attr *sharding,
-                      const Attr *manual) {
-    Infer *cx = shapes->cx;
-    const ValueResult *result = value ? &pass_analysis(cx)->values[value->id] : NULL;
-    Attrs dimensions = listed_items(attr_item(sharding, "dims"));
-    if (!result || !result->value || !attr_item(sharding, "mesh") ||
-        result->type->kind != TYPE_TENSOR || result->type->shape.rank != dimensions.count)
-        return;
-    const Attr *mesh_axes = cached_mesh_axes(shapes, sharding);
+// NULL unless the value is a tensor that the sharding suits.
+static const Type *device_piece(Infer *cx, const ShardingSite *site) {
+    const ValueResult *result = &pass_analysis(cx)->values[site->value->id];
+    Attrs dimensions = listed_items(attr_item(site->sharding, "dims"));
+    if (!result->value || result->type->kind != TYPE_TENSOR ||
+        result->type->shape.rank != dimensions.count)
+        return NULL;
     Shape shape = shape_new(cx, dimensions.count);
     for (int axis = 0; axis < shape.rank; axis++) {
         const Attr *dimension = &dimensions.items[axis];
         if (!attr_item(dimension, "is_open"))
             shape.dims[axis] =
                 dim_ceil_div(cx->dims, common_size(result, axis),
-                             piece_count(cx, mesh_axes, dimension, FREE_AXES, manual));
+                             piece_count(cx, site->mesh_axes, attr_item(dimension, "axes"),
+                                         FREE_AXES, site->manual_axes));
     }
-    shapes->by_value[value->id] = type_tensor(cx->types, result->type->dtype, shape);
-}
-
-static void add_values(DeviceShapes *shapes, Values values, const Attr *shardings,
-                       const Attr *manual) {
-    for (int i = 0; shardings && i < values.count; i++)
-        add_value(shapes, values.items[i], listed_item(shardings, i), manual);
-}
-
-static void add_op(void *argument, const Op *op) {
-    DeviceShapes *shapes = argument;
-    if (!str_is(op->kind->domain, "sdy")) {
-        add_values(shapes, op->outputs, attrs_find(op->attrs, "sdy.sharding"), NULL);
-    } else if (op->regions) {
-        add_values(shapes, op->regions->inputs, attrs_find(op->attrs, "in_shardings"),
-                   attrs_find(op->attrs, "manual_axes"));
-        add_values(shapes, op->outputs, attrs_find(op->attrs, "out_shardings"), NULL);
-    } else if (op->outputs.count) {
-        add_values(shapes, op->outputs, attrs_find(op->attrs, "sdy.sharding"), NULL);
-        add_value(shapes, op->outputs.items[0], attrs_find(op->attrs, "sharding"), NULL);
-        add_value(shapes, op->outputs.items[0], attrs_find(op->attrs, "out_sharding"), NULL);
-    }
+    return type_tensor(cx->types, result->type->dtype, shape);
 }
 
 static const void *run(Infer *cx) {
+    const Shardings *shardings = pass_result(cx, &shardings_pass);
+    const Function *entry = cx->graph->entry;
     DeviceShapes *shapes = arena_new(cx->arena, DeviceShapes);
-    *shapes = (DeviceShapes){cx, arena_array(cx->arena, const Type *, cx->graph->value_count)};
-    array_each (function, &cx->graph->functions) {
-        Values inputs = (*function)->body.inputs;
-        for (int i = 0; (*function)->argument_attrs && i < inputs.count; i++)
-            add_value(shapes, inputs.items[i],
-                      attr_item(listed_item((*function)->argument_attrs, i), "sdy.sharding"), NULL);
+    *shapes = (DeviceShapes){
+        cx, arena_array(cx->arena, const Type *, cx->graph->value_count),
+        arena_array(cx->arena, const Type *, entry ? region_results(&entry->body).count : 0)};
+    array_each (site, &shardings->sites) {
+        const Type *piece = device_piece(cx, site), **own = &shapes->by_value[site->value->id];
+        if (site->output >= 0 && site->function == entry)
+            shapes->by_output[site->output] = piece;
+        // A value without a sharding of its own has that of the results that it is returned as.
+        if (site->output < 0)
+            *own = piece;
+        else if (piece && !shardings->by_value[site->value->id])
+            *own = *own ? type_join(cx, DIM_UNKNOWN, *own, piece) : piece;
     }
-    graph_each_op(cx->graph, add_op, shapes);
     return shapes;
 }
 
-static void record_value(Record *out, const void *result, const Value *value) {
-    const Type *piece = ((const DeviceShapes *)result)->by_value[value->id];
+static void record_piece(Record *out, const Type *piece) {
     if (piece)
         record_shape(out, "device_shape", piece->shape);
+}
+
+static void record_value(Record *out, const void *result, const Value *value) {
+    record_piece(out, ((const DeviceShapes *)result)->by_value[value->id]);
+}
+
+static void record_output(Record *out, const void *result, int output) {
+    record_piece(out, ((const DeviceShapes *)result)->by_output[output]);
 }
 
 static void remark_on_value(Buffer *out, const void *result, const Value *value) {
@@ -104,5 +85,6 @@ const Pass device_shapes_pass = {.name = "devices",
                                  .run = run,
                                  .runs_last = true,
                                  .record_value = record_value,
+                                 .record_output = record_output,
                                  .remark_on_value = remark_on_value,
                                  .has_minor_remarks = true};

@@ -35,22 +35,45 @@ static const Function *module_of(const Graph *graph) {
     return NULL;
 }
 
+// The first definition of this mesh from `op` on, or NULL.
+static const Op *next_mesh(Infer *cx, const Op *op, Str name) {
+    for (; op; op = op->next) {
+        budget_spend(cx->arena->budget, 1);
+        if (str_is(op->kind->name, "sdy.mesh") &&
+            is_string(attrs_find(op->attrs, "sym_name"), name))
+            break;
+    }
+    return op;
+}
+
+static const Op *first_mesh(Infer *cx, Str name) {
+    const Function *module = module_of(cx->graph);
+    return next_mesh(cx, module ? module->body.first : NULL, name);
+}
+
+bool has_mesh(Infer *cx, Str name) {
+    return first_mesh(cx, name) != NULL;
+}
+
 const Attr *mesh_axes_of(Infer *cx, const Attr *sharding) {
     const Attr *mesh = attr_item(sharding, "mesh"), *found = NULL;
     if (!mesh || mesh->kind != ATTR_STRING)
         return axes_of_mesh(mesh);
-    const Function *module = module_of(cx->graph);
-    for (const Op *op = module ? module->body.first : NULL; op; op = op->next) {
-        budget_spend(cx->arena->budget, 1);
-        if (!str_is(op->kind->name, "sdy.mesh") ||
-            !is_string(attrs_find(op->attrs, "sym_name"), mesh->string))
-            continue;
+    for (const Op *op = first_mesh(cx, mesh->string); op;
+         op = next_mesh(cx, op->next, mesh->string)) {
         const Attr *axes = axes_of_mesh(attrs_find(op->attrs, "mesh"));
         if (found && !are_same_axes(found, axes))
             return NULL;
         found = axes;
     }
     return found;
+}
+
+const Attr *mesh_axis(const Attr *mesh_axes, Str name) {
+    for (int i = 0; mesh_axes && i < mesh_axes->count; i++)
+        if (str_equal(mesh_axes->items[i].name, name))
+            return &mesh_axes->items[i];
+    return NULL;
 }
 
 static Dim size_in(const Attr *size) {
@@ -60,16 +83,13 @@ static Dim size_in(const Attr *size) {
 }
 
 static Dim axis_size(const Attr *mesh_axes, const Attr *axis, Str name) {
-    for (int i = 0; mesh_axes && i < mesh_axes->count; i++)
-        if (str_equal(mesh_axes->items[i].name, name))
-            return size_in(axis->kind == ATTR_DICT ? attr_item(axis, "size")
-                                                   : &mesh_axes->items[i]);
-    return DIM_UNKNOWN;
+    const Attr *whole = mesh_axis(mesh_axes, name);
+    return size_in(whole && axis->kind == ATTR_DICT ? attr_item(axis, "size") : whole);
 }
 
-Dim piece_count(Infer *cx, const Attr *mesh_axes, const Attr *dimension, AxisChoice choice,
+Dim piece_count(Infer *cx, const Attr *mesh_axes, const Attr *list, AxisChoice choice,
                 const Attr *manual) {
-    Attrs axes = listed_items(attr_item(dimension, "axes")), manual_axes = listed_items(manual);
+    Attrs axes = listed_items(list), manual_axes = listed_items(manual);
     Dim count = 1;
     for (const Attr *axis = axes.items; axes.count && axis < axes.items + axes.count; axis++) {
         budget_spend(cx->arena->budget,

@@ -209,8 +209,23 @@ COLLECTIVE(parse_permute, NULL)
 COLLECTIVE(parse_reduce_scatter, "reduce_scatter_axes")
 COLLECTIVE(parse_to_unreduced, "axes")
 
-// Arguments' attributes are skipped unless a dialect asks for them.
-static void keep_argument_shardings(MlirParser *parser, __attribute__((unused)) Function *entry) {
+// The items that are not NULL, as a dictionary.
+static Attr dictionary_of(MlirParser *parser, const Attr *a, const Attr *b) {
+    Items items = {0};
+    if (a)
+        add(parser, &items, *a);
+    if (b)
+        add(parser, &items, *b);
+    return gathered(ATTR_DICT, items);
+}
+
+static const Attr *kept_list(MlirParser *parser, Items items) {
+    return arena_copy(mlir_graph(parser)->arena, (Attr[]){gathered(ATTR_LIST, items)},
+                      sizeof(Attr));
+}
+
+// The reader skips the attributes in a function's signature unless a dialect asks for them.
+static void keep_signature_shardings(MlirParser *parser, __attribute__((unused)) Function *entry) {
     Graph *graph = mlir_graph(parser);
     bool is_sharded = false;
     array_each (kind, &graph->kinds) {
@@ -218,14 +233,18 @@ static void keep_argument_shardings(MlirParser *parser, __attribute__((unused)) 
     }
     for (size_t i = 0; is_sharded && i < graph->functions.count; i++) {
         Function *function = graph->functions.items[i];
-        Items all = {0};
+        Items arguments = {0}, results = {0};
         for (int j = 0; j < function->body.inputs.count; j++) {
-            const Attr *sharding =
-                mlir_argument_attr(parser, function->body.inputs.items[j], "sdy.sharding");
-            add(parser, &all, (Attr){.kind = ATTR_DICT, .count = !!sharding, .items = sharding});
+            const Value *argument = function->body.inputs.items[j];
+            add(parser, &arguments,
+                dictionary_of(parser, mlir_argument_attr(parser, argument, "sdy.sharding"), NULL));
         }
-        function->argument_attrs =
-            arena_copy(graph->arena, (Attr[]){gathered(ATTR_LIST, all)}, sizeof(Attr));
+        for (int j = 0; j < function->result_count; j++)
+            add(parser, &results,
+                dictionary_of(parser, mlir_result_attr(parser, function, j, "sdy.sharding"),
+                              mlir_result_attr(parser, function, j, "jax.result_info")));
+        function->argument_attrs = kept_list(parser, arguments);
+        function->result_attrs = kept_list(parser, results);
     }
 }
 
@@ -259,4 +278,4 @@ static const AttrSyntax attrs[] = {
     {0},
 };
 
-const MlirSyntax sdy_syntax = {"sdy", ops, attrs, .finish = keep_argument_shardings};
+const MlirSyntax sdy_syntax = {"sdy", ops, attrs, .finish = keep_signature_shardings};

@@ -19,16 +19,17 @@ static Dim symbol_of(Graph *graph, const Value *value) {
 static void declare_range(Graph *graph, const Value *value, Dim symbol) {
     const Attr *min = attrs_find(value->op->attrs, "min_val");
     const Attr *max = attrs_find(value->op->attrs, "max_val");
-    if (!min || !max || min->kind != ATTR_INT || max->kind != ATTR_INT || min->integer < 0 ||
-        min->integer > max->integer || !dim_has_kind(graph->dims, symbol, DIM_SYMBOL))
+    if (!dim_has_kind(graph->dims, symbol, DIM_SYMBOL))
         return;
+    bool is_written = min && max && min->kind == ATTR_INT && max->kind == ATTR_INT &&
+                      min->integer >= 0 && min->integer <= max->integer;
+    Range range = is_written ? (Range){min->integer, max->integer} : (Range){0, INT64_MAX};
     array_each (declared, &graph->symbol_ranges) {
         budget_spend(graph->arena->budget, 1);
         if (declared->symbol == symbol)
             return;
     }
-    array_push(graph->arena, &graph->symbol_ranges,
-               (SymbolRange){symbol, {min->integer, max->integer}});
+    array_push(graph->arena, &graph->symbol_ranges, (SymbolRange){symbol, range});
 }
 
 static void bind(Graph *graph, const Op *op) {

@@ -251,6 +251,7 @@ static void read_function(Builder *builder, Stream *stream, const StoredOp *stor
     function->attrs = own_attrs(reader, stored);
     function->module_attrs = builder->graph->attrs;
     function->argument_attrs = attrs_find(stored->stored, "arg_attrs");
+    function->result_attrs = attrs_find(stored->stored, "res_attrs");
     function->source.record = stored;
     Entries results = signature->type->results;
     function->result_count = results.count;

@@ -36,7 +36,7 @@ static void read_function_results(MlirParser *parser) {
     while (parser->cursor.next != ')') {
         array_push(parser->arena, &parser->results, read_written_type(parser));
         if (parser->cursor.next == '{')
-            scan_brackets(parser);
+            skip_result_attrs(parser);
         if (!scan_accept(parser, ','))
             break;
     }

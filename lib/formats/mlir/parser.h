@@ -151,7 +151,7 @@ struct MlirParser {
 
     Map forms, formats, attr_syntaxes, aliases, opaque_types, scalar_types, affine_maps;
     Map attrs_by_key, attrs_by_place; // encodings, and their parts
-    Map argument_attrs;               // of functions, by value id
+    Map argument_attrs;               // of functions' arguments and results; see arguments.c
     bool has_sought_aliases;
     CachedType cached_types[CACHED_TYPES];
     const OpForm *cached_forms[CACHED_FORMS];
@@ -456,6 +456,8 @@ void define_arguments(MlirParser *parser);
 
 // Call after reading a function into the draft.
 void note_argument_attrs(MlirParser *parser);
+// Steps over the attributes of the function's result that has just been read.
+void skip_result_attrs(MlirParser *parser);
 // Call after reading the whole text.
 void let_dialects_finish(MlirParser *parser);
 

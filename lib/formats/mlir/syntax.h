@@ -144,8 +144,10 @@ Attr mlir_elements(MlirParser *parser, const Type *type);
 // Skips the bracket at the cursor, and all that it holds.
 void mlir_skip_brackets(MlirParser *parser);
 
-// For `finish`: an attribute of a function's argument, or NULL.
+// For `finish`: an attribute of a function's argument or result, or NULL.
 const Attr *mlir_argument_attr(MlirParser *parser, const Value *argument, const char *name);
+const Attr *mlir_result_attr(MlirParser *parser, const Function *function, int result,
+                             const char *name);
 
 // These add to the op being read.
 
