@@ -2,8 +2,6 @@
 
 #include "ir/changes.h"
 
-#include <stdlib.h>
-
 typedef struct Collector {
     const Graph *graph;
     Mentions mentions;
@@ -32,9 +30,24 @@ static void add_region(Collector *collector, const Region *region) {
     }
 }
 
-static int compare_mentions(const void *a, const void *b) {
-    uint32_t first = ((const Mention *)a)->begin, second = ((const Mention *)b)->begin;
-    return (first > second) - (first < second);
+// A radix sort. Each op has several mentions, and comparing them is a fifth of annotating.
+static void sort_mentions(const Graph *graph, Mentions *mentions) {
+    enum { DIGIT_BITS = 8, RADIX = 1 << DIGIT_BITS };
+    Mention *sorted = arena_raw_array(graph->arena, Mention, mentions->count);
+    for (int shift = 0; shift < 32 && graph->source.size >> shift; shift += DIGIT_BITS) {
+        size_t starts[RADIX + 1] = {0};
+        array_each (mention, mentions) {
+            starts[(mention->begin >> shift) % RADIX + 1]++;
+        }
+        for (int digit = 1; digit < RADIX; digit++)
+            starts[digit] += starts[digit - 1];
+        array_each (mention, mentions) {
+            sorted[starts[(mention->begin >> shift) % RADIX]++] = *mention;
+        }
+        Mention *spare = mentions->items;
+        *mentions = (Mentions){sorted, mentions->count, mentions->count};
+        sorted = spare;
+    }
 }
 
 Mentions mlir_mentions(const Graph *graph) {
@@ -51,9 +64,7 @@ Mentions mlir_mentions(const Graph *graph) {
                    source ? source->parameter_types : NULL);
         add_region(&collector, &function->body);
     }
-    if (collector.mentions.count)
-        qsort(collector.mentions.items, collector.mentions.count, sizeof(Mention),
-              compare_mentions);
+    sort_mentions(graph, &collector.mentions);
     return collector.mentions;
 }
 
