@@ -46,8 +46,14 @@ static double height_at(Staircase stairs, int64_t size) {
     return (double)height;
 }
 
+// The least size past this one at which the staircase is higher.
+static int64_t next_step(Staircase stairs, int64_t size) {
+    int64_t rest = stairs.divisor - (stairs.slope * size + stairs.offset) % stairs.divisor;
+    return size + (rest + stairs.slope - 1) / stairs.slope;
+}
+
 // Both rise by a fixed amount in each period, so their ratio is greatest in the first period or in
-// the limit.
+// the limit. Between the steps of `a` it can only fall.
 static double staircase_rate(DimTable *dims, Staircase a, Staircase b) {
     int64_t period = a.divisor, first = dim_range(dims, a.symbol).min;
     while (period % b.divisor != 0 && period <= LARGEST_STEP)
@@ -55,7 +61,7 @@ static double staircase_rate(DimTable *dims, Staircase a, Staircase b) {
     if (period > LARGEST_STEP || first < 0 || first > INT32_MAX)
         return INFINITY;
     double rate = (double)(a.scale * a.slope * b.divisor) / (double)(b.scale * b.slope * a.divisor);
-    for (int64_t size = first; size < first + period; size++) {
+    for (int64_t size = first; size < first + period; size = next_step(a, size)) {
         double over = height_at(a, size), under = height_at(b, size);
         if (under < 0 || (under == 0 && over > 0))
             return INFINITY;

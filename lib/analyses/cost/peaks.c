@@ -70,11 +70,20 @@ void sort_peaks(Peaks *peaks) {
 enum { LARGE = 1 << 13 };
 static const double most_share = 1.0499;
 
+// Whether `peak` is more than 5% above both at some sample, and so cannot be merged into them.
+static bool is_far_above(const Peak *peak, const Peak *a, const Peak *b) {
+    for (int sample = 0; sample < SAMPLE_COUNT; sample++) {
+        const Peak *greater = a->samples[sample] > b->samples[sample] ? a : b;
+        if (greater->samples[sample] > LARGE &&
+            peak->samples[sample] > most_share * greater->samples[sample])
+            return true;
+    }
+    return false;
+}
+
 static bool merge_if_close(Dominance *dominance, Peak *kept, const Peak *other) {
-    for (int sample = 0; sample < SAMPLE_COUNT; sample++)
-        if (kept->samples[sample] > LARGE &&
-            other->samples[sample] > most_share * kept->samples[sample])
-            return false;
+    if (is_far_above(other, kept, kept))
+        return false;
     Peak both = merged(dominance, *kept, other);
     if (both.bound.is_unknown || both.typical > most_share * kept->typical ||
         !dominates(dominance, both.live, most_share, both.bound, NULL))
@@ -83,12 +92,11 @@ static bool merge_if_close(Dominance *dominance, Peak *kept, const Peak *other) 
     return true;
 }
 
-static int64_t coefficient_in(Amount amount, const Product *product) {
-    array_each (addend, &amount) {
-        if (addend->product == product)
-            return addend->coefficient;
-    }
-    return 0;
+// Skips the addends before the product's, so asking in the order of ids is one pass in all.
+static int64_t coefficient_from(Amount *rest, const Product *product) {
+    for (; rest->count && rest->items->product->id < product->id; rest->count--)
+        rest->items++;
+    return rest->count && rest->items->product == product ? rest->items->coefficient : 0;
 }
 
 typedef struct Mix {
@@ -100,9 +108,9 @@ typedef struct Mix {
 static Mix least_mix(Amount first, Amount second, Amount peak, Amount lacking) {
     Mix mix = {1, 0};
     array_each (addend, &lacking) {
-        int64_t needed = coefficient_in(peak, addend->product);
-        Mix own = {coefficient_in(second, addend->product) - needed,
-                   needed - coefficient_in(first, addend->product)};
+        int64_t needed = coefficient_from(&peak, addend->product);
+        Mix own = {coefficient_from(&second, addend->product) - needed,
+                   needed - coefficient_from(&first, addend->product)};
         if (own.of_first > 0 && (double)own.of_second * (double)mix.of_first >
                                     (double)mix.of_second * (double)own.of_first)
             mix = own;
@@ -144,13 +152,13 @@ static bool merge_into_mix(Dominance *dominance, Peak *first, const Peak *second
 static bool merge_into_others(Dominance *dominance, Peaks *peaks, const Peak *peak) {
     array_each (first, peaks) {
         Amount lacking = {0};
-        if (first == peak)
-            continue;
-        if (dominates(dominance, first->bound, 1, peak->bound, &lacking))
-            return true;
         array_each (second, peaks) {
-            if (second != first && second != peak &&
-                merge_into_mix(dominance, first, second, peak, lacking))
+            if (first == peak || second == peak || is_far_above(peak, first, second))
+                continue;
+            if (amount_is_zero(lacking) &&
+                dominates(dominance, first->bound, 1, peak->bound, &lacking))
+                return true;
+            if (second != first && merge_into_mix(dominance, first, second, peak, lacking))
                 return true;
         }
     }

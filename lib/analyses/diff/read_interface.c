@@ -37,9 +37,11 @@ static Str text_of(const Reader *reader, const cJSON *node) {
         return str_of(node ? node->valuestring : "");
     if (!cJSON_IsNumber(node))
         json_refuse(&reader->document, node, "this must be a string or a number");
-    return json_is_small_integer(node)
-               ? arena_printf(reader->arena, "%lld", (long long)node->valuedouble)
-               : json_number_text(node);
+    if (!json_is_small_integer(node))
+        return json_number_text(node);
+    Buffer digits = {reader->arena};
+    put_int(&digits, (int64_t)node->valuedouble);
+    return buffer_str(&digits);
 }
 
 static Dim formula_of(const Reader *reader, const cJSON *node,
