@@ -98,7 +98,7 @@ void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling
 // Of an op that an edit made. It need not have the attribute.
 void edit_drop_attr(Editor *editor, const Op *op, const char *name);
 
-// Functions of MLIR text
+// Functions of MLIR text. An ONNX function can only be erased.
 
 // A private copy, with a name made from the original's.
 const Function *edit_clone_function(Editor *editor, const Function *function);

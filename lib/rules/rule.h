@@ -30,6 +30,9 @@ typedef enum OpFlag {
     // A result with operand 0's element type and element count has its elements, in their order:
     // Reshape, and a Cast or an Expand that changes nothing.
     OP_MAY_COPY = 1 << 13,
+    // QuantizeLinear or its inverse. Runtimes fuse such ops with the op between them, but only if
+    // nothing else uses the tensors in between, so `simplify` adds no such use.
+    OP_QUANTIZES = 1 << 14,
     // It multiplies and accumulates, or may. If its rule does not call count_macs, the cost of the
     // graph lists it as uncounted.
     OP_MULTIPLIES = 1 << 16,

@@ -68,6 +68,7 @@ CASES = {
     "c = Less(na, l0) n = Neg(x) w = Where(c, n, x) y = Relu(w)": "Relu",
     "t = Transpose<perm = [1, 2, 0]>(x) u = Transpose<perm = [2, 0, 1]>(t) y = Relu(u)": "Relu",
     "t = Transpose<perm = [1, 2, 0]>(x) u = Transpose<perm = [1, 2, 0]>(t) y = Relu(u)": "Transpose Transpose Relu",
+    "d = Dropout(x) s = Split<num_outputs = 1>(d) y = Relu(s)": "Relu",
     "y = Identity(x)": "Identity",
     # Equal ops and dead ops
     "p = Relu(x) q = Relu(x) dead = Neg(x) y = Add(p, q)": "Relu Add",
@@ -136,6 +137,34 @@ def test_a_function_is_simplified_only_as_far_as_every_call_allows():
     for model, left in [(once, "Mul"), (twice, "Shape Size Cast Mul")]:
         checked(model)
         assert kinds(onnx.load_from_string(simplify(model.SerializeToString())).functions[0]) == left
+
+
+def test_a_function_goes_with_its_last_call():
+    functions = "".join(
+        f'<domain: "local", opset_import: ["": 21, "local": 1]> {name} (v) => (w) {{ w = {op}(v) }}'
+        for name, op in [("outer", "local.inner"), ("kept", "Relu"), ("inner", "Neg"), ("never_called", "Abs")]
+    )
+    model = program("dead = local.outer(x) y = local.kept(x)", functions=functions)
+    checked(model)
+    result = onnx.load_from_string(simplify(model.SerializeToString()))
+    assert [function.name for function in result.functions] == ["kept", "never_called"]
+
+
+def test_dropout_stays_in_training():
+    model = program("half = Constant<value = float {0.5}>() on = Less(l0, na) d = Dropout(x, half, on) y = Relu(d)")
+    assert "Dropout" in kinds(onnx.load_from_string(simplify(model.SerializeToString())).graph)
+
+
+def test_quantized_groups_get_no_other_users():
+    """A runtime fuses DequantizeLinear, an op and QuantizeLinear only if nothing else uses what is between."""
+    graph = checked(
+        program("""s = Constant<value = float {0.5}>() q = QuantizeLinear(x, s)
+        d = DequantizeLinear(q, s) e = DequantizeLinear(q, s) j = Concat<axis = 1>(d, e) k = QuantizeLinear(j, s)
+        t = Shape(k) n = Gather(t, l1) m = Add(n, l1) p = Sub(m, l1) y = ConstantOfShape(p)
+        z = DequantizeLinear(k, s)""", outputs="float y, float z")
+    )
+    assert kinds(graph).count("DequantizeLinear") == 3
+    assert [node.input[0] for node in graph.node if node.op_type == "Shape"] == ["k"]
 
 
 def test_a_loop_body_shares_the_sizes_around_it():

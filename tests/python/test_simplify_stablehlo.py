@@ -57,6 +57,20 @@ def test_integers_that_wrap_around_are_not_folded_as_sizes(tmp_path):
     check_program(program(wrap, "n"), tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("function", "op", "count"),
+    [
+        (lambda x: lax.pad(x, 0.0, [(0, 0, 0)] * 2), "pad", 0),
+        (lambda x: lax.pad(x, 0.0, [(1, -1, 0)] * 2), "pad", 1),
+        (lambda x: x.T, "transpose", 1),
+        (lambda x: x.reshape(-1).reshape(x.shape), "reshape", 0),
+    ],
+)
+def test_only_an_op_that_changes_nothing_goes(function, op, count, tmp_path):
+    static, _ = check_program(program(function, "m, m"), tmp_path)
+    assert static.count(f"stablehlo.{op} ") == count
+
+
 # Assertions
 
 
@@ -117,6 +131,47 @@ def test_a_size_is_stated_although_a_shared_function_needs_its_question_mark(tmp
     partial = xla.simplify(TWO_SIZES, tmp_path, "--input=arg0=2")
     assert "@main(%arg0: tensor<2xf32>, %arg1: tensor<?xf32>)" in partial
     xla.assert_static(xla.simplify(partial, tmp_path, "--input=arg1=5"))
+
+
+def calls_of_a_function_with_a_weight(body, weight_bytes):
+    return f"""func.func @main(%x: tensor<?xf32>, %w: tensor<f32>, %more: tensor<i1>) {{ {body} return }}
+    func.func private @f(%x: tensor<?xf32>, %w: tensor<f32>) -> tensor<?xf32> {{
+      %weight = stablehlo.constant dense<"0x{"01" * weight_bytes}"> : tensor<{weight_bytes}xi8>
+      %tanh = stablehlo.tanh %w : tensor<f32>
+      stablehlo.custom_call @use(%x, %weight, %tanh) {{has_side_effect = true}}
+          : (tensor<?xf32>, tensor<{weight_bytes}xi8>, tensor<f32>) -> ()
+      return %x : tensor<?xf32>
+    }}"""
+
+
+def copies_of_the_weight(text, folder, *options):
+    (folder / "in.mlir").write_text(text)
+    command = [xla.SHAPED, "simplify", folder / "in.mlir", *options]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.count('dense<"0x')
+
+
+CALL = "func.call @f({}, %w) : (tensor<?xf32>, tensor<f32>) -> tensor<?xf32>"
+
+
+@pytest.mark.parametrize(("weight_bytes", "copies"), [(1000, 20), (1 << 20, 3)])
+def test_clones_stay_in_proportion_to_the_file(weight_bytes, copies, tmp_path):
+    slices = "".join(
+        f"%s{i} = stablehlo.slice %x [0:{i}] : (tensor<?xf32>) -> tensor<?xf32>\n%r{i} = {CALL.format(f'%s{i}')}\n"
+        for i in range(20)
+    )
+    text = calls_of_a_function_with_a_weight(slices, weight_bytes)
+    assert copies_of_the_weight(text, tmp_path, "--input=x=20") == copies
+
+
+@pytest.mark.parametrize(("weight_bytes", "copies"), [(1000, 2), (100_000, 1)])
+def test_a_large_weight_is_not_copied_to_hoist(weight_bytes, copies, tmp_path):
+    loop = f"""%first = {CALL.format("%x")}
+      %r = stablehlo.while(%y = %x) : tensor<?xf32> cond {{ stablehlo.return %more : tensor<i1> }} do {{
+        %s = stablehlo.sine %y : tensor<?xf32>
+        %next = {CALL.format("%s")}
+        stablehlo.return %next : tensor<?xf32>
+      }}"""
+    assert copies_of_the_weight(calls_of_a_function_with_a_weight(loop, weight_bytes), tmp_path) == copies
 
 
 BRANCH_ON_SIZE = """

@@ -1,5 +1,6 @@
 // Normalizations and Dropout. The first result has the input's shape; the rest are statistics.
 #include "dialects/onnx/operands.h"
+#include "dialects/onnx/rewrites.h"
 
 static void require_per_channel(Infer *cx, int first, int last, Shape shape) {
     for (int i = first; i <= last; i++)
@@ -190,8 +191,10 @@ const OpRule onnx_normalization_rules[] = {
     {"BatchNormalization",           1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
     {"BatchNormalizationInferenceMode", // onnx-mlir's name for the form with one result
                                      1, {5, 5}, infer_batch_norm,         AS_FIRST,      OP_ANY_RANK},
-    {"Dropout",                      1, {1, 1}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM},
-    {"Dropout",                     12, {1, 3}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM},
+    {"Dropout",                      1, {1, 1}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM,
+     .rewrite = rewrite_dropout},
+    {"Dropout",                     12, {1, 3}, infer_dropout,            AS_FIRST,      OP_TOTAL | OP_RANDOM,
+     .rewrite = rewrite_dropout},
     {"GroupNormalization",          18, {3, 3}, infer_group_norm,         AS_FIRST,      OP_ANY_RANK},
     {"InstanceNormalization",        1, {3, 3}, infer_instance_norm,      AS_FIRST,      OP_ANY_RANK},
     // ONNX Runtime had this before the standard did.

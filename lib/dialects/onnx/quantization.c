@@ -194,14 +194,14 @@ static void infer_gather_block_quantized(Infer *cx) {
 // clang-format off
 const OpRule onnx_quantization_rules[] = {
     // name                since inputs  rule                    type           flags
-    {"DequantizeLinear",      10, {2, 3}, infer_dequantize,       DTYPE_UNKNOWN, OP_ANY_RANK},
+    {"DequantizeLinear",      10, {2, 3}, infer_dequantize,       DTYPE_UNKNOWN, OP_ANY_RANK | OP_QUANTIZES},
     {"DynamicQuantizeLinear", 11, {1, 1}, infer_dynamic_quantize, DTYPE_UI8,     OP_TOTAL},
-    {"QuantizeLinear",        10, {2, 3}, infer_quantize,         DTYPE_UNKNOWN, OP_ANY_RANK},
+    {"QuantizeLinear",        10, {2, 3}, infer_quantize,         DTYPE_UNKNOWN, OP_ANY_RANK | OP_QUANTIZES},
     {NULL},
 };
 
 const OpRule microsoft_quantization_rules[] = {
-    {"DequantizeLinear",           1, {2, 3},    infer_dequantize,             DTYPE_UNKNOWN, OP_ANY_RANK},
+    {"DequantizeLinear",           1, {2, 3},    infer_dequantize,             DTYPE_UNKNOWN, OP_ANY_RANK | OP_QUANTIZES},
     {"DequantizeWithOrder",        1, {2, 2},    infer_dequantize_with_order,  DTYPE_UNKNOWN, OP_ANY_RANK},
     {"GatherBlockQuantized",       1, {3, 4},    infer_gather_block_quantized, LIKE_INPUT(2)},
     {"MulInteger",                 1, {1, 4},    infer_mul_integer,            DTYPE_I32},
@@ -217,7 +217,7 @@ const OpRule microsoft_quantization_rules[] = {
     {"QLinearWhere",               1, {9, 9},    infer_qlinear_where,          LIKE_INPUT(1)},
     {"QOrderedGelu",               1, {3, 3},    infer_same_shape_unchecked,   AS_FIRST,      OP_ANY_RANK},
     {"QOrderedLayerNormalization", 1, {3, 5},    infer_same_shape_unchecked,   AS_FIRST,      OP_ANY_RANK},
-    {"QuantizeLinear",             1, {2, 3},    infer_quantize,               DTYPE_UNKNOWN, OP_ANY_RANK},
+    {"QuantizeLinear",             1, {2, 3},    infer_quantize,               DTYPE_UNKNOWN, OP_ANY_RANK | OP_QUANTIZES},
     {"QuantizeWithOrder",          1, {2, 2},    infer_same_shape_unchecked,   DTYPE_I8,      OP_ANY_RANK},
     {"ReduceSumInteger",           1, {1, 1},    infer_reduce_sum_integer},
     {NULL},

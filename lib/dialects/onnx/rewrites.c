@@ -14,6 +14,13 @@ void rewrite_concat(Rewriter *rw) {
             return;
 }
 
+// Outside training it copies its input.
+void rewrite_dropout(Rewriter *rw) {
+    Infer *cx = rw->cx;
+    if (!has_input(cx, 2) || proves(rw, cond_not(cx->dims, input_cond(cx, 2))))
+        replace_result(rw, operand(rw, 0));
+}
+
 // Makes the target constant: a size that equals the operand's can be written as 1.
 void rewrite_expand(Rewriter *rw) {
     Infer *cx = rw->cx;

@@ -7,6 +7,7 @@
 extern const SizeOps onnx_size_ops;
 
 void rewrite_concat(Rewriter *rw);
+void rewrite_dropout(Rewriter *rw);
 void rewrite_expand(Rewriter *rw);
 void rewrite_pad(Rewriter *rw);
 void rewrite_prelu(Rewriter *rw);

@@ -252,8 +252,8 @@ const OpRule onnx_slicing_rules[] = {
     {"Pad",      18, {2, 4},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_pad},
     {"Slice",    1,  {1, 1},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_slice},
     {"Slice",    10, {3, 5},    infer_slice,  LIKE_INPUT(0), OP_ANY_RANK, .rewrite = rewrite_slice},
-    {"Split",    2,  {1, 1},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK},
-    {"Split",    13, {1, 2},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK},
+    {"Split",    2,  {1, 1},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
+    {"Split",    13, {1, 2},    infer_split,  LIKE_INPUT(0), OP_ANY_RANK | OP_MAY_COPY},
     // onnx-mlir's names for older versions.
     {"PadV2",    1,  {1, 1},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK},
     {"PadV11",   1,  {2, 3},    infer_pad,    LIKE_INPUT(0), OP_ANY_RANK},

@@ -52,12 +52,36 @@ void rewrite_copy(Rewriter *rw) {
         replace_result(rw, rw->cx->op->inputs.items[0]);
 }
 
+// Whether element i of the attribute is `step*i`.
+static bool counts_by(Rewriter *rw, const char *name, int step) {
+    DimList list = list_of(rw->cx, find_attr(rw->cx, name));
+    for (int i = 0; i < list.count; i++)
+        if (list.at[i] != (Dim)step * i)
+            return false;
+    return list.count >= 0;
+}
+
 // Between equal shapes, axes in another order would transpose.
 void rewrite_broadcast(Rewriter *rw) {
-    DimList axes = list_of(rw->cx, find_attr(rw->cx, "broadcast_dimensions"));
-    for (int i = 0; i < axes.count; i++)
-        if (axes.at[i] != i)
-            return;
-    if (axes.count >= 0)
+    if (counts_by(rw, "broadcast_dimensions", 1))
         rewrite_copy(rw);
+}
+
+void rewrite_transposition(Rewriter *rw) {
+    if (counts_by(rw, "permutation", 1))
+        rewrite_copy(rw);
+}
+
+// The types must agree too, so the high padding is 0 if the other two are.
+void rewrite_padding(Rewriter *rw) {
+    if (counts_by(rw, "edge_padding_low", 0) && counts_by(rw, "interior_padding", 0))
+        rewrite_copy(rw);
+}
+
+// A reshape goes if it changes nothing, or undoes the reshape before it.
+void rewrite_static_reshape(Rewriter *rw) {
+    const Op *op = rw->cx->op, *before = op->inputs.items[0]->op;
+    if (rule_of(rw, before) == rw->cx->rule && !has_foreign_attr(before) && !has_foreign_attr(op))
+        replace_result(rw, before->inputs.items[0]);
+    rewrite_copy(rw);
 }

@@ -9,6 +9,9 @@ extern const SizeOps stablehlo_size_ops;
 
 void rewrite_copy(Rewriter *rw); // an op that copies its first operand if the types agree
 void rewrite_broadcast(Rewriter *rw);
+void rewrite_transposition(Rewriter *rw);
+void rewrite_padding(Rewriter *rw);
+void rewrite_static_reshape(Rewriter *rw);
 
 // static_forms.c: dynamic ops whose shape operands are known. Likewise.
 

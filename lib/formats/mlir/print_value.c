@@ -1,6 +1,7 @@
 // Types and attributes as MLIR text.
 #include "formats/mlir/printer.h"
 
+#include "formats/vhlo/vhlo.h"
 #include "ir/escapes.h"
 
 #include <math.h>
@@ -102,7 +103,7 @@ static void put_quoted(Buffer *out, Str text) {
     put_char(out, '"');
 }
 
-// Seventeen digits give back any double. Only its bits can spell a number that is not finite.
+// Only its bits can spell a number that is not finite.
 static void put_float(const MlirPrinter *printer, Buffer *out, double real, DType dtype) {
     static const char *const bits[][3] = {
         [DTYPE_BF16] = {"0x7FC0", "0x7F80", "0xFF80"},
@@ -115,8 +116,7 @@ static void put_float(const MlirPrinter *printer, Buffer *out, double real, DTyp
         put_text(out, bits[dtype][isnan(real) ? 0 : real > 0 ? 1 : 2]);
         return;
     }
-    for (const char *c = arena_printf(out->arena, "%.16e", real).data; *c; c++)
-        put_char(out, (char)(*c == ',' ? '.' : *c)); // the host program may have set a locale
+    put_decimal(out, real, dtype == DTYPE_F32);
 }
 
 static void put_element(const MlirPrinter *printer, Buffer *out, const Tensor *tensor,

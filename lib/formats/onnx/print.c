@@ -94,8 +94,11 @@ static bool print_note(OnnxPrinter *printer, Str old) {
 
 static void print_model(OnnxPrinter *printer) {
     Str rest = printer->graph->source;
+    Function *const *function = printer->graph->functions.items; // the main graph is the first
     bool had_note = false;
     for (SourceField old; next_source_field(printer, &rest, &old);) {
+        if (old.field.tag == MODEL_FUNCTION && !(*++function)->has_body)
+            continue;
         bool is_note =
             old.field.tag == MODEL_METADATA &&
             str_is(wire_find(&printer->wire, old.field.bytes, ENTRY_KEY).bytes, GRAPH_NOTE_KEY);
@@ -116,7 +119,8 @@ void print_onnx(Pieces *out, const Graph *graph) {
     printer.lists_constants = version.tag && (int64_t)version.number < IR_WITH_DEFAULTS;
     study_inputs(&printer, graph->entry->body.source.record);
     array_each (function, &graph->functions) {
-        expect_block(&printer, &(*function)->body, *function != graph->entry);
+        if ((*function)->has_body)
+            expect_block(&printer, &(*function)->body, *function != graph->entry);
     }
     print_model(&printer);
 }

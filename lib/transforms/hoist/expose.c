@@ -2,6 +2,7 @@
 // in a function. This inlines such calls, and has carried.c undo the first.
 #include "ir/escapes.h"
 #include "rules/contents.h"
+#include "transforms/growth.h"
 #include "transforms/hoist/loops.h"
 
 // What inlining a call would let leave the loop.
@@ -9,7 +10,7 @@ typedef enum Gain { GAIN_NONE, GAIN_LAYOUT, GAIN_WORK } Gain;
 
 typedef struct Exposer {
     Hoister hoister;
-    size_t *spare_ops;
+    size_t *spare_bytes;
     size_t *call_counts;      // by function id; one more for a function that escapes
     Array(bool) is_invariant; // by value id, for values in the loop or callee being looked at
     const Op *loop;
@@ -93,10 +94,11 @@ static void inline_if_worthwhile(Exposer *exposer, const Op *call, const Functio
     Hoister *hoister = &exposer->hoister;
     Gain gain = gain_of_call(exposer, call, function, is_invariant_in_loop, MOST_DEPTH);
     size_t growth =
-        exposer->call_counts[function->id] > 1 ? read_callee(hoister, function)->op_count : 0;
-    if (gain < (growth ? GAIN_WORK : GAIN_LAYOUT) || growth > *exposer->spare_ops)
+        exposer->call_counts[function->id] > 1 ? read_callee(hoister, function)->printed_size : 0;
+    if (gain < (growth ? GAIN_WORK : GAIN_LAYOUT) || growth > MOST_INLINED_BYTES ||
+        growth > *exposer->spare_bytes)
         return;
-    *exposer->spare_ops -= growth;
+    *exposer->spare_bytes -= growth;
     edit_inline_call(hoister->editor, call, function);
     exposer->call_counts[function->id]--;
     hoister->has_changed = true;
@@ -137,8 +139,8 @@ static void count_call(void *argument, const Op *op) {
         exposer->call_counts[function->id]++;
 }
 
-bool expose_invariants(Graph *graph, const Analysis *analysis, size_t *spare_ops) {
-    Exposer exposer = {hoister_new(graph, analysis), spare_ops,
+bool expose_invariants(Graph *graph, const Analysis *analysis, size_t *spare_bytes) {
+    Exposer exposer = {hoister_new(graph, analysis), spare_bytes,
                        arena_array(graph->arena, size_t, graph->functions.count)};
     const bool *escapes = escaping_functions(graph);
     for (size_t i = 0; i < graph->functions.count; i++)

@@ -8,8 +8,8 @@
 
 // Brings invariant ops to where hoist_invariants can see them: a value that is carried unchanged
 // is used directly, and a call that holds such ops is inlined. Inlining a function that has other
-// callers takes its ops from `*spare_ops`.
-bool expose_invariants(Graph *graph, const Analysis *analysis, size_t *spare_ops);
+// callers takes its size from `*spare_bytes`.
+bool expose_invariants(Graph *graph, const Analysis *analysis, size_t *spare_bytes);
 
 // The analysis must be of the graph as it is now. A verdict from before expose_invariants may rest
 // on what the loop's other carried values required, which need not hold further out.

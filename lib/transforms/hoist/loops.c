@@ -1,6 +1,7 @@
 #include "transforms/hoist/loops.h"
 
 #include "ir/escapes.h"
+#include "transforms/growth.h"
 
 // A longer chain of calls counts as a recursive one.
 enum { MOST_CALL_DEPTH = 32 };
@@ -68,7 +69,6 @@ static void read_region(Hoister *hoister, const Region *region, Callee *summary)
 
 static void read_op(Hoister *hoister, const Op *op, Callee *summary) {
     budget_spend(hoister->graph->arena->budget, 1);
-    summary->op_count++;
     summary->is_pure &= is_pure_kind(op->kind) && are_values(op->inputs) && are_values(op->outputs);
     const Function *function = callee_of(hoister->graph, op);
     if (function) {
@@ -98,6 +98,7 @@ const Callee *read_callee(Hoister *hoister, const Function *function) {
     hoister->call_depth++;
     read_region(hoister, &function->body, &summary);
     hoister->call_depth--;
+    summary.printed_size = printed_size(function);
     *callee = summary;
     return callee;
 }

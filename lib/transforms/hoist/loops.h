@@ -17,7 +17,7 @@ typedef struct Callee {
     bool is_known;
     bool is_pure;   // it works on values alone, and touches no memory
     bool is_finite; // no call in it leads to a recursive function
-    size_t op_count;
+    size_t printed_size;
 } Callee;
 
 typedef struct Hoister {

@@ -5,6 +5,7 @@
 
 #include "rules/contents.h"
 #include "transforms/annotate/mlir.h"
+#include "transforms/growth.h"
 #include "transforms/hoist/hoist.h"
 #include "transforms/simplify/simplifier.h"
 
@@ -15,8 +16,8 @@ typedef struct Job {
     Graph *graph;
     const RuleIndex *rules;
     Settings settings;
-    bool has_options; // the settings still say something that the signature does not
-    size_t spare_ops; // that cloning and inlining may still add
+    bool has_options;   // the settings still say something that the signature does not
+    size_t spare_bytes; // that cloning and inlining may still add
 } Job;
 
 // StableHLO's, if the graph has such ops; no other dialect of MLIR has any.
@@ -42,7 +43,7 @@ static bool rewrite(Job *job, Rewriter *rw, bool is_static) {
         if (!is_static)
             walk_graph(rw, true);
     }
-    bool has_exposed = hoists && expose_invariants(graph, rw->analysis, &job->spare_ops);
+    bool has_exposed = hoists && expose_invariants(graph, rw->analysis, &job->spare_bytes);
     if (has_exposed || rw->func_size_ops)
         rw->changes += drop_unused_functions(graph);
     return rw->changes || has_exposed;
@@ -63,7 +64,7 @@ static bool run_round(Job *job) {
             drop_options(job);
         return true;
     }
-    if (clone_for_sizes(graph, rw->analysis, &job->spare_ops))
+    if (clone_for_sizes(graph, rw->analysis, &job->spare_bytes))
         return true;
     bool is_static = write_static_types(graph, rw->analysis, &rw->changes);
     if (!is_static)
@@ -155,7 +156,8 @@ static const Analysis *copy_of(const Analysis *analysis) {
 static bool specialise(Job *job, const Analysis *analysis) {
     Graph *graph = job->graph;
     Settings given = job->settings;
-    for (int i = 0; i < MOST_MLIR_ROUNDS && clone_for_sizes(graph, analysis, &job->spare_ops); i++)
+    for (int i = 0; i < MOST_MLIR_ROUNDS && clone_for_sizes(graph, analysis, &job->spare_bytes);
+         i++)
         analysis = analyze_graph(graph, job->rules, arena_copy(graph->arena, &given, sizeof given));
     Settings unassuming = given;
     unassuming.assumes.count = 0;
@@ -193,9 +195,7 @@ static void drop_notes(Graph *graph) {
 }
 
 void simplify_mlir(Graph *graph, const Analyzed *analyzed) {
-    enum { LEAST_SPARE_OPS = 10000 };
-    Job job = {graph, analyzed->rules, *analyzed->settings,
-               .spare_ops = LEAST_SPARE_OPS + 4 * (size_t)graph->op_count};
+    Job job = {graph, analyzed->rules, *analyzed->settings, .spare_bytes = allowed_growth(graph)};
     bool goes_on = specialise(&job, analyzed->analysis);
     for (int round = 0; goes_on && round < MOST_MLIR_ROUNDS; round++)
         goes_on = run_round(&job);

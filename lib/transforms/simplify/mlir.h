@@ -16,7 +16,7 @@ bool has_static_inputs(const Graph *graph, const Analysis *analysis);
 
 // mlir_functions.c. Each returns whether it changed anything.
 
-// Gives calls at other sizes clones of their function, whose ops are taken from `*spare_ops`.
-bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_ops);
+// Gives calls at other sizes clones of their function, whose size is taken from `*spare_bytes`.
+bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_bytes);
 // Erases the private functions that nothing refers to, and the arguments that others do not use.
 bool drop_unused_functions(Graph *graph);

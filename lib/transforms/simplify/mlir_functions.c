@@ -3,6 +3,7 @@
 
 #include "ir/escapes.h"
 #include "rules/contents.h"
+#include "transforms/growth.h"
 #include "transforms/interface.h"
 
 typedef struct Site {
@@ -100,10 +101,6 @@ static Str sizes_passed(const Analysis *analysis, const Op *call) {
     return buffer_str(&key);
 }
 
-static void count_op(void *count, __attribute__((unused)) const Op *op) {
-    ++*(size_t *)count;
-}
-
 static void redirect(Calls *calls, const Op *call, const Function *callee) {
     Attr attr = *direct_callee(call);
     attr.string = callee->name;
@@ -116,9 +113,8 @@ static void redirect(Calls *calls, const Op *call, const Function *callee) {
 
 // The first list of sizes keeps the function, unless others may call that with any sizes.
 static bool clone_function(Calls *calls, const Analysis *analysis, const Function *function,
-                           size_t *spare_ops) {
-    size_t size = 0;
-    function_each_op(function, count_op, &size);
+                           size_t *spare_bytes) {
+    size_t size = printed_size(function);
     Map by_sizes = {0};
     bool is_taken = calls->escapes[function->id], has_cloned = false;
     array_each (site, &calls->sites[function->id]) {
@@ -126,8 +122,8 @@ static bool clone_function(Calls *calls, const Analysis *analysis, const Functio
         if (sizes.size == 0 || site->caller == function)
             continue;
         void **callee = map_slot(calls->graph->arena, &by_sizes, sizes);
-        if (!*callee && is_taken && size <= *spare_ops) {
-            *spare_ops -= size;
+        if (!*callee && is_taken && size <= *spare_bytes) {
+            *spare_bytes -= size;
             *callee = (void *)edit_clone_function(calls->editor, function);
             has_cloned = true;
         }
@@ -139,7 +135,7 @@ static bool clone_function(Calls *calls, const Analysis *analysis, const Functio
     return has_cloned;
 }
 
-bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_ops) {
+bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_bytes) {
     size_t count = graph->functions.count;
     if (count < 2 || !has_static_inputs(graph, analysis))
         return false;
@@ -152,7 +148,7 @@ bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_ops) 
         Doubt doubt = {analysis, has_several_types(analysis, function->body.inputs)};
         function_each_op(function, find_doubt, &doubt);
         if (doubt.is_found)
-            has_cloned |= clone_function(&calls, analysis, function, spare_ops);
+            has_cloned |= clone_function(&calls, analysis, function, spare_bytes);
     }
     return has_cloned;
 }

@@ -101,6 +101,9 @@ const Value *pad_to_multiples(Simplifier *s, const Type *type, DimList wanted);
 // Computes the current op's result from other values, if that frees more ops than it takes.
 bool rebuild_result(Simplifier *s);
 
+// local_functions.c
+void drop_uncalled_local_functions(Graph *graph);
+
 // dead.c
 
 bool is_unused(Rewriter *rw, const Op *op);

@@ -61,6 +61,7 @@ static void run_rounds(Graph *graph, const RuleIndex *rules, Settings settings) 
         forget_asserted_values(rw);
         walk_graph(rw, false);
         walk_graph(rw, true);
+        drop_uncalled_local_functions(graph);
         if (!rw->changes)
             return;
     }

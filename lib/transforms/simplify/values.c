@@ -92,13 +92,25 @@ static void add_source(Simplifier *s, Map *table, DimList formulas, const Value 
     }
 }
 
+static bool quantizes(const Rewriter *rw, const Op *op) {
+    const OpRule *rule = rule_of(rw, op);
+    return rule && (rule->flags & OP_QUANTIZES);
+}
+
+// Whether the tensor is a float that fusing would remove; see OP_QUANTIZES.
+static bool is_between_quantizers(Rewriter *rw, const Value *value) {
+    const UseLink *use = value->op ? first_use(rw->editor, value) : NULL;
+    return use && (quantizes(rw, value->op) || quantizes(rw, use->op)) &&
+           dtype_is(rw->cx->types, info_of(rw, value)->type->dtype, CLASS_FLOAT);
+}
+
 void offer_value(Simplifier *s, const Value *value) {
     const Type *type = info_of(s->rw, value)->type;
     if (value->literal) // an input that keeps its default need not have its declared sizes
         return;
     if (type->kind == TYPE_TENSOR && !type->is_static && type->shape.rank > 0) {
         DimList sizes = {type->shape.rank, type->shape.dims};
-        if (enter(s, &s->shapes, shape_key(sizes), value))
+        if (!is_between_quantizers(s->rw, value) && enter(s, &s->shapes, shape_key(sizes), value))
             add_source(s, &s->carriers, sizes, value);
         return;
     }
@@ -226,7 +238,7 @@ static bool is_repeatable(const Rewriter *rw, const Op *op) {
     const Dialect *dialect = rw->analysis->rules[op->kind->id].dialect;
     Hazard worst = dialect && dialect->is_stateless ? HAZARD_UNKNOWN : HAZARD_TRAP;
     return !op->regions && op->outputs.count && rw->analysis->ops[op->id].op &&
-           !(rw->cx->rule->flags & OP_RANDOM) &&
+           !(rw->cx->rule->flags & (OP_RANDOM | OP_QUANTIZES)) &&
            (verdict.when != COND_FALSE || verdict.hazard <= worst);
 }
 
