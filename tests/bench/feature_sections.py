@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+import onnx
+import onnx_inputs
 import shaped
 from onnx_sections import largest
 from report import Setup, duration, table
@@ -60,6 +62,16 @@ def folder_row(setup: Setup, file: Path, count: int) -> list[object]:
     return [file.name, f"check {count} files", duration(count * one), "", "", duration(whole)]
 
 
+def weights_row(setup: Setup, client: Client) -> list[object]:
+    """Python is given a `ModelProto`."""
+    file = setup.write("32-MiB-of-weights.onnx", onnx_inputs.heavy(32 << 20))
+    model = onnx.load(file)
+    with library(setup.build, file, ["with=cost"]) as ours:
+        others = runners(setup, client, file, "cost")[1:]
+        seconds = race(ours("cost"), call(lambda: shaped.Library().cost(model)), *others, rounds=3)
+    return [file.name, "cost", *map(duration, seconds)]
+
+
 def features(setup: Setup) -> None:
     models = [setup.write("layers-5.onnx", exported_layers(5))]
     models.append(setup.write(largest(setup).name, largest(setup).read_bytes()))
@@ -73,6 +85,7 @@ def features(setup: Setup) -> None:
                 yield [file.name, feature, *map(duration, seconds)]
         for file in models:
             yield folder_row(setup, file, 50)
+        yield weights_row(setup, client)
 
     with daemon(setup.build) as port:
         table("Each feature", ["input", "work", "library", "Python", "HTTP", "process"], rows(Client(port)))

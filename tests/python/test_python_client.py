@@ -145,6 +145,21 @@ def test_a_model_whose_weights_are_left_behind_comes_back_whole(unknown_field):
     assert whole.graph.value_info[0].type.tensor_type.shape.dim[1].dim_value == 512
 
 
+def test_a_question_about_a_model_sends_none_of_its_weights():
+    class Spy(shaped.Library):
+        def _call(self, method, source, parameters):
+            sizes.append(len(source.content))
+            return super()._call(method, source, parameters)
+
+    def replies(client, model):
+        return [client.cost(model), client.sizes(model), client.lock(model), client.diff(model, model)]
+
+    sizes, model = [], weighty_model(512)
+    assert replies(Spy(), model) == replies(shaped.Library(), model.SerializeToString())
+    assert max(sizes) < model.ByteSize() / 100
+    assert len(shaped.Library().annotate(model)) > model.ByteSize()
+
+
 def test_infer_shapes_path_spares_the_weights(tmp_path):
     path = tmp_path / "m.onnx"
     onnx.save(weighty_model(128), path, save_as_external_data=True, location="m.data")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from .answer import Answer, Json
-from .request import Format, Model, Options, Parameters, Source, parameters_of, source_of
+from .request import Format, Model, Options, Parameters, Source, light_source_of, parameters_of, source_of
 from .results import Cost, Diff, Simplified, Sizes
 
 if TYPE_CHECKING:
@@ -36,18 +36,15 @@ class Client(abc.ABC):
     def _write(self, method: str, source: Source, parameters: Parameters, output: Path) -> None:
         """Saves the result whole or not at all, and never over a file that the model needs."""
 
-    def _save(self, method: str, model: Model, options: Options, output: Path) -> None:
-        self._write(method, source_of(model, options.get("format")), parameters_of(options), output)
-
     def _run(self, method: str, model: Model, options: Options, *own: tuple[str, str]) -> bytes:
-        return self._call(method, source_of(model, options.get("format")), [*own, *parameters_of(options)])
+        return self._call(method, light_source_of(model, options.get("format")), [*own, *parameters_of(options)])
 
     def analyze(self, model: Model, **options: Unpack[Options]) -> Answer:
         return Answer(json.loads(self._run("analyze", model, options)))
 
     def annotate(self, model: Model, **options: Unpack[Options]) -> bytes:
         """The model in its own format, with the inferred shapes in it."""
-        return self._run("annotate", model, options)
+        return self._call("annotate", source_of(model, options.get("format")), parameters_of(options))
 
     def simplify(
         self, model: Model, output: str | os.PathLike[str] | None = None, **options: Unpack[Options]
@@ -83,7 +80,7 @@ class Client(abc.ABC):
     def diff(self, old: Model, new: Model, **options: Unpack[Options]) -> Diff:
         """Whether `new` suits every caller of `old`, which may also be a lock or a saved answer."""
         is_lock_file = isinstance(old, str | os.PathLike) and Path(old).suffix == ".lock"
-        source = source_of(old, "json" if is_lock_file else options.get("format"))
+        source = light_source_of(old, "json" if is_lock_file else options.get("format"))
         is_record = source.format == "json" and _is_record(json.loads(source.read()))
         lock = source.read() if is_record else self._call("lock", source, parameters_of(options))
         return Diff(json.loads(self._run("diff", new, options, ("old", lock.decode("utf-8-sig")))))
@@ -94,7 +91,7 @@ class Client(abc.ABC):
 
     def convert(self, model: Model, format: Format | None = None) -> Json:
         """The model as a JSON graph, without its weights."""
-        return self._convert(source_of(model, format))
+        return self._convert(light_source_of(model, format))
 
     def _convert(self, source: Source) -> Json:
         graph: Json = json.loads(self._call("convert", source, []))

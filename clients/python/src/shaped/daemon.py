@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING
 from .answer import Answer, Json
 from .client import Client, ShapedError
 from .library import Library
-from .request import BINARY_FORMATS, MEDIA_TYPES, Model, Options, Parameters, Source, parameters_of, source_of
+from .request import BINARY_FORMATS, MEDIA_TYPES, Model, Options, Parameters, Source, light_source_of, parameters_of
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -52,7 +52,7 @@ class Daemon(Client):
 
     def open(self, model: Model, **options: Unpack[Options]) -> Document:
         """Leaves a graph with the daemon, for questions that need not send it again."""
-        source = source_of(model, options.get("format"))
+        source = light_source_of(model, options.get("format"))
         if source.format == "onnx":  # what is kept for reopening has no weights
             source = Source(self._call("convert", source, []), "json")
         elif isinstance(source.content, Path):

@@ -13,7 +13,7 @@ from .answer import Answer, Json
 from .client import Client, ShapedError
 from .expressions import Dim
 from .program import BUNDLED_PROGRAM, Program
-from .request import Model, Options, Parameters, Source, parameters_of, source_of
+from .request import Model, Options, Parameters, Source, light_source_of, parameters_of
 from .strictness import Finding
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Library(Client):
     _program = Program(BUNDLED_PROGRAM)
 
     def analyze(self, model: Model, **options: Unpack[Options]) -> Answer:
-        source, parameters = source_of(model, options.get("format")), parameters_of(options)
+        source, parameters = light_source_of(model, options.get("format")), parameters_of(options)
         if _is_large_file(source) or options.get("select") or options.get("outputs_only"):
             return Answer(json.loads(self._call("analyze", source, parameters)))
         return _KeptAnswer(_run(_native.analyze, "analyze", source, parameters))

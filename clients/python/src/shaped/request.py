@@ -2,12 +2,14 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
 
 from . import _native
+from .weights import without_weights
 
 
 @runtime_checkable
@@ -63,6 +65,12 @@ def source_of(model: Model, format: str | None) -> Source:
     if isinstance(model, Protobuf):
         return Source(model.SerializeToString(), "onnx")
     raise TypeError(f"a model is a path, bytes, a dict or an onnx.ModelProto, not {type(model).__name__}")
+
+
+def light_source_of(model: Model, format: str | None) -> Source:
+    """For a method whose result holds no weights."""
+    onnx = sys.modules.get("onnx")  # without it there is no ModelProto
+    return source_of(without_weights(model) if onnx and isinstance(model, onnx.ModelProto) else model, format)
 
 
 def parameters_of(options: Options) -> Parameters:

@@ -63,10 +63,19 @@ def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
     return light, weights
 
 
+def _is_worth_splitting(model: ModelProto) -> bool:
+    return _is_mostly_weights(model) and not _has_unknown_fields(model)
+
+
+def without_weights(model: ModelProto) -> ModelProto:
+    """The model or a lighter copy, which gives the same answer to any question."""
+    return _split(model)[0] if _is_worth_splitting(model) else model
+
+
 def transformed(model: ModelProto, transform: Callable[[bytes], bytes]) -> ModelProto:
     """A new model from `transform`, which must keep the initializers' names."""
     result = type(model)()
-    if not _is_mostly_weights(model) or _has_unknown_fields(model):
+    if not _is_worth_splitting(model):
         result.MergeFromString(transform(model.SerializeToString()))
         return result
     light, weights = _split(model)
