@@ -61,10 +61,8 @@ static Cond are_equal_or_one(DimTable *dims, Dim a, Dim b) {
     // One side is a free symbol, so none of these implies another: skip simplifying.
     if ((is_new_to(dims, a, b) || is_new_to(dims, b, a)) &&
         dim_has_kind(dims, are_equal, COND_EQ) && dim_has_kind(dims, a_is_one, COND_EQ) &&
-        dim_has_kind(dims, b_is_one, COND_EQ)) {
-        Cond either = plain_junction(dims, COND_OR, a_is_one, b_is_one);
-        return dim_is_known(either) ? plain_junction(dims, COND_OR, are_equal, either) : either;
-    }
+        dim_has_kind(dims, b_is_one, COND_EQ))
+        return plain_clause(dims, (Cond[]){are_equal, a_is_one, b_is_one}, 3);
     return cond_or(dims, are_equal, cond_or(dims, a_is_one, b_is_one));
 }
 
@@ -133,6 +131,7 @@ Dim dim_broadcast(DimTable *dims, Dim a, Dim b) {
         return size;
     begin_question(dims, first, second);
     bool second_is_enough = !is_wide_broadcast(node_of(dims, size)) &&
+                            !is_new_to(dims, second, first) &&
                             are_equal_supposing(dims, second_is_one, first, 1);
     end_question(dims);
     return second_is_enough ? second : size;

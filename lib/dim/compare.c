@@ -201,7 +201,7 @@ static Cond open_zero(DimTable *dims, Dim dim, Dim subject, Dim value) {
     return unless_ruled_out(dims, intern_pair(dims, COND_EQ, subject, value));
 }
 
-// A fast path. No fact relates a free symbol to a number, another symbol or a wide broadcast, so
+// A fast path. No fact relates a free symbol to a number, another symbol or a broadcast, so
 // their equality is open and no proof is tried.
 static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
     if (!is_free_symbol(dims, symbol))
@@ -210,7 +210,7 @@ static Cond equality_of_free_symbol(DimTable *dims, Dim symbol, Dim other) {
         return other > 0 && other < INT64_MAX ? intern_pair(dims, COND_EQ, symbol, other)
                                               : DIM_UNKNOWN;
     const Node *node = node_of(dims, other);
-    if (node->kind != DIM_SYMBOL && (!is_wide_broadcast(node) || may_name(dims, other, symbol) ||
+    if (node->kind != DIM_SYMBOL && (node->kind != DIM_BCAST || may_name(dims, other, symbol) ||
                                      base_range(dims, other).min < 0))
         return DIM_UNKNOWN;
     Dim difference[] = {0, 1, symbol < other ? symbol : other, -1, symbol < other ? other : symbol};
@@ -225,6 +225,24 @@ static bool is_only_its_range_known(const DimTable *dims, Dim dim) {
     return is_wide_broadcast(node) && !(known_traits(dims) & HAS_RELATION);
 }
 
+// Whether it is `a % b` for a `b` that has nothing to do with `a`, so that it may or may not be 0.
+static bool is_open_remainder(DimTable *dims, Dim dim) {
+    Dim atom = has_division(dims, dim) ? newest_atom(dims, dim, 1 << DIM_FLOOR_DIV) : DIM_UNKNOWN;
+    const Dim *at = dim_is_known(atom) ? node_of(dims, atom)->operands : NULL;
+    return at && are_independent(dims, at[0], at[1]) && dim == dim_mod(dims, at[0], at[1]);
+}
+
+// `dim == 0` if a proof decides it, and otherwise DIM_UNKNOWN.
+static Cond decide_zero(DimTable *dims, Dim dim) {
+    bool is_above = proves_nonnegative(dims, dim);
+    bool is_below = proves_nonnegative(dims, dim_neg(dims, dim));
+    if (is_above && is_below)
+        return COND_TRUE;
+    bool differs = (is_above && proves_nonnegative(dims, dim_sub(dims, dim, 1))) ||
+                   (is_below && proves_nonnegative(dims, dim_sub(dims, -1, dim)));
+    return differs ? COND_FALSE : DIM_UNKNOWN;
+}
+
 static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     Cond open = equality_of_free_symbol(dims, a, b);
     if (dim_is_known(open) || dim_is_known(open = equality_of_free_symbol(dims, b, a)))
@@ -234,6 +252,10 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
         return COND_FALSE;
     if (dim_is_int(b) && left.min < b && b < left.max && is_only_its_range_known(dims, a))
         return unless_ruled_out(dims, intern_pair(dims, COND_EQ, a, b));
+    if (b == 1 && dim_has_kind(dims, a, DIM_BCAST) && !is_wide_broadcast(node_of(dims, a)) &&
+        !(known_traits(dims) & HAS_RELATION))
+        return cond_and(dims, cond_eq(dims, node_of(dims, a)->operands[0], 1),
+                        cond_eq(dims, node_of(dims, a)->operands[1], 1));
     Dim gap = dim_sub(dims, a, b);
     if (!dim_is_node(gap))
         return dim_is_int(gap) ? gap == 0 : DIM_UNKNOWN;
@@ -248,13 +270,9 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
     if (dim_is_known(factor) && factor != form.subject)
         return cond_or(dims, is_zero(dims, factor),
                        is_zero(dims, dim_exact_div(dims, form.subject, factor)));
-    bool is_above = proves_nonnegative(dims, gap);
-    bool is_below = proves_nonnegative(dims, dim_neg(dims, gap));
-    if (is_above && is_below)
-        return COND_TRUE;
-    if ((is_above && proves_nonnegative(dims, dim_sub(dims, gap, 1))) ||
-        (is_below && proves_nonnegative(dims, dim_sub(dims, -1, gap))))
-        return COND_FALSE;
+    Cond decided = is_open_remainder(dims, gap) ? DIM_UNKNOWN : decide_zero(dims, gap);
+    if (dim_is_known(decided))
+        return decided;
     Dim value = dim_of_int(-form.constant / form.scale);
     return dim_is_known(value) ? open_zero(dims, gap, form.subject, value) : DIM_UNKNOWN;
 }

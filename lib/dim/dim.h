@@ -170,6 +170,8 @@ Dim dim_translate(DimTable *dims, const DimTable *from, Dim dim, const Dim *valu
 Dim simplify_supposing(DimTable *dims, Cond condition, Dim dim);
 // Merges terms that are parts of one whole: n//2 + (n + 1)//2 becomes n.
 Dim dim_merge_terms(DimTable *dims, Dim dim);
+// Where k is known to divide n, k*(n//k) becomes n.
+Dim dim_undo_division(DimTable *dims, Dim dim);
 // Removes the arms of min, max, bcast and choice that the current facts rule out. Cheap if the
 // expression has none.
 Dim dim_prune_cases(DimTable *dims, Dim dim);

@@ -93,6 +93,10 @@ static int insert_operand(DimTable *dims, DimKind kind, Dim *operands, int count
 static Dim merge_operands(DimTable *dims, DimKind kind, Dim a, Dim b) {
     if (width_of(dims, a, kind) < width_of(dims, b, kind))
         return merge_operands(dims, kind, b, a);
+    // A free symbol neither dominates an operand nor is dominated, so the list need not be read.
+    bool goes_last = goes_before(node_of(dims, a)->operands[1], b);
+    if (goes_last && is_new_to(dims, b, a) && !(traits_of(dims, a) & HAS_LOOSE_RANGE))
+        return intern_pair(dims, kind, a, b);
     Dim *operands =
         arena_raw_array(dims->arena, Dim, width_of(dims, a, kind) + width_of(dims, b, kind));
     int count = list_operands(dims, a, kind, operands);

@@ -2,7 +2,7 @@
 // is one word and a key of the memo.
 #include "dim/table.h"
 
-enum { MOST_FACTS = 24 };
+enum { MOST_FACTS = 24, RECENT_FACTS = 4 };
 
 Cond dims_facts(const DimTable *dims) {
     return dims->facts;
@@ -17,14 +17,20 @@ static void relate(const DimTable *dims, Dim dim) {
         relate(dims, node->operands[i]);
 }
 
+// Whether it compares a symbol with a number.
+static bool is_on_a_symbol(const DimTable *dims, Dim dim) {
+    const Node *node = node_of(dims, dim);
+    return node->kind >= COND_EQ && node->kind <= COND_GE &&
+           node_of(dims, node->operands[0])->kind == DIM_SYMBOL;
+}
+
 void note_known(const DimTable *dims, Dim dim) {
     DimList parts = flattened(dims, &dim, COND_AND);
     for (int i = 0; i < parts.count; i++) {
         const Node *part = node_of(dims, parts.at[i]);
-        if (part->is_related)
+        if (part->is_related || part->kind == COND_OR)
             continue;
-        bool is_comparison = part->kind >= COND_EQ && part->kind <= COND_GE;
-        if (is_comparison && node_of(dims, part->operands[0])->kind == DIM_SYMBOL)
+        if (is_on_a_symbol(dims, parts.at[i]))
             node_of(dims, part->operands[0])->is_mentioned = true;
         else
             relate(dims, parts.at[i]);
@@ -83,20 +89,22 @@ static int remove_at(Cond *facts, int count, int index) {
     return count - 1;
 }
 
-// Keeps the facts sorted. A full set evicts its longest fact, the oldest first.
+// Keeps the facts sorted, and so by age. A full set evicts its longest fact, the oldest first, but
+// not a recent one, which the next op is the likeliest to need.
 static int add_fact(DimTable *dims, Cond *facts, int count, Cond fact) {
     spend_steps(dims, count / 8);
     uint64_t subject = node_of(dims, fact)->subjects;
     int longest = 0, longest_size = 0;
     for (int i = 0; i < count; i++) {
         const Node *node = node_of(dims, facts[i]);
-        if (node->subjects == subject && subsumes(dims, facts[i], fact))
+        bool is_alike = node->subjects & subject;
+        if (facts[i] == fact || (is_alike && subsumes(dims, facts[i], fact)))
             return count;
-        if (node->subjects == subject && subsumes(dims, fact, facts[i])) {
+        if (is_alike && subsumes(dims, fact, facts[i])) {
             count = remove_at(facts, count, i);
             break;
         }
-        if (node->size > longest_size) {
+        if (node->size > longest_size && i < MOST_FACTS - RECENT_FACTS) {
             longest = i;
             longest_size = node->size;
         }
@@ -136,6 +144,8 @@ Cond facts_union(DimTable *dims, Cond a, Cond b) {
 }
 
 Cond facts_about(DimTable *dims, Dim dim, const Cond *conditions, size_t count, int hops) {
+    if (is_on_a_symbol(dims, dim) && !node_of(dims, node_of(dims, dim)->operands[0])->is_mentioned)
+        return COND_TRUE;
     uint64_t symbols = symbols_of(dims, dim);
     for (int hop = 1; hop < hops; hop++) {
         uint64_t near = symbols;

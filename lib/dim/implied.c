@@ -54,19 +54,47 @@ static Cond beside_neighbours(DimTable *dims, Cond *conditions, size_t count, si
     return simplified == COND_TRUE || is_shorter ? simplified : condition;
 }
 
+// What a list has that could imply one of its conditions.
+typedef struct Premises {
+    uint64_t in_comparisons; // the symbols of those that are no clause
+    uint64_t in_others;      // of those that are no equality of symbols
+    int shortest_clause;
+} Premises;
+
+static Premises premises_of(const DimTable *dims, const Cond *conditions, size_t count) {
+    Premises premises = {.shortest_clause = INT32_MAX};
+    for (const Cond *condition = conditions; condition < conditions + count; condition++) {
+        if (!dim_is_node(*condition))
+            continue;
+        const Node *node = node_of(dims, *condition);
+        premises.in_others |= equates_symbols(dims, *condition) ? 0 : node->symbols;
+        if (node->kind != COND_OR || !has_only_clauses(dims, *condition))
+            premises.in_comparisons |= node->symbols;
+        else if (node->count < premises.shortest_clause)
+            premises.shortest_clause = node->count;
+    }
+    return premises;
+}
+
+// After drop_cycles, only a condition of another form can imply an equality of symbols. A clause
+// needs a comparison, or a shorter clause.
+static bool may_be_implied(const DimTable *dims, Cond condition, Premises premises) {
+    uint64_t symbols = symbols_of(dims, condition);
+    return (symbols & premises.in_others) &&
+           ((symbols & premises.in_comparisons) ||
+            node_of(dims, condition)->count > premises.shortest_clause);
+}
+
 void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
     if (count < 2)
         return;
     drop_weaker_bounds(dims, conditions, count);
     drop_cycles(dims, conditions, count);
-    // After drop_cycles, only a condition of another form can imply an equality of symbols.
-    uint64_t in_others = 0;
-    for (size_t i = 0; i < count; i++)
-        in_others |= equates_symbols(dims, conditions[i]) ? 0 : symbols_of(dims, conditions[i]);
+    Premises premises = premises_of(dims, conditions, count);
     Cond outer = dims->facts;
     dims_set_facts(dims, COND_TRUE);
     for (size_t i = count; i-- > 0;) {
-        if (!(symbols_of(dims, conditions[i]) & in_others))
+        if (!may_be_implied(dims, conditions[i], premises))
             continue;
         begin_question(dims, 0, 0);
         effort_draw_on_reserve(dims);

@@ -79,6 +79,13 @@ static bool implies_by_parts(const DimTable *dims, Cond fact, Cond disjunction) 
 static bool is_known_disjunction(const DimTable *dims, Cond condition) {
     if (!(known_traits(dims) & HAS_DISJUNCTION) || !dim_has_kind(dims, condition, COND_OR))
         return false;
+    // A fact that implies it shares two parts with it, and those are older than the set of facts.
+    const Node *node = node_of(dims, condition);
+    int older = 0;
+    for (int i = 0; i < node->count; i++)
+        older += node->operands[i] < dims->facts;
+    if (older < 2 && !dims->assumed.count)
+        return false;
     Cond fact;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)
         if (implies_by_parts(dims, fact, condition))
@@ -120,6 +127,15 @@ Cond drop_subsumed_clauses(DimTable *dims, Cond facts, Cond clauses) {
     return count == 0 ? COND_TRUE : count == 1 ? kept[0] : intern(dims, COND_AND, kept, count);
 }
 
+Cond plain_clause(DimTable *dims, const Cond *comparisons, int count) {
+    Cond parts[MOST_PARTS];
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        kept = insert_part(dims, parts, kept, comparisons[i]);
+    Cond clause = intern(dims, COND_OR, parts, kept);
+    return is_known_disjunction(dims, clause) ? COND_TRUE : clause;
+}
+
 // n >= 3 and n <= 3 is n == 3; n <= 2 or n >= 4 is n != 3.
 static Cond as_one_comparison(DimTable *dims, DimKind kind, Cond a, Cond b) {
     const Node *low = node_of(dims, a), *high = node_of(dims, b);
@@ -134,7 +150,8 @@ static Cond as_one_comparison(DimTable *dims, DimKind kind, Cond a, Cond b) {
                : intern_pair(dims, COND_NE, low->operands[0], dim_of_int(low->operands[1] - 1));
 }
 
-Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b) {
+// `a and b` or `a or b`, of two open conditions, with no attempt to simplify it.
+static Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b) {
     DimList left = flattened(dims, &a, kind), right = flattened(dims, &b, kind);
     if (left.count + right.count > MOST_PARTS)
         return DIM_UNKNOWN;

@@ -327,6 +327,14 @@ static void put_bcast(Buffer *out, DimTable *dims, Dim list) {
 
 static void put_extremum(Buffer *out, DimTable *dims, Dim list) {
     const Node *node = node_of(dims, list);
+    const Node *before = node->width > 2 ? node_of(dims, node->operands[0]) : NULL;
+    if (before && before->text) {
+        put_str(out, (Str){before->text, before->text_size - 1});
+        put_text(out, ", ");
+        put_operand(out, dims, node->operands[1], BINDS_CHOICE);
+        put_char(out, ')');
+        return;
+    }
     Dim *operands = arena_raw_array(dims->arena, Dim, node->width);
     int count = list_operands(dims, list, node->kind, operands);
     for (int i = 0; i < count; i++) {

@@ -3,6 +3,8 @@
 // above.
 #include "dim/polynomial.h"
 
+enum { MOST_TRIES = 24 };
+
 static bool prove(DimTable *dims, Dim dim);
 
 // 1 if it is never negative, -1 if never positive, and otherwise 0.
@@ -101,6 +103,9 @@ static int64_t cancelling_multiple(const DimTable *dims, const Terms *terms, Dim
     Terms taken;
     terms_of(dims, subject, &taken);
     for (int j = taken.count - 1; j >= 0; j--) {
+        // Trading a plain term for a quotient by a symbol brings no proof nearer.
+        if (has_division(dims, subject) && !has_division(dims, monomial_at(&taken, j)))
+            continue;
         for (int i = 0; i < terms->count; i++) {
             if (monomial_at(terms, i) != monomial_at(&taken, j))
                 continue;
@@ -112,10 +117,10 @@ static int64_t cancelling_multiple(const DimTable *dims, const Terms *terms, Dim
     return 0;
 }
 
-// Subtracts a multiple of a known relation, and recurses. Each relation is used once, so the search
-// is short. Equalities of symbols are skipped, since all symbols have been replaced by their
-// representatives.
-static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
+// Subtracts a multiple of a known relation, and recurses. Each relation is used once, and all
+// combinations together get `*tries`. Equalities of symbols are skipped, since all symbols have
+// been replaced by their representatives.
+static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used, int *tries) {
     if (!dim_is_known(dim) || dim_range(dims, dim).min >= 0)
         return dim_is_known(dim);
     if (!(known_traits(dims) & HAS_OTHER_RELATION))
@@ -124,7 +129,8 @@ static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
     terms_of(dims, dim, &terms);
     spend_steps(dims, 2);
     Cond fact;
-    for (size_t i = 0; i < 64 && has_effort(dims) && (fact = known_at(dims, i)) != COND_TRUE; i++) {
+    for (size_t i = 0;
+         i < 64 && *tries > 0 && has_effort(dims) && (fact = known_at(dims, i)) != COND_TRUE; i++) {
         const Node *node = node_of(dims, fact);
         if ((used >> i & 1) || !(node->traits & HAS_OTHER_RELATION) || node->kind == COND_AND)
             continue;
@@ -137,8 +143,9 @@ static bool prove_by_relations(DimTable *dims, Dim dim, uint64_t used) {
             continue;
         Dim slack = dim_sub(dims, subject, node->operands[1]);
         used |= UINT64_C(1) << i;
+        --*tries;
         if (prove_by_relations(dims, dim_sub(dims, dim, dim_mul(dims, dim_of_int(multiple), slack)),
-                               used))
+                               used, tries))
             return true;
     }
     return false;
@@ -162,7 +169,7 @@ static bool prove(DimTable *dims, Dim dim) {
     terms_of(dims, dim, &terms);
     return prove_by_bounds(dims, dim, &terms) ||
            ((known_traits(dims) & HAS_RELATION) &&
-            prove_by_relations(dims, with_representatives(dims, dim), 0));
+            prove_by_relations(dims, with_representatives(dims, dim), 0, &(int){MOST_TRIES}));
 }
 
 bool proves_nonnegative(DimTable *dims, Dim dim) {

@@ -42,9 +42,27 @@ static Dim merge_terms(DimTable *dims, Dim dim, Dim unused) {
 }
 
 Dim dim_merge_terms(DimTable *dims, Dim dim) {
-    if (!dim_is_node(dim) || is_linear(dims, dim) || term_count(dims, dim) < 2)
+    // Only terms that share a symbol can be parts of one whole.
+    if (!(traits_of(dims, dim) & HAS_LOOSE_RANGE) || term_count(dims, dim) < 2)
         return dim;
     return memoised(dims, MEMO_MERGE_TERMS, merge_terms, dim, 0);
+}
+
+Dim dim_undo_division(DimTable *dims, Dim dim) {
+    if (!(traits_of(dims, dim) & HAS_QUOTIENT) || !(known_traits(dims) & HAS_EQUALITY))
+        return dim;
+    Dim quotient = newest_atom(dims, dim, 1 << DIM_FLOOR_DIV);
+    if (!dim_is_known(quotient))
+        return dim;
+    Dim a = node_of(dims, quotient)->operands[0], b = node_of(dims, quotient)->operands[1];
+    Split split = split_by_atom(dims, dim, quotient);
+    Dim times = dim_exact_div(dims, split.factor, b);
+    if (!dim_is_known(times))
+        return dim;
+    Range remainder = dim_range(dims, dim_sub(dims, a, dim_mul(dims, b, quotient)));
+    bool is_exact = remainder.min == 0 && remainder.max == 0;
+    return is_exact ? dim_simpler(dims, dim, dim_add(dims, dim_mul(dims, times, a), split.rest))
+                    : dim;
 }
 
 Dim dim_prune_cases(DimTable *dims, Dim dim) {

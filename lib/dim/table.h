@@ -315,7 +315,7 @@ enum { MOST_PAIRED = 6 };
 enum { BCAST_GROUP = 8 };
 
 static inline bool is_wide_broadcast(const Node *node) {
-    return node->kind == DIM_BCAST && (node->width > MOST_PAIRED || (node->traits & HAS_STAND_IN));
+    return node->kind == DIM_BCAST && (node->width >= MOST_PAIRED || (node->traits & HAS_STAND_IN));
 }
 
 // piecewise.c
@@ -335,8 +335,9 @@ Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false);
 bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 
 // logic.c
-// `a and b` or `a or b`, of two open conditions, with no attempt to simplify it.
-Cond plain_junction(DimTable *dims, DimKind kind, Cond a, Cond b);
+// `a or b or ...`, of open comparisons none of which implies another. It is only looked up among
+// the facts, and not simplified.
+Cond plain_clause(DimTable *dims, const Cond *comparisons, int count);
 // A clause is an `or` of comparisons. Whether `dim` is one, or an `and` of them.
 bool has_only_clauses(const DimTable *dims, Dim dim);
 // Drops each clause that has all the parts of an `or` among `facts`. Facts without a comparison of
@@ -391,9 +392,10 @@ static inline uint64_t knowledge_stamp(const DimTable *dims) {
 }
 
 // Marks the symbols of a condition that proofs may now rely on, or of a symbol's bound. Most
-// symbols of a wide graph are in none when an op first meets them, which spares it every proof.
+// symbols of a wide graph are unmarked when an op first meets them, which spares it every proof. An
+// `or` marks nothing, since it can only prove another `or`.
 void note_known(const DimTable *dims, Dim dim);
-// Whether `dim` is an input symbol that no fact or assumption mentions.
+// Whether `dim` is an input symbol that no known comparison names.
 bool is_free_symbol(const DimTable *dims, Dim dim);
 // Whether it is such a symbol, and `other` does not name it.
 bool is_new_to(const DimTable *dims, Dim dim, Dim other);

@@ -46,7 +46,8 @@ static Slice forward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim ste
         dims, is_natural, dim_sub(dims, stop, start),
         is_natural == COND_TRUE ? 0 : dim_min(dims, stop, dim_sub(dims, stop, from_end)));
     Dim first = dim_choice(dims, is_natural, start, dim_max(dims, from_end, 0));
-    return (Slice){dim_min(dims, first, size), steps_in(dims, distance, step)};
+    return (Slice){is_natural == COND_FALSE ? first : dim_min(dims, first, size),
+                   steps_in(dims, distance, step)};
 }
 
 static Slice backward_slice(DimTable *dims, Dim size, Dim start, Dim end, Dim step) {

@@ -147,12 +147,19 @@ Shape reduce_shape(Infer *cx, Shape shape, uint64_t axes, bool keeps_axes) {
 static Dim leftover_size(Infer *cx, int input, Dim have, Shape others) {
     DimTable *dims = cx->dims;
     Dim given = shape_size(cx, others), size = dim_exact_div(dims, have, given);
+    if (!dim_is_known(size)) {
+        have = dim_undo_division(dims, have);
+        size = dim_exact_div(dims, have, given);
+    }
     // Each size is required to be positive, which reads better than a condition on the product.
     bool are_positive = true;
     for (int axis = 0; axis < others.rank && are_positive; axis++)
         are_positive = require_holds(cx, cond_ge(dims, others.dims[axis], 1));
-    if (are_positive && (dim_is_known(size) || require_holds(cx, cond_divides(dims, given, have))))
-        return dim_is_known(size) ? size : dim_floor_div(dims, have, given);
+    if (are_positive && dim_is_known(size))
+        return size;
+    size = are_positive ? dim_floor_div(dims, have, given) : DIM_UNKNOWN;
+    if (are_positive && require_holds(cx, cond_divides(dims, given, have)))
+        return size;
     report_error(cx, "shape-mismatch",
                  "cannot split `{}`, which is {} with {} elements, into parts of {}",
                  input_name(cx, input), input_type(cx, input), have, given);

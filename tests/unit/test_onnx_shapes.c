@@ -107,6 +107,9 @@ TEST(hazards_and_effects_decide_verdicts) {
 
 TEST(reshape_reads_its_special_values) {
     assert_y("x: f32[n, 6]; s: i64[3] = [0, -1, 2]; y = Reshape(x, s)", "f32[n, 3, 2]");
+    assert_y(
+        "x: f32[n]; s: i64[2] = [-1, 3]; t: i64[2] = [2, -1]; a = Reshape(x, s); y = Reshape(a, t)",
+        "f32[2, n//2]");
     assert_y("x: f32[0, 6]; s: i64[2] = [5, 0]; y = Reshape(x, s) {'allowzero': 1}", "f32[5, 0]");
     assert_fails("x: f32[6]; s: i64[2] = [-1, -1]; y = Reshape(x, s)", "invalid-op");
     assert_fails("x: f32[6]; s: i64[2] = [6, 0]; y = Reshape(x, s)", "invalid-op");

@@ -5,6 +5,8 @@
 #include "ir/uses.h"
 
 enum { MOST_WARNINGS = 8, MOST_STEPS = 64, LONGEST_TRACE = 2000 };
+// An `or` takes several proofs for each of its symbols, and seldom pins one.
+enum { MOST_DISJUNCTIONS = 64 };
 
 typedef struct InputAxis {
     const Value *input; // NULL for a symbol that no input has as an axis, or that has been reported
@@ -263,9 +265,13 @@ void warn_of_pinned_axes(Infer *cx) {
     if (!cx->graph->entry || analysis_count(cx->driver->analysis, SEVERITY_ERROR))
         return;
     PinFinder search = {0};
+    int disjunctions = 0;
     array_each (requirement, &cx->driver->analysis->requirements) {
         if (search.warnings == MOST_WARNINGS || probe_work(cx) > MOST_PROBE_WORK ||
             !may_pin(cx, requirement))
+            continue;
+        if (dim_has_kind(cx->dims, requirement->condition, COND_OR) &&
+            ++disjunctions > MOST_DISJUNCTIONS)
             continue;
         if (!search.axes)
             search = start_search(cx);
