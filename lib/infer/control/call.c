@@ -36,6 +36,7 @@ static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
         put_word(key, contents->fill);
         put_word(key, contents->extremes.min);
         put_word(key, contents->extremes.max);
+        put_str(key, KEY_OF(contents->progression));
     }
 }
 
