@@ -24,6 +24,7 @@ void infer_branches(Infer *cx, const Cond *taken);
 typedef struct Recurrence {
     Dim symbol, initial, next;
     Dim at_trip; // its closed form at the start of trip loop->trip_symbol; set by solving
+    Dim last;    // its value after the loop, if that was found by iterating
 } Recurrence;
 
 typedef Array(Recurrence) Recurrences;
@@ -44,10 +45,13 @@ struct Loop {
     Recurrences recurrences; // set by infer_loop
 
     // Optional, for a loop whose body decides when to stop. With it, carried integers are tracked
-    // as induction variables, and `trip` must set the next two members. It computes `trip_count`
-    // from `goes_on`, in which carried values have been replaced by their closed forms.
+    // as induction variables. The rule must then set `starts` and `most_trips`, and `trip` must set
+    // `trip_symbol` and `goes_on`. It computes `trip_count` from `goes_on`, in which
+    // carried values have been replaced by their closed forms.
     Dim (*count_trips)(Infer *cx, const Loop *loop, Cond goes_on);
     Dim trip_symbol; // the trip's number, from 0
+    Cond starts;     // the condition under which there is a first trip
+    Dim most_trips;  // the loop's own limit: INT64_MAX for none, DIM_UNKNOWN if data decides
     Cond goes_on;    // the condition, at the end of a trip, under which another follows
 
     bool is_unrolling; // `trip` is to analyse only the trip `trip_number`
@@ -58,8 +62,7 @@ struct Loop {
 ValueInfos infer_loop(Infer *cx, Loop *loop);
 // After infer_loop, for a loop with `count_trips`: if there are only a few trips, follows them one
 // by one, and improves `results` and `trip_count`. It leaves nothing else in the answer.
-// `most_trips` is the loop's limit if it is sure to start, or DIM_UNKNOWN.
-void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos results);
+void refine_by_unrolling(Infer *cx, Loop *loop, ValueInfos results);
 // After infer_loop: tells the trace how often the body runs, if that is not `trip_count`.
 void trace_trip_count(Infer *cx, Dim trips);
 // Generalises a type from inside the loop: sizes that differ between trips become unknown.

@@ -67,6 +67,7 @@ struct Driver {
     Verdict verdict; // of the current op so far
     int facts_of_op; // how many it has added
     bool is_in_pass;
+    bool was_dead_end;       // the region that was analysed last cannot run to its end
     int first_branch_symbol; // while branches are joined: the first that was made inside them
 
     int trial_depth;

@@ -78,6 +78,10 @@ void broadcast_elements(Infer *cx, int output, int input) {
     Walk walks[MAX_RANK];
     if (!input_info(cx, input)->contents)
         return;
+    if (input_type(cx, input) == output_info(cx, output)->type) {
+        keep_elements(cx, output, input);
+        return;
+    }
     broadcast_walks(input_shape(cx, input), output_info(cx, output)->type->shape, walks);
     walk_elements(cx, output, input, walks, true);
 }

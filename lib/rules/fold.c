@@ -213,6 +213,9 @@ static ValueInfo folded_info(Infer *cx, Fold fold, const ValueInfo *operands, in
         return result;
     if (fold == FOLD_CAST && operands[0].type == type)
         return (ValueInfo){type, operands[0].contents, COND_TRUE};
+    if (fold == FOLD_SELECT && operands[1].type == type && operands[2].type == type &&
+        operands[1].contents == operands[2].contents)
+        return (ValueInfo){type, operands[1].contents, COND_TRUE};
     int known_count = 0;
     bool is_listed = false;
     for (int i = 0; i < count; i++) {

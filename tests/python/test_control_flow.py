@@ -159,6 +159,34 @@ def while_by_length(rng):
     ), limit == "forever" or bound != "nb"
 
 
+def scaling(rng):
+    """A length doubles, halves or runs into a cap, under a condition or for a number of trips."""
+    change, test = rng.choice(
+        [
+            ("Concat<axis = 0>(held, held, row)", "Less"),
+            ("Concat<axis = 0>(held, held)", "Less"),
+            ("Slice(held, l0, l_forever, l0, l2)", "Greater"),
+            ("Slice(held, l1, l_forever, l0, l3)", "Greater"),
+            ("Slice(longer, l0, l4, l0)", None),
+            ("Slice(held, l2, l_forever, l0)", None),
+        ]
+    )
+    bound = rng.choice(["i1", "i2", "i7"])
+    limit = rng.choice(["nb", "i5"]) if test is None else rng.choice(["forever", "i3", "i8"])
+    if change.endswith("(held, held)") and limit == "forever":
+        limit = "i8"  # an empty tensor never grows
+    again = f"{test}(length, {bound})" if test else "Identity(going)"
+    body = f"""longer = Concat<axis = 0>(held, row)
+        more = {change}
+        z = Shape(more)
+        length = Gather(z, i0)
+        again = {again}
+        item = Identity(trip)"""
+    before = f"l_forever = Unsqueeze(forever, l0)\n row = ReduceSum(x, l0)\n start = {test or 'Less'}(na, {bound})\n"
+    ran = loop("y, trips", limit, rng.choice(["start", "yes"]), "x", "held", "more, item", body)
+    return program(before + ran), test != "Greater" or limit == "i3"
+
+
 def other_conditions(rng):
     test = rng.choice(
         [
@@ -340,6 +368,7 @@ FAMILIES = [
     repeat_interleave,
     splits,
     calls,
+    scaling,
 ]
 
 
@@ -377,6 +406,28 @@ def test_a_call_passes_graphs_as_attributes(tmp_path):
     answer = analyze(save(model, tmp_path / "model.onnx"))
     assert shapes(answer)["y"] == ["2*n if flag >= 1 else n", 2]
     assert [value["name"] for value in answer["values"]].count("a") == 1
+
+
+def test_calls_with_ranges_in_opposite_orders_are_told_apart(tmp_path):
+    first = """<domain: "local", opset_import: ["": 21]>
+        first (r, at) => (s) { size = Gather(r, at)\n s = ConstantOfShape(size) }"""
+    body = """back = Neg(i1)
+        top = Sub(na, i1)
+        up = Range(i0, na, i1)
+        down = Range(top, back, back)
+        z = local.first(up, l0)
+        y = local.first(down, l0)"""
+    stated = shapes(analyze(save(parse(program(body, first)), tmp_path / "model.onnx")))
+    assert (stated["z"], stated["y"]) == ([0], ["a - 1"])
+
+
+@pytest.mark.parametrize(("limit", "severity"), [("i2", "error"), ("nb", "warning")])
+def test_a_fault_on_the_first_trip_is_reported(limit, severity, tmp_path):
+    body = "more = MatMul(held, w)\n again = Identity(going)"
+    text = program(ones("w", 4, 4) + ones("v", 2, 3) + loop("y", limit, "yes", "v", "held", "more", body))
+    answer = analyze_any(save(parse(text), tmp_path / "model.onnx"))
+    assert (severity, "shape-mismatch") in [(each["severity"], each["code"]) for each in answer["diagnostics"]]
+    assert [each["condition"] for each in answer["requires"]] == (["b == 0"] if limit == "nb" else [])
 
 
 def test_a_kernel_is_preferred_to_a_function_of_its_name(tmp_path):

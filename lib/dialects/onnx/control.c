@@ -27,9 +27,7 @@ static void infer_if(Infer *cx) {
 enum { LOOP_LIMIT, LOOP_CONDITION, LOOP_CARRIED };
 
 typedef struct OnnxLoop {
-    Dim limit;          // at least 0; DIM_UNKNOWN if data decides or there is none
-    Cond starts;        // the condition operand
-    Cond runs;          // there is a first trip
+    Cond condition;     // the operand
     ValueInfos outputs; // of the body
 } OnnxLoop;
 
@@ -44,7 +42,7 @@ static Dim count_trips(Infer *cx, const Loop *loop, Cond goes_on) {
     DimTable *dims = cx->dims;
     const OnnxLoop *state = loop->state;
     Stop stop = find_stop(cx, loop, goes_on);
-    Dim limit = state->limit, trips;
+    Dim limit = loop->most_trips, trips;
     // Exporters write a `while` loop with INT64_MAX as its limit. A run that completes must then
     // have ended by the condition.
     if (limit == INT64_MAX)
@@ -52,9 +50,9 @@ static Dim count_trips(Infer *cx, const Loop *loop, Cond goes_on) {
     else
         trips = dim_choice(dims, stop.happens, dim_min(dims, stop.trips, limit), limit);
     if (limit == INT64_MAX || !dim_is_known(limit))
-        safe_if(cx, cond_or(dims, cond_not(dims, state->starts), stop.happens),
+        safe_if(cx, cond_or(dims, cond_not(dims, state->condition), stop.happens),
                 "the loop may not end");
-    return none_unless(dims, state->starts, trips);
+    return none_unless(dims, state->condition, trips);
 }
 
 // The body's first two arguments are scalars, unless it declares them as lists of one.
@@ -66,11 +64,11 @@ static ValueInfo body_scalar(Infer *cx, int index, DType dtype, Dim value) {
 
 static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     OnnxLoop *state = loop->state;
-    bool is_bounded = state->limit != 0 && state->limit != INT64_MAX;
+    bool is_bounded = loop->most_trips != 0 && loop->most_trips != INT64_MAX;
     loop->trip_symbol =
         loop->is_unrolling
             ? loop->trip_number
-            : data_size(cx, 0, is_bounded ? dim_sub(cx->dims, state->limit, 1) : DIM_UNKNOWN);
+            : data_size(cx, 0, is_bounded ? dim_sub(cx->dims, loop->most_trips, 1) : DIM_UNKNOWN);
 
     ValueInfos arguments = {arena_raw_array(cx->arena, ValueInfo, carried.count + 2),
                             carried.count + 2};
@@ -78,7 +76,7 @@ static ValueInfos infer_trip(Infer *cx, Loop *loop, ValueInfos carried) {
     arguments.items[1] = body_scalar(cx, 1, DTYPE_I1, COND_TRUE);
     for (int i = 0; i < carried.count; i++)
         arguments.items[2 + i] = carried.items[i];
-    state->outputs = infer_region(cx, cx->op->regions, arguments, state->runs);
+    state->outputs = infer_region(cx, cx->op->regions, arguments, loop->starts);
 
     const ValueInfo *condition = &state->outputs.items[0];
     bool is_condition = condition->type->dtype == DTYPE_I1 && condition->type->size == 1;
@@ -129,21 +127,19 @@ static void infer_onnx_loop(Infer *cx) {
     int carried = input_count(cx) > LOOP_CARRIED ? input_count(cx) - LOOP_CARRIED : 0;
     if (lacks_passed_region(cx) || !require_loop_form(cx, carried))
         return;
-    OnnxLoop state = {
-        .limit =
-            has_input(cx, LOOP_LIMIT) ? dim_max(dims, input_int(cx, LOOP_LIMIT), 0) : INT64_MAX,
-        .starts = has_input(cx, LOOP_CONDITION) ? input_cond(cx, LOOP_CONDITION) : COND_TRUE,
-    };
-    state.runs = cond_and(dims, state.starts, cond_ge(dims, state.limit, 1));
+    Dim most_trips =
+        has_input(cx, LOOP_LIMIT) ? dim_max(dims, input_int(cx, LOOP_LIMIT), 0) : INT64_MAX;
+    OnnxLoop state = {has_input(cx, LOOP_CONDITION) ? input_cond(cx, LOOP_CONDITION) : COND_TRUE};
     Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state,
-                 .count_trips = count_trips};
+                 .count_trips = count_trips, .most_trips = most_trips,
+                 .starts = cond_and(dims, state.condition, cond_ge(dims, most_trips, 1))};
     ValueInfos results = infer_loop(cx, &loop), outputs = state.outputs;
-    refine_by_unrolling(cx, &loop, state.starts == COND_TRUE ? state.limit : DIM_UNKNOWN, results);
+    refine_by_unrolling(cx, &loop, results);
     set_infos(cx, 0, results);
 
-    Dim trips = loop.trip_count, limit = state.limit == INT64_MAX ? DIM_UNKNOWN : state.limit;
+    Dim trips = loop.trip_count, limit = most_trips == INT64_MAX ? DIM_UNKNOWN : most_trips;
     if (!dim_is_known(trips) && output_count(cx) > carried)
-        trips = data_size(cx, state.runs == COND_TRUE ? 1 : 0, limit);
+        trips = data_size(cx, loop.starts == COND_TRUE ? 1 : 0, limit);
     for (int i = carried; i < output_count(cx); i++)
         set_scanned(cx, &loop, i, outputs.items[1 + i].type, trips);
 }

@@ -43,7 +43,7 @@ static ValueInfos run_guarded(Infer *cx, const Region *region, ValueInfos argume
     enter_condition(cx, runs);
     Verdict verdict = {COND_TRUE, NULL};
     ValueInfos outputs = run_region(cx, region, arguments, &verdict);
-    *is_dead_end = inner->is_dead_end;
+    *is_dead_end = driver->was_dead_end = inner->is_dead_end;
     if (cx->step)
         cx->step->work.entries->condition = *is_dead_end ? COND_FALSE : runs;
     *inner = outer;

@@ -1,5 +1,6 @@
 #include "infer/control/induction.h"
 
+#include "infer/control/iteration.h"
 #include "infer/state.h"
 
 // Solving a recurrence takes about as long as analysing this many ops.
@@ -25,7 +26,7 @@ static Dim with_bindings(Infer *cx, Dim dim) {
     return dim_substitute(cx->dims, dim, driver->bindings.items, (int)driver->bindings.count);
 }
 
-static Dim with_value(Infer *cx, Dim dim, Dim symbol, Dim value) {
+Dim with_value(Infer *cx, Dim dim, Dim symbol, Dim value) {
     bind(cx, symbol, value);
     Dim result = with_bindings(cx, dim);
     bind(cx, symbol, DIM_UNKNOWN);
@@ -154,6 +155,24 @@ static Dim steady_next(Infer *cx, const Loop *loop, const Recurrence *recurrence
     return dim_add(dims, recurrence->symbol, first);
 }
 
+// For a size that grows up to a cap, like a cache that keeps its last 128 rows, or shrinks down to
+// a floor.
+static Dim saturating_form(Infer *cx, const Loop *loop, const Recurrence *recurrence, Dim next) {
+    DimTable *dims = cx->dims;
+    bool is_capped = dim_has_kind(dims, next, DIM_MIN);
+    if (!is_capped && !dim_has_kind(dims, next, DIM_MAX))
+        return DIM_UNKNOWN;
+    const Dim *arms = dim_view(dims, next).operands;
+    int moving = varies(cx, loop, arms[1]);
+    Dim bound = arms[!moving], step = dim_sub(dims, arms[moving], recurrence->symbol);
+    if (varies(cx, loop, bound) || varies(cx, loop, step) ||
+        (is_capped ? cond_ge : cond_le)(dims, step, 0) != COND_TRUE)
+        return DIM_UNKNOWN;
+    Dim unbounded = dim_add(dims, recurrence->initial, dim_mul(dims, loop->trip_symbol, step));
+    return choose_size(dims, cond_ge(dims, loop->trip_symbol, 1),
+                       (is_capped ? dim_min : dim_max)(dims, unbounded, bound), recurrence->initial);
+}
+
 // The recurrence's closed form. `next` matters only if the loop goes on, so it is simplified under
 // `goes_on`: while size > 4, `max(size - 2, 0)` is a step of -2.
 static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
@@ -162,8 +181,10 @@ static Dim solve(Infer *cx, const Loop *loop, const Recurrence *recurrence) {
     Dim growth = with_bindings(cx, dim_sub(dims, next, recurrence->symbol));
     Dim grown = dim_add(dims, recurrence->initial, arithmetic_sum(cx, loop, growth, trip));
     next = with_bindings(cx, next);
-    if (dim_is_known(grown) || varies(cx, loop, at_trip(cx, loop, next, 0)))
+    if (dim_is_known(grown))
         return grown;
+    if (varies(cx, loop, at_trip(cx, loop, next, 0)))
+        return saturating_form(cx, loop, recurrence, next);
     return choose_size(dims, cond_ge(dims, trip, 1),
                        at_trip(cx, loop, next, dim_sub(dims, trip, 1)), recurrence->initial);
 }
@@ -188,6 +209,10 @@ void solve_recurrences(Infer *cx, Loop *loop) {
     Cond goes_on = with_bindings(cx, loop->goes_on);
     bind_recurrences(cx, recurrences, false);
     loop->trip_count = loop->count_trips(cx, loop, goes_on);
+    array_each (each, recurrences) {
+        if (!dim_is_known(loop->trip_count))
+            iterate_to_exit(cx, loop, each);
+    }
 }
 
 // For `y = row if i == 0 else cat(y, row)`: the first trip sets the value, and later ones add.
@@ -204,6 +229,8 @@ static Dim final_value(Infer *cx, const Loop *loop, const Recurrence *recurrence
     DimTable *dims = cx->dims;
     if (recurrence->next == recurrence->symbol)
         return recurrence->initial;
+    if (dim_is_known(recurrence->last))
+        return recurrence->last;
     Dim count = dim_max(dims, loop->trip_count, 0);
     Dim growth = with_bindings(cx, dim_sub(dims, recurrence->next, recurrence->symbol));
     Dim value = dim_add(dims, recurrence->initial, sum_over_trips(cx, loop, growth, count));
@@ -212,7 +239,9 @@ static Dim final_value(Infer *cx, const Loop *loop, const Recurrence *recurrence
     Dim last = at_trip(cx, loop, with_bindings(cx, recurrence->next), dim_sub(dims, count, 1));
     if (varies(cx, loop, last) && loop->count_trips)
         last = set_then_grown(cx, loop, recurrence, growth, count);
-    return varies(cx, loop, last) ? DIM_UNKNOWN : if_any_trip(cx, count, last, recurrence->initial);
+    if (varies(cx, loop, last))
+        return iterate_for_count(cx, loop, recurrence, count);
+    return if_any_trip(cx, count, last, recurrence->initial);
 }
 
 Dim *final_values(Infer *cx, const Loop *loop) {

@@ -13,6 +13,9 @@ const Type *type_on_first_trip(Infer *cx, const Loop *loop, const Type *type);
 // After infer_loop: the sum over all trips of a term in the body's symbols, or DIM_UNKNOWN.
 Dim sum_over_loop(Infer *cx, const Loop *loop, Dim term);
 
+// `dim` with one of the loop's symbols replaced.
+Dim with_value(Infer *cx, Dim dim, Dim symbol, Dim value);
+
 typedef struct Stop {
     Cond happens; // the condition under which the loop stops; may be DIM_UNKNOWN
     Dim trips;    // how many trips it has made by then, which is at least 1

@@ -189,6 +189,18 @@ static ValueInfos copy_infos(Infer *cx, ValueInfos infos) {
                         infos.count};
 }
 
+// Whether the body cannot run on the initial values, so that there is never a second trip. Widening
+// would hide that: the failed op's results are unknown, and any op accepts those.
+static bool first_trip_fails(Infer *cx, const Loop *loop, const Trial *trial) {
+    const Analysis *analysis = cx->driver->analysis;
+    if (!loop->count_trips)
+        return false;
+    for (size_t i = trial->diagnostics; i < analysis->diagnostics.count; i++)
+        cx->failed |=
+            loop->starts == COND_TRUE && analysis->diagnostics.items[i].severity == SEVERITY_ERROR;
+    return cx->failed || (cx->driver->was_dead_end && loop->starts != COND_FALSE);
+}
+
 // Widens `carried` until a trip changes nothing, and returns that trip's results.
 static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
     Driver *driver = cx->driver;
@@ -199,6 +211,10 @@ static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
         Trial trial = trial_begin(cx);
         loop->trip_count = given_trip_count;
         ValueInfos next = loop->trip(cx, loop, copy_infos(cx, carried));
+        if (tries == 1 && first_trip_fails(cx, loop, &trial)) {
+            trial_accept(cx);
+            return carried;
+        }
         bool is_total = tries >= MOST_TRIES || driver->ops_run > driver->most_ops_run;
         if (!widen(&(Widening){cx, loop, false}, carried, next, widened)) {
             trial_accept(cx);
@@ -224,12 +240,12 @@ static void add_recurrences(Infer *cx, Loop *loop, ValueInfo initial, ValueInfo 
         if (is_local(cx, loop, type->shape.dims[i]))
             array_push(cx->arena, &loop->recurrences,
                        (Recurrence){type->shape.dims[i], matching_size(cx, type, initial.type, i),
-                                    matching_size(cx, type, next.type, i), DIM_UNKNOWN});
+                                    matching_size(cx, type, next.type, i), DIM_UNKNOWN, DIM_UNKNOWN});
     Dim counter = counter_value(cx, loop, &carried);
     if (is_local(cx, loop, counter))
         array_push(cx->arena, &loop->recurrences,
                    (Recurrence){counter, counter_value(cx, loop, &initial),
-                                counter_value(cx, loop, &next), DIM_UNKNOWN});
+                                counter_value(cx, loop, &next), DIM_UNKNOWN, DIM_UNKNOWN});
 }
 
 // Consumes this value's entries of `*finals`, in the order of add_recurrences.
@@ -290,10 +306,10 @@ static bool is_fully_known(const Type *type) {
 }
 
 // Follows trips until the loop stops, and returns whether it did within the limits.
-static bool unroll(Infer *cx, Loop *loop, Dim most_trips, ValueInfos *carried) {
+static bool unroll(Infer *cx, Loop *loop, ValueInfos *carried) {
     Driver *driver = cx->driver;
     bool is_counted = dim_is_int(loop->trip_count);
-    Dim end = is_counted ? loop->trip_count : most_trips;
+    Dim end = is_counted ? loop->trip_count : loop->starts == COND_TRUE ? loop->most_trips : DIM_UNKNOWN;
     if (!dim_is_int(end) || (is_counted && end > MOST_UNROLLED))
         return false;
     for (loop->trip_number = 0; loop->trip_number < end;) {
@@ -307,7 +323,7 @@ static bool unroll(Infer *cx, Loop *loop, Dim most_trips, ValueInfos *carried) {
     return true;
 }
 
-void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos results) {
+void refine_by_unrolling(Infer *cx, Loop *loop, ValueInfos results) {
     bool has_lost_something = !dim_is_known(loop->trip_count);
     for (int i = 0; i < results.count; i++)
         has_lost_something |= !results.items[i].type->is_complete ||
@@ -321,7 +337,7 @@ void refine_by_unrolling(Infer *cx, Loop *loop, Dim most_trips, ValueInfos resul
     unrolled.is_unrolling = true;
     unrolled.first_symbol = dims_symbol_count(cx->dims);
     ValueInfos carried = loop->initial;
-    if (unroll(cx, &unrolled, most_trips, &carried)) {
+    if (unroll(cx, &unrolled, &carried)) {
         loop->trip_count = unrolled.trip_number;
         bool made_symbols = dims_symbol_count(cx->dims) > unrolled.first_symbol;
         for (int i = 0; i < results.count; i++) {
