@@ -68,6 +68,7 @@ static void finish_conditions(Infer *cx) {
     report_conflicting_requirements(cx);
     warn_of_pinned_axes(cx);
     warn_of_stale_types(cx);
+    state_provisos(cx);
 }
 
 Analysis *analyze_inputs(const Graph *graph, const RuleIndex *index, const Settings *settings) {

@@ -27,6 +27,7 @@ typedef struct Settings {
     // trusted, no shape depends on a later op, and requirements stay in program order. No pass
     // runs.
     bool for_rewriting;
+    bool keeps_rounding; // a float that some sizes would round has no formula; see rules/proviso.h
     Map custom_rules;    // an OpRule by its op's full name; these come before the dialects'
     OpenedSizes *opened; // usually NULL
 } Settings;

@@ -67,11 +67,16 @@ bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
                   actual.max > range.max ? range.max : INT64_MAX};
     if (open.min == INT64_MIN && open.max == INT64_MAX)
         return true;
-    if (cx->driver->settings->for_rewriting && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
+    if (cx->driver->settings->keeps_rounding && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
         !holds_for_any_image(cx, value, range))
         return false;
     cx->proviso = provisos_union(cx, cx->proviso, intern_proviso(cx, (ProvisoKey){value, open}));
     return true;
+}
+
+bool provided_nonzero(Infer *cx, Dim divisor) {
+    return !cx->driver->settings->for_rewriting &&
+           provided_within(cx, divisor, (Range){1, INT64_MAX}, DTYPE_I64);
 }
 
 ValueInfo info_provided(Infer *cx, ValueInfo info, const Proviso *proviso) {
@@ -129,13 +134,17 @@ static void add_bound(Infer *cx, Requirements *bounds, Cond bound, const Op *op)
 void state_provisos(Infer *cx) {
     Analysis *analysis = cx->driver->analysis;
     Requirements bounds = {0};
+    size_t tidy_count = analysis->assumptions.count;
     array_each (assumed, &cx->driver->assumed_provisos) {
         ProvisoKey key = assumed->proviso->key;
         if (key.range.max != INT64_MAX)
             add_bound(cx, &bounds, cond_le(cx->dims, key.value, key.range.max), assumed->op);
         if (key.range.min != INT64_MIN)
-            add_bound(cx, &bounds, cond_ge(cx->dims, key.value, key.range.min), assumed->op);
+            add_bound(cx, key.range.min == 1 ? &analysis->assumptions : &bounds,
+                      cond_ge(cx->dims, key.value, key.range.min), assumed->op);
     }
+    if (analysis->assumptions.count > tidy_count)
+        tidy_conditions(cx, &analysis->assumptions);
     tidy_conditions(cx, &bounds);
     analysis->proviso_count = bounds.count;
     array_each (bound, &bounds) {

@@ -149,7 +149,6 @@ static bool has_any_long_cases(const DimTable *dims) {
 
 // This runs after all verdicts are fixed, so it may use the requirements of every op.
 void simplify_final_shapes(Infer *cx) {
-    state_provisos(cx);
     if (cx->driver->has_cases)
         prune_value_cases(cx);
     if (!has_any_long_cases(cx->dims))

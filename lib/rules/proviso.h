@@ -10,6 +10,8 @@
 // Notes that the current op's arithmetic is right only while `value` is within `range`. Returns
 // false if it cannot be, or the analysis may not count on it; the result is then unknown.
 bool provided_within(Infer *cx, Dim value, Range range, DType dtype);
+// The same for a divisor that cannot be negative.
+bool provided_nonzero(Infer *cx, Dim divisor);
 
 // Both together. NULL is no proviso.
 const Proviso *provisos_union(Infer *cx, const Proviso *a, const Proviso *b);

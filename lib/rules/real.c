@@ -66,14 +66,18 @@ static Dim without_twos(DimTable *dims, Dim whole) {
     return bits & 1 ? whole : dim_exact_div(dims, whole, (Dim)(bits & (~bits + 1)));
 }
 
-// A whole number as a real of this type, under the proviso that it is not rounded. That is not
-// worth stating if it would hold only for tiny sizes.
+// A proviso that holds only for tiny sizes is not worth stating.
+static bool leaves_useful_sizes(const Infer *cx, Dim whole, DType dtype) {
+    enum { LEAST_USEFUL_SIZE = 4096 };
+    return largest_coefficient(cx->dims, whole) <=
+           largest_exact_integer(cx, dtype) / LEAST_USEFUL_SIZE;
+}
+
+// A whole number as a real of this type, under the proviso that it is not rounded.
 static Dim exact_whole(Infer *cx, Dim whole, DType dtype) {
-    enum { LEAST_USEFUL_SIZE = 1024 };
     Dim odd = without_twos(cx->dims, whole);
-    bool is_useful =
-        largest_coefficient(cx->dims, odd) <= largest_exact_integer(cx, dtype) / LEAST_USEFUL_SIZE;
-    return is_useful && holds_integers_to(cx, dtype, odd) ? whole : DIM_UNKNOWN;
+    return leaves_useful_sizes(cx, odd, dtype) && holds_integers_to(cx, dtype, odd) ? whole
+                                                                                    : DIM_UNKNOWN;
 }
 
 // A quotient that is not whole lies at least 1/denominator from any integer. Rounding cannot move
@@ -93,7 +97,11 @@ static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
         return DIM_UNKNOWN;
     if (dim_is_int(denominator) && denominator < 0)
         return quotient(cx, dim_neg(dims, numerator), dim_neg(dims, denominator), dtype);
-    if (cond_ge(dims, denominator, 1) != COND_TRUE)
+    // A ratio of two sizes, such as `800*height/width`, is finite unless the second is 0.
+    bool is_ratio = !dim_is_int(denominator);
+    if (cond_ge(dims, denominator, 1) != COND_TRUE &&
+        !(is_ratio && cond_ge(dims, denominator, 0) == COND_TRUE &&
+          provided_nonzero(cx, denominator)))
         return DIM_UNKNOWN;
     Dim whole = dim_exact_div(dims, numerator, denominator);
     if (dim_is_known(whole))
@@ -102,7 +110,9 @@ static Dim quotient(Infer *cx, Dim numerator, Dim denominator, DType dtype) {
                    dim_is_known(half = dim_exact_div(dims, numerator, 2));
          denominator /= 2)
         numerator = half;
-    if (!is_short(cx, numerator, dtype) || !stays_between_integers(cx, numerator, 1, dtype))
+    bool has_room =
+        is_ratio ? leaves_useful_sizes(cx, numerator, dtype) : is_short(cx, numerator, dtype);
+    if (!has_room || !stays_between_integers(cx, numerator, 1, dtype))
         return DIM_UNKNOWN;
     bool is_exact = dim_is_int(denominator) && (denominator & (denominator - 1)) == 0;
     return dim_fraction(dims, numerator, denominator, !is_exact);
@@ -237,28 +247,50 @@ static Dim fold_one(Infer *cx, Fold fold, DType dtype, Dim a) {
     }
 }
 
-// Folds a rounded quotient with a small integer. Rounding has not moved the quotient across a whole
-// number, and a small shift does not either, so `ceil((length - kernel)/stride + 1)` has a formula.
+// The largest denominator, and the largest number beside it, that a rounded quotient may meet.
+enum { SMALL = 1 << 10 };
+
+// `n/3/7` is rounded twice, but is exact wherever it is whole. SMALL leaves room for 6 such steps.
+static Dim divide_rounded(Infer *cx, DType dtype, Fraction x, Dim divisor) {
+    Dim denominator = dim_mul(cx->dims, x.denominator, divisor);
+    bool is_followed = dim_is_int(denominator) && divisor >= 1 && denominator <= SMALL &&
+                       stays_between_integers(cx, x.numerator, 16, dtype);
+    return is_followed ? dim_fraction(cx->dims, x.numerator, denominator, true) : DIM_UNKNOWN;
+}
+
+// Folds a rounded quotient with a small integer or half. Rounding has not moved the quotient across
+// such a number, and a small shift does not either, so `ceil((length - kernel)/stride + 1)` and
+// `floor(n/3 + 0.5)` have formulas.
 static Dim fold_rounded(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
-    enum { SMALL = 1 << 10 };
     DimTable *dims = cx->dims;
-    if (fold == FOLD_ADD && dim_is_int(a))
-        return fold_rounded(cx, fold, dtype, b, a);
+    Fraction x = fraction_of(cx, a), y = fraction_of(cx, b);
+    if (!x.is_rounded)
+        return fold == FOLD_ADD || fold == FOLD_MUL || fold == FOLD_MIN || fold == FOLD_MAX
+                   ? fold_rounded(cx, fold, dtype, b, a)
+                   : DIM_UNKNOWN;
     if ((fold == FOLD_MUL || fold == FOLD_DIV) && b == 1)
         return a;
-    Fraction x = fraction_of(cx, a);
-    if (!dim_is_int(b) || b > SMALL || b < -SMALL || !dim_is_int(x.denominator) ||
-        x.denominator > SMALL)
+    if (y.is_rounded || !dim_is_int(y.numerator) || y.numerator > SMALL || y.numerator < -SMALL)
         return DIM_UNKNOWN;
-    Dim folded = fold_element(cx, fold, DTYPE_I64, x.numerator, dim_mul(dims, b, x.denominator));
+    if (fold == FOLD_DIV && y.denominator == 1)
+        return divide_rounded(cx, dtype, x, b);
+    if (fold == FOLD_MUL && y.numerator == 1)
+        return divide_rounded(cx, dtype, x, y.denominator);
+    if (y.denominator > 2 || (dim_is_int(x.denominator) && x.denominator > SMALL))
+        return DIM_UNKNOWN;
+
+    Dim left = dim_mul(dims, x.numerator, y.denominator);
+    int margin = y.denominator == 1 ? 2 : 8;
+    bool shifts = fold == FOLD_ADD || fold == FOLD_SUB;
+    if ((shifts || y.denominator == 2) && !stays_between_integers(cx, left, margin, dtype))
+        return DIM_UNKNOWN;
+    Dim folded = fold_element(cx, fold, DTYPE_I64, left, dim_mul(dims, y.numerator, x.denominator));
     if (fold >= FOLD_EQ && fold <= FOLD_GE)
         return folded;
     bool keeps_whole_numbers = fold == FOLD_MIN || fold == FOLD_MAX ||
-                               ((fold == FOLD_ADD || fold == FOLD_SUB) &&
-                                stays_between_integers(cx, x.numerator, 2, dtype) &&
-                                stays_between_integers(cx, folded, 2, dtype));
-    return keeps_whole_numbers && !dim_is_int(folded)
-               ? dim_fraction(dims, folded, x.denominator, true)
+                               (shifts && stays_between_integers(cx, folded, margin, dtype));
+    return keeps_whole_numbers && !dim_is_int(folded) && dim_is_known(folded)
+               ? dim_fraction(dims, folded, dim_mul(dims, x.denominator, y.denominator), true)
                : DIM_UNKNOWN;
 }
 

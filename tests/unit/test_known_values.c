@@ -13,7 +13,7 @@ TEST(a_whole_quotient_is_exact_unless_it_divides_by_0) {
     const cJSON *answer = ops("p: f32[n*h*w]; q: f32[h*w];" LENGTHS "r = Div(f, g);" FILLED);
     assert_type(answer, "y", "f32[n]");
     assert_assumes(answer, "h >= 1; w >= 1; n <= 16777216; h*n*w <= 16777216; h*w <= 16777216");
-    assert_assumes(ops("p: f32[n]; q: f32[h];" LENGTHS "r = Div(f, g);" FILLED), "");
+    assert_assumes(ops("p: f32[n]; q: f32[h];" LENGTHS "r = Div(f, g); y = Mul(p, r)"), "");
 }
 
 TEST(a_square_has_an_exact_root) {

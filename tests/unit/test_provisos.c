@@ -41,6 +41,23 @@ TEST(each_step_of_float_arithmetic_tightens_the_bound) {
                 "f32[constantofshape0]");
 }
 
+TEST(a_ratio_of_sizes_assumes_that_its_divisor_is_not_0) {
+    const cJSON *answer = sized_by("z: f32[w]; t = Shape(z); g = Cast(t) {'to': 1}; " TO_F32
+                                   "k: f32[] = 800; p = Mul(f, k); q = Div(p, g)" FROM("q"),
+                                   NULL);
+    assert_type(answer, "y", "f32[800*n//w]");
+    assert_assumes(answer, "w >= 1; n <= 20971; w <= 16777216");
+}
+
+TEST(a_rounded_quotient_may_be_divided_again_or_rounded_by_adding_a_half) {
+    assert_type(sized_by(TO_F32 "k: f32[] = 7; p = Div(f, k); q = Div(p, k)" FROM("q"), NULL), "y",
+                "f32[n//49]");
+    assert_type(sized_by(TO_F32
+                         "k: f32[] = 3; h: f32[] = 0.5; p = Div(f, k); q = Add(p, h)" FROM("q"),
+                         NULL),
+                "y", "f32[(n + 1)//3]");
+}
+
 TEST(integers_state_where_they_wrap) {
     const char *scaled =
         "i = Cast(s) {'to': 6}; k: i32[] = 1000; p = Mul(i, k); q = Div(p, k)" FROM("q");
@@ -97,6 +114,8 @@ int main(void) {
         cmocka_unit_test(a_size_that_passes_through_f32_states_its_bound),
         cmocka_unit_test(past_the_bound_a_size_is_the_hardwares_or_has_no_formula),
         cmocka_unit_test(each_step_of_float_arithmetic_tightens_the_bound),
+        cmocka_unit_test(a_ratio_of_sizes_assumes_that_its_divisor_is_not_0),
+        cmocka_unit_test(a_rounded_quotient_may_be_divided_again_or_rounded_by_adding_a_half),
         cmocka_unit_test(integers_state_where_they_wrap),
         cmocka_unit_test(narrow_types_need_a_proof),
         cmocka_unit_test(a_bound_that_no_shape_depends_on_is_not_stated),

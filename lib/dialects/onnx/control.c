@@ -130,8 +130,12 @@ static void infer_onnx_loop(Infer *cx) {
     Dim most_trips =
         has_input(cx, LOOP_LIMIT) ? dim_max(dims, input_int(cx, LOOP_LIMIT), 0) : INT64_MAX;
     OnnxLoop state = {has_input(cx, LOOP_CONDITION) ? input_cond(cx, LOOP_CONDITION) : COND_TRUE};
-    Loop loop = {input_infos(cx, LOOP_CARRIED, carried), infer_trip, DIM_UNKNOWN, &state,
-                 .count_trips = count_trips, .most_trips = most_trips,
+    Loop loop = {input_infos(cx, LOOP_CARRIED, carried),
+                 infer_trip,
+                 DIM_UNKNOWN,
+                 &state,
+                 .count_trips = count_trips,
+                 .most_trips = most_trips,
                  .starts = cond_and(dims, state.condition, cond_ge(dims, most_trips, 1))};
     ValueInfos results = infer_loop(cx, &loop), outputs = state.outputs;
     refine_by_unrolling(cx, &loop, results);

@@ -170,7 +170,8 @@ static Dim saturating_form(Infer *cx, const Loop *loop, const Recurrence *recurr
         return DIM_UNKNOWN;
     Dim unbounded = dim_add(dims, recurrence->initial, dim_mul(dims, loop->trip_symbol, step));
     return choose_size(dims, cond_ge(dims, loop->trip_symbol, 1),
-                       (is_capped ? dim_min : dim_max)(dims, unbounded, bound), recurrence->initial);
+                       (is_capped ? dim_min : dim_max)(dims, unbounded, bound),
+                       recurrence->initial);
 }
 
 // The recurrence's closed form. `next` matters only if the loop goes on, so it is simplified under

@@ -75,7 +75,8 @@ static Dim bounded_by_exit(Infer *cx, const Loop *loop, const Recurrence *recurr
     // The last trip starts from a size above that bound only if the loop tests for just that.
     bool starts_above =
         range.max != INT64_MAX &&
-        simplify_supposing(dims, loop->starts, cond_gt(dims, recurrence->initial, range.max)) == COND_TRUE &&
+        simplify_supposing(dims, loop->starts, cond_gt(dims, recurrence->initial, range.max)) ==
+            COND_TRUE &&
         simplify_supposing(dims, loop->goes_on, cond_gt(dims, next, range.max)) == COND_TRUE;
     if (!starts_above || loop->most_trips != INT64_MAX)
         return DIM_UNKNOWN;
@@ -85,7 +86,8 @@ static Dim bounded_by_exit(Infer *cx, const Loop *loop, const Recurrence *recurr
     if (range.min == range.max)
         return choose_size(dims, loop->starts, dim_of_int(range.max), recurrence->initial);
     Cond was_within = cond_le(dims, recurrence->initial, range.max);
-    bool is_bounded = simplify_supposing(dims, cond_not(dims, loop->starts), was_within) == COND_TRUE;
+    bool is_bounded =
+        simplify_supposing(dims, cond_not(dims, loop->starts), was_within) == COND_TRUE;
     bool is_size = range.min >= 0 && cond_ge(dims, recurrence->initial, 0) == COND_TRUE;
     return is_bounded && is_size ? data_size(cx, 0, range.max) : DIM_UNKNOWN;
 }

@@ -240,7 +240,8 @@ static void add_recurrences(Infer *cx, Loop *loop, ValueInfo initial, ValueInfo 
         if (is_local(cx, loop, type->shape.dims[i]))
             array_push(cx->arena, &loop->recurrences,
                        (Recurrence){type->shape.dims[i], matching_size(cx, type, initial.type, i),
-                                    matching_size(cx, type, next.type, i), DIM_UNKNOWN, DIM_UNKNOWN});
+                                    matching_size(cx, type, next.type, i), DIM_UNKNOWN,
+                                    DIM_UNKNOWN});
     Dim counter = counter_value(cx, loop, &carried);
     if (is_local(cx, loop, counter))
         array_push(cx->arena, &loop->recurrences,
@@ -309,7 +310,9 @@ static bool is_fully_known(const Type *type) {
 static bool unroll(Infer *cx, Loop *loop, ValueInfos *carried) {
     Driver *driver = cx->driver;
     bool is_counted = dim_is_int(loop->trip_count);
-    Dim end = is_counted ? loop->trip_count : loop->starts == COND_TRUE ? loop->most_trips : DIM_UNKNOWN;
+    Dim end = is_counted                  ? loop->trip_count
+              : loop->starts == COND_TRUE ? loop->most_trips
+                                          : DIM_UNKNOWN;
     if (!dim_is_int(end) || (is_counted && end > MOST_UNROLLED))
         return false;
     for (loop->trip_number = 0; loop->trip_number < end;) {

@@ -177,7 +177,7 @@ static bool specialise(Job *job, const Analysis *analysis) {
         drop_options(job);
     // Where nothing is required or assumed, the caller's analysis will do for the first round.
     if (!is_static || given.values.count || analysis->requirements.count ||
-        analysis->assumptions.count)
+        nonzero_assumptions(analysis).count)
         return true;
     return rewrite(job, rewriter_new(graph, copy_of(analysis)), true);
 }

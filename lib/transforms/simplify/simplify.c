@@ -29,7 +29,7 @@ static const Analysis *analyze_with(const Graph *graph, const RuleIndex *rules, 
 }
 
 Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings) {
-    settings.for_rewriting = true;
+    settings.for_rewriting = settings.keeps_rounding = true;
     const Analysis *analysis = analyze_with(graph, rules, settings);
     if (analysis_count(analysis, SEVERITY_ERROR))
         return NULL;
