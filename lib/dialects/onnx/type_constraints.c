@@ -2,8 +2,6 @@
 // row for each opset in which they change. tests/python/test_element_types.py compares the two.
 #include "dialects/onnx/onnx.h"
 
-#include <stdlib.h>
-
 enum { LAST_OPSET_LISTED = 26 };
 
 // clang-format off
@@ -396,28 +394,31 @@ static const TypeConstraints training[] = {
 };
 // clang-format on
 
-// Takes a Str. Names are compared up to the row's terminator, so that a prefix comes first.
-static int compare_name(const void *key, const void *row) {
-    const Str *name = key;
-    const char *listed = ((const TypeConstraints *)row)->name;
+// As strcmp orders them.
+static int compare_name(Str name, const char *listed) {
     size_t i = 0;
-    while (i < name->size && listed[i] && name->data[i] == listed[i])
+    while (i < name.size && listed[i] && name.data[i] == listed[i])
         i++;
-    if (i == name->size)
+    if (i == name.size)
         return listed[i] ? -1 : 0;
-    return (unsigned char)name->data[i] < (unsigned char)listed[i] ? -1 : 1;
+    return (unsigned char)name.data[i] < (unsigned char)listed[i] ? -1 : 1;
 }
 
+// A binary search for the last row that is not past this name and opset.
 static const TypeConstraints *find_row(const TypeConstraints *rows, size_t count, Str name,
                                        int64_t opset) {
-    const TypeConstraints *row = bsearch(&name, rows, count, sizeof *rows, compare_name);
-    if (!row)
-        return NULL;
-    while (row + 1 < rows + count && compare_name(&name, row + 1) == 0)
-        row++;
-    while (row->since > opset && row > rows && compare_name(&name, row - 1) == 0)
-        row--;
-    return row->since <= opset ? row : NULL;
+    const TypeConstraints *found = NULL;
+    for (size_t low = 0, high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = compare_name(name, rows[middle].name);
+        if (order < 0 || (order == 0 && opset < rows[middle].since)) {
+            high = middle;
+        } else {
+            found = order == 0 ? &rows[middle] : NULL;
+            low = middle + 1;
+        }
+    }
+    return found;
 }
 
 const TypeConstraints *onnx_type_constraints(const Graph *graph, const OpKind *kind) {
