@@ -229,9 +229,26 @@ static bool refines(Infer *cx, const Type *inferred, const Type *written) {
     return true;
 }
 
+// Whether the written type is a plain tensor's, and says nothing that the inferred one does not.
+static bool adds_nothing(const Type *inferred, const Type *written) {
+    if (inferred->kind != TYPE_TENSOR || written->kind != TYPE_TENSOR || inferred->encoding ||
+        written->encoding || inferred->dtype != written->dtype ||
+        inferred->shape.rank != written->shape.rank)
+        return false;
+    for (int axis = 0; axis < written->shape.rank; axis++)
+        if (written->shape.dims[axis] != inferred->shape.dims[axis] &&
+            dim_is_known(written->shape.dims[axis]))
+            return false;
+    return true;
+}
+
 void meet_written_type(Infer *cx, int output) {
     const Value *value = cx->op->outputs.items[output];
     ValueInfo *info = &cx->infos[value->id];
+    bool is_plain = info->type == value->written ? value->written->is_static
+                                                 : adds_nothing(info->type, value->written);
+    if (is_plain && !cx->failed)
+        return;
     if (!current_dialect(cx)->written_types_bind && !refines(cx, info->type, value->written)) {
         if (!cx->driver->settings->for_rewriting &&
             is_stale(cx, info->type, value->written, COND_TRUE))

@@ -9,11 +9,19 @@ typedef struct Fragment {
     size_t begin, size;
 } Fragment;
 
+// What was last written for an op of one kind.
+typedef struct KindText {
+    Verdict verdict;
+    const char *by_types;
+    Fragment opening, whole; // from `"op"` up to the verdict, and to the end of `"speculation"`
+} KindText;
+
 typedef struct Writer {
     Buffer *out;
     const Analysis *analysis;
     const Graph *graph;
-    Fragment *types, *kinds; // by id
+    Fragment *types; // by id
+    KindText *kinds; // by id
     const Scope *last_scope;
     Fragment scope;
     JsonRecord passes;
@@ -167,11 +175,14 @@ void write_verdict(Buffer *out, DimTable *dims, Verdict verdict) {
     }
 }
 
-void write_by_types(Buffer *out, const Analysis *analysis, const Op *op) {
+static const char *by_types_of(const Analysis *analysis, const Op *op) {
     const KindRule *kind = &analysis->rules[op->kind->id];
-    if (!kind->dialect || !kind->dialect->verdict_by_types)
-        return;
-    const char *verdict = kind->dialect->verdict_by_types(analysis->graph, op, kind->rule);
+    return kind->dialect && kind->dialect->verdict_by_types
+               ? kind->dialect->verdict_by_types(analysis->graph, op, kind->rule)
+               : NULL;
+}
+
+static void put_by_types(Buffer *out, const char *verdict) {
     if (verdict) {
         put_text(out, ",\"by_types\":\"");
         put_text(out, verdict);
@@ -179,20 +190,39 @@ void write_by_types(Buffer *out, const Analysis *analysis, const Op *op) {
     }
 }
 
+void write_by_types(Buffer *out, const Analysis *analysis, const Op *op) {
+    put_by_types(out, by_types_of(analysis, op));
+}
+
+// Most ops repeat the verdicts of the last op of their kind.
+static void write_kind_and_verdicts(Writer *writer, const OpResult *result) {
+    Buffer *out = writer->out;
+    KindText *last = &writer->kinds[result->op->kind->id];
+    const char *by_types = by_types_of(writer->analysis, result->op);
+    Verdict verdict = result->verdict;
+    if (by_types != last->by_types || verdict.when != last->verdict.when ||
+        verdict.reason != last->verdict.reason || verdict.hazard != last->verdict.hazard)
+        *last = (KindText){verdict, by_types, last->opening};
+    if (repeat(out, &last->whole))
+        return;
+    if (!repeat(out, &last->opening)) {
+        put_text(out, ",\"op\":");
+        put_json_string(out, result->op->kind->name);
+        put_text(out, ",\"speculation\":{\"verdict\":\"");
+        end_fragment(out, &last->opening);
+    }
+    write_verdict(out, writer->graph->dims, verdict);
+    put_by_types(out, by_types);
+    put_char(out, '}');
+    end_fragment(out, &last->whole);
+}
+
 static void write_op(Writer *writer, const OpResult *result) {
     Buffer *out = writer->out;
     const Op *op = result->op;
     put_text(out, "{\"name\":");
     put_json_string(out, op->name.size ? op->name : op_label(op));
-    if (!repeat(out, &writer->kinds[op->kind->id])) {
-        put_text(out, ",\"op\":");
-        put_json_string(out, op->kind->name);
-        put_text(out, ",\"speculation\":{\"verdict\":\"");
-        end_fragment(out, &writer->kinds[op->kind->id]);
-    }
-    write_verdict(out, writer->graph->dims, result->verdict);
-    write_by_types(out, writer->analysis, op);
-    put_char(out, '}');
+    write_kind_and_verdicts(writer, result);
     write_place(writer, op->span.line, result->scope, false);
     if (writer->analysis->shown_passes.count)
         write_op_members(&writer->passes, op);
@@ -298,7 +328,7 @@ void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
     enum { USUAL_VALUE = 112, USUAL_OP = 128 };
     const Graph *graph = analysis->graph;
     Writer writer = {out, analysis, graph, arena_array(out->arena, Fragment, graph->types->count),
-                     arena_array(out->arena, Fragment, graph->kinds.count)};
+                     arena_array(out->arena, KindText, graph->kinds.count)};
     json_record_start(&writer.passes, out, analysis);
     buffer_reserve(out, 1024 + (selected ? 0
                                          : USUAL_VALUE * (size_t)graph->value_count +

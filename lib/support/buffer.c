@@ -14,7 +14,25 @@ void buffer_grow(Buffer *out, size_t more) {
     out->data = array_grown(out->arena, out->data, out->size, &out->capacity, wanted, 1);
 }
 
+// Most numbers are sizes and line numbers. Their digits are computed side by side in one word,
+// lowest byte first, and the leading zeros are shifted out.
+static void put_up_to_4_digits(Buffer *out, uint32_t number) {
+    uint32_t pairs = number / 100 | number % 100 << 16;
+    uint32_t tens = pairs * 103 >> 10 & 0x000F000F; // 103/1024 divides by 10, below 100
+    uint32_t digits = tens | (pairs - 10 * tens) << 8;
+    int zeros = __builtin_ctz(digits | 1U << 24) / 8;
+    digits = (digits | 0x30303030) >> 8 * zeros;
+    char *to = buffer_reserve(out, sizeof digits);
+    for (size_t i = 0; i < sizeof digits; i++)
+        to[i] = (char)(digits >> 8 * i);
+    out->size += sizeof digits - (size_t)zeros;
+}
+
 void put_int(Buffer *out, int64_t number) {
+    if (number >= 0 && number < 10000) {
+        put_up_to_4_digits(out, (uint32_t)number);
+        return;
+    }
     uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
     size_t size = number < 0 ? 2 : 1;
     for (uint64_t power = 10; power <= magnitude; power *= 10)

@@ -61,8 +61,10 @@ void read_alias_definition(MlirParser *parser) {
     if (parser->cursor.last_end != definition)
         return;
     void **slot = map_slot(parser->arena, &parser->aliases, name);
-    if (*slot)
+    if (*slot) {
         memset(parser->cached_types, 0, sizeof parser->cached_types);
+        memset(parser->cached_operands, 0, sizeof parser->cached_operands);
+    }
     Alias *alias = *slot = new_alias(parser, definition);
     read_value(parser, alias, name);
 }

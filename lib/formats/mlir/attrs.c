@@ -77,6 +77,11 @@ static Attr number_attr(const MlirParser *parser, Number number, const Type *typ
 }
 
 static Attr read_number(MlirParser *parser, bool may_have_type) {
+    Cursor start = parser->cursor;
+    int64_t small;
+    if (scan_small_integer(parser, &small) && !(may_have_type && parser->cursor.next == ':'))
+        return attr_of_int(small);
+    parser->cursor = start;
     Number number = scan_number(parser);
     const Type *type = may_have_type && scan_accept(parser, ':') ? mlir_type(parser) : NULL;
     return number_attr(parser, number, type);

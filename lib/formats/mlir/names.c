@@ -29,34 +29,37 @@ __attribute__((noinline)) static void extend(Arena *arena, NumberedBindings *tab
         table->items[table->count++] = &bindings[i];
 }
 
-// NULL unless the digits are a number in its usual form, and small for the size of the text.
-static Binding *numbered_binding(MlirParser *parser, NumberedBindings *table, Str digits) {
-    if (digits.size - 1 >= MOST_NAME_DIGITS || (digits.data[0] == '0' && digits.size > 1))
-        return NULL;
-    size_t number = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        if (!char_is(digits.data[i], CHAR_DIGIT))
-            return NULL;
-        number = 10 * number + (size_t)(digits.data[i] - '0');
-    }
-    if (number > (size_t)(parser->end - parser->begin) / 16)
-        return NULL;
-    if (number >= table->count)
-        extend(parser->arena, table, number + 1);
-    return table->items[number];
+// Numbers past this are hashed, so that one large number cannot make a large table.
+static size_t most_numbered(const MlirParser *parser) {
+    return (size_t)(parser->end - parser->begin) / 16;
 }
 
-static Binding *binding_of(MlirParser *parser, Str name) {
-    bool is_argument = str_starts_with(name, "%arg");
-    Binding *binding =
-        numbered_binding(parser, is_argument ? &parser->numbered_arguments : &parser->numbered,
-                         str_slice(name, is_argument ? 4 : 1, name.size));
-    if (binding)
-        return binding;
+__attribute__((noinline)) static Binding *named_binding(MlirParser *parser, Str name) {
     void **slot = map_slot(parser->arena, &parser->named, name);
     if (!*slot)
         *slot = arena_new(parser->arena, Binding);
     return *slot;
+}
+
+// `name` starts with `%`.
+static Binding *binding_of(MlirParser *parser, Str name) {
+    bool is_argument = str_starts_with(name, "%arg");
+    Str digits = str_slice(name, is_argument ? 4 : 1, name.size);
+    if (digits.size - 1 >= MOST_NAME_DIGITS || (digits.data[0] == '0' && digits.size > 1))
+        return named_binding(parser, name);
+    size_t number = 0;
+    for (size_t i = 0; i < digits.size; i++) {
+        unsigned digit = (unsigned char)digits.data[i] - (unsigned)'0';
+        if (digit > 9)
+            return named_binding(parser, name);
+        number = 10 * number + digit;
+    }
+    if (number > most_numbered(parser))
+        return named_binding(parser, name);
+    NumberedBindings *table = is_argument ? &parser->numbered_arguments : &parser->numbered;
+    if (number >= table->count)
+        extend(parser->arena, table, number + 1);
+    return table->items[number];
 }
 
 static bool is_visible(const MlirParser *parser, const Binding *binding) {
@@ -67,7 +70,7 @@ static bool is_stand_in(const Value *value) {
     return value->name.size == 0;
 }
 
-static const char *value_name_end(MlirParser *parser) {
+ALWAYS_INLINE const char *value_name_end(MlirParser *parser) {
     const char *begin = parser->cursor.at;
     if (parser->cursor.next != '%' || !char_is(scan_char_at(parser, begin + 1), CHAR_NAME))
         mlir_fail(parser, "a value such as `%0`");
@@ -80,21 +83,55 @@ Span read_value_name(MlirParser *parser) {
     return scan_span(parser, begin, end);
 }
 
-void names_define(MlirParser *parser, Span name, Value **values, uint32_t count) {
-    Str text = scan_text_of(parser, name);
-    Binding *binding = binding_of(parser, text);
+// The binding of the name at the cursor, and where that name ends. The commonest names, `%7` and
+// the like, are looked up as they are scanned.
+ALWAYS_INLINE Binding *scan_binding(MlirParser *parser, const char **end) {
+    const char *begin = parser->cursor.at, *at = begin + 1;
+    if (parser->cursor.next == '%' && parser->end - at > MOST_NAME_DIGITS && *at > '0' &&
+        *at <= '9') {
+        size_t number = 0;
+        for (; at < begin + MOST_NAME_DIGITS && *at >= '0' && *at <= '9'; at++)
+            number = 10 * number + (size_t)(*at - '0');
+        *end = at;
+        if (at < begin + MOST_NAME_DIGITS && number < parser->numbered.count &&
+            number <= most_numbered(parser))
+            return parser->numbered.items[number];
+    }
+    *end = value_name_end(parser);
+    return binding_of(parser, (Str){begin, (size_t)(*end - begin)});
+}
+
+ResultName read_result_name(MlirParser *parser) {
+    const char *begin = parser->cursor.at, *end;
+    Binding *binding = scan_binding(parser, &end);
+    scan_past(parser, end);
+    return (ResultName){scan_span(parser, begin, end), 1, binding};
+}
+
+__attribute__((cold)) static void report_redefinition(MlirParser *parser, const ResultName *name,
+                                                      const Op *op) {
+    Str text = scan_text_of(parser, name->span);
+    report_in_text(parser, "syntax", op, name->span,
+                   arena_printf(parser->arena, "`%.*s` is defined twice; the first is on line %u",
+                                STR_ARGS(text), name->binding->values[0]->span.line));
+}
+
+void names_define_result(MlirParser *parser, const ResultName *name, Value **values) {
+    Binding *binding = name->binding;
     if (binding->values && binding->level == parser->level && !is_stand_in(binding->values[0]))
-        report_in_text(parser, "syntax", values[0]->op, name,
-                       arena_printf(parser->arena,
-                                    "`%.*s` is defined twice; the first is on line %u",
-                                    STR_ARGS(text), binding->values[0]->span.line));
+        report_redefinition(parser, name, values[0]->op);
     array_push(parser->arena, &parser->shadowed, (Shadowed){binding, *binding});
-    *binding = (Binding){values, count, parser->level};
+    *binding = (Binding){values, name->count, parser->level};
+}
+
+void names_define(MlirParser *parser, Span name, Value **values, uint32_t count) {
+    names_define_result(
+        parser, &(ResultName){name, count, binding_of(parser, scan_text_of(parser, name))}, values);
 }
 
 void read_use(MlirParser *parser) {
-    const char *begin = parser->cursor.at, *end = value_name_end(parser);
-    const Binding *binding = binding_of(parser, (Str){begin, (size_t)(end - begin)});
+    const char *begin = parser->cursor.at, *end;
+    const Binding *binding = scan_binding(parser, &end);
     uint64_t index = 0;
     if (scan_char_at(parser, end) == '#' && char_is(scan_char_at(parser, end + 1), CHAR_DIGIT)) {
         for (end++; char_is(scan_char_at(parser, end), CHAR_DIGIT); end++)

@@ -1,132 +1,13 @@
-// One op: its results' names, the form that its name calls for, and the Op that its parts make.
+// One op: its results' names, its generic or pretty form, and the Op that its parts make.
 #include "formats/mlir/parser.h"
 
 enum { MOST_RESULTS = 1 << 16 };
-
-// Finding the form
-
-bool name_in_dialect(Str name, const char *dialect, Str *rest) {
-    size_t size = strlen(dialect);
-    if (name.size <= size || name.data[size] != '.' || !str_starts_with(name, dialect))
-        return false;
-    *rest = str_slice(name, size + 1, name.size);
-    return true;
-}
-
-static bool list_has(const char *names, Str name) {
-    for (const char *at = names; *at;) {
-        const char *end = at;
-        while (*end && *end != ' ')
-            end++;
-        if (str_equal((Str){at, (size_t)(end - at)}, name))
-            return true;
-        at = end + (*end == ' ');
-    }
-    return false;
-}
-
-static const OpSyntax *find_syntax(const MlirParser *parser, Str name) {
-    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++) {
-        Str rest;
-        if (!(*syntax)->ops || !name_in_dialect(name, (*syntax)->dialect, &rest))
-            continue;
-        for (const OpSyntax *row = (*syntax)->ops; row->name; row++)
-            if (list_has(row->name, rest) || row->name[0] == '*')
-                return row;
-    }
-    return NULL;
-}
-
-static const char *find_absent_op(const MlirParser *parser, Str name) {
-    Str rest;
-    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
-        if ((*syntax)->absent_op && name_in_dialect(name, (*syntax)->dialect, &rest))
-            return str_is(name, (*syntax)->absent_op) ? NULL : (*syntax)->absent_op;
-    return NULL;
-}
-
-static bool is_of_known_dialect(const MlirParser *parser, Str name) {
-    Str rest;
-    for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++)
-        if (name_in_dialect(name, (*syntax)->dialect, &rest))
-            return true;
-    return false;
-}
-
-// NULL for a word without a dialect that is no op of `builtin` or `func`.
-static const OpForm *new_form(MlirParser *parser, Str name, bool may_omit_dialect) {
-    static const char *const default_dialects[] = {"builtin", "func"};
-    OpForm form = {.name = name, .syntax = find_syntax(parser, name)};
-    if (may_omit_dialect && !memchr(name.data, '.', name.size)) {
-        for (size_t i = 0; i < COUNT_OF(default_dialects) && !form.syntax; i++) {
-            form.name = arena_printf(parser->arena, "%s.%.*s", default_dialects[i], STR_ARGS(name));
-            form.syntax = find_syntax(parser, form.name);
-        }
-        if (!form.syntax)
-            return NULL;
-    }
-    form.is_foreign = !is_of_known_dialect(parser, form.name);
-    if (form.syntax) {
-        form.flags = form.syntax->flags;
-        form.elements = format_compile(parser, form.syntax->format ? form.syntax->format : "");
-    }
-    if (str_ends_with(form.name, ".return") || str_ends_with(form.name, ".yield"))
-        form.flags |= SYNTAX_TERMINATOR;
-    if (!(form.flags & SYNTAX_TERMINATOR))
-        form.absent_op = find_absent_op(parser, form.name);
-    if (!(form.flags & (SYNTAX_FUNCTION | SYNTAX_MODULE)))
-        form.kind = graph_kind(parser->graph, form.name);
-    return arena_copy(parser->arena, &form, sizeof form);
-}
-
-static const OpForm *form_named(MlirParser *parser, Str name, bool may_omit_dialect) {
-    const OpForm *form = map_get(&parser->forms, name);
-    if (!form && name.size && (form = new_form(parser, name, may_omit_dialect)))
-        *map_slot(parser->arena, &parser->forms, name) = (void *)form;
-    return form;
-}
-
-static const OpForm *look_up_form(MlirParser *parser) {
-    Cursor start = parser->cursor;
-    bool is_generic = start.next == '"';
-    if (!is_generic && !char_is(start.next, CHAR_LETTER))
-        mlir_fail(parser, "an op");
-    Str name = is_generic ? scan_string(parser) : mlir_word(parser);
-    const OpForm *form = form_named(parser, name, !is_generic);
-    if (!form && !is_generic && parser->default_dialect.size) {
-        name = arena_printf(parser->arena, "%.*s.%.*s", STR_ARGS(parser->default_dialect),
-                            STR_ARGS(name));
-        form = form_named(parser, name, false);
-    }
-    if (!form) {
-        parser->cursor = start;
-        mlir_fail(parser, "an op");
-    }
-    return form;
-}
-
-// Most ops have a name that was seen before, and a space after it.
-static void read_op_name(MlirParser *parser) {
-    const OpForm **guess = &parser->cached_forms[scan_guess(parser, ' ') % CACHED_FORMS];
-    const OpForm *form = *guess;
-    if (form && scan_sees(parser, form->name) &&
-        scan_char_at(parser, parser->cursor.at + form->name.size) == ' ') {
-        scan_past(parser, parser->cursor.at + form->name.size);
-    } else {
-        bool is_generic = parser->cursor.next == '"';
-        form = look_up_form(parser);
-        *guess = is_generic ? *guess : form;
-    }
-    parser->draft->form = form;
-    if (form->kind)
-        parser->draft->op = graph_new_op(parser->graph, form->kind);
-}
 
 // Reading
 
 static void read_result_names(MlirParser *parser) {
     do {
-        array_push(parser->arena, &parser->names, (ResultName){read_value_name(parser), 1});
+        array_push(parser->arena, &parser->names, read_result_name(parser));
         if (!scan_accept(parser, ':'))
             continue;
         const char *at = parser->cursor.at;
@@ -289,7 +170,7 @@ static void add_outputs(MlirParser *parser, Op *op, Span *places) {
             values[j]->name = name.count == 1 ? text : indexed_name(parser->arena, text, j);
             values[j]->span = (Span){name.span.begin, name.span.end, op->span.line};
         }
-        names_define(parser, name.span, values, name.count);
+        names_define_result(parser, &name, values);
         values += name.count;
     }
 }

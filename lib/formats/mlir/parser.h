@@ -26,10 +26,18 @@ typedef struct Use {
     Written written;
 } Use;
 
+// The values that a name refers to at the cursor.
+typedef struct Binding {
+    Value **values; // NULL for nothing
+    uint32_t count;
+    uint32_t level; // of the scope that made it
+} Binding;
+
 // `%name`, or `%name:count`.
 typedef struct ResultName {
     Span span;
     uint32_t count;
+    Binding *binding;
 } ResultName;
 
 typedef struct Argument {
@@ -38,13 +46,6 @@ typedef struct Argument {
     ptrdiff_t use;          // the operand whose type it takes, in MlirParser.uses; or -1
     const char *attributes; // its `{`, or NULL
 } Argument;
-
-// The values that a name refers to at the cursor.
-typedef struct Binding {
-    Value **values; // NULL for nothing
-    uint32_t count;
-    uint32_t level; // of the scope that made it
-} Binding;
 
 typedef struct Shadowed {
     Binding *binding;
@@ -90,6 +91,13 @@ typedef struct CachedType {
     const Type *type;
 } CachedType;
 
+// `(type, type) ->`, with the places that its types had where it was read.
+typedef struct CachedOperands {
+    Str text;
+    const Written *types;
+    size_t count;
+} CachedOperands;
+
 // A forward reference, which a later block may still define.
 typedef struct EarlyUse {
     Op *op;
@@ -107,7 +115,7 @@ typedef struct FunctionPlace {
     bool is_broken;
 } FunctionPlace;
 
-enum { CACHED_TYPES = 512, CACHED_FORMS = 256 };
+enum { CACHED_TYPES = 512, CACHED_SCALARS = 32, CACHED_OPERANDS = 256, CACHED_FORMS = 256 };
 
 // The kind of an op whose name could not be read, or that is a placeholder for a missing op.
 #define UNREADABLE_OP "builtin.unreadable"
@@ -153,7 +161,8 @@ struct MlirParser {
     Map attrs_by_key, attrs_by_place; // encodings, and their parts
     Map argument_attrs;               // of functions' arguments and results; see arguments.c
     bool has_sought_aliases;
-    CachedType cached_types[CACHED_TYPES];
+    CachedType cached_types[CACHED_TYPES], cached_scalars[CACHED_SCALARS];
+    CachedOperands cached_operands[CACHED_OPERANDS];
     const OpForm *cached_forms[CACHED_FORMS];
 };
 
@@ -268,9 +277,9 @@ static inline size_t scan_guess(const MlirParser *parser, char stop) {
 }
 
 // Whether the text at the cursor starts with this, which is not empty.
-static inline bool scan_sees(const MlirParser *parser, Str text) {
+ALWAYS_INLINE bool scan_sees(const MlirParser *parser, Str text) {
     return (size_t)(parser->end - parser->cursor.at) >= text.size &&
-           memcmp(parser->cursor.at, text.data, text.size) == 0;
+           str_equal((Str){parser->cursor.at, text.size}, text);
 }
 
 void scan_find_line(MlirParser *parser, const char *at);
@@ -314,6 +323,23 @@ typedef struct Number {
     uint64_t magnitude; // of an integer
     bool is_negative, is_float, is_hex, overflows;
 } Number;
+
+// Reads an integer of a few decimal digits with no sign. False, without moving, at
+// anything else.
+static inline bool scan_small_integer(MlirParser *parser, int64_t *out) {
+    enum { MOST_DIGITS = 8 };
+    const char *begin = parser->cursor.at, *at = begin;
+    if (parser->end - at <= MOST_DIGITS)
+        return false;
+    int64_t number = 0;
+    for (; at < begin + MOST_DIGITS && char_is(*at, CHAR_DIGIT); at++)
+        number = 10 * number + (*at - '0');
+    if (at == begin || char_is(*at, CHAR_WORD))
+        return false;
+    scan_past(parser, at);
+    *out = number;
+    return true;
+}
 
 Number scan_number(MlirParser *parser);
 // Converts to an element of this type, or to int64_t if `dtype` is NULL. False if it does not fit.
@@ -391,6 +417,9 @@ NameScope mlir_names_open(MlirParser *parser, bool is_isolated);
 void mlir_names_close(MlirParser *parser, NameScope scope);
 // Reads `%name`.
 Span read_value_name(MlirParser *parser);
+// The same for a result, with a count of 1.
+ResultName read_result_name(MlirParser *parser);
+void names_define_result(MlirParser *parser, const ResultName *name, Value **values);
 void names_define(MlirParser *parser, Span name, Value **values, uint32_t count);
 // Reads `%name` or `%name#1`, and pushes it on parser->uses.
 void read_use(MlirParser *parser);
@@ -410,10 +439,15 @@ void read_signature(MlirParser *parser);
 // A list in parentheses, or else one type, or several if `may_be_several`.
 void read_result_types(MlirParser *parser, bool may_be_several);
 
-// op.c
+// forms.c
 
 // Whether `name` is `dialect.rest`.
 bool name_in_dialect(Str name, const char *dialect, Str *rest);
+// Sets the draft's form, and makes its op.
+void read_op_name(MlirParser *parser);
+
+// op.c
+
 // Reads an op into parser->draft, and adds it to parser->block.
 void read_op(MlirParser *parser);
 // Adds what was read of an op that failed, and whose text ends at `end`. NULL if that is no op.

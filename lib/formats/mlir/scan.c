@@ -32,6 +32,8 @@ void scan_space(MlirParser *parser, const char *at) {
         char c = *at;
         if (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\0') {
             at++;
+            while (end - at >= 2 && memcmp(at, "  ", 2) == 0) // indentation
+                at += 2;
         } else if (c == '/' && scan_char_at(parser, at + 1) == '/') {
             while (at < end && *at != '\n' && *at != '\r')
                 at++;
@@ -239,6 +241,13 @@ void scan_brackets(MlirParser *parser) {
 
 void scan_location_slowly(MlirParser *parser) {
     Cursor start = parser->cursor;
+    if (scan_sees(parser, str_of("loc(#"))) { // most are an alias alone
+        const char *end = scan_run(parser, start.at + strlen("loc(#"), CHAR_WORD);
+        if (scan_char_at(parser, end) == ')') {
+            scan_past(parser, end + 1);
+            return;
+        }
+    }
     if (!scan_accept_str(parser, str_of("loc")))
         return;
     if (parser->cursor.next == '(')

@@ -324,7 +324,26 @@ __attribute__((noinline)) static const Type *parse_type(MlirParser *parser, Cach
     return type;
 }
 
+// A word such as `f32` or `index`.
+static const Type *read_scalar(MlirParser *parser) {
+    const char *begin = parser->cursor.at, *end = scan_run(parser, begin + 1, CHAR_WORD);
+    Str word = {begin, (size_t)(end - begin)};
+    CachedType *slot =
+        &parser->cached_scalars[(3U * (unsigned char)begin[0] + (unsigned char)end[-1]) %
+                                CACHED_SCALARS];
+    if (str_equal(slot->text, word)) {
+        scan_past(parser, end);
+        return slot->type;
+    }
+    const Type *type = parse_type(parser, slot);
+    *slot = (CachedType){word, type};
+    return type;
+}
+
 const Type *mlir_type(MlirParser *parser) {
+    // No other type starts with these letters.
+    if (parser->cursor.next == 'i' || parser->cursor.next == 'f')
+        return read_scalar(parser);
     CachedType *slot = &parser->cached_types[scan_guess(parser, '>') % CACHED_TYPES];
     if (!slot->type || !scan_sees(parser, slot->text))
         return parse_type(parser, slot);
