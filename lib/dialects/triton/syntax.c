@@ -33,18 +33,12 @@ static void parse_split(MlirParser *parser) {
     mlir_add_result(parser, mlir_result_type(parser, 0));
 }
 
-// The rule gives it its type.
-static void parse_token(MlirParser *parser) {
-    mlir_add_result(parser, NULL);
-}
-
 static void parse_async_copy(MlirParser *parser) {
     int64_t counts[] = {1, 1, 0, 0};
     counts[2] = parse_counting(parser, "(? mask % ?)");
     counts[3] = parse_counting(parser, "(? other % ?)");
     set_segments(parser, counts, COUNT_OF(counts));
-    mlir_format(parser, CACHING " : OPERAND -> " MEMDESC);
-    parse_token(parser);
+    mlir_format(parser, CACHING " : OPERAND -> " MEMDESC " " TOKEN);
 }
 
 // Each factor may be followed by its scale. The generic form has the scales last.
@@ -170,7 +164,7 @@ static const OpSyntax ttg_ops[] = {
     {"memdesc_index",            "% [ % ] ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
     {"memdesc_subslice",         "% $offsets ATTRS : " MEMDESC " -> RESULT:!ttg.memdesc"},
     {"async_copy_global_to_local", "% , %", parse_async_copy},
-    {"async_commit_group async_wait", "(? tokens ?) %* ATTRS", parse_token},
+    {"async_commit_group async_wait", "(? tokens ?) %* ATTRS " TOKEN},
     {"warp_specialize",          "( %* ) (? attributes ATTRS ?) default REGION", parse_partitions},
     {"warp_yield",               "%* ATTRS (? : OPERANDS ?)", .flags = SYNTAX_TERMINATOR},
     {"warp_return",              "ATTRS", .flags = SYNTAX_TERMINATOR},
