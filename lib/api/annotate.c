@@ -2,7 +2,6 @@
 #include "transforms/annotate/annotate.h"
 #include "api/editable.h"
 #include "api/formats.h"
-#include "formats/onnx/relocate.h"
 #include "ir/edit.h"
 
 static void annotate(Shaped *shaped, void *out) {
@@ -17,18 +16,4 @@ ShapedStatus shaped_annotate(Shaped *shaped, ShapedPieces *out) {
     if (shaped->graph)
         edit_undo_all(shaped->graph); // later calls are about the graph that was analysed
     return status;
-}
-
-typedef struct Move {
-    const char *folder, *path;
-} Move;
-
-static void check_move(Shaped *shaped, void *argument) {
-    const Move *move = argument;
-    if (shaped->graph->format == SHAPED_FORMAT_ONNX)
-        check_external_data(shaped->graph, move->folder, move->path);
-}
-
-ShapedStatus shaped_check_external_data(Shaped *shaped, const char *folder, const char *path) {
-    return session_run(shaped, NEEDS_GRAPH, check_move, &(Move){folder, path});
 }

@@ -1,6 +1,6 @@
-// shaped_external_files. Only ONNX keeps weights in other files.
+// The files that a model keeps its weights in.
+#include "api/formats.h"
 #include "api/session.h"
-#include "formats/onnx/relocate.h"
 
 typedef struct Request {
     const ShapedSource *source;
@@ -11,8 +11,10 @@ static void list_files(Shaped *shaped, void *argument) {
     Request *request = argument;
     ShapedBytes bytes = request->source->bytes;
     arena_reset(&shaped->scratch);
-    if (request->source->format == SHAPED_FORMAT_ONNX && bytes.size)
-        list_external_files(&shaped->scratch, (Str){bytes.data, bytes.size}, &request->locations);
+    const Format *format = format_row(&shaped->budget, request->source->format);
+    if (format->list_external_files && bytes.size)
+        format->list_external_files(&shaped->scratch, (Str){bytes.data, bytes.size},
+                                    &request->locations);
 }
 
 ShapedStatus shaped_external_files(Shaped *shaped, const ShapedSource *source, ShapedPieces *out) {
@@ -23,4 +25,19 @@ ShapedStatus shaped_external_files(Shaped *shaped, const ShapedSource *source, S
     shaped->budget.drop_pages = drop_pages;
     *out = (ShapedPieces){request.locations.items, request.locations.count};
     return status;
+}
+
+typedef struct Move {
+    const char *folder, *path;
+} Move;
+
+static void check_move(Shaped *shaped, void *argument) {
+    const Move *move = argument;
+    const Format *format = format_row(&shaped->budget, shaped->graph->format);
+    if (format->check_external_data)
+        format->check_external_data(shaped->graph, move->folder, move->path);
+}
+
+ShapedStatus shaped_check_external_data(Shaped *shaped, const char *folder, const char *path) {
+    return session_run(shaped, NEEDS_GRAPH, check_move, &(Move){folder, path});
 }

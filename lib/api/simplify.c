@@ -2,7 +2,6 @@
 #include "transforms/simplify/simplify.h"
 #include "api/editable.h"
 #include "api/formats.h"
-#include "formats/onnx/wire.h"
 #include "ir/edit.h"
 #include "report/op_counts.h"
 
@@ -14,17 +13,10 @@ static void refuse_errors(Shaped *shaped) {
     }
 }
 
-// A model's training graphs refer to values of the main graph by name, and are not read.
-static void refuse_training_model(Shaped *shaped) {
-    Wire wire = {&shaped->budget, shaped->source};
-    if (shaped->graph->format == SHAPED_FORMAT_ONNX &&
-        wire_find(&wire, shaped->source, MODEL_TRAINING).tag)
-        give_up(&shaped->budget, SHAPED_USAGE, "a model with `training_info` cannot be simplified");
-}
-
 static void simplify(Shaped *shaped, void *out) {
     refuse_errors(shaped);
-    refuse_training_model(shaped);
+    if (shaped->graph->has_unread_uses)
+        give_up(&shaped->budget, SHAPED_USAGE, "a model with `training_info` cannot be simplified");
     Editable editable = editable_graph(shaped);
     Graph *graph = editable.graph;
     if (graph->is_versioned)

@@ -61,7 +61,7 @@ ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out) {
 
 static void give_mlir(Shaped *shaped, void *out) {
     const Graph *graph = shaped->graph;
-    if (graph->format != SHAPED_FORMAT_MLIR)
+    if (!graph->is_fully_typed)
         give_up(&shaped->budget, SHAPED_USAGE,
                 "only a StableHLO portable artifact or a JAX export can be converted to MLIR text");
     if (graph->bytecode)

@@ -1,4 +1,4 @@
-// Edits to a graph's structure: its ops, uses, constants and inputs.
+// Edits that make, copy, move and erase ops, and set their attributes.
 #include "ir/editor.h"
 
 Values copy_values(Arena *arena, Values values) {
@@ -16,13 +16,12 @@ Values values_without(Arena *arena, Values values, const bool *is_dropped) {
     return kept;
 }
 
-static void keep_as_read(Editor *editor, Values *read, Values values) {
+void keep_as_read(Editor *editor, Values *read, Values values) {
     if (!read->items)
         *read = copy_values(editor->arena, values);
 }
 
-// A use outside the defining block may be shadowed by another value of the same name.
-static void make_visible(Editor *editor, const Value *value, const Region *user) {
+void make_visible(Editor *editor, const Value *value, const Region *user) {
     if (!value)
         return;
     bool may_be_shadowed = !has_ssa_names(editor) && block_of_value(editor, value) != user;
@@ -34,8 +33,6 @@ static void make_all_visible(Editor *editor, Values values, const Region *user) 
     for (int i = 0; i < values.count; i++)
         make_visible(editor, values.items[i], user);
 }
-
-// Ops
 
 static void detach(Editor *editor, const Op *op) {
     OpIndex index = *op_index(editor, op);
@@ -67,7 +64,7 @@ static Op *new_op(Editor *editor, const OpKind *kind, Values inputs) {
     return op;
 }
 
-static Value *new_value(Editor *editor, const Op *op) {
+Value *new_value(Editor *editor, const Op *op) {
     Value *value = graph_new_value(editor->graph, (Str){0}, op);
     change_value(editor, value)->is_displaced = true;
     return value;
@@ -119,19 +116,27 @@ Op *edit_recast_op(Editor *editor, const Op *op, const char *kind, Values inputs
     return heir;
 }
 
-Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs) {
-    Op *copy = new_op(editor, op->kind, inputs);
-    Op blank = *copy;
+Op *duplicate_op(Editor *editor, const Op *op, Values inputs) {
+    Op *copy = graph_new_op(editor->graph, op->kind);
+    uint32_t id = copy->id;
     *copy = *op;
-    copy->id = blank.id;
-    copy->inputs = blank.inputs;
-    copy->outputs = copy_values(editor->arena, op->outputs);
+    copy->id = id;
+    copy->next = NULL;
+    copy->inputs = inputs;
+    const OpChanges *old = op_changes(editor->graph, op);
     OpChanges changes = {copy_values(editor->arena, read_inputs_of(editor->graph, op)),
-                         .model = op_changes(editor->graph, op)->model};
-    array_each (change, &op_changes(editor->graph, op)->attrs) {
+                         .model = old->model, .is_displaced = old->is_displaced};
+    array_each (change, &old->attrs) {
         array_push(editor->arena, &changes.attrs, *change);
     }
     *change_op(editor, copy) = changes;
+    return copy;
+}
+
+Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs) {
+    index_graph(editor);
+    Op *copy = duplicate_op(editor, op, copy_values(editor->arena, inputs));
+    copy->outputs = copy_values(editor->arena, op->outputs);
     for (int i = 0; i < op->outputs.count; i++) {
         const Value *original = op->outputs.items[i];
         if (!original)
@@ -187,7 +192,7 @@ void edit_move_op(Editor *editor, const Op *op, Point point) {
             change_value(editor, op->outputs.items[i])->is_displaced = true;
 }
 
-static void forget_values(Editor *editor, Values values) {
+void forget_values(Editor *editor, Values values) {
     for (int i = 0; i < values.count; i++) {
         if (!values.items[i])
             continue;
@@ -206,14 +211,18 @@ static void forget_op(Editor *editor, const Op *op) {
         forget_region(editor, region);
 }
 
+void unlink_outputs(Editor *editor, const Region *block) {
+    UseLink *uses = block_index(editor, block)->output_uses;
+    for (int i = 0; uses && i < block->outputs.count; i++) {
+        unlink_use(&uses[i]);
+        if (block->outputs.items[i])
+            value_index(editor, block->outputs.items[i])->outputs--;
+    }
+}
+
 void forget_region(Editor *editor, const Region *region) {
     for (const Region *block = region; block; block = block->next_block) {
-        UseLink *outputs = block_index(editor, block)->output_uses;
-        for (int i = 0; outputs && i < block->outputs.count; i++) {
-            unlink_use(&outputs[i]);
-            if (block->outputs.items[i])
-                value_index(editor, block->outputs.items[i])->outputs--;
-        }
+        unlink_outputs(editor, block);
         forget_values(editor, block->inputs);
         forget_values(editor, block->constants);
         region_each_op (op, block) {
@@ -261,7 +270,7 @@ void edit_drop_attr(Editor *editor, const Op *op, const char *name) {
     ((Op *)op)->attrs = (Attrs){items, count};
 }
 
-static void remove_values(Editor *editor, Values *values, const bool *is_dropped) {
+void remove_values(Editor *editor, Values *values, const bool *is_dropped) {
     for (int i = 0; i < values->count; i++)
         if (is_dropped[i])
             forget_values(editor, (Values){&values->items[i], 1});
@@ -271,171 +280,4 @@ static void remove_values(Editor *editor, Values *values, const bool *is_dropped
 void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped) {
     remove_values(editor, &((Op *)op)->outputs, is_dropped);
     renumber_results(editor, op);
-}
-
-// Uses
-
-// ONNX declares an output's type in the list of outputs. A value that leaves that list would lose
-// its declaration, so it is declared again.
-static void keep_declared(Editor *editor, const Value *value) {
-    if (value_changes(editor->graph, value)->is_retyped)
-        return;
-    edit_set_type(editor, value, value->written);
-    edit_keep_axis_names(editor, value, UINT64_MAX);
-}
-
-static void set_use(Editor *editor, UseLink *use, const Value *value) {
-    const Op *op = use->op;
-    Values uses = op ? op->inputs : use->block->outputs;
-    if (op) {
-        keep_as_read(editor, &change_op(editor, op)->read_inputs, uses);
-    } else {
-        keep_as_read(editor, &block_index(editor, use->block)->changes.read_outputs, uses);
-        keep_declared(editor, uses.items[use->index]);
-        value_index(editor, uses.items[use->index])->outputs--;
-        value_index(editor, value)->outputs++;
-    }
-    uses.items[use->index] = (Value *)value;
-    unlink_use(use);
-    link_use(editor, use, value);
-    make_visible(editor, value, op ? op_index(editor, op)->block : use->block);
-}
-
-void edit_set_operand(Editor *editor, const Op *op, int index, const Value *value) {
-    set_use(editor, &op_index(editor, op)->uses[index], value);
-}
-
-static bool is_input(Editor *editor, const Value *value) {
-    return !value->op && value_index(editor, value)->slot < 0 &&
-           !value_changes(editor->graph, value)->is_erased;
-}
-
-// The block in which `value` may take the place of `old` as an output, or NULL.
-static const Region *block_for_output(Editor *editor, const Value *old, const Value *value) {
-    bool is_fixed = value_index(editor, old)->is_interface && is_input(editor, old);
-    return is_fixed || is_input(editor, value) || value_index(editor, value)->outputs
-               ? NULL
-               : block_of_value(editor, value);
-}
-
-static void hand_over_name(Editor *editor, const Value *old, const Value *value) {
-    Str name = old->name;
-    value_index(editor, old)->is_interface = false;
-    value_index(editor, value)->is_interface = true;
-    set_name(editor, old,
-             free_name(editor, block_index(editor, block_of_value(editor, value))->function, name));
-    set_name(editor, value, name);
-    make_name_unique(editor, value);
-}
-
-bool edit_replace_uses(Editor *editor, const Value *old, const Value *value) {
-    if (old == value)
-        return true;
-    const Region *home = block_for_output(editor, old, value);
-    bool is_entry_output = false;
-    for (UseLink *use = (UseLink *)first_use(editor, old), *next; use; use = next) {
-        next = use->next;
-        if (!use->op && use->block != home)
-            continue;
-        is_entry_output |= !use->op && editor->graph->entry && home == &editor->graph->entry->body;
-        if (!use->op && !value->written)
-            edit_set_type(editor, value, old->written);
-        set_use(editor, use, value);
-    }
-    if (is_entry_output && value_index(editor, old)->is_interface)
-        hand_over_name(editor, old, value);
-    return !first_use(editor, old);
-}
-
-void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *identity) {
-    for (int i = 0; i < op->outputs.count; i++) {
-        const Value *result = op->outputs.items[i];
-        if (!result || edit_replace_uses(editor, result, values.items[i]))
-            continue;
-        Op *copy =
-            edit_insert_op(editor, before_op(editor, op), identity, VALUES(values.items[i]), 1);
-        edit_replace_uses(editor, result, copy->outputs.items[0]);
-    }
-    edit_erase_op(editor, op);
-}
-
-// Constants and inputs
-
-static void attach_constant(Editor *editor, Value *constant, Region *block) {
-    BlockIndex *index = block_index(editor, block);
-    size_t count = (size_t)block->constants.count;
-    if (count >= index->constant_room)
-        block->constants.items = array_grown(editor->arena, block->constants.items, count,
-                                             &index->constant_room, count + 1, sizeof(Value *));
-    index_value(editor, constant, block);
-    value_index(editor, constant)->slot = block->constants.count;
-    block->constants.items[block->constants.count++] = constant;
-    index->changes.has_new_constants = true;
-}
-
-static void detach_constant(Editor *editor, const Value *constant) {
-    ValueIndex index = *value_index(editor, constant);
-    Values *constants = &index.block->constants;
-    Value *last = constants->items[index.slot] = constants->items[constants->count - 1];
-    constants->count--;
-    value_index(editor, last)->slot = index.slot;
-    block_index(editor, index.block)->changes.has_new_constants = true;
-    change_value(editor, constant)->is_displaced = true;
-}
-
-Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor) {
-    index_graph(editor);
-    Value *constant = new_value(editor, NULL);
-    constant->literal = tensor;
-    constant->written = tensor->type;
-    attach_constant(editor, constant, (Region *)block);
-    edit_rename(editor, constant, name);
-    return constant;
-}
-
-void edit_drop_constant(Editor *editor, const Value *constant) {
-    detach_constant(editor, constant);
-    forget_values(editor, VALUES((Value *)constant));
-}
-
-void edit_drop_input(Editor *editor, const Value *input) {
-    Region *block = value_index(editor, input)->block;
-    keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
-    int kept = 0;
-    for (int i = 0; i < block->inputs.count; i++)
-        if (block->inputs.items[i] != input)
-            block->inputs.items[kept++] = block->inputs.items[i];
-    block->inputs.count = kept;
-    forget_values(editor, VALUES((Value *)input));
-}
-
-void edit_drop_inputs(Editor *editor, const Region *block, const bool *is_dropped) {
-    index_graph(editor);
-    keep_as_read(editor, &block_index(editor, block)->changes.read_inputs, block->inputs);
-    remove_values(editor, &((Region *)block)->inputs, is_dropped);
-}
-
-Values edit_inline_region(Editor *editor, Point point, const Region *region, Values arguments) {
-    index_graph(editor);
-    for (int i = 0; i < region->inputs.count && i < arguments.count; i++)
-        for (const UseLink *use; (use = first_use(editor, region->inputs.items[i]));)
-            set_use(editor, (UseLink *)use, arguments.items[i]);
-    while (region->constants.count) {
-        Value *constant = region->constants.items[region->constants.count - 1];
-        detach_constant(editor, constant);
-        attach_constant(editor, constant, (Region *)point.block);
-        make_name_unique(editor, constant);
-    }
-    while (region->first && !is_terminator(region, region->first))
-        edit_move_op(editor, region->first, point);
-
-    // Unlink the region's outputs, so that they can become outputs of the enclosing block.
-    Values outputs = copy_values(editor->arena, region->outputs);
-    UseLink *uses = block_index(editor, region)->output_uses;
-    for (int i = 0; uses && i < outputs.count; i++) {
-        unlink_use(&uses[i]);
-        value_index(editor, outputs.items[i])->outputs--;
-    }
-    ((Region *)region)->outputs.count = 0;
-    return outputs;
 }

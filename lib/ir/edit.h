@@ -68,22 +68,22 @@ bool is_listed_output(Editor *editor, const Value *value);
 
 // Its results have fresh names, and no types. In MLIR each needs one.
 Op *edit_insert_op(Editor *editor, Point point, const char *kind, Values inputs, int result_count);
-// A new op in the place of one without regions. It takes over the name and the results themselves,
-// but no attribute.
+// Replaces an op that has no regions. The new op takes over its name and its result values, so no
+// use changes, but none of its attributes.
 Op *edit_replace_op(Editor *editor, const Op *op, const char *kind, Values inputs);
 // The same for MLIR, but the new op also takes over the attributes, the location and the regions.
 // It may be of the same kind, to change the number of operands.
 Op *edit_recast_op(Editor *editor, const Op *op, const char *kind, Values inputs);
-// Of an op that an edit made. No op that stays may use the results that are marked.
+// Drops the marked results of an op that an edit made. No op that stays may use them.
 void edit_drop_results(Editor *editor, const Op *op, const bool *is_dropped);
 // A copy of an op without regions, with fresh results and as many operands. It is printed as the
 // original is written, so the copy loses nothing that the reader skipped.
 Op *edit_copy_op(Editor *editor, Point point, const Op *op, Values inputs);
-// Of an op that an edit made. A number is appended if another op has the name.
+// Names an op that an edit made. A number is appended if another op has the name.
 void edit_name_op(Editor *editor, const Op *op, Str name);
-// With its regions, to any block.
+// Moves the op and its regions, to any block.
 void edit_move_op(Editor *editor, const Op *op, Point point);
-// With its regions. No op that stays may use its results.
+// Erases the op and its regions. No op that stays may use its results.
 void edit_erase_op(Editor *editor, const Op *op);
 // Moves the constants and ops of a region of one block to `point`, with `arguments` for its inputs.
 // Returns the values that it gave. The op that held it must then be erased.
@@ -92,10 +92,10 @@ Values edit_inline_region(Editor *editor, Point point, const Region *region, Val
 // Adds the attribute, or replaces that of its name. What it points to must live in the arena.
 // MLIR text spells an integer as an i64, a list of them as `array<i64: ...>` and a string in
 // quotes; for any other form, such as an enum or a symbol, give `spelling`, and otherwise NULL.
-// A dictionary that a recast op took over may only be extended.
+// If a recast op took over a dictionary attribute, its entries can be added to but not changed.
 // On an op that was read in a pretty form, only an entry of its `{...}` can be set.
 void edit_set_attr(Editor *editor, const Op *op, Attr attr, const char *spelling);
-// Of an op that an edit made. It need not have the attribute.
+// Drops an attribute, if it is there, of an op that an edit made.
 void edit_drop_attr(Editor *editor, const Op *op, const char *name);
 
 // Functions of MLIR text. An ONNX function can only be erased.
@@ -113,9 +113,9 @@ void edit_add_region(Editor *editor, const Op *op, const Function *function,
 // Uses
 
 void edit_set_operand(Editor *editor, const Op *op, int index, const Value *value);
-// Makes every use of `old` a use of `value`, and returns whether that could be done. Where a block
-// lists its outputs by name (ONNX, JSON), one is replaced only by a value of that block which is no
-// input or output yet; an output of the entry function hands its name on. Otherwise that use stays.
+// Makes the uses of `old` use `value`, and returns whether none is left. In ONNX and JSON a block's
+// output is replaced only if `value` belongs to that block and is not yet an input or an output.
+// It then takes over the output's declared type and, in the entry function, its name.
 bool edit_replace_uses(Editor *editor, const Value *old, const Value *value);
 // Erases the op, with `values` in place of its results. Where a result must stay, a new op of the
 // kind `identity` gives it. MLIR never needs one.
@@ -123,15 +123,15 @@ void edit_bypass_op(Editor *editor, const Op *op, Values values, const char *ide
 
 // Values
 
-// Named `name` if that is free in the block's function, and otherwise after it. MLIR has no
-// constants but ops. A tensor that was read keeps its bytes, wherever it is put.
+// Adds an initializer, called `name` or, if that is taken, `name_1` or the like. Not for MLIR,
+// where a constant is an op. A tensor that was read keeps its bytes, wherever it is put.
 Value *edit_add_constant(Editor *editor, const Region *block, Str name, const Tensor *tensor);
 // For these three, no op that stays may use the value. An input is a function's, or that of a
 // region of a recast op.
 void edit_drop_constant(Editor *editor, const Value *constant);
 void edit_drop_input(Editor *editor, const Value *input);
 void edit_drop_inputs(Editor *editor, const Region *block, const bool *is_dropped);
-// To `name` if that is free in the value's function, and otherwise to a name made from it.
+// Renames the value. A number is appended if another in its function has the name.
 void edit_rename(Editor *editor, const Value *value, Str name);
 
 // Types

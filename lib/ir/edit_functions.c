@@ -42,19 +42,7 @@ static void copy_region(Copier *copier, Region *copy, const Region *region);
 
 static Op *copy_op(Copier *copier, const Op *op) {
     Editor *editor = copier->editor;
-    Op *copy = graph_new_op(editor->graph, op->kind);
-    uint32_t id = copy->id;
-    *copy = *op;
-    copy->id = id;
-    copy->next = NULL;
-    copy->inputs = mapped(copier, op->inputs);
-    const OpChanges *old = op_changes(editor->graph, op);
-    OpChanges changes = {copy_values(editor->arena, read_inputs_of(editor->graph, op)),
-                         .model = old->model, .is_displaced = old->is_displaced};
-    array_each (change, &old->attrs) {
-        array_push(editor->arena, &changes.attrs, *change);
-    }
-    *change_op(editor, copy) = changes;
+    Op *copy = duplicate_op(editor, op, mapped(copier, op->inputs));
     Region **link = &copy->regions;
     for (const Region *region = op->regions; region; region = region->next) {
         *link = arena_new(editor->arena, Region);

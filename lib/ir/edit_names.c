@@ -2,7 +2,8 @@
 // edit that brings two values of one name into the same scope renames one of them.
 #include "ir/editor.h"
 
-// A value that had a name when it was listed. It may have been renamed, moved or erased since.
+// An entry in the list of values that have one name. It is stale if the value has since been
+// renamed, moved to another function or erased.
 typedef struct Holder {
     Value *value;
     struct Holder *next;
@@ -94,7 +95,8 @@ static bool shares_its_name(const Editor *editor, const Value *value) {
                      (has_ssa_names(editor) && value->name.size == 0));
 }
 
-// MLIR names all of an op's results or none, and a group of them as a whole.
+// MLIR names all of an op's results or none, and `%5:2` is one name. So renaming one unnamed or
+// grouped result gives each of the others a name of its own.
 void edit_rename(Editor *editor, const Value *value, Str name) {
     if (str_equal(value->name, name) && name.size)
         return;

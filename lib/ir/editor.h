@@ -58,7 +58,7 @@ struct Editor {
     Array(Saved) saved; // oldest first
 };
 
-// The results of these four are valid until the next op or value is made.
+// The first four point into arrays that move when the next op or value is made.
 OpChanges *change_op(Editor *editor, const Op *op);
 ValueChanges *change_value(Editor *editor, const Value *value);
 OpIndex *op_index(Editor *editor, const Op *op);
@@ -67,14 +67,32 @@ BlockIndex *block_index(Editor *editor, const Region *block);
 
 // edit.c
 
-// `items` is never NULL, so that the copy tells a changed list from an unchanged one.
+// `items` is never NULL, even for an empty list: in changes.h, NULL means `unchanged`.
 Values copy_values(Arena *arena, Values values);
+// Saves a copy of the list in `*read`, unless that has one already.
+void keep_as_read(Editor *editor, Values *read, Values values);
+// A value without a name or a type. `op` is NULL for a constant.
+Value *new_value(Editor *editor, const Op *op);
+// A copy of the op and of its record of changes, in no block. It still points to the original's
+// results and regions.
+Op *duplicate_op(Editor *editor, const Op *op, Values inputs);
+// Renames the value if another of its name could shadow it in the block that uses it.
+void make_visible(Editor *editor, const Value *value, const Region *user);
+// Marks the values as erased.
+void forget_values(Editor *editor, Values values);
+// Erases the values that are marked, and takes them out of the list.
+void remove_values(Editor *editor, Values *values, const bool *is_dropped);
+// Stops counting the block's outputs as uses.
+void unlink_outputs(Editor *editor, const Region *block);
 // Puts an op that is in no block at `point`, and indexes it.
 void attach_op(Editor *editor, Op *op, Point point);
 // After a move: renames the values that the op or its regions define or use, where names clash.
 void resolve_name_clashes(Editor *editor, const Op *op);
 // Marks all that the region defines as erased, and unlinks its uses.
 void forget_region(Editor *editor, const Region *region);
+
+// edit_uses.c
+void set_use(Editor *editor, UseLink *use, const Value *value);
 
 // edit_index.c
 
@@ -108,7 +126,7 @@ void set_name(Editor *editor, const Value *value, Str name);
 void renumber_results(Editor *editor, const Op *op);
 // Renames the value, or the others of its name, so that it can be named anywhere in its function.
 void make_name_unique(Editor *editor, const Value *value);
-// MLIR: renames a region's argument if one of a region around it has its name.
+// MLIR: renames a region's argument if an enclosing region has an argument of that name.
 void unshadow_argument(Editor *editor, const Value *argument);
-// ONNX Runtime refuses two nodes of one name in a graph.
+// Renames a copy, or an op whose name is shared: ONNX Runtime refuses two nodes of one name.
 void make_op_name_unique(Editor *editor, Op *op, bool is_copy);

@@ -123,6 +123,8 @@ typedef struct Graph {
     bool functions_are_op_kinds;
     // An input's axis that is called `past + 1` need not have that size; see formats/declared.h.
     bool distrusts_formulas;
+    // Parts of the file that were not read refer to its values by name: ONNX's `training_info`.
+    bool has_unread_uses;
     bool has_lines;    // ops and values have a `span` in the source
     bool is_versioned; // it was read from VHLO, so its ops are not spelled as their kinds are
     void *bytecode;    // if it was read from MLIR bytecode: that reader's tables

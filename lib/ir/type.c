@@ -95,7 +95,8 @@ static void summarise(Type *type) {
         type->size = is_empty ? 0 : -1;
 }
 
-// Ops that make tuples of tuples can deepen a type or double it, and every walk over it recurses.
+// A chain of `tuple` ops can double a type's size at each step, and walks over a type recurse. So
+// both its depth and its size as a tree are limited.
 static void count_parts(Budget *budget, Type *type) {
     type->depth = type->all_parts = 0;
     for (int i = 0; i < type->part_count; i++) {
@@ -193,7 +194,7 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
     return type_intern(types, &model);
 }
 
-static bool has_encoding(const Type *type, const char *name) {
+bool type_has_encoding(const Type *type, const char *name) {
     const Attr *kind = attr_item(type->encoding, "#");
     return kind && kind->kind == ATTR_STRING && str_is(kind->string, name);
 }
@@ -215,11 +216,11 @@ bool types_conflict(const TypeTable *types, const Type *a, const Type *b) {
 }
 
 bool type_is_memref(const Type *type) {
-    return has_encoding(type, "memref");
+    return type_has_encoding(type, "memref");
 }
 
 static bool has_bounds(const Type *type) {
-    return has_encoding(type, "stablehlo.bounds");
+    return type_has_encoding(type, "stablehlo.bounds");
 }
 
 Dim type_bound(const Type *type, int axis) {
@@ -285,44 +286,4 @@ bool dtype_is_valid(const TypeTable *types, DType dtype) {
     bool has_no_bits =
         str_is(info->name, "i0") || str_is(info->name, "si0") || str_is(info->name, "ui0");
     return info->class != CLASS_OTHER || has_no_bits || strpbrk(info->name.data, "!<");
-}
-
-static void put_shape(Buffer *out, DimTable *dims, Shape shape) {
-    put_text(out, shape.rank < 0 ? "[*" : "[");
-    for (int i = 0; i < shape.rank; i++) {
-        put_text(out, i ? ", " : "");
-        put_dim(out, dims, shape.dims[i]);
-    }
-    put_char(out, ']');
-}
-
-void put_type(Buffer *out, const TypeTable *types, const Type *type) {
-    static const char *const openings[] = {[TYPE_SEQUENCE] = "sequence<",
-                                           [TYPE_OPTIONAL] = "optional<",
-                                           [TYPE_MAP] = "map<",
-                                           [TYPE_TUPLE] = "tuple<"};
-    Str dtype = dtype_info(types, type->dtype)->name;
-    budget_spend(types->arena->budget, 1);
-    if (type->kind == TYPE_OPAQUE) {
-        put_str(out, type->spelling);
-        return;
-    }
-    if (type_has_elements(type)) {
-        put_text(out, type_is_memref(type) ? "memref " : "");
-        put_str(out, dtype);
-        if (type->kind == TYPE_TENSOR)
-            put_shape(out, types->dims, type->shape);
-        return;
-    }
-    put_text(out, openings[type->kind]);
-    if (type->kind == TYPE_MAP) {
-        put_str(out, dtype);
-        put_text(out, ", ");
-    }
-    int shown = type->kind == TYPE_TUPLE ? type->part_count : 1;
-    for (int i = 0; i < shown; i++) {
-        put_text(out, i ? ", " : "");
-        put_type(out, types, type->parts[i]);
-    }
-    put_char(out, '>');
 }

@@ -1,5 +1,5 @@
-// Types of values, written or inferred. They are interned and never change, so the same pointer
-// means the same text; it means the same sizes only if the type `is_complete`.
+// Types of values, written or inferred. They are interned and never change, so equal types are
+// equal pointers. Two values of one type have the same sizes only if the type `is_complete`.
 #pragma once
 
 #include "dim/dim.h"
@@ -78,6 +78,8 @@ const Type *type_map_dims(TypeTable *types, const Type *type, Dim (*change)(void
 // their first parts too. Symbols are not compared.
 bool types_conflict(const TypeTable *types, const Type *a, const Type *b);
 
+// Whether the encoding is a dictionary of this kind, such as "stablehlo.bounds".
+bool type_has_encoding(const Type *type, const char *name);
 // A memref is written as a tensor whose encoding is a dictionary: `#` is "memref", and `layout` and
 // `memory_space` are there if they are written. Inferred types need not keep their encodings.
 bool type_is_memref(const Type *type);

@@ -1,5 +1,7 @@
 #include "report/op_counts.h"
 
+#include "transforms/hoist/hoist.h"
+
 #include <stdlib.h>
 
 enum { MOST_ROWS = 12 };
@@ -18,6 +20,7 @@ static void count_op(void *argument, const Op *op) {
 OpCounts count_ops(const Graph *graph) {
     OpCounts counts = {arena_array(graph->arena, size_t, graph->kinds.count), graph->kinds.count};
     graph_each_op(graph, count_op, &counts);
+    counts.in_loops = count_ops_in_loops(graph);
     return counts;
 }
 
@@ -39,7 +42,7 @@ static void put_row(Buffer *out, Str name, size_t width, Str counts) {
 }
 
 void write_op_counts(Buffer *out, const Graph *graph, OpCounts before, OpCounts after) {
-    Row *rows = arena_raw_array(out->arena, Row, after.kinds + 2);
+    Row *rows = arena_raw_array(out->arena, Row, after.kinds + 3);
     size_t count = 0, width = strlen("others");
     for (size_t i = 0; i < after.kinds; i++) {
         rows[count] = (Row){graph->kinds.items[i]->name, i < before.kinds ? before.by_kind[i] : 0,
@@ -57,6 +60,10 @@ void write_op_counts(Buffer *out, const Graph *graph, OpCounts before, OpCounts 
     if (count && others.before + others.after)
         rows[count++] = others;
     rows[count++] = (Row){str_of("all"), before.total, after.total};
+    if (before.in_loops) {
+        rows[count++] = (Row){str_of("in loops"), before.in_loops, after.in_loops};
+        width = width > strlen("in loops") ? width : strlen("in loops");
+    }
     put_row(out, str_of("op"), width, str_of("   before    after\n"));
     for (size_t i = 0; i < count; i++)
         put_row(out, rows[i].name, width,

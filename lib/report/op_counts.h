@@ -6,7 +6,7 @@
 
 typedef struct OpCounts {
     size_t *by_kind; // by kind id
-    size_t kinds, total;
+    size_t kinds, total, in_loops;
 } OpCounts;
 
 OpCounts count_ops(const Graph *graph);

@@ -72,7 +72,7 @@ bool fix_input_values(Graph *graph, const Analyzed *analyzed) {
         if (!result || !result->contents)
             continue;
         const Tensor *tensor = fixed_tensor(editor, analyzed, result);
-        // In MLIR each use writes the type too, and may need it to stay.
+        // In MLIR each use spells the input's type, so the constant must have exactly that type.
         if (!tensor || (graph->is_fully_typed && tensor->type != input->written)) {
             is_stated = false;
             continue;
@@ -83,8 +83,10 @@ bool fix_input_values(Graph *graph, const Analyzed *analyzed) {
     return is_stated;
 }
 
+const Analysis *analyze_with(const Graph *graph, const RuleIndex *rules, Settings settings) {
+    return analyze_graph(graph, rules, arena_copy(graph->arena, &settings, sizeof settings));
+}
+
 const Analysis *analyze_interface(const Graph *graph, const Analyzed *analyzed) {
-    Settings settings = {.custom_rules = analyzed->settings->custom_rules};
-    return analyze_graph(graph, analyzed->rules,
-                         arena_copy(graph->arena, &settings, sizeof settings));
+    return analyze_with(graph, analyzed->rules, without_options(analyzed->settings));
 }

@@ -10,8 +10,14 @@
 bool fix_input_values(Graph *graph, const Analyzed *analyzed);
 // Whether anything in the graph calls or names the entry function, which it must have.
 bool entry_has_callers(const Graph *graph);
+// analyze_graph with a copy of the settings, which an analysis must be able to keep.
+const Analysis *analyze_with(const Graph *graph, const RuleIndex *rules, Settings settings);
 // An analysis of the graph as it is now, without the options that narrow its inputs.
 const Analysis *analyze_interface(const Graph *graph, const Analyzed *analyzed);
+
+static inline Settings without_options(const Settings *settings) {
+    return (Settings){.custom_rules = settings->custom_rules};
+}
 
 // NULL if nothing reached the value, or it is newer than the analysis. `value` may be NULL.
 static inline const ValueResult *result_of(const Analysis *analysis, const Value *value) {

@@ -315,6 +315,7 @@ func.func @main(%n: index, %d: index, %m: memref<4xindex>, %t: tensor<?xf32>) ->
   %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %c0, %same = %d) -> (index, index) {
     %size = tensor.dim %t, %c0 : tensor<?xf32>
     %square = arith.muli %same, %size : index
+    %tile = affine.min affine_map<()[s0] -> (16, s0)>()[%size]
     %quotient = arith.divui %n, %same : index
     %before = memref.load %m[%c0] : memref<4xindex>
     memref.store %i, %m[%c0] : memref<4xindex>
@@ -332,9 +333,11 @@ func.func @main(%n: index, %d: index, %m: memref<4xindex>, %t: tensor<?xf32>) ->
 
 def test_scf_for_keeps_traps_and_memory_accesses(tmp_path):
     (tmp_path / "in.mlir").write_text(SCF)
-    subprocess.run([xla.SHAPED, "simplify", tmp_path / "in.mlir", "-o", tmp_path / "out.mlir"], check=True)
+    command = [xla.SHAPED, "simplify", tmp_path / "in.mlir", "-o", tmp_path / "out.mlir"]
+    table = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    assert table.splitlines()[-1].split() == ["in", "loops", "12", "9"]
     outside, inside = (tmp_path / "out.mlir").read_text().split("scf.for")
-    assert "tensor.dim" in outside and "arith.muli %d, %size" in outside
+    assert "tensor.dim" in outside and "affine.min" in outside and "arith.muli %d, %size" in outside
     assert "arith.divui" in inside and inside.count("memref.load") == 2
 
 

@@ -142,6 +142,27 @@ TEST(annotating_leaves_the_graph_as_it_was_read) {
     shaped_free(shaped);
 }
 
+TEST(an_output_keeps_its_declaration) {
+    Shaped *shaped = shaped_new(NULL);
+    Graph *graph = read_graph_from(
+        shaped, SHAPED_FORMAT_JSON,
+        str_of("{\"inputs\": [\"x\"], \"outputs\": [\"y\"], \"ops\": ["
+               "{\"op\": \"t.a\", \"outputs\": [{\"name\": \"a\", \"shape\": [null]}]},"
+               "{\"op\": \"t.b\", \"outputs\": [{\"name\": \"y\", \"shape\": [3]}]}]}"));
+    Value *a = value_called(graph, "a");
+    assert_true(edit_replace_uses(editor_of(graph), value_called(graph, "y"), a));
+    assert_int_equal(a->written->shape.dims[0], 3);
+    shaped_free(shaped);
+}
+
+TEST(an_async_token_has_a_type_without_a_use_that_spells_it) {
+    Shaped *shaped = shaped_new(NULL);
+    Graph *graph = read_graph_from(shaped, SHAPED_FORMAT_MLIR,
+                                   str_of(MAIN("  %0 = ttg.async_commit_group\n")));
+    assert_true(str_is(value_called(graph, "%0")->written->spelling, "!ttg.async.token"));
+    shaped_free(shaped);
+}
+
 TEST(a_number_that_is_no_format_is_refused) {
     assert_contains(refusal((ShapedFormat)99, "{}", NULL, SHAPED_USAGE), "no format 99");
 }
@@ -155,6 +176,8 @@ int main(void) {
         cmocka_unit_test(analyses_of_one_graph_share_no_symbol_or_assumption),
         cmocka_unit_test(an_edited_graph_is_analysed_as_it_stands),
         cmocka_unit_test(annotating_leaves_the_graph_as_it_was_read),
+        cmocka_unit_test(an_output_keeps_its_declaration),
+        cmocka_unit_test(an_async_token_has_a_type_without_a_use_that_spells_it),
         cmocka_unit_test(a_number_that_is_no_format_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

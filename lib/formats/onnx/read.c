@@ -362,6 +362,8 @@ void read_onnx(Graph *graph, const char *folder) {
     for (Field field; wire_next(&reader.wire, &model, &field);) {
         if (field.tag == MODEL_IR_VERSION)
             reader.ir_version = (int64_t)field.number;
+        else if (field.tag == MODEL_TRAINING)
+            graph->has_unread_uses = true;
         else if (field.tag == MODEL_OPSET)
             array_push(arena, &opsets, field.bytes);
         else if (field.tag == MODEL_GRAPH || field.tag == MODEL_FUNCTION)

@@ -55,7 +55,7 @@ Op *rewrite_insert(Rewriter *rw, const char *kind, Values inputs, const Type *ty
 
 // Constants
 
-// Where the constant of this type and these elements is kept; NULL if they are not all there.
+// The slot in `rw->constants` for this type and these elements; NULL if some element is not stored.
 // Floats are compared by their bits, so 0 and -0 stay apart.
 static void **constant_slot(Rewriter *rw, const Type *type, const Tensor *tensor) {
     int64_t key[1 + MOST_KNOWN] = {type->id};
@@ -81,7 +81,8 @@ static bool fits(const DTypeInfo *dtype, int64_t number) {
     return bits < 0 || bits >= 63 || (number < 0 ? ~number : number) >> bits == 0;
 }
 
-// The elements go to `data`, which has room for MOST_KNOWN of either kind.
+// Makes a tensor of the elements; false if the type cannot hold them. Floats are converted into
+// `data`, which has room for MOST_KNOWN doubles.
 static bool encode(Infer *cx, const Type *type, const Dim *elements, void *data, Tensor *out) {
     const DTypeInfo *dtype = dtype_info(cx->types, type->dtype);
     bool is_float = dtype->class == CLASS_FLOAT;
@@ -143,14 +144,8 @@ const Value *constant_list(Rewriter *rw, const Dim *elements, int count) {
 
 // Uses
 
-// An output is declared as it was, whichever value gives it.
-static void hand_over_output(Rewriter *rw, const Value *old, const Value *value) {
-    edit_set_type(rw->editor, value, old->written);
-    edit_replace_uses(rw->editor, old, value);
-}
-
-// Runtimes want each output of a block from an op of its own in that block, so where `value` is no
-// such result, the output becomes a copy of it.
+// Runtimes want each output of a block to be a distinct result of an op in that block. If `value`
+// is not, an identity op is inserted to give the output.
 static bool replace_output(Rewriter *rw, const Value *old, const Value *value) {
     const Region *block = block_of_value(rw->editor, old);
     for (const UseLink *use = first_use(rw->editor, old); use; use = use->next)
@@ -158,7 +153,7 @@ static bool replace_output(Rewriter *rw, const Value *old, const Value *value) {
             return false;
     if (value->op && value->op->inputs.count && !is_listed_output(rw->editor, value) &&
         block_of_value(rw->editor, value) == block) {
-        hand_over_output(rw, old, value);
+        edit_replace_uses(rw->editor, old, value);
         return true;
     }
     const char *identity = rw->size_ops ? rw->size_ops->identity : NULL;
@@ -168,7 +163,7 @@ static bool replace_output(Rewriter *rw, const Value *old, const Value *value) {
     const Value *copy =
         rewrite_insert(rw, identity, VALUES((Value *)value), info.type)->outputs.items[0];
     set_value_info(rw, copy, info);
-    hand_over_output(rw, old, copy);
+    edit_replace_uses(rw->editor, old, copy);
     return true;
 }
 

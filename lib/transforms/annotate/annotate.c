@@ -11,7 +11,8 @@ typedef struct Annotator {
     bool inputs_changed;        // by an option, which makes every declared shape stale
 } Annotator;
 
-// Naming a dimension that had no name changes nothing.
+// Whether an option overrode a declared size or rank. Giving a name to an unnamed axis does not
+// count.
 static bool was_changed(const Type *written, const Type *type) {
     if (!written || written->shape.rank < 0)
         return false;
@@ -35,7 +36,8 @@ static bool inputs_were_changed(const Annotator *annotator) {
     return false;
 }
 
-// The axes whose sizes are unknown, or only a run decides. The author may know better there.
+// The axes whose sizes are unknown or depend on data. A declared size is kept there, since the
+// model's author may know more.
 static uint64_t vague_axes(const Analysis *analysis, const Type *type) {
     uint64_t axes = 0;
     for (int axis = 0; !type->is_static && axis < type->shape.rank; axis++) {
@@ -46,7 +48,7 @@ static uint64_t vague_axes(const Analysis *analysis, const Type *type) {
     return axes;
 }
 
-// Whether nothing speaks against a declared shape.
+// Whether the declared shape agrees with the inferred one on every axis that is not vague.
 static bool may_be_true(const Annotator *annotator, Shape declared, Shape inferred,
                         uint64_t vague) {
     if (annotator->inputs_changed || declared.rank != inferred.rank)
@@ -127,10 +129,10 @@ static bool declares_region_input(const Annotator *annotator, const Value *input
     const ValueResult *result = result_of(annotator->analysis, input);
     if (!result)
         return false;
-    // In JSON only an input that is declared like its operand is written, since it must stay so.
+    // In JSON, only a declared input whose operand gets a dialect's new type needs that type too.
     if (!annotator->graph->declares_types_apart)
         return input->written && respelled_type(annotator->analysis, input);
-    // ONNX Runtime gives a loop's counter and condition the rank that the body declares.
+    // A loop's counter and condition stay as declared: ONNX Runtime takes their rank from that.
     return !input->written || input->written->size != 1 || result->type->size != 1;
 }
 

@@ -1,3 +1,4 @@
+// Writes the refined types, but only those that follow from the entry function's new signature.
 #include "transforms/annotate/mlir.h"
 
 static void set_types(Graph *graph, Values values, const Type *const *types) {
@@ -6,8 +7,8 @@ static void set_types(Graph *graph, Values values, const Type *const *types) {
             edit_set_type(editor_of(graph), values.items[i], types[values.items[i]->id]);
 }
 
-// An input keeps its `?` if, say, an unknown op uses it. What follows from its size cannot be
-// written then either.
+// Whether the refined signature has every number that the options gave. An input keeps its `?` if,
+// say, an unknown op uses it, and no number that follows from that size may then be written.
 static bool states_input_sizes(const Graph *graph, const Analysis *analysis,
                                const Refinement *refinement) {
     Values inputs = graph->entry ? graph->entry->body.inputs : (Values){0};
@@ -69,49 +70,8 @@ size_t refine_written_types(Graph *graph, const Analyzed *analyzed, bool is_stat
     return apply(graph, analyzed->analysis, &refinement);
 }
 
-// Notes
-
-static bool says_something(const Type *type) {
-    if (type->kind != TYPE_TENSOR)
-        return false;
-    for (int i = 0; i < type->shape.rank; i++)
-        if (dim_is_known(type->shape.dims[i]))
-            return true;
-    return type->shape.rank == 0;
-}
-
-static bool needs_note(const Analysis *analysis, const ValueResult *result, bool has_respelled) {
-    const Value *value = result->value;
-    const Type *respelled = respelled_type(analysis, value);
-    if (respelled)
-        return respelled != value->written && !has_respelled;
-    return !(value->written && value->written->is_static) && says_something(result->type);
-}
-
-// `f32[n, 3] or f32[m, 3]`
-static Str note_text(const Analysis *analysis, const ValueResult *result) {
-    const Type *respelled = respelled_type(analysis, result->value);
-    Buffer text = {analysis->graph->arena};
-    for (const ValueResult *each = result; each; each = each->next) {
-        put_text(&text, each == result ? "" : " or ");
-        put_type(&text, analysis->graph->types, respelled ? respelled : each->type);
-    }
-    return buffer_str(&text);
-}
-
-static void add_notes(Graph *graph, const Analysis *analysis, bool has_respelled) {
-    Notes notes = {0};
-    for (uint32_t id = 0; id < analysis->graph->value_count; id++) {
-        const ValueResult *result = &analysis->values[id];
-        if (result->value && result->value->name.size &&
-            needs_note(analysis, result, has_respelled))
-            array_push(graph->arena, &notes, (Note){result->value, note_text(analysis, result)});
-    }
-    edit_set_notes(editor_of(graph), notes);
-}
-
 void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated) {
     Refinement refinement = find_refinement(graph, analyzed, is_stated);
     apply(graph, analyzed->analysis, &refinement);
-    add_notes(graph, analyzed->analysis, refinement.has_respelled);
+    add_formula_notes(graph, analyzed->analysis, refinement.has_respelled);
 }

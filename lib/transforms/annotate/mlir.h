@@ -17,5 +17,9 @@ Refinement refine_mlir_types(Graph *graph, const Analysis *analysis, const Analy
 // The types alone, without comments. Returns how many changed.
 size_t refine_written_types(Graph *graph, const Analyzed *analyzed, bool is_stated);
 
-// `is_stated` is what fix_input_values gave.
+// A comment for each value whose type does not say all that is known.
+void add_formula_notes(Graph *graph, const Analysis *analysis, bool has_respelled);
+
+// In this file `is_stated` is fix_input_values's result: the signature can say all that the options
+// do.
 void annotate_mlir(Graph *graph, const Analyzed *analyzed, bool is_stated);

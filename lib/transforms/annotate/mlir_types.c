@@ -1,7 +1,7 @@
-// MLIR wants some types to be the very same: a value's at each use, a call's and its function's,
-// a loop's on every trip. So values, and functions' results, fall into classes that are written
-// alike, and a class takes only the numbers that all its members agree on. A member that is
-// pinned agrees on nothing beyond what it has written.
+// Decides which `?`s can become numbers. MLIR's verifier wants some types to be identical: a call's
+// operands and its function's arguments, or a loop's values on every trip. So values and functions'
+// results are joined in a union-find, and a class gets a number only if all its members have it.
+// A member is pinned if its type cannot be changed, and then has only the numbers already written.
 #include "transforms/annotate/mlir.h"
 
 #include "formats/mlir/source.h"
@@ -100,7 +100,7 @@ static void tie_function(Refiner *refiner, const Op *op, const Attr *attr, TypeT
     }
 }
 
-// Only its own dialect's ops are known to take a value's new spelling.
+// Pins the values of a dialect's own types. Only that dialect's ops are known to accept new ones.
 static void pin_opaque(Refiner *refiner, Values values) {
     for (int i = 0; i < values.count; i++)
         if (values.items[i] && !is_tensor(values.items[i]->written))
@@ -191,7 +191,8 @@ static void add_members(Refiner *refiner, const Analysis *analysis, const Analys
     }
 }
 
-// Leaves each class's shape at its root. A function's result has only what its class has.
+// Computes each class's shape, and stores it at the root. A function's result is no value, so it
+// has no inferred shape to contribute.
 static void settle(Refiner *refiner) {
     Arena *arena = refiner->graph->arena;
     Shape *shapes = arena_raw_array(arena, Shape, refiner->count);
@@ -200,7 +201,7 @@ static void settle(Refiner *refiner) {
         const Member *member = &refiner->members[i];
         const Type *written = member->written;
         Shape shape = member->shape;
-        // A bound belongs to a `?`, and other encodings may depend on the shape as well.
+        // A type with an encoding stays as written, since the encoding may depend on the shape.
         if (!is_tensor(written) || written->encoding || member->is_pinned)
             shape = is_tensor(written) ? written->shape : shape_unknown();
         else if (i >= refiner->graph->value_count)

@@ -16,9 +16,8 @@ static const Type *scalar_tensor(const GuardSite *site, DType dtype) {
 
 // False for a dialect's own tensor type, such as `!torch.vtensor`, which only its own ops take.
 static bool is_builtin_tensor(const Type *type) {
-    const Attr *kind = type ? attr_item(type->encoding, "#") : NULL;
     return type && type->kind == TYPE_TENSOR && !type_is_memref(type) &&
-           !(kind && kind->kind == ATTR_STRING && str_is(kind->string, "torch.vtensor"));
+           !type_has_encoding(type, "torch.vtensor");
 }
 
 // StableHLO. These are all ops that its own shape refinement evaluates.

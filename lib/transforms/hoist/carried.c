@@ -9,7 +9,8 @@ static int position_among(Values values, const Value *value) {
     return -1;
 }
 
-// The operand, where the value is the result of a call that returns it; otherwise the value.
+// If the value is the result of a call that just returns one of its operands, that operand.
+// Otherwise the value itself.
 static const Value *passed_through(const Graph *graph, const Value *value, int depth) {
     const Function *function = value->op && depth ? called_body(graph, value->op) : NULL;
     if (!function)
@@ -40,7 +41,7 @@ static void use_instead(Hoister *hoister, const Value *old, const Value *value) 
     edit_replace_uses(hoister->editor, old, value);
 }
 
-// NULL unless the value has exactly one.
+// NULL unless the value has exactly one use.
 static const UseLink *only_use(Editor *editor, const Value *value) {
     const UseLink *use = first_use(editor, value);
     return use && !use->next ? use : NULL;

@@ -1,5 +1,5 @@
-// JAX hides a loop's invariants twice: it carries them from trip to trip, and it may put the body
-// in a function. This inlines such calls, and has carried.c undo the first.
+// JAX hides a loop's invariants in two ways: it passes them as carried values, and it may put the
+// body in a function. carried.c undoes the first, and this file inlines such calls.
 #include "ir/escapes.h"
 #include "rules/contents.h"
 #include "transforms/growth.h"
@@ -60,7 +60,7 @@ static const Function *inlinable_callee(Hoister *hoister, const Op *call) {
                : NULL;
 }
 
-// Follows which values of the callee would be invariant, as hoisting would.
+// The best gain among the callee's ops that could be hoisted if the call were inlined.
 static Gain gain_of_call(Exposer *exposer, const Op *call, const Function *function,
                          bool (*is_invariant)(void *, const Value *), int depth) {
     static const Gain gains[] = {GAIN_NONE, GAIN_LAYOUT, GAIN_WORK};

@@ -16,3 +16,5 @@ bool expose_invariants(Graph *graph, const Analysis *analysis, size_t *spare_byt
 bool hoist_invariants(Graph *graph, const Analysis *analysis);
 
 bool has_loops(const Graph *graph);
+// How many ops stand inside such loops, at any depth.
+size_t count_ops_in_loops(const Graph *graph);

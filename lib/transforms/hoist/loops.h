@@ -42,11 +42,15 @@ Hoister hoister_new(Graph *graph, const Analysis *analysis);
 const LoopForm *loop_form(const Op *op);
 // The function of a `func.call`, if it is one block that ends with a return; else NULL.
 const Function *called_body(const Graph *graph, const Op *op);
-const Callee *read_callee(Hoister *hoister, const Function *function);
-// Whether the op may run earlier, and more or less often, wherever its operands exist.
-bool is_speculatable(Hoister *hoister, const Op *op);
 // Whether the value is defined in one of the op's regions, at any depth.
 bool is_defined_in(Editor *editor, const Value *value, const Op *op);
 // Whether `holds` is true of each operand of the op, and of each value that its regions capture.
 bool all_operands(Editor *editor, const Op *op, bool (*holds)(void *, const Value *),
                   void *argument);
+
+// purity.c
+
+// Summarises the function on first use.
+const Callee *read_callee(Hoister *hoister, const Function *function);
+// Whether the op may run earlier, and more or less often, wherever its operands exist.
+bool is_speculatable(Hoister *hoister, const Op *op);

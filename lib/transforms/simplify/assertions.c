@@ -1,4 +1,4 @@
-// Keeps an assertion from being proved by itself.
+// Keeps an assertion from being folded away on the strength of its own condition.
 #include "transforms/simplify/simplifier.h"
 
 #include "ir/escapes.h"

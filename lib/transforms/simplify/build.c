@@ -78,7 +78,7 @@ static const Value *take_from_a_holder(Simplifier *s, const Type *type, DimList 
     return taken;
 }
 
-// Routes of two
+// Routes of two ops
 
 static bool is_complete_list(DimList list) {
     for (int i = 0; i < list.count; i++)
@@ -106,7 +106,7 @@ static const Value *pick_from_a_shape(Simplifier *s, const Type *type, DimList w
     return NULL;
 }
 
-// Through the form in which the dialect reads sizes: its element type, and else a scalar.
+// Builds one size as the dialect reads it, in `size_dtype` or as a scalar, and then converts it.
 static const Value *convert_a_size(Simplifier *s, const Type *type, DimList wanted) {
     Rewriter *rw = s->rw;
     const SizeOps *ops = rw->size_ops;
@@ -144,7 +144,7 @@ static Fold fold_of(Opcode kind) {
     return folds[kind];
 }
 
-// What each step comes to. Unknown for one that SizeOps cannot spell: a choice, or a division in
+// The formula of each step. Unknown for one that SizeOps cannot spell: a choice, or a division in
 // which truncating is not the same as rounding down.
 static const Dim *formulas_of_steps(const Computation *computation) {
     Infer *cx = computation->s->rw->cx;
@@ -208,8 +208,8 @@ static bool is_in_one_place(Simplifier *s, const Type *type, DimList run) {
     return false;
 }
 
-// How many elements from the start of `rest` to take as one piece: the most that a list has
-// already, or else that one op can give.
+// How many leading elements of `rest` to take as one operand of a concatenation: a run of numbers,
+// the longest run that exists as a list already, or the longest that one op can pick.
 static int piece_length(Simplifier *s, const Type *type, DimList rest) {
     enum { LONGEST = 8 };
     int most = rest.count - (rest.count == type->size), length = 1;

@@ -9,7 +9,8 @@ bool is_unused(Rewriter *rw, const Op *op) {
     return true;
 }
 
-// Such as a look-up in a table of fixed size, at indices that an input holds.
+// Whether only the elements of an input can make the op fail, and never its sizes: an embedding
+// look-up, say. Only failures at given sizes must be kept, so such an op may go.
 static bool traps_on_data_alone(Simplifier *s, const Op *op) {
     Rewriter *rw = s->rw;
     Verdict verdict = rw->analysis->ops[op->id].verdict;
@@ -24,7 +25,7 @@ static bool traps_on_data_alone(Simplifier *s, const Op *op) {
     return false;
 }
 
-// An op without results, such as a terminator or an assertion, is there for another reason.
+// An op without results, such as a terminator or an assertion, is never dead.
 bool may_drop(Simplifier *s, const Op *op) {
     return op->outputs.count && (!can_fail_first(s->rw, op) ||
                                  (s->rw->analysis->ops[op->id].op && traps_on_data_alone(s, op)));

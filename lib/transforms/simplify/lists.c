@@ -49,7 +49,7 @@ typedef struct Remainders {
 static bool match_remainder(DimTable *dims, Dim wanted, DimList sizes, Remainders *out, int i) {
     enum { GREATEST_MODULUS = 32 };
     static const struct { Dim sign, shift; } forms[] = {{1, 0}, {-1, 0}, {1, 1}};
-    // A number is its offset, plus a remainder by 1.
+    // If `wanted` is a number, this form matches at once, since `x % 1` is 0.
     out->axis[i] = out->shift[i] = 0;
     out->sign[i] = out->modulus[i] = 1;
     out->offset[i] = wanted;
@@ -90,7 +90,7 @@ static const Value *apply_numbers(Simplifier *s, const Value *list, Dim *held, F
                    : NULL;
 }
 
-// A remainder stays within small bounds at every size, and few other formulas do.
+// A quick filter before the search: a remainder has a small upper bound, and few other formulas do.
 static bool may_be_remainders(DimTable *dims, DimList wanted) {
     for (int i = 0; i < wanted.count; i++)
         if (cond_le(dims, wanted.at[i], 1024) != COND_TRUE)

@@ -3,7 +3,6 @@
 // other format.
 #include "transforms/simplify/mlir.h"
 
-#include "rules/contents.h"
 #include "transforms/annotate/mlir.h"
 #include "transforms/growth.h"
 #include "transforms/hoist/hoist.h"
@@ -20,7 +19,7 @@ typedef struct Job {
     size_t spare_bytes; // that cloning and inlining may still add
 } Job;
 
-// StableHLO's, if the graph has such ops; no other dialect of MLIR has any.
+// StableHLO's SizeOps if the graph has its ops, else NULL. No other MLIR dialect has SizeOps.
 static const SizeOps *size_ops_in(const Analysis *analysis) {
     for (size_t i = 0; i < analysis->graph->kinds.count; i++) {
         const Dialect *dialect = analysis->rules[i].dialect;
@@ -50,7 +49,7 @@ static bool rewrite(Job *job, Rewriter *rw, bool is_static) {
 }
 
 static void drop_options(Job *job) {
-    job->settings = (Settings){.custom_rules = job->settings.custom_rules};
+    job->settings = without_options(&job->settings);
     job->has_options = false;
 }
 
@@ -73,75 +72,6 @@ static bool run_round(Job *job) {
     return rewrite(job, rw, is_static);
 }
 
-// The interface
-
-// An option that fixed a size or a value has either gone into the signature, where it names no
-// symbol any more, or could not, and then nothing may rest on it.
-static bool fixes_an_input(const Graph *graph, const Analysis *analysis) {
-    Values inputs = graph->entry ? read_arguments_of(&graph->entry->body) : (Values){0};
-    for (int i = 0; i < inputs.count; i++) {
-        const ValueResult *result = result_of(analysis, inputs.items[i]);
-        const Type *read = read_type_of(graph, inputs.items[i]);
-        if (!result || !read || !type_has_elements(read))
-            continue;
-        Shape shape = result->type->shape;
-        if (shape.rank != read->shape.rank || value_changes(graph, inputs.items[i])->is_erased)
-            return true;
-        for (int axis = 0; axis < shape.rank; axis++)
-            if (dim_is_int(shape.dims[axis]) && !dim_is_int(read->shape.dims[axis]))
-                return true;
-        ValueInfo info = {result->type, result->contents, COND_TRUE};
-        if (result->contents && dim_is_int(info_fill(analysis->cx, &info)))
-            return true;
-    }
-    return false;
-}
-
-// Those that stand for inputs are the first ops of the entry function.
-static void drop_unused_constants(Graph *graph, const Analysis *analysis) {
-    Editor *editor = editor_of(graph);
-    for (const Op *op = graph->entry ? graph->entry->body.first : NULL;
-         op && op->id >= analysis->graph->op_count; op = op->next)
-        if (!first_use(editor, op->outputs.items[0]))
-            edit_erase_op(editor, op);
-}
-
-// The written type with the inferred numbers in place of its `?`s.
-static const Type *with_numbers(Graph *graph, const Type *written, Shape inferred) {
-    Dim dims[MAX_RANK];
-    for (int axis = 0; axis < inferred.rank; axis++)
-        dims[axis] =
-            dim_is_int(inferred.dims[axis]) ? inferred.dims[axis] : written->shape.dims[axis];
-    return type_with_shape(graph->types, written, (Shape){inferred.rank, dims});
-}
-
-// Where the users of an input need its `?`, a conversion gives it back to them. The signature can
-// then state the size, and later rounds may remove those users, as with a branch that is not taken.
-static void convert_pinned_inputs(Graph *graph, const Analysis *analysis) {
-    if (!graph->entry || !size_ops_in(analysis) || entry_has_callers(graph))
-        return;
-    Editor *editor = editor_of(graph);
-    const Region *body = &graph->entry->body;
-    for (int i = body->inputs.count; i-- > 0;) {
-        Value *input = body->inputs.items[i];
-        const ValueResult *result = result_of(analysis, input);
-        const Type *written = input->written;
-        if (!result || !written || written->kind != TYPE_TENSOR || written->encoding ||
-            written->dtype >= DTYPE_BUILTIN_COUNT || written->shape.rank <= 0 ||
-            written->shape.rank != result->type->shape.rank)
-            continue;
-        const Type *stated = with_numbers(graph, written, result->type->shape);
-        if (stated == written)
-            continue;
-        const Op *convert = edit_insert_op(editor, (Point){body, body->first}, "stablehlo.convert",
-                                           VALUES(input), 1);
-        edit_set_type(editor, convert->outputs.items[0], written);
-        edit_replace_uses(editor, input, convert->outputs.items[0]);
-        edit_set_operand(editor, convert, 0, input);
-        edit_set_type(editor, input, stated);
-    }
-}
-
 // A rewriter writes to its analysis, and the caller's must stay as it is.
 static const Analysis *copy_of(const Analysis *analysis) {
     const Graph *graph = analysis->graph;
@@ -152,17 +82,17 @@ static const Analysis *copy_of(const Analysis *analysis) {
     return copy;
 }
 
-// Returns whether there may be more to do.
+// Puts the options into the signature. Returns whether rounds must follow.
 static bool specialise(Job *job, const Analysis *analysis) {
     Graph *graph = job->graph;
     Settings given = job->settings;
     for (int i = 0; i < MOST_MLIR_ROUNDS && clone_for_sizes(graph, analysis, &job->spare_bytes);
          i++)
-        analysis = analyze_graph(graph, job->rules, arena_copy(graph->arena, &given, sizeof given));
+        analysis = analyze_with(graph, job->rules, given);
     Settings unassuming = given;
     unassuming.assumes.count = 0;
     bool are_values_fixed = fix_input_values(graph, &(Analyzed){analysis, job->rules, &unassuming});
-    drop_unused_constants(graph, analysis);
+    drop_unused_input_constants(graph, analysis);
     size_t changes = 0;
     bool is_static = are_values_fixed && write_static_types(graph, analysis, &changes);
     if (!is_static) {
@@ -182,7 +112,7 @@ static bool specialise(Job *job, const Analysis *analysis) {
     return rewrite(job, rewriter_new(graph, copy_of(analysis)), true);
 }
 
-// `annotate` wrote them, of values that may be gone.
+// Removes the comments that `annotate` wrote, since the values that they describe may be gone.
 static void drop_notes(Graph *graph) {
     Str rest = graph->source;
     for (const char *slash; rest.size && (slash = memchr(rest.data, '/', rest.size));) {

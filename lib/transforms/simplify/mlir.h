@@ -7,6 +7,17 @@
 // mlir.c
 void simplify_mlir(Graph *graph, const Analyzed *analyzed);
 
+// mlir_signature.c
+
+// Whether the options fix a size or a value of some input. They cannot be applied again then: a
+// symbol that has become a number is gone, and nothing may rely on a size that the signature lacks.
+bool fixes_an_input(const Graph *graph, const Analysis *analysis);
+// Erases the constants that fix_input_values made, where nothing uses them.
+void drop_unused_input_constants(Graph *graph, const Analysis *analysis);
+// Gives numbers to an input whose users need its `?`, and inserts a `convert` back to the old type
+// for them. Later rounds may remove those users, as with a branch that is not taken.
+void convert_pinned_inputs(Graph *graph, const Analysis *analysis);
+
 // mlir_types.c
 
 // Whether every value of the entry function, and of the functions that it is tied to by calls, has

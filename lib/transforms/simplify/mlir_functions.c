@@ -38,8 +38,8 @@ static Calls find_calls(Graph *graph) {
     return calls;
 }
 
-// The reader tells functions of one name in several modules apart by a `#`, which no call may
-// spell.
+// If nested modules each have an `@f`, the reader names the later ones `f#2` and so on. No call can
+// spell that, so they are left alone.
 static bool may_edit(const Graph *graph, const Function *function) {
     return function != graph->entry && function->name.size && is_one_block(function) &&
            !memchr(function->name.data, '#', function->name.size);
@@ -47,10 +47,10 @@ static bool may_edit(const Graph *graph, const Function *function) {
 
 // Cloning
 
-typedef struct Doubt {
+typedef struct Variation {
     const Analysis *analysis;
     bool is_found;
-} Doubt;
+} Variation;
 
 static bool has_several_types(const Analysis *analysis, Values values) {
     for (int i = 0; i < values.count; i++) {
@@ -62,23 +62,24 @@ static bool has_several_types(const Analysis *analysis, Values values) {
     return false;
 }
 
-// Callers may also differ in a list of sizes but agree in the result, as two paddings can.
-static void find_doubt(void *argument, const Op *op) {
-    Doubt *doubt = argument;
+// Notes whether the op differs between callers: in its result's type, or in a small operand that
+// may be a list of sizes. Padding by (1, 2) and by (2, 1) gives one type, but needs two clones.
+static void note_variation(void *argument, const Op *op) {
+    Variation *variation = argument;
     const Value *result = op->outputs.count ? op->outputs.items[0] : NULL;
-    doubt->is_found |= has_several_types(doubt->analysis, op->outputs);
+    variation->is_found |= has_several_types(variation->analysis, op->outputs);
     for (int i = 0;
          result && result->written && !result->written->is_static && i < op->inputs.count; i++) {
-        const ValueResult *operand = result_of(doubt->analysis, op->inputs.items[i]);
-        doubt->is_found |=
+        const ValueResult *operand = result_of(variation->analysis, op->inputs.items[i]);
+        variation->is_found |=
             operand && !operand->contents && is_small(operand->type) &&
             op->inputs.items[i]->written && op->inputs.items[i]->written->is_static &&
-            dtype_is(doubt->analysis->graph->types, operand->type->dtype, CLASS_INTEGER);
+            dtype_is(variation->analysis->graph->types, operand->type->dtype, CLASS_INTEGER);
     }
 }
 
-// What a call passes: types, and the elements of small lists of integers. Empty if the call has
-// several such, as its own function is called at several sizes.
+// What a call passes: types, and the elements of small lists of integers. Empty if that varies,
+// because the calling function is itself called at several sizes.
 static Str sizes_passed(const Analysis *analysis, const Op *call) {
     Infer *cx = analysis->cx;
     Buffer key = {cx->arena};
@@ -111,7 +112,7 @@ static void redirect(Calls *calls, const Op *call, const Function *callee) {
     edit_set_attr(calls->editor, call, attr, NULL);
 }
 
-// The first list of sizes keeps the function, unless others may call that with any sizes.
+// The first list of sizes keeps the original function, unless it escapes and so must stay general.
 static bool clone_function(Calls *calls, const Analysis *analysis, const Function *function,
                            size_t *spare_bytes) {
     size_t size = printed_size(function);
@@ -145,9 +146,9 @@ bool clone_for_sizes(Graph *graph, const Analysis *analysis, size_t *spare_bytes
         const Function *function = graph->functions.items[i];
         if (!may_edit(graph, function) || calls.sites[i].count + calls.escapes[i] < 2)
             continue;
-        Doubt doubt = {analysis, has_several_types(analysis, function->body.inputs)};
-        function_each_op(function, find_doubt, &doubt);
-        if (doubt.is_found)
+        Variation variation = {analysis, has_several_types(analysis, function->body.inputs)};
+        function_each_op(function, note_variation, &variation);
+        if (variation.is_found)
             has_cloned |= clone_function(&calls, analysis, function, spare_bytes);
     }
     return has_cloned;
@@ -167,7 +168,8 @@ static bool is_called(const Calls *calls, const Function *function) {
     return false;
 }
 
-// A composite's operands belong to its meaning, and a call's attributes may count them.
+// Whether operands can be dropped from every call: not from a composite, whose name fixes its
+// signature, nor from a call with attributes, which may have an entry for each operand.
 static bool has_plain_calls(const Calls *calls, const Function *function) {
     array_each (site, &calls->sites[function->id]) {
         const Op *call = site->call;

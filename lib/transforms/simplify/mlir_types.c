@@ -1,5 +1,6 @@
-// Writing the types of a program in which every size is a number. MLIR wants many types to be the
-// very same, and here they are so by themselves: two that must agree are the same static type.
+// Writes the types of a program in which every size is a number. MLIR's verifier wants many pairs
+// of types to be identical. Static types that describe the same tensor always are, so this needs
+// none of the bookkeeping in annotate/mlir_types.c.
 #include "transforms/simplify/mlir.h"
 
 #include "ir/escapes.h"
@@ -24,18 +25,14 @@ static bool lacks_sizes(const Type *type) {
     return !type || (type->kind != TYPE_OPAQUE && !type->is_static);
 }
 
-static bool has_bounds(const Type *type) {
-    const Attr *kind = attr_item(type->encoding, "#");
-    return kind && kind->kind == ATTR_STRING && str_is(kind->string, "stablehlo.bounds");
-}
-
-// The written type with the inferred sizes; NULL unless all are numbers. A bound belongs to a `?`,
-// and goes with it. Any other encoding may depend on the sizes.
+// The written type with the inferred sizes; NULL unless all are numbers. StableHLO's bounds apply
+// only to a `?`, so they are dropped. Any other encoding may depend on the sizes, and gives NULL.
 static const Type *static_type(Retyper *retyper, const Type *written, const Type *inferred) {
     if (!lacks_sizes(written))
         return written;
     if (!written || written->kind != inferred->kind ||
-        written->part_count != inferred->part_count || (written->encoding && !has_bounds(written)))
+        written->part_count != inferred->part_count ||
+        (written->encoding && !type_has_encoding(written, "stablehlo.bounds")))
         return NULL;
     if (written->kind == TYPE_TENSOR) {
         const Type **last = &retyper->by_inferred[inferred->id];
@@ -77,7 +74,8 @@ static bool has_open_types(Values values) {
     return false;
 }
 
-// Other dialects' ops may count their `?`s, as `tensor.empty` does.
+// Whether the op stays valid with numbers for its `?`s. `tensor.empty` would not, since it has an
+// operand for each.
 static bool takes_static_types(const Retyper *retyper, const Op *op) {
     const Analysis *analysis = retyper->analysis;
     if (op->is_broken || op->kind->id >= analysis->graph->kinds.count)

@@ -5,7 +5,7 @@
 
 #include "ir/escapes.h"
 
-// A call stands for the ops of its function, such as the dozen of JAX's `@floor_divide`.
+// Removing a call counts as removing this many more ops. JAX's `@floor_divide` has a dozen.
 enum { OPS_PER_CALL = 4 };
 
 static bool is_among(const Op *op, const Op *const *ops, int count) {

@@ -5,7 +5,7 @@
 #include "infer/driver.h"
 #include "infer/rewrite.h"
 
-// The state of one walk. Its tables hold only what stands before the current op.
+// The state of one walk. Its tables hold only values defined before the current op.
 typedef struct Simplifier {
     Rewriter *rw;
     bool rebuilds;
@@ -23,26 +23,43 @@ static inline bool is_data(const Simplifier *s, const Value *value) {
     return value && value->id < s->rw->analysis->graph->value_count && s->is_data[value->id];
 }
 
+static inline bool is_at_identity(const Rewriter *rw) {
+    return rw->size_ops && rw->size_ops->identity &&
+           str_is(rw->cx->op->kind->name, rw->size_ops->identity);
+}
+
 // A round deals with whole chains, so real graphs need two or three.
 enum { MOST_ROUNDS = 16 };
 
 // simplify.c
 
-// Analyses the graph for a round. NULL if that finds an error, as it may once a decided branch
-// stands in the open.
+// Analyses the graph for a round. NULL if that finds an error, which is possible once a branch
+// that always fails has been inlined.
 Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings);
 void walk_graph(Rewriter *rw, bool rebuilds);
 
 // assertions.c
 
-// The analysis takes the entry function's assertions as true, so it finds their conditions true.
-// This makes the rewriter forget what a condition is computed from, unless types alone decide it.
+// The analysis assumes the entry function's assertions, so folding would make their conditions
+// `true`. This hides from the rewriter the known contents of every value that a condition is
+// computed from, unless constants and written types alone decide it.
 void forget_asserted_values(Rewriter *rw);
 
 // walk.c
-void simplify_function(Simplifier *s, const Function *function);
 
-// values.c
+void simplify_function(Simplifier *s, const Function *function);
+// Replaces each small constant by an earlier equal one, or else offers it to later ones.
+void share_constants(Simplifier *s, Values constants);
+
+// branches.c
+
+// If the op always takes one branch, moves that branch's ops before it, and erases it.
+bool inline_decided_branch(Simplifier *s, const Op *op);
+// Replaces a branch that cannot finish by one that fails when it runs. A runtime may check every
+// branch as it loads a model, and would refuse the original.
+void make_branch_fail(Simplifier *s, const Op *op, const Region *branch);
+
+// sources.c
 
 // The elements of a small tensor of integers or booleans if each has a formula; else `at` is NULL.
 DimList formulas_of(Rewriter *rw, const Value *value);
@@ -60,10 +77,15 @@ typedef struct Sources {
 Sources sources_of(Simplifier *s, const Map *table, Dim formula);
 // An available tensor with exactly these sizes, or NULL.
 const Value *find_shape(Simplifier *s, DimList sizes);
+// fold.c
+
 // Replaces a result of the current op by a constant, or by an earlier value with its formulas.
 bool fold_result(Simplifier *s, const Value *result);
-// An earlier op that gives the same results as the current one. Without one, NULL, and the current
-// op is remembered.
+
+// equal_ops.c
+
+// An earlier op that gives the same results as the current one. If there is none, returns NULL and
+// remembers the current op.
 const Op *find_equal_op(Simplifier *s);
 
 // build.c
@@ -71,10 +93,10 @@ const Op *find_equal_op(Simplifier *s);
 // A route that takes more ops than MOST_NEW_OPS is given up.
 enum { ROUTE_COUNT = 8, MOST_NEW_OPS = 24 };
 
-// Inserts ops that give a scalar or a list of these formulas, the last of them by one of the
-// routes. NULL if that route does not lead there; it may have inserted ops all the same.
+// Inserts ops that give a scalar or a list of these formulas. `route`, below ROUTE_COUNT, chooses
+// the method for the final op. NULL if it does not apply; unused ops may then be left behind.
 const Value *build_by_route(Simplifier *s, int route, const Type *type, const Dim *elements);
-// The same by the first route that does, unless such a value is available already.
+// An available value with these formulas, or else one built by the first route that applies.
 const Value *build_sizes(Simplifier *s, const Type *type, const Dim *elements);
 // Records what a new value holds, so that later ones can share it. `value` may be NULL.
 const Value *holding(Simplifier *s, const Value *value, const Dim *elements);

@@ -6,8 +6,8 @@
 #include "transforms/simplify/mlir.h"
 #include "transforms/simplify/simplifier.h"
 
-// A graph that fails wherever `batch` is 0 need not go on failing there, so `batch >= 1` may be
-// taken for granted throughout, even before the op that requires it.
+// If the graph requires `batch >= 1`, adds that to the assumptions, so that it holds even before
+// the op that requires it. That is allowed because a failure on an empty input need not be kept.
 static bool assume_required_nonempty(const Rewriter *rw, Settings *settings) {
     Arena *arena = rw->cx->arena;
     Strs given = settings->assumes;
@@ -22,10 +22,6 @@ static bool assume_required_nonempty(const Rewriter *rw, Settings *settings) {
         array_push(arena, &settings->assumes, buffer_str(&text));
     }
     return settings->assumes.count > given.count;
-}
-
-static const Analysis *analyze_with(const Graph *graph, const RuleIndex *rules, Settings settings) {
-    return analyze_graph(graph, rules, arena_copy(graph->arena, &settings, sizeof settings));
 }
 
 Rewriter *start_round(Graph *graph, const RuleIndex *rules, Settings settings) {
@@ -89,8 +85,9 @@ static Dim unless_formula(void *dims, Dim dim) {
     return dim_is_int(dim) || dim_has_kind(dims, dim, DIM_SYMBOL) ? dim : DIM_UNKNOWN;
 }
 
-// Rounds without options, on the inputs as a reader of the file will see them. To trust a formula
-// that the reader does not would prove the guard for that formula needless.
+// Rounds without options, on the inputs as they will be read back. An ONNX axis called `2*n` is
+// read as any size; if these rounds took it to be even, they would remove the guard that checks
+// that.
 static void run_rounds_as_reread(Graph *graph, const RuleIndex *rules, Settings plain) {
     Editor *editor = editor_of(graph);
     Values inputs = graph->distrusts_formulas ? graph->entry->body.inputs : (Values){0};
@@ -113,7 +110,7 @@ static void run_rounds_as_reread(Graph *graph, const RuleIndex *rules, Settings 
 // would remove them.
 static void simplify_declared(Graph *graph, const RuleIndex *rules, Settings given,
                               const InputChecks *checks) {
-    Settings unassuming = given, plain = {.custom_rules = given.custom_rules};
+    Settings unassuming = given, plain = without_options(&given);
     unassuming.assumes.count = 0;
     state_assumptions(graph, &given);
     run_rounds(graph, rules, given);
