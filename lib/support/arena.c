@@ -58,6 +58,9 @@ static bool add_chunk(Arena *arena, size_t size) {
 }
 
 static void grow(Arena *arena, size_t needed) {
+    // Writing a huge answer counts no work, and should be cancellable all the same.
+    if (arena->reserved >= HUGE_PAGE)
+        budget_check(arena->budget);
     size_t limit = arena->budget->limits.memory;
     size_t allowed = limit > arena->reserved ? (limit - arena->reserved) & ~(size_t)7 : 0;
     if (needed > allowed)

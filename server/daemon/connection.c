@@ -186,6 +186,7 @@ static bool wants_input(const Connection *connection) {
 
 // Takes requests off `*input` until one has to wait.
 static void feed(Connection *connection, ShapedBytes *input) {
+    Pool *pool = &connection->daemon->pool;
     ExchangeStep step = STEP_READ;
     while (wants_input(connection) && (input->size || step == STEP_CONTINUE)) {
         if (connection->state == IDLE) {
@@ -197,7 +198,7 @@ static void feed(Connection *connection, ShapedBytes *input) {
         if (step == STEP_CONTINUE)
             send_continue(connection);
         else if (step == STEP_WORK && !exchange_work_at_once(&connection->exchange) &&
-                 pool_submit(&connection->daemon->pool, &connection->job))
+                 !pool_try_in_place(pool, &connection->job) && pool_submit(pool, &connection->job))
             enter(connection, WORKING);
         else if (step != STEP_READ)
             answer(connection);

@@ -7,7 +7,8 @@
 enum {
     MAX_BATCH = 32,
     SLICE_NANOSECONDS = 10 * 1000 * 1000,
-    KEPT_MEMORY = 64 << 20, // a handle that grew past this is not worth reusing
+    MOST_IN_PLACE = 2 << 20, // bytes of a body; an ordinary one takes a few milliseconds
+    KEPT_MEMORY = 64 << 20,  // a handle that grew past this is not worth reusing
 };
 
 // While it is busy, all of it and its jobs belong to its thread.
@@ -127,7 +128,9 @@ static void dispatch(Pool *pool) {
 
 // Once in each turn of the loop, so that the requests read in one turn share a batch.
 static void before_polling(uv_prepare_t *handle) {
-    dispatch(handle->data);
+    Pool *pool = handle->data;
+    pool->has_worked_in_turn = false;
+    dispatch(pool);
 }
 
 bool pool_init(Pool *pool, uv_loop_t *loop, Site *site, size_t threads) {
@@ -146,9 +149,26 @@ bool pool_init(Pool *pool, uv_loop_t *loop, Site *site, size_t threads) {
     return uv_prepare_start(&pool->dispatcher, before_polling) == 0;
 }
 
+bool pool_try_in_place(Pool *pool, Job *job) {
+    const Exchange *exchange = job->exchange;
+    const Method *method = exchange->route.method;
+    const Metrics *metrics = &pool->site->metrics;
+    if (metrics->connections > 1 || metrics->busy_workers || metrics->queued ||
+        pool->has_worked_in_turn || exchange->request.body.size > MOST_IN_PLACE || !method ||
+        (method->flags & (TAKES_GRAPH | CHANGES_STATE)) != TAKES_GRAPH || exchange->is_gzip)
+        return false;
+    pool->has_worked_in_turn = true;
+    run_job(&pool->workers[0], job, uv_hrtime() + SLICE_NANOSECONDS);
+    if (!job->is_finished)
+        job->exchange->problem.fault = FAULT_NONE;
+    return job->is_finished;
+}
+
 bool pool_submit(Pool *pool, Job *job) {
     Exchange *exchange = job->exchange;
-    job->lane = exchange->request.body.size <= SMALL_SIZE ? LANE_SMALL : LANE_LARGE;
+    bool has_had_slice = exchange->slice_end != 0;
+    job->lane =
+        exchange->request.body.size <= SMALL_SIZE && !has_had_slice ? LANE_SMALL : LANE_LARGE;
     size_t limit = pool->site->limits.queue;
     if (pool->lanes[job->lane].waiting_count >= limit)
         dispatch(pool);

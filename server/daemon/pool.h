@@ -33,9 +33,14 @@ typedef struct Pool {
     size_t threads;
     struct Worker *workers; // threads + 1
     Lane lanes[LANE_COUNT];
+    bool has_worked_in_turn; // the loop's own thread has, since it last polled
 } Pool;
 
 bool pool_init(Pool *pool, uv_loop_t *loop, Site *site, size_t threads);
+// Waking a worker and then the loop takes as long as analysing 300 ops. So while the daemon has one
+// client and nothing else to do, the loop's thread gives a graph one slice itself. Returns whether
+// that finished it; if not, the job is submitted as usual.
+bool pool_try_in_place(Pool *pool, Job *job);
 // Sets the exchange's problem and returns false if the queue is full.
 bool pool_submit(Pool *pool, Job *job);
 // Returns true if the job had not started: `done` will then not be called.
