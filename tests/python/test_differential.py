@@ -25,7 +25,7 @@ import onnx
 import onnxruntime
 import pytest
 from random_graphs import I64, SYMBOLS, RandomGraph
-from simplified import Pair, Refused, counting, load
+from simplified import Pair, Refused, attempt, counting, load
 
 SHAPED = os.environ.get("SHAPED", "build/shaped")
 FUNCTIONS = {"__builtins__": {}, "min": min, "max": max, "bcast": lambda a, b: b if a == 1 else a}
@@ -263,20 +263,34 @@ def varied_feeds(graph, binding):
     return {x: np.zeros(shape, np.float32) if x in indices else counting(shape) for x, shape in shapes.items()}
 
 
+def assumption_for(seed, graph, symbols):
+    """A condition that holds at the sizes that the graph was built for."""
+    a, b = symbols[seed // 10 % len(symbols)], symbols[0]
+    size, total = graph.witness[a], graph.witness[a] + graph.witness[b]
+    forms = [f"{a} <= {size}", f"{a} >= {size}", f"{a} % 2 == {size % 2}", f"{a} + {b} == {total}", f"{a} >= 1"]
+    return forms[seed // 100 % len(forms)]
+
+
 def simplification_faults(seed, tally):
-    """One graph in five is specialised to some of the sizes that it was built for."""
+    """One graph in five is specialised to some of the sizes that it was built for, and one in ten by an assumption."""
     graph = RandomGraph(seed)
     if not graph.nodes:
         return
     model = with_few_outputs(graph)
     symbols = sorted({dim for dims in graph.inputs.values() for dim in dims if dim in SYMBOLS})
     fixed = {symbol: graph.witness[symbol] for symbol in symbols if seed % 5 == 0 and graph.chance(0.8)}
+    assumed = assumption_for(seed, graph, symbols) if seed % 10 == 9 and symbols else None
+    options = [f"--assume={assumed}"] if assumed else [f"--bind={symbol}={size}" for symbol, size in fixed.items()]
     try:
-        pair = Pair(model.SerializeToString(), [f"--bind={symbol}={size}" for symbol, size in fixed.items()])
+        pair = Pair(model.SerializeToString(), options)
     except Refused:
         return
     tally["graphs simplified"] += pair.result is not None
     for binding in (binding | fixed for binding in graph.bindings()):
+        if assumed and pair.after and not evaluate(assumed, binding):
+            if not isinstance(attempt(pair.after, varied_feeds(graph, binding)), str):
+                yield f"the simplified model runs outside {assumed} at {binding}"
+            continue
         fault = pair.fault_at(varied_feeds(graph, binding))
         is_chance = fault and re.search(f"the original says .*({NO_FAULT_OF_THE_OP})", fault)
         if fault and not is_chance and not meets_a_departure(graph, binding):
