@@ -21,8 +21,13 @@ static const Proviso *intern_proviso(Infer *cx, ProvisoKey key) {
     return *slot;
 }
 
+// One that has been assumed holds everywhere, and need not be passed on.
+static bool is_open(const Proviso *proviso) {
+    return proviso && !proviso->is_assumed;
+}
+
 static bool has_part(const Proviso *whole, const Proviso *part) {
-    return !part || whole == part ||
+    return !is_open(part) || whole == part ||
            (whole && (whole->key.parts[0] == part || whole->key.parts[1] == part));
 }
 
@@ -109,19 +114,23 @@ static void assume_proviso(Infer *cx, const Proviso *whole) {
 void settle_provisos(Infer *cx, bool has_required) {
     const Proviso *passed_on = cx->proviso;
     bool only_computes = cx->rule && (cx->rule->flags & OP_ELEMENTWISE) && !has_required;
-    if (cx->proviso && !only_computes && !cx->driver->is_in_pass)
-        assume_proviso(cx, cx->proviso);
+    if (is_open(passed_on) && !only_computes && !cx->driver->is_in_pass)
+        assume_proviso(cx, passed_on);
     cx->proviso = NULL;
 
     // A call has no rule, and what its function gives has the right provisos already.
+    Values inputs = cx->op->inputs, outputs = cx->op->outputs;
     bool has_contents = false;
-    for (int i = 0; i < output_count(cx); i++)
-        has_contents |= output_info(cx, i)->contents != NULL;
+    for (int i = 0; i < outputs.count; i++)
+        has_contents |= outputs.items[i] && cx->infos[outputs.items[i]->id].contents;
     if (!has_contents || !cx->rule || (cx->rule->flags & OP_MEASURES))
         return;
-    for (int i = 0; i < input_count(cx); i++)
-        passed_on = provisos_union(cx, passed_on, info_proviso(input_info(cx, i)));
-    for (int i = 0; passed_on && i < output_count(cx); i++)
+    for (int i = 0; i < inputs.count; i++) {
+        const Proviso *own = inputs.items[i] ? info_proviso(&cx->infos[inputs.items[i]->id]) : NULL;
+        if (is_open(own))
+            passed_on = provisos_union(cx, passed_on, own);
+    }
+    for (int i = 0; is_open(passed_on) && i < outputs.count; i++)
         set_info(cx, i, info_provided(cx, *output_info(cx, i), passed_on));
 }
 

@@ -3,6 +3,7 @@
 typedef struct EscapeFinder {
     const Graph *graph;
     bool *is_named; // by function id
+    size_t longest_name;
 } EscapeFinder;
 
 const Attr *direct_callee(const Op *op) {
@@ -26,7 +27,8 @@ bool is_one_block(const Function *function) {
 }
 
 static void note_name(EscapeFinder *search, Str name) {
-    const Function *function = name.size ? graph_find_function(search->graph, name) : NULL;
+    bool may_be_name = name.size && name.size <= search->longest_name;
+    const Function *function = may_be_name ? graph_find_function(search->graph, name) : NULL;
     if (function)
         search->is_named[function->id] = true;
 }
@@ -77,6 +79,10 @@ const bool *escaping_functions(const Graph *graph) {
     if (graph->functions_are_op_kinds || (count == 1 && graph->entry))
         return escapes;
     EscapeFinder search = {graph, arena_array(graph->arena, bool, count)};
+    array_each (function, &graph->functions) {
+        if ((*function)->name.size > search.longest_name)
+            search.longest_name = (*function)->name.size;
+    }
     note_attrs(&search, graph->attrs, NULL);
     graph_each_op(graph, note_op, &search);
     array_each (function, &graph->functions) {

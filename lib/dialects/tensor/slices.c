@@ -96,9 +96,15 @@ static Shape require_slice(Infer *cx, int input) {
     DimTable *dims = cx->dims;
     for (int i = 0; i < rank; i++) {
         Dim first = offsets.dims[i], size = require_size(cx, sizes.dims[i], "a size of the slice");
-        Dim last = dim_add(dims, first, dim_mul(dims, dim_sub(dims, size, 1), strides.dims[i]));
-        Cond fits = cond_and(dims, cond_ge(dims, dim_min(dims, first, last), 0),
-                             cond_lt(dims, dim_max(dims, first, last), input_dim(cx, input, i)));
+        Dim stride = strides.dims[i], whole = input_dim(cx, input, i);
+        if (first == 0 && stride == 1 && size == whole && dim_is_known(size))
+            continue;
+        Dim last = dim_add(dims, first, dim_mul(dims, dim_sub(dims, size, 1), stride));
+        bool rises = dim_is_int(stride) && stride >= 0; // in a slice that is not empty
+        Cond fits = cond_and(dims, cond_ge(dims, rises ? first : dim_min(dims, first, last), 0),
+                             cond_lt(dims, rises ? last : dim_max(dims, first, last), whole));
+        if (fits == COND_TRUE)
+            continue;
         require(cx, cond_or(dims, cond_eq(dims, size, 0), fits),
                 "reaches from {} to {} on axis {} of `{}`, which is {}", first, last, i,
                 input_name(cx, input), input_type(cx, input));

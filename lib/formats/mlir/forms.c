@@ -25,7 +25,8 @@ static OpForm form_in_tables(const MlirParser *parser, Str name) {
     OpForm form = {.name = name, .is_foreign = true};
     for (const MlirSyntax *const *syntax = parser->syntaxes; *syntax; syntax++) {
         Str rest;
-        if (!name_in_dialect(name, (*syntax)->dialect, &rest))
+        if (name.data[0] != (*syntax)->dialect[0] ||
+            !name_in_dialect(name, (*syntax)->dialect, &rest))
             continue;
         form.is_foreign = false;
         if ((*syntax)->absent_op && !str_is(name, (*syntax)->absent_op))

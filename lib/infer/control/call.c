@@ -13,7 +13,7 @@ typedef struct Call {
     uint64_t rollbacks;
 } Call;
 
-static void put_word(Buffer *key, int64_t word) {
+ALWAYS_INLINE void put_word(Buffer *key, int64_t word) {
     put_str(key, KEY_OF(word));
 }
 
@@ -42,7 +42,7 @@ static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
 
 static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, const Attrs *attrs) {
     Buffer key = {cx->arena};
-    buffer_reserve(&key, sizeof(int64_t) * (4 + 5 * (size_t)arguments.count));
+    buffer_reserve(&key, sizeof(int64_t) * (16 + 2 * (size_t)arguments.count));
     put_word(&key, function->id);
     put_word(&key, cx->driver->position.guard);
     put_word(&key, cx->driver->position.first_local);
@@ -50,7 +50,11 @@ static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, c
     put_word(&key, attrs ? (intptr_t)attrs->items : 0);
     for (const ValueInfo *info = arguments.items; info < arguments.items + arguments.count;
          info++) {
-        put_word(&key, info->type->id);
+        // Most arguments are weights, of which only the type is known.
+        bool is_plain = !info->contents && info->facts == COND_TRUE;
+        put_word(&key, 2 * (int64_t)info->type->id + is_plain);
+        if (is_plain)
+            continue;
         put_word(&key, info->facts);
         put_word(&key, (intptr_t)info_proviso(info));
         put_contents(&key, cx, info);
