@@ -34,14 +34,14 @@ def _has_unknown_fields(model: ModelProto) -> bool:
     return any(len(UnknownFieldSet(message)) for message in (model, model.graph))
 
 
-def _is_mostly_weights(model: ModelProto) -> bool:
-    """An estimate, from a sample where looking at every initializer would cost more than the analysis."""
+def _is_mostly_weights(model: ModelProto, samples: bool) -> bool:
+    """Looking at every initializer can cost more than the analysis, but a sample may miss the large ones."""
     graph = model.graph
     initializers = graph.initializer
     if not (count := len(initializers)):
         return False
     nodes = len(graph.node)
-    stride = (1 + 8 * count // (nodes + 64)) | 1  # odd, since weights and biases often alternate
+    stride = (1 + 8 * count // (nodes + 64)) | 1 if samples else 1  # odd, since weights and biases often alternate
     sizes = [math.prod(each.dims[:]) * _ELEMENT_BYTES.get(each.data_type, 1) for each in initializers[::stride]]
     # Splitting in vain costs more than failing to, so the largest of the sample stands only for itself.
     estimate: int = stride * sum(sizes) - (stride - 1) * max(sizes)
@@ -63,19 +63,19 @@ def _split(model: ModelProto) -> tuple[ModelProto, dict[str, TensorProto]]:
     return light, weights
 
 
-def _is_worth_splitting(model: ModelProto) -> bool:
-    return _is_mostly_weights(model) and not _has_unknown_fields(model)
+def _is_worth_splitting(model: ModelProto, samples: bool) -> bool:
+    return _is_mostly_weights(model, samples) and not _has_unknown_fields(model)
 
 
 def without_weights(model: ModelProto) -> ModelProto:
     """The model or a lighter copy, which gives the same answer to any question."""
-    return _split(model)[0] if _is_worth_splitting(model) else model
+    return _split(model)[0] if _is_worth_splitting(model, samples=False) else model
 
 
 def transformed(model: ModelProto, transform: Callable[[bytes], bytes]) -> ModelProto:
     """A new model from `transform`, which must keep the initializers' names."""
     result = type(model)()
-    if not _is_worth_splitting(model):
+    if not _is_worth_splitting(model, samples=True):
         result.MergeFromString(transform(model.SerializeToString()))
         return result
     light, weights = _split(model)
