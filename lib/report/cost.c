@@ -147,12 +147,16 @@ static void put_totals(Buffer *out, const Cost *cost) {
     put_str(out, readable(cost, cost->weight_bytes, BYTES));
     put_text(out, "\npeak     ");
     put_text(out, cost->memory.is_partial ? "at least " : bound);
-    Peaks peaks = cost->short_peaks;
+    Peaks peaks = cost->formula.usual;
     if (peaks.count == 0 || (peaks.count == 1 && amount_is_number(peaks.items[0].bound))) {
         put_str(out, readable(cost, peaks.count ? peaks.items[0].bound : (Amount){0}, BYTES));
     } else {
         put_peaks(out, cost->amounts, peaks, ",\n             ");
         put_text(out, " bytes");
+    }
+    array_each (each, &cost->formula.empty_cases) {
+        put_text(out, each == cost->formula.empty_cases.items ? ", unless " : " or ");
+        put_cond(out, cost->amounts->dims, each->is_empty);
     }
     put_char(out, '\n');
 }

@@ -53,6 +53,19 @@ def test_random_graphs_cost_what_their_runs_do(tmp_path):
     assert compared > 60
 
 
+def test_the_peak_of_an_empty_batch_is_within_5_percent(tmp_path):
+    """Each stage keeps a longer list of sizes beside a smaller tensor, so none dominates another at a batch of 0."""
+    stages = "".join(
+        f"x{i + 1} = MaxPool<kernel_shape = [1], strides = [2]>(x{i})\n s{i + 1} = Concat<axis = 0>(s{i}, s0)\n"
+        for i in range(6)
+    )
+    text = f"g (float[b, 8, n] x0) => (float[?, ?, ?] x6) {{ s0 = Shape(x0)\n {stages} }}"
+    stated = analyze(save(parse(text), tmp_path / "m.onnx"), "--with", "cost")["cost"]
+    for sizes in ({"b": b, "n": n} for b in (0, 1, 5) for n in (0, 1, 2, 7, 500)):
+        exact = max(evaluate(each["bytes"], sizes) for each in stated["peaks"])
+        assert exact <= evaluate(stated["peak_bytes"], sizes) <= 1.05 * exact, sizes
+
+
 def test_weights_count_as_they_are_held_in_memory(tmp_path):
     model = parse("net (float[n] x) => (float[n] y) { y = Relu(x) }")
     outside = onnx.helper.make_tensor("outside", onnx.TensorProto.FLOAT, [50, 100], [0] * 5000)

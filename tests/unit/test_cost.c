@@ -20,6 +20,22 @@ TEST(products_and_convolutions) {
                 "'24*n'");
 }
 
+TEST(experts_pages_and_fourier_transforms) {
+    assert_macs("x: f32[b, s, 8]; p: f32[t, 4]; up: f32[4, 32, 8]; down: f32[4, 8, 16];"
+                "y = com.microsoft.MoE(x, p, up, _, down) {'k': 2}", "'768*b*s'");
+    assert_macs("x: f16[t, 8]; p: f16[t, 4]; up: ui8[4, 32, 4]; s: f16[4, 32]; down: ui8[4, 8, 8]; r: f16[4, 8];"
+                "y = com.microsoft.QMoE(x, p, up, s, _, down, r) {'k': 2, 'expert_weight_bits': 4}", "'768*t'");
+    const cJSON *paged = analyze_ops(
+        "q: f16[t, 32]; k: f16[t, 8]; cache: f16[blocks, 256, 1, 8]; ends: i32[e]; past: i32[b]; table: i32[b, pages];"
+        "y = com.microsoft.PagedAttention(q, k, k, cache, cache, ends, past, table) {'num_heads': 4, 'kv_num_heads': 1}",
+        "with=cost");
+    assert_cost(paged, "macs", "'16384*t*pages'");
+    assert_cost(paged, "is_upper_bound", "true");
+    assert_macs("x: f32[b, 512, 2]; y = DFT(x)", "'9216*b'");
+    assert_macs("x: f32[1, n, 1]; hop: i64[] = 1; w: f32[8]; y = STFT(x, hop, w)", "'48*(n - 7)'");
+    assert_cost(analyze_ops("x: f32[b, n, 2]; y = DFT(x)", "with=cost"), "uncounted", "['y']");
+}
+
 TEST(attention_and_recurrence) {
     assert_macs("opset 23; q: f32[1, 4, n, 8]; k: f32[1, 2, m, 8]; v: f32[1, 2, m, 2]; y = "
                 "Attention(q, k, v)",
@@ -142,6 +158,7 @@ TEST(convolutions_of_tosa_and_linalg) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_and_convolutions),
+        cmocka_unit_test(experts_pages_and_fourier_transforms),
         cmocka_unit_test(attention_and_recurrence),
         cmocka_unit_test(work_without_a_formula_is_named),
         cmocka_unit_test(views_share_and_data_counts_at_its_bound),

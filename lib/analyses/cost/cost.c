@@ -40,28 +40,6 @@ static void add_weights(Cost *cost) {
     }
 }
 
-// Merges peaks for a shorter formula. At a batch of 0 only a few bytes of shape arithmetic are
-// live, and they differ at every op, so few peaks are within 5% of one another. If too many are
-// left, the 5% is guaranteed only where the first output is not empty. The formula is still an
-// upper bound at all sizes.
-static Peaks shorten_peaks(const Cost *cost, Dominance *dominance) {
-    enum { FEW_TERMS = 3 };
-    const Analysis *analysis = cost->analysis;
-    DimTable *dims = analysis->graph->dims;
-    Peaks peaks = merge_close_peaks(dominance, cost->memory.peaks);
-    const Value *output = values_at(region_results(&analysis->graph->entry->body), 0);
-    const Type *type = output ? analysis->values[output->id].type : NULL;
-    if (peaks.count <= FEW_TERMS || !type)
-        return peaks;
-    Dominance unless_empty = {cost->amounts, dominance->facts};
-    for (int axis = 0; axis < type->shape.rank; axis++) {
-        Cond has_elements = cond_ge(dims, type->shape.dims[axis], 1);
-        if (dim_is_known(has_elements) && !dim_is_int(has_elements))
-            unless_empty.facts = facts_union(dims, unless_empty.facts, has_elements);
-    }
-    return unless_empty.facts == dominance->facts ? peaks : merge_close_peaks(&unless_empty, peaks);
-}
-
 static const void *run_cost(Infer *cx) {
     const Analysis *analysis = pass_analysis(cx);
     if (!analysis->trace)
@@ -76,7 +54,7 @@ static const void *run_cost(Infer *cx) {
     Dominance dominance = {cost->amounts, dims_facts(cx->dims)};
     cost->memory = measure_memory(analysis, &dominance, false);
     add_weights(cost);
-    cost->short_peaks = shorten_peaks(cost, &dominance);
+    cost->formula = peak_formula(analysis, &dominance, cost->memory.peaks);
     cost->is_upper_bound = cost->amounts->has_bounded;
     return cost;
 }
@@ -128,8 +106,10 @@ void record_cost_totals(Record *out, const Cost *cost) {
     record_amount(out, cost, "weight_bytes", cost->weight_bytes);
     if (cost->memory.is_partial)
         record_null(out, "peak_bytes");
+    else if (cost->formula.empty_cases.count)
+        record_text(out, "peak_bytes", peak_formula_text(cost->amounts, &cost->formula));
     else
-        record_peaks(out, cost, "peak_bytes", cost->short_peaks);
+        record_peaks(out, cost, "peak_bytes", cost->formula.usual);
 }
 
 static void record_kinds(Record *out, const Cost *cost) {
@@ -239,7 +219,7 @@ static void put_totals(Buffer *out, const void *result) {
     put_text(out, "\nbytes of weights: ");
     put_str(out, amount_text(cost, cost->weight_bytes));
     put_text(out, cost->memory.is_partial ? "\npeak live bytes: at least " : "\npeak live bytes: ");
-    put_peaks(out, cost->amounts, cost->short_peaks, ", ");
+    put_str(out, peak_formula_text(cost->amounts, &cost->formula));
     put_char(out, '\n');
 }
 

@@ -4,6 +4,7 @@
 
 #include "analyses/cost/liveness.h"
 #include "analyses/cost/macs.h"
+#include "analyses/cost/peak_formula.h"
 #include "infer/pass.h"
 
 typedef struct Cost {
@@ -13,7 +14,7 @@ typedef struct Cost {
     Array(const Op *) uncounted;
     Amount weight_bytes; // a number
     Memory memory;
-    Peaks short_peaks;   // memory.peaks in fewer terms, for the formula
+    PeakFormula formula; // memory.peaks in fewer terms
     bool is_upper_bound; // data decides a size or a branch, and the worst case is counted
     Map *texts;          // for amount_text
 } Cost;

@@ -131,6 +131,26 @@ static void infer_blocked_upsample(Infer *cx) {
     set_shape(cx, 0, shape);
 }
 
+// Each token goes through `k` experts, and meets each of their weights once. The row's variant is
+// the distance between the operands that are matrices; quantized ones pack several weights a byte.
+enum { PLAIN_EXPERTS = 2, QUANTIZED_EXPERTS = 3 };
+
+static Dim weights_of_an_expert(Infer *cx) {
+    enum { FIRST_MATRIX = 2, MATRICES = 3 };
+    Dim weights = 0;
+    for (int i = 0, input = FIRST_MATRIX; i < MATRICES; i++, input += cx->rule->variant)
+        if (has_input(cx, input))
+            weights = dim_add(cx->dims, weights, shape_product(cx, input_shape(cx, input), 1, 3));
+    Dim bits = cx->rule->variant == QUANTIZED_EXPERTS ? attr_int(cx, "expert_weight_bits", 4) : 8;
+    return dim_mul(cx->dims, weights, bits >= 1 && bits <= 8 ? 8 / bits : DIM_UNKNOWN);
+}
+
+static void infer_experts(Infer *cx) {
+    infer_same_shape_unchecked(cx);
+    count_macs(cx, shape_without(cx, input_shape(cx, 0), -1),
+               SHAPE(dim_max(cx->dims, attr_int(cx, "k", 1), 0), weights_of_an_expert(cx)));
+}
+
 // clang-format off
 const OpRule microsoft_fused_rules[] = {
     // name                      since inputs   rule                            type      flags        channel order
@@ -147,10 +167,10 @@ const OpRule microsoft_fused_rules[] = {
     {"Gelu",                         1, {1, 1},  infer_same_shape,               AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
     {"GemmFastGelu",                 1, {2, 3},  infer_gemm_gelu,                AS_FIRST, .flags = OP_MULTIPLIES},
     {"MaxpoolWithMask",              1, {2, 2},  infer_unchecked_pool,           AS_FIRST},
-    {"MoE",                          1, {3, 8},  infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"MoE",                          1, {3, 8},  infer_experts,                  AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, PLAIN_EXPERTS},
     {"NhwcFusedConv",                1, {2, 4},  infer_fused_conv,               AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, CHANNELS_LAST},
     {"NhwcMaxPool",                  1, {1, 1},  infer_nhwc_pool,                AS_FIRST, OP_ANY_RANK},
-    {"QMoE",                         1, {3, 24}, infer_same_shape_unchecked,     AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES},
+    {"QMoE",                         1, {3, 24}, infer_experts,                  AS_FIRST, OP_ANY_RANK | OP_MULTIPLIES, QUANTIZED_EXPERTS},
     {"QuickGelu",                    1, {1, 1},  infer_same_shape,               AS_FIRST, OP_TOTAL | OP_ELEMENTWISE},
     {"TransposeMatMul",              1, {2, 2},  infer_fused_matmul,             AS_FIRST, .flags = OP_MULTIPLIES},
     {NULL},

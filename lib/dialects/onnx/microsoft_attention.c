@@ -271,6 +271,14 @@ static void infer_in_place_attention(Infer *cx) {
     set_type(cx, 2, input_type(cx, PAST_VALUE));
 }
 
+// Data decides how long each request is, but none is longer than its row of the block table.
+static void infer_paged_attention(Infer *cx) {
+    enum { BLOCK_TABLE = 7 };
+    infer_in_place_attention(cx);
+    Dim longest = dim_mul(cx->dims, input_dim(cx, BLOCK_TABLE, 1), input_dim(cx, PAST_KEY, 1));
+    count_macs(cx, output_info(cx, 0)->type->shape, SHAPE(2, data_size(cx, 0, longest)));
+}
+
 // What surrounds attention
 
 // Whether the caches grow is an operand's value.
@@ -343,7 +351,7 @@ const OpRule microsoft_attention_rules[] = {
     {"MultiHeadAttention",              1, {1, 10},  infer_multi_head_attention,        AS_FIRST, .flags = OP_MULTIPLIES},
     {"PackedAttention",                 1, {5, 6},   infer_packed_attention,            AS_FIRST, .flags = OP_MULTIPLIES},
     {"PackedMultiHeadAttention",        1, {1, 7},   infer_packed_multi_head_attention, AS_FIRST, .flags = OP_MULTIPLIES},
-    {"PagedAttention",                  1, {1, 16},  infer_in_place_attention,          AS_FIRST, .flags = OP_MULTIPLIES},
+    {"PagedAttention",                  1, {1, 16},  infer_paged_attention,             AS_FIRST, .flags = OP_MULTIPLIES},
     {"QAttention",                      1, {5, 9},   infer_projected_attention,         LIKE_INPUT(2), .data = &quantized, .flags = OP_MULTIPLIES},
     {"QOrderedAttention",               1, {14, 20}, infer_ordered_attention,           AS_FIRST, .flags = OP_MULTIPLIES},
     {"QOrderedLongformerAttention",     1, {14, 14}, infer_same_shape_unchecked,        AS_FIRST, .flags = OP_MULTIPLIES},

@@ -1,5 +1,6 @@
 // Fourier transforms and their windows. A signal's last axis holds a real or a complex number.
 #include "dialects/onnx/operands.h"
+#include "rules/fourier.h"
 
 // The number of bins in the one-sided spectrum of a real signal.
 static Dim one_side(Infer *cx, Dim length) {
@@ -60,6 +61,8 @@ static void infer_dft(Infer *cx) {
     if (has_input(cx, LENGTH))
         length = size_operand(cx, LENGTH, "the transform's length");
     expect_nonzero(cx, length);
+    count_macs(cx, shape_without(cx, shape_with(cx, signal, axis, length), -1),
+               SHAPE(fourier_macs_per_point(length)));
     if (is_one_sided && !is_inverse)
         length = one_side(cx, length);
     set_shape(cx, 0, shape_with(cx, shape_with(cx, signal, axis, length), -1, parts));
@@ -83,6 +86,7 @@ static void infer_stft(Infer *cx) {
     Window window = window_of(frame);
     window.stride = size_operand(cx, STEP, "the frame step");
     Dim frames = window_count(cx, input_axis(cx, 0, 1), window);
+    count_macs(cx, SHAPE(input_dim(cx, 0, 0), frames, frame), SHAPE(fourier_macs_per_point(frame)));
     Dim bins = attr_int(cx, "onesided", 1) ? one_side(cx, frame) : frame;
     set_shape(cx, 0, SHAPE(input_dim(cx, 0, 0), frames, bins, 2));
 }

@@ -1,5 +1,6 @@
 // Products, linear algebra and Fourier transforms.
 #include "dialects/stablehlo/stablehlo.h"
+#include "rules/fourier.h"
 
 static bool require_algorithm(Infer *cx, const Attr *algorithm) {
     static const char *const counts[] = {"lhs_component_count", "rhs_component_count",
@@ -187,6 +188,10 @@ void hlo_fft(Infer *cx) {
                       NULL);
         shape.dims[axis] = type == RFFT ? complex_size : length;
     }
+    Dim per_point = 0;
+    for (int i = 0; i < lengths.count; i++)
+        per_point = dim_add(cx->dims, per_point, fourier_macs_per_point(lengths.at[i]));
+    count_macs(cx, type == RFFT ? input_shape(cx, 0) : shape, SHAPE(per_point));
     DType dtype = input_dtype(cx, 0);
     if (type >= RFFT)
         dtype = type == RFFT ? require_complex_of_input(cx) : real_dtype(cx, dtype);
