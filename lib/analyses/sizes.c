@@ -1,5 +1,6 @@
 #include "analyses/sizes.h"
 
+#include "analyses/separation.h"
 #include "dim/node.h"
 
 bool is_free_input(const DimTable *dims, int symbol) {
@@ -18,13 +19,34 @@ static void add_conjuncts(Infer *cx, Requirements *list, Requirement requirement
         add_conjuncts(cx, list, (Requirement){view.operands[i], requirement.op});
 }
 
-static void solve_each_symbol(Infer *cx, AcceptedSizes *sizes) {
+// Replaces each requirement on several symbols that comes apart for inputs that are not empty.
+static Requirements separated(Infer *cx, const Requirements *list) {
+    enum { MOST_TRIED = 64 };
+    Cond filled = DIM_UNKNOWN;
+    Requirements result = {0};
+    int tried = 0;
+    array_each (each, list) {
+        Conds parts = {0};
+        if (sole_symbol(cx->dims, each->condition, NULL) == SEVERAL_SYMBOLS && tried++ < MOST_TRIED) {
+            filled = dim_is_known(filled) ? filled : facts_of_filled_inputs(pass_analysis(cx));
+            parts = separate_symbols(cx, each->condition, filled);
+        }
+        array_each (part, &parts) {
+            add_conjuncts(cx, &result, (Requirement){*part, each->op});
+        }
+        if (!parts.count)
+            array_push(cx->arena, &result, *each);
+    }
+    return result;
+}
+
+static void solve_each_symbol(Infer *cx, AcceptedSizes *sizes, const Requirements *parts) {
     enum { EFFORT_FOR_A_CONDITION = 64 };
     Conds *own = arena_array(cx->arena, Conds, sizes->symbol_count);
-    array_each (condition, &sizes->conditions) {
-        int symbol = sole_symbol(cx->dims, *condition, NULL);
+    array_each (part, parts) {
+        int symbol = sole_symbol(cx->dims, part->condition, NULL);
         if (symbol >= 0)
-            array_push(cx->arena, &own[symbol], *condition);
+            array_push(cx->arena, &own[symbol], part->condition);
     }
     SizeSolver solver = {cx->arena, cx->dims, .effort = SOLVER_EFFORT};
     for (int i = 0; i < sizes->symbol_count; i++) {
@@ -66,7 +88,6 @@ static const void *run(Infer *cx) {
     array_each (requirement, &analysis->requirements) {
         add_conjuncts(cx, &parts, *requirement);
     }
-    size_t required = parts.count;
     for (size_t i = 0; dims_assumption(cx->dims, i) != COND_TRUE; i++)
         add_conjuncts(cx, &parts, (Requirement){dims_assumption(cx->dims, i)});
     array_each (part, &parts) {
@@ -74,12 +95,14 @@ static const void *run(Infer *cx) {
             array_push(cx->arena, &sizes->conditions, part->condition);
     }
 
+    parts = separated(cx, &parts);
+
     // The ops after an error are not analysed, so their requirements are missing.
     if (!analysis_count(analysis, SEVERITY_ERROR))
-        solve_each_symbol(cx, sizes);
-    for (size_t i = 0; i < required; i++) {
-        if (!is_expressed(sizes, parts.items[i].condition))
-            array_push(cx->arena, &sizes->others, parts.items[i]);
+        solve_each_symbol(cx, sizes, &parts);
+    array_each (part, &parts) {
+        if (part->op && !is_expressed(sizes, part->condition))
+            array_push(cx->arena, &sizes->others, *part);
     }
     return sizes;
 }

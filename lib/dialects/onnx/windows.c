@@ -1,5 +1,6 @@
 // Convolutions and pools: a window slides over the spatial axes of [batch, channels, spatial...].
 #include "dialects/onnx/operands.h"
+#include "dim/node.h"
 
 typedef enum AutoPad { PADS_LISTED, PADS_NONE, PADS_SAME_UPPER, PADS_SAME_LOWER } AutoPad;
 
@@ -189,7 +190,21 @@ static void infer_conv_transpose(Infer *cx) {
 
 // Pools
 
-// The input's shape, for the caller to change. A pool takes no empty axis but the batch.
+// An earlier pool may leave nothing of a small image, and a pool takes an empty axis only in an empty
+// batch. That is stated unless it only says that an input is not empty.
+static void require_something_to_pool(Infer *cx, int input, int axis) {
+    DimTable *dims = cx->dims;
+    Dim size = input_dim(cx, input, axis);
+    Cond is_filled = cond_ge(dims, size, 1);
+    expect_nonzero(cx, size);
+    if (is_filled == COND_TRUE || !dim_is_known(is_filled) || dim_has_origin(dims, size, 1U << ORIGIN_DATA) ||
+        (dim_has_kind(dims, is_filled, COND_GE) && dim_view(dims, is_filled).operands[1] <= 1))
+        return;
+    require(cx, cond_or(dims, cond_eq(dims, input_dim(cx, input, 0), 0), is_filled),
+            "cannot pool `{}`, whose axis {} is empty", input_name(cx, input), axis);
+}
+
+// The input's shape, for the caller to change.
 static Shape pooled_input(Infer *cx, int input, int rank) {
     if (rank > 5)
         may_trap(cx, "ONNX Runtime pools at most three axes");
@@ -197,7 +212,7 @@ static Shape pooled_input(Infer *cx, int input, int rank) {
     for (int i = 0; i < rank; i++) {
         shape.dims[i] = input_dim(cx, input, i);
         if (i > 0)
-            expect_nonzero(cx, shape.dims[i]);
+            require_something_to_pool(cx, input, i);
     }
     return shape;
 }
