@@ -59,7 +59,7 @@ def test_the_peak_of_an_empty_batch_is_within_5_percent(tmp_path):
         f"x{i + 1} = MaxPool<kernel_shape = [1], strides = [2]>(x{i})\n s{i + 1} = Concat<axis = 0>(s{i}, s0)\n"
         for i in range(6)
     )
-    text = f"g (float[b, 8, n] x0) => (float[?, ?, ?] x6) {{ s0 = Shape(x0)\n {stages} }}"
+    text = f"g (float[b, 4096, n] x0) => (float[?, ?, ?] x6) {{ s0 = Shape(x0)\n {stages} }}"
     stated = analyze(save(parse(text), tmp_path / "m.onnx"), "--with", "cost")["cost"]
     for sizes in ({"b": b, "n": n} for b in (0, 1, 5) for n in (0, 1, 2, 7, 500)):
         exact = max(evaluate(each["bytes"], sizes) for each in stated["peaks"])
