@@ -26,7 +26,8 @@ Cond facts_of_filled_inputs(const Analysis *analysis) {
     Cond facts = COND_TRUE;
     array_each (requirement, &analysis->requirements) {
         Cond condition = requirement->condition;
-        if (dim_has_kind(dims, condition, COND_GE) && dim_has_kind(dims, dim_view(dims, condition).operands[0], DIM_SYMBOL))
+        if (dim_has_kind(dims, condition, COND_GE) &&
+            dim_has_kind(dims, dim_view(dims, condition).operands[0], DIM_SYMBOL))
             facts = facts_union(dims, facts, condition);
     }
     for (int axis = 0; axis < shared.rank; axis++)
@@ -39,8 +40,8 @@ static Dim divisor_of(const DimTable *dims, Dim factor) {
     return dim_has_kind(dims, factor, DIM_FLOOR_DIV) ? dim_view(dims, factor).operands[1] : 1;
 }
 
-// Tiling: a product of sizes equals that of their whole tiles. No size is less than its whole tiles,
-// so if none is 0, each must equal them. `tiles` is the product of the tiles' sizes.
+// Tiling: a product of sizes equals that of their whole tiles. No size is less than its whole
+// tiles, so if none is 0, each must equal them. `tiles` is the product of the tiles' sizes.
 static Conds each_is_tiled(Infer *cx, DimView sizes, DimView counts, Dim tiles, Cond filled) {
     DimTable *dims = cx->dims;
     Conds parts = {0};
@@ -49,8 +50,10 @@ static Conds each_is_tiled(Infer *cx, DimView sizes, DimView counts, Dim tiles, 
     for (int i = 0; i < sizes.count; i++) {
         Dim size = sizes.operands[i], tile = DIM_UNKNOWN;
         for (int j = 0; j < counts.count && !dim_is_known(tile); j++) {
-            Dim ratio = dim_exact_div(dims, divisor_of(dims, counts.operands[j]), divisor_of(dims, size));
-            if (!(is_paired >> j & 1) && ratio >= 1 && dim_floor_div(dims, size, ratio) == counts.operands[j]) {
+            Dim ratio =
+                dim_exact_div(dims, divisor_of(dims, counts.operands[j]), divisor_of(dims, size));
+            if (!(is_paired >> j & 1) && ratio >= 1 &&
+                dim_floor_div(dims, size, ratio) == counts.operands[j]) {
                 tile = ratio;
                 is_paired |= UINT64_C(1) << j;
             }
@@ -81,7 +84,8 @@ static Conds separate_tiling(Infer *cx, Cond condition, Cond filled) {
     if (sizes.kind != DIM_PRODUCT || counts.kind != DIM_PRODUCT || sizes.count != counts.count ||
         sizes.count > MAX_RANK)
         return (Conds){0};
-    return each_is_tiled(cx, sizes, counts, dim_exact_div(dims, dim_neg(dims, tiled[0]), whole[0]), filled);
+    return each_is_tiled(cx, sizes, counts, dim_exact_div(dims, dim_neg(dims, tiled[0]), whole[0]),
+                         filled);
 }
 
 Conds separate_symbols(Infer *cx, Cond condition, Cond filled) {

@@ -1,7 +1,7 @@
 // Requirements that name several symbols only because of empty inputs.
 //
-// `batch == 0 or height >= 47` is a bound on the height, and `h*w == 16*(h//4)*(w//4)` says that each
-// side is a multiple of 4, to anyone whose inputs have elements.
+// `batch == 0 or height >= 47` is a bound on the height, and `h*w == 16*(h//4)*(w//4)` says that
+// each side is a multiple of 4, to anyone whose inputs have elements.
 #pragma once
 
 #include "analyses/size_solver.h"

@@ -27,7 +27,8 @@ static Requirements separated(Infer *cx, const Requirements *list) {
     int tried = 0;
     array_each (each, list) {
         Conds parts = {0};
-        if (sole_symbol(cx->dims, each->condition, NULL) == SEVERAL_SYMBOLS && tried++ < MOST_TRIED) {
+        if (sole_symbol(cx->dims, each->condition, NULL) == SEVERAL_SYMBOLS &&
+            tried++ < MOST_TRIED) {
             filled = dim_is_known(filled) ? filled : facts_of_filled_inputs(pass_analysis(cx));
             parts = separate_symbols(cx, each->condition, filled);
         }

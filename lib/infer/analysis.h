@@ -70,11 +70,14 @@ typedef struct PassResult {
 } PassResult;
 
 typedef struct Group Group;
+struct SizeAccount;
 
 // For values that the answer shows as tensors, but a program writes with a type of their dialect's.
 typedef struct Respeller {
     const Type *(*type_of)(const void *state, const Value *value); // NULL for any other value
     const void *state;
+    // Optional, for `explain`: says why an axis of such a value has its size, or returns false.
+    bool (*account_for)(const void *state, const Value *value, int axis, struct SizeAccount *out);
 } Respeller;
 
 // What the options did to one input of the entry function. The outcome is in its ValueResult.

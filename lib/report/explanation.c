@@ -19,7 +19,7 @@ static void put_step_line(Buffer *out, const Infer *cx, const OriginStep *step) 
     put_spaces(out, 2 + 2 * (size_t)step->depth);
     put_message(out, cx, MESSAGE("{} ", step->place.size));
     put_origin(out, cx, step);
-    if (step->place.value->span.line)
+    if (step->place.value->span.line && !step->account.size)
         put_message(out, cx, MESSAGE(" (line {})", (size_t)step->place.value->span.line));
     if (step->passed)
         put_message(

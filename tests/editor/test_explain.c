@@ -31,6 +31,10 @@ TEST(a_formula_leads_back_to_the_inputs) {
 }
 
 TEST(equal_numbers_are_told_apart) {
+    assert_has(shaped("explain " EXAMPLES "stencil_diffusion.mlir %flux 0"),
+               "`%entering` (stencil.access, line 19) needs the first, and `%leaving` "
+               "(stencil.access, line 18) the last\n"
+               "    64 is the cells [0, 64] of `%change`, which stencil.store (line 23) needs\n");
     assert_has(shaped("explain " EXAMPLES "attention.json flat_key 2"),
                "24 is axis 1 of the constant `w_key`");
     assert_has(shaped("explain " EXAMPLES "attention.json key 1"),

@@ -22,13 +22,17 @@ TEST(products_and_convolutions) {
 
 TEST(experts_pages_and_fourier_transforms) {
     assert_macs("x: f32[b, s, 8]; p: f32[t, 4]; up: f32[4, 32, 8]; down: f32[4, 8, 16];"
-                "y = com.microsoft.MoE(x, p, up, _, down) {'k': 2}", "'768*b*s'");
-    assert_macs("x: f16[t, 8]; p: f16[t, 4]; up: ui8[4, 32, 4]; s: f16[4, 32]; down: ui8[4, 8, 8]; r: f16[4, 8];"
-                "y = com.microsoft.QMoE(x, p, up, s, _, down, r) {'k': 2, 'expert_weight_bits': 4}", "'768*t'");
-    const cJSON *paged = analyze_ops(
-        "q: f16[t, 32]; k: f16[t, 8]; cache: f16[blocks, 256, 1, 8]; ends: i32[e]; past: i32[b]; table: i32[b, pages];"
-        "y = com.microsoft.PagedAttention(q, k, k, cache, cache, ends, past, table) {'num_heads': 4, 'kv_num_heads': 1}",
-        "with=cost");
+                "y = com.microsoft.MoE(x, p, up, _, down) {'k': 2}",
+                "'768*b*s'");
+    assert_macs("x: f16[t, 8]; p: f16[t, 4]; up: ui8[4, 32, 4]; s: f16[4, 32]; down: ui8[4, 8, 8]; "
+                "r: f16[4, 8];"
+                "y = com.microsoft.QMoE(x, p, up, s, _, down, r) {'k': 2, 'expert_weight_bits': 4}",
+                "'768*t'");
+    const cJSON *paged = analyze_ops("q: f16[t, 32]; k: f16[t, 8]; cache: f16[blocks, 256, 1, 8]; "
+                                     "ends: i32[e]; past: i32[b]; table: i32[b, pages];"
+                                     "y = com.microsoft.PagedAttention(q, k, k, cache, cache, "
+                                     "ends, past, table) {'num_heads': 4, 'kv_num_heads': 1}",
+                                     "with=cost");
     assert_cost(paged, "macs", "'16384*t*pages'");
     assert_cost(paged, "is_upper_bound", "true");
     assert_macs("x: f32[b, 512, 2]; y = DFT(x)", "'9216*b'");

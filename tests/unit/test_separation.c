@@ -2,7 +2,8 @@
 #include "check.h"
 
 static const char *accepted(const cJSON *answer, const char *symbol) {
-    return member_of(cJSON_GetObjectItem(find_entry(answer, "symbols", "name", symbol), "accepts"), "text");
+    return member_of(cJSON_GetObjectItem(find_entry(answer, "symbols", "name", symbol), "accepts"),
+                     "text");
 }
 
 #define POOLED_TWICE                                                                               \
@@ -22,9 +23,10 @@ TEST(a_size_that_empties_only_some_inputs_may_be_0) {
 }
 
 TEST(tiles_divide_each_side) {
-    const cJSON *answer = analyze_ops(
-        "x: f32[h, w]; s = Shape(x); tile: i64[2] = [4, 7]; counts = Div(s, tile);"
-        "t = Concat(counts, tile) {'axis': 0}; y = Reshape(x, t) {'allowzero': 1}", "with=sizes");
+    const cJSON *answer =
+        analyze_ops("x: f32[h, w]; s = Shape(x); tile: i64[2] = [4, 7]; counts = Div(s, tile);"
+                    "t = Concat(counts, tile) {'axis': 0}; y = Reshape(x, t) {'allowzero': 1}",
+                    "with=sizes");
     assert_string_equal(accepted(answer, "h"), "'a multiple of 4'");
     assert_string_equal(accepted(answer, "w"), "'a multiple of 7'");
 }

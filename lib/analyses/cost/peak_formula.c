@@ -7,7 +7,8 @@ static Amount without_empty_addends(Amounts *amounts, Amount amount, Cond is_emp
     array_each (addend, &amount) {
         bool vanishes = false;
         for (int i = 0; i < addend->product->count && !vanishes; i++)
-            vanishes = simplify_supposing(amounts->dims, is_empty, addend->product->factors[i]) == 0;
+            vanishes =
+                simplify_supposing(amounts->dims, is_empty, addend->product->factors[i]) == 0;
         if (!vanishes)
             amount_add(amounts, &rest, (Amount){addend, 1}, 1);
     }
@@ -26,9 +27,9 @@ static EmptyCase empty_case(Dominance *dominance, Peaks exact, Cond is_empty) {
     return (EmptyCase){is_empty, merge_close_peaks(dominance, left)};
 }
 
-// At a batch of 0 only a few bytes of shape arithmetic are live, and they differ at every op, so few
-// peaks are within 5% of one another at all sizes. If too many are left, the sizes at which the first
-// output is empty become cases of their own.
+// At a batch of 0 only a few bytes of shape arithmetic are live, and they differ at every op, so
+// few peaks are within 5% of one another at all sizes. If too many are left, the sizes at which the
+// first output is empty become cases of their own.
 PeakFormula peak_formula(const Analysis *analysis, Dominance *dominance, Peaks exact) {
     enum { FEW_TERMS = 3 };
     DimTable *dims = analysis->graph->dims;

@@ -190,14 +190,15 @@ static void infer_conv_transpose(Infer *cx) {
 
 // Pools
 
-// An earlier pool may leave nothing of a small image, and a pool takes an empty axis only in an empty
-// batch. That is stated unless it only says that an input is not empty.
+// An earlier pool may leave nothing of a small image, and a pool takes an empty axis only in an
+// empty batch. That is stated unless it only says that an input is not empty.
 static void require_something_to_pool(Infer *cx, int input, int axis) {
     DimTable *dims = cx->dims;
     Dim size = input_dim(cx, input, axis);
     Cond is_filled = cond_ge(dims, size, 1);
     expect_nonzero(cx, size);
-    if (is_filled == COND_TRUE || !dim_is_known(is_filled) || dim_has_origin(dims, size, 1U << ORIGIN_DATA) ||
+    if (is_filled == COND_TRUE || !dim_is_known(is_filled) ||
+        dim_has_origin(dims, size, 1U << ORIGIN_DATA) ||
         (dim_has_kind(dims, is_filled, COND_GE) && dim_view(dims, is_filled).operands[1] <= 1))
         return;
     require(cx, cond_or(dims, cond_eq(dims, input_dim(cx, input, 0), 0), is_filled),

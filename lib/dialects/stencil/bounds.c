@@ -5,12 +5,20 @@
 // final before it is used to make further demands.
 #include "dialects/stencil/program.h"
 #include "dialects/stencil/stencil.h"
+#include "infer/diagnose/origin.h"
 #include "rules/require.h"
+
+// What set one end of an extent.
+typedef struct Cause {
+    const Op *op;      // whose demand it was; NULL if it is as written
+    const Value *from; // the temp whose own cells that op serves, or NULL
+    int axis;          // of `from`
+} Cause;
 
 typedef struct Extent {
     Interval cells;
-    Interval reach;          // how far accesses have shifted it from the cells that are stored
-    const Op *lo_by, *hi_by; // the op whose demand set each end; NULL if it is as written
+    Interval reach; // how far accesses have shifted it from the cells that are stored
+    Cause lo_by, hi_by;
 } Extent;
 
 typedef struct Box {
@@ -59,7 +67,7 @@ static void widen(DimTable *dims, Box *box, const Extent *demand, Cond when) {
 static void widen_by_intervals(DimTable *dims, Box *box, const Interval *cells, const Op *by) {
     Extent demand[MAX_RANK];
     for (int axis = 0; axis < box->rank; axis++)
-        demand[axis] = (Extent){cells[axis], {0, 0}, by, by};
+        demand[axis] = (Extent){cells[axis], {0, 0}, {by}, {by}};
     widen(dims, box, demand, COND_TRUE);
 }
 
@@ -128,10 +136,12 @@ static void demand_access(const Solver *solver, const StencilStep *step) {
     Box *box = box_of(solver, step->op->inputs.items[0]);
     Extent demand[MAX_RANK];
     for (int axis = 0; axis < box->rank; axis++) {
-        const Extent *from = &domain->extents[step->mapping ? step->mapping[axis] : axis];
+        Cause by = {step->op, apply->box ? NULL : apply->op->outputs.items[0],
+                    step->mapping ? (int)step->mapping[axis] : axis};
+        const Extent *from = &domain->extents[by.axis];
         Dim a = step->low[axis], b = step->high[axis];
-        demand[axis] = (Extent){shifted(dims, from->cells, a, b), shifted(dims, from->reach, a, b),
-                                step->op, step->op};
+        demand[axis] =
+            (Extent){shifted(dims, from->cells, a, b), shifted(dims, from->reach, a, b), by, by};
     }
     add_demand(dims, box, demand, domain->is_known);
 }
@@ -148,7 +158,7 @@ static void demand_sides(const Solver *solver, const StencilStep *step) {
         memcpy(demand, whole->extents, whole->rank * sizeof *demand);
         Extent *split = &demand[step->axis];
         *(is_lower ? &split->cells.hi : &split->cells.lo) = step->index;
-        *(is_lower ? &split->hi_by : &split->lo_by) = op;
+        *(is_lower ? &split->hi_by : &split->lo_by) = (Cause){op};
         Cond has_cells = cond_lt(dims, split->cells.lo, split->cells.hi);
         add_demand(dims, box_of(solver, op->inputs.items[input]), demand,
                    cond_and(dims, whole->is_known, has_cells));
@@ -183,13 +193,17 @@ static void box_cells(DimTable *dims, const Box *box, Interval *cells) {
     }
 }
 
+static Str cause_text(Infer *cx, Cause cause) {
+    return cause.op ? op_mention(cx, cause.op) : str_of("its written type");
+}
+
 static void report_overrun(Infer *cx, const Box *box, int field, const Interval *held, int axis,
                            bool is_low) {
     const Extent *extent = &box->extents[axis];
-    const Op *by = is_low ? extent->lo_by : extent->hi_by;
+    Cause by = is_low ? extent->lo_by : extent->hi_by;
     Dim missing = is_low ? dim_sub(cx->dims, held[axis].lo, extent->cells.lo)
                          : dim_sub(cx->dims, extent->cells.hi, held[axis].hi);
-    Str who = by == cx->op ? str_of("it") : by ? op_mention(cx, by) : str_of("its written type");
+    Str who = by.op == cx->op ? str_of("it") : cause_text(cx, by);
     Str why =
         format_text(cx, "{} needs {} {} {} on axis {}", who, missing,
                     missing == 1 ? "more cell" : "more cells", is_low ? "below" : "above", axis);
@@ -292,6 +306,30 @@ static const Type *grid_to_write(const void *state, const Value *value) {
     return have_one_box(grid, &found) ? grid->type : temp_type(solver->cx->types, &found);
 }
 
+static bool account_for_extent(const void *state, const Value *value, int axis, SizeAccount *out) {
+    const Solver *solver = state;
+    Infer *cx = solver->cx;
+    const Box *box = is_temp(solver, value) ? solver->boxes[value->id] : NULL;
+    if (!box || !box->cells || axis < 0 || axis >= box->rank)
+        return false;
+    Cause ends[] = {box->extents[axis].lo_by, box->extents[axis].hi_by};
+    Str cells = intervals_text(cx, &box->cells[axis], 1);
+    out->text =
+        ends[0].op == ends[1].op
+            ? format_text(cx, "is the cells {} of `{}`, which {} needs", cells, value->name,
+                          cause_text(cx, ends[0]))
+            : format_text(cx, "is the cells {} of `{}`: {} needs the first, and {} the last", cells,
+                          value->name, cause_text(cx, ends[0]), cause_text(cx, ends[1]));
+    for (const Cause *end = ends; end < ends + COUNT_OF(ends); end++) {
+        const Box *served = end->from ? solver->boxes[end->from->id] : NULL;
+        if (served && served->type)
+            array_push(cx->arena, &out->sources,
+                       (SizePlace){end->from, pass_analysis(cx)->values[end->from->id].scope,
+                                   shape_dim(served->type->shape, end->axis), end->axis});
+    }
+    return true;
+}
+
 static const void *find_bounds(Infer *cx) {
     Program program = program_check(cx);
     uint32_t count = cx->graph->value_count;
@@ -311,7 +349,7 @@ static const void *find_bounds(Infer *cx) {
     for (uint32_t id = 0; id < count; id++)
         set_shape_from_box(&solver, program.use_def->value_sites[id].value);
     const Solver *solved = arena_copy(cx->arena, &solver, sizeof solver);
-    pass_analysis(cx)->respeller = (Respeller){grid_to_write, solved};
+    pass_analysis(cx)->respeller = (Respeller){grid_to_write, solved, account_for_extent};
     return solved;
 }
 

@@ -14,6 +14,7 @@ typedef struct OriginLink {
     SizePlace from;
     SizeSource kind;
     SizePlaces sources;
+    Str account;
 } OriginLink;
 
 static const OriginLink UNFOLLOWED = {.kind = FROM_UNFOLLOWED};
@@ -295,6 +296,11 @@ static bool gives_answers(const Tracer *tracer, SizeQuery *question) {
 
 static OriginLink link_of_result(const Tracer *tracer, SizePlace to) {
     const Op *op = to.value->op;
+    Respeller pass = tracer->walk.cx->driver->analysis->respeller;
+    SizeAccount own = {0};
+    if (pass.account_for && !to.is_element &&
+        pass.account_for(pass.state, to.value, to.index, &own))
+        return (OriginLink){.kind = FROM_OP, .sources = own.sources, .account = own.text};
     SizeQuery question = {probe_in_scope(&tracer->walk, op, to.scope), to};
     SizePlace inside = into_body(tracer, op, to);
     if (inside.value)
@@ -352,7 +358,7 @@ static OriginStep first_appearance(Tracer *tracer, SizePlace place) {
     for (int passed = 0;; passed++, tracer->walk.most_ops--) {
         OriginLink link = tracer->walk.most_ops ? link_of(tracer, place) : UNFOLLOWED;
         if (!link.from.value)
-            return (OriginStep){link.kind, place, link.sources, passed};
+            return (OriginStep){link.kind, place, link.sources, passed, .account = link.account};
         place = link.from;
     }
 }

@@ -26,12 +26,19 @@ typedef enum SizeSource {
 
 typedef Array(SizePlace) SizePlaces;
 
+// A pass's own account of a size that it decided, which no rule can be probed for.
+typedef struct SizeAccount {
+    Str text; // follows the size: "is the cells [0,64) that ..."
+    SizePlaces sources;
+} SizeAccount;
+
 typedef struct OriginStep {
     SizeSource kind;
     SizePlace place;    // where the size first appears
     SizePlaces sources; // the sizes that the op at `place` computes it from
     int passed;         // how many ops then forwarded it unchanged
     int depth;          // in the tree of steps, which is listed in preorder
+    Str account;        // SizeAccount.text, or empty
 } OriginStep;
 
 typedef Array(OriginStep) OriginSteps;

@@ -31,7 +31,9 @@ void put_origin(Buffer *out, const Infer *cx, const OriginStep *step) {
         [FROM_INPUT] = "the input ", [FROM_CONSTANT] = "the constant ", [FROM_UNFOLLOWED] = ""};
     SizePlace place = step->place;
     const Op *op = place.value->op;
-    if (step->kind == FROM_OP || step->kind == FROM_DATA) {
+    if (step->account.size) {
+        put_str(out, step->account);
+    } else if (step->kind == FROM_OP || step->kind == FROM_DATA) {
         put_message(out, cx, MESSAGE("comes from `{}` ({})", op_label(op), op->kind->name));
         put_text(out, step->kind == FROM_DATA ? ", where data decides it" : "");
         put_sources(out, cx, step);
