@@ -22,6 +22,13 @@ TEST(a_loop_keeps_the_sizes_that_its_body_keeps) {
     assert_type(analyze_mlir(LOOP("%one", "%b"), NULL), "%x", "f32[for_0]");
 }
 
+TEST(a_loop_without_trips_gives_what_it_was_given) {
+    const char *text =
+        FUNCTION("%r = scf.for %i = %one to %one step %one iter_args(%x = %a) -> tensor<?xf32> {\n"
+                 "%y = \"other.op\"() : () -> tensor<?xf32>\nscf.yield %y : tensor<?xf32>\n}");
+    assert_type(analyze_mlir(text, NULL), "%r", "f32[a_0]");
+}
+
 TEST(a_loop_is_safe_only_if_it_moves) {
     assert_verdict(analyze_mlir(LOOP("%one", "%x"), NULL), "%r", "always");
     assert_verdict(analyze_mlir(LOOP("%n", "%x"), NULL), "%r", "never");
@@ -62,6 +69,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(branches_keep_the_sizes_that_they_agree_on),
         cmocka_unit_test(a_loop_keeps_the_sizes_that_its_body_keeps),
+        cmocka_unit_test(a_loop_without_trips_gives_what_it_was_given),
         cmocka_unit_test(a_loop_is_safe_only_if_it_moves),
         cmocka_unit_test(a_while_gives_what_its_condition_passes_on),
         cmocka_unit_test(a_while_that_counts_has_an_induction_variable),

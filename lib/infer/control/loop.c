@@ -211,7 +211,10 @@ static ValueInfos find_fixed_point(Infer *cx, Loop *loop, ValueInfos carried) {
         Trial trial = trial_begin(cx);
         loop->trip_count = given_trip_count;
         ValueInfos next = loop->trip(cx, loop, copy_infos(cx, carried));
-        if (tries == 1 && first_trip_fails(cx, loop, &trial)) {
+        // A counted loop with no trips carries nothing round, whatever its body would give.
+        bool never_runs =
+            !loop->count_trips && dim_is_int(loop->trip_count) && loop->trip_count <= 0;
+        if (tries == 1 && (never_runs || first_trip_fails(cx, loop, &trial))) {
             trial_accept(cx);
             return carried;
         }
