@@ -5,7 +5,8 @@
 #include "ir/edit.h"
 
 static void annotate(Shaped *shaped, void *out) {
-    Editable editable = editable_graph(shaped);
+    // VHLO text can take comments, and so stays in its own form.
+    Editable editable = shaped->graph->bytecode ? editable_graph(shaped) : own_graph(shaped);
     annotate_graph(editable.graph, &editable.analyzed);
     Pieces pieces = print_graph(editable.graph);
     *(ShapedPieces *)out = (ShapedPieces){pieces.items, pieces.count};

@@ -2,6 +2,7 @@
 
 #include "api/registry.h"
 #include "formats/bytecode/bytecode.h"
+#include "formats/vhlo/vhlo.h"
 
 // `arg0=12,?`
 static Str fixed_sizes(Arena *arena, const Value *input, Shape shape) {
@@ -40,13 +41,19 @@ static const Settings *settings_for_text(Shaped *shaped) {
     return settings;
 }
 
+Str stored_program_text(Graph *graph) {
+    if (!graph->bytecode)
+        return vhlo_as_stablehlo(graph, builtin_syntaxes);
+    Buffer text = {graph->arena};
+    put_stablehlo_text(&text, graph);
+    return buffer_str(&text);
+}
+
 Editable editable_graph(Shaped *shaped) {
-    if (!shaped->graph->bytecode)
-        return (Editable){shaped->graph,
-                          {shaped->analysis, shaped->rules, &shaped->options.settings}};
-    Buffer text = {&shaped->arena};
-    put_stablehlo_text(&text, shaped->graph);
-    Graph *graph = graph_new(&shaped->arena, SHAPED_FORMAT_MLIR, buffer_str(&text));
+    if (!shaped->graph->is_versioned)
+        return own_graph(shaped);
+    Graph *graph =
+        graph_new(&shaped->arena, SHAPED_FORMAT_MLIR, stored_program_text(shaped->graph));
     read_mlir(graph, builtin_syntaxes);
     const Settings *settings = settings_for_text(shaped);
     return (Editable){graph,

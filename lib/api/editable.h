@@ -9,6 +9,12 @@ typedef struct Editable {
     Analyzed analyzed;
 } Editable;
 
-// Usually the session's own. Bytecode is never written, so a graph that was read from it is printed
-// as StableHLO text, and that is read and analysed. The session keeps its own graph.
+static inline Editable own_graph(Shaped *shaped) {
+    return (Editable){shaped->graph, {shaped->analysis, shaped->rules, &shaped->options.settings}};
+}
+
+// A stored program, in bytecode or in VHLO text, as StableHLO text.
+Str stored_program_text(Graph *graph);
+// Usually the session's own. A stored program's ops cannot be written back, so its StableHLO text
+// is read and analysed instead. The session keeps its own graph.
 Editable editable_graph(Shaped *shaped);

@@ -19,9 +19,6 @@ static void simplify(Shaped *shaped, void *out) {
         give_up(&shaped->budget, SHAPED_USAGE, "a model with `training_info` cannot be simplified");
     Editable editable = editable_graph(shaped);
     Graph *graph = editable.graph;
-    if (graph->is_versioned)
-        give_up(&shaped->budget, SHAPED_USAGE,
-                "VHLO text cannot be simplified; give the portable artifact, or StableHLO text");
     OpCounts before = count_ops(graph);
     InputChecks checks = input_checks(shaped->graph, shaped->rules, &shaped->options.settings);
     simplify_graph(graph, &editable.analyzed, &checks);

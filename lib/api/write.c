@@ -1,7 +1,6 @@
 // The graph and its analysis as text. Callers may keep each text until the next graph is read, so
 // one that is asked for again is handed out again, and the handle does not grow.
-#include "api/session.h"
-#include "formats/bytecode/bytecode.h"
+#include "api/editable.h"
 #include "formats/json/print.h"
 #include "report/dot.h"
 
@@ -14,7 +13,7 @@ static void write_text(Buffer *out, const Shaped *shaped, TextKind kind) {
     if (kind == TEXT_GRAPH)
         write_graph_json(out, shaped->graph);
     else if (kind == TEXT_STABLEHLO)
-        put_stablehlo_text(out, shaped->graph);
+        put_str(out, stored_program_text(shaped->graph));
     else if (kind == TEXT_ANSWER)
         write_answer(out, shaped->analysis, shaped->selected);
     else if (kind == TEXT_DOT)
@@ -64,7 +63,7 @@ static void give_mlir(Shaped *shaped, void *out) {
     if (!graph->is_fully_typed)
         give_up(&shaped->budget, SHAPED_USAGE,
                 "only a StableHLO portable artifact or a JAX export can be converted to MLIR text");
-    if (graph->bytecode)
+    if (graph->is_versioned)
         give_text(shaped, &(TextRequest){TEXT_STABLEHLO, out});
     else
         *(ShapedBytes *)out = bytes_of(graph->source);

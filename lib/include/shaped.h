@@ -180,8 +180,8 @@ ShapedStatus shaped_check_requirements(Shaped *shaped, ShapedSeverity severity);
 
 // After shaped_read: the graph as JSON, without its weights.
 ShapedStatus shaped_write_graph(Shaped *shaped, ShapedBytes *out);
-// After shaped_read: a portable artifact or a JAX export as StableHLO text, with all its constants.
-// MLIR text is given as it is, and any other format is SHAPED_USAGE.
+// After shaped_read: a portable artifact, VHLO text or a JAX export as StableHLO text, with all its
+// constants. Other MLIR text is given as it is, and any other format is SHAPED_USAGE.
 ShapedStatus shaped_write_mlir(Shaped *shaped, ShapedBytes *out);
 
 // The ops that have a rule, as JSON or as text for people. Drops the current graph.

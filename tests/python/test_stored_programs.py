@@ -226,7 +226,29 @@ def test_vhlo_text_gets_no_op_of_another_spelling():
     exported = export(program(lambda i, x: x[i], "int ", "n"))
     text, _ = vhlo_texts(artifact_of(exported, "1.0.0"))
     assert "stablehlo." not in shaped("annotate", "mlir", text, "--value=arg0=1")
-    assert "VHLO" in shaped("simplify", "mlir", text, status=2)
+    assert "vhlo" not in shaped("simplify", "mlir", text, "--value=arg0=1")
+
+
+def normal_form(text):
+    with mlir.make_ir_context():
+        module = ir.Module.parse(text)
+        assert module.operation.verify()
+        return "\n".join(sorted(str(module).replace(" public ", " ").splitlines()))  # a mesh may come first or last
+
+
+@pytest.mark.parametrize("name", [*NAMES, "forms", "constants"])
+def test_vhlo_text_becomes_the_program_that_its_artifact_does(name):
+    one = program(with_constants, "") if name == "constants" else EVERY.get(name)
+    artifact = artifact_of(export(one), stablehlo.get_current_version()) if one else forms_artifact()
+    expected = normal_form(shaped("convert", "mlirbc", artifact, "--to=mlir"))
+    for text in vhlo_texts(artifact):
+        assert normal_form(shaped("convert", "mlir", text, "--to=mlir")) == expected
+        assert "vhlo" not in normal_form(shaped("simplify", "mlir", text))
+
+
+def test_an_export_is_guarded_in_its_own_names_for_sizes():
+    exported = export(program(lambda x: -x, "rows, 3"))
+    assert "shaped.assumes: rows <= 8" in shaped("simplify", "exported", exported.serialize(), "--assume=rows <= 8")
 
 
 def test_bytecode_of_another_dialect_is_named():

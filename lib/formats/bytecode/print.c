@@ -44,7 +44,8 @@ static void put_gathered(const Printer *printer, const StoredOp *op, const Attr 
         } else if (member->kind == ATTR_INT) {
             put_int(out, member->integer);
         } else {
-            refuse_unknown(printer->reader, "a form of dimension numbers or channels");
+            give_up(out->arena->budget, SHAPED_UNREADABLE, "the form of `%.*s` is not known",
+                    STR_ARGS(member->name));
         }
     }
     put_char(out, '>');
@@ -95,12 +96,13 @@ static void put_attr(const Printer *printer, const StoredOp *op, const Attr *att
     }
 }
 
-static void put_attrs(const Printer *printer, const StoredOp *op, Attrs attrs, const char *opener) {
+void put_stored_attrs(Buffer *out, const TypeTable *types, const StoredOp *op, Attrs attrs,
+                      const char *opener) {
     for (int i = 0; i < attrs.count; i++) {
-        put_text(printer->out, i ? ", " : opener);
-        put_attr(printer, op, &attrs.items[i]);
+        put_text(out, i ? ", " : opener);
+        put_attr(&(Printer){out, .types = types}, op, &attrs.items[i]);
     }
-    put_text(printer->out, attrs.count ? "}" : "");
+    put_text(out, attrs.count ? "}" : "");
 }
 
 // Ops
@@ -163,7 +165,7 @@ static void put_ops(const Printer *printer, const Region *region, size_t indent)
         }
         put_char(out, ')');
         put_regions(printer, op, indent);
-        put_attrs(printer, stored, op->attrs, " {");
+        put_stored_attrs(out, printer->types, stored, op->attrs, " {");
         put_text(out, " : ");
         put_value_types(printer, op->inputs, false);
         put_text(out, " -> ");
@@ -205,7 +207,7 @@ static void put_function(const Printer *printer, const Function *function) {
                        stored_entry(stored, str_of("arg_attrs")));
     put_text(out, " -> ");
     put_signature_part(printer, type->results, NULL, stored_entry(stored, str_of("res_attrs")));
-    put_attrs(printer, stored, function->attrs, " attributes {");
+    put_stored_attrs(out, printer->types, stored, function->attrs, " attributes {");
     if (function->has_body) {
         put_text(out, " {\n");
         put_ops(printer, &function->body, 4);
@@ -222,7 +224,7 @@ void put_stablehlo_text(Buffer *out, const Graph *graph) {
     if (name)
         put_symbols(&printer, name);
     if (module)
-        put_attrs(&printer, module, graph->attrs, " attributes {");
+        put_stored_attrs(out, graph->types, module, graph->attrs, " attributes {");
     put_text(out, " {\n");
     const Function *nameless = printer.reader->nameless;
     if (nameless)

@@ -209,6 +209,13 @@ static inline Entry *take_type(Stream *stream) {
     return type_entry_at(stream, take_varint(stream));
 }
 
+// print.c
+
+// `attrs` are the op's StableHLO attributes. Writes `opener`, them and `}`, or nothing if there are
+// none.
+void put_stored_attrs(Buffer *out, const TypeTable *types, const StoredOp *op, Attrs attrs,
+                      const char *opener);
+
 // encodings.c
 
 // Fills reader->open from the stream. Its text, if it has one, is put on reader->spelling.

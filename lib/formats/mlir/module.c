@@ -1,4 +1,5 @@
 // The whole text: modules, functions, and the names by which functions are called.
+#include "formats/mlir/fragment.h"
 #include "formats/mlir/parser.h"
 
 // Functions and modules
@@ -286,9 +287,7 @@ static void refuse_what_is_no_text(const Graph *graph) {
         give_up(budget, SHAPED_LIMIT, "the MLIR text is past the size limit of 4 GiB");
 }
 
-void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
-    refuse_what_is_no_text(graph);
-    graph->is_fully_typed = graph->has_lines = true;
+MlirParser *mlir_parser_for(Graph *graph, const MlirSyntax *const *syntaxes) {
     MlirParser *parser = arena_new(graph->arena, MlirParser);
     parser->graph = graph;
     parser->arena = graph->arena;
@@ -298,6 +297,13 @@ void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
     parser->line = 1;
     parser->line_end = scan_line_end(parser, parser->begin);
     scan_past(parser, parser->begin + (str_starts_with(graph->source, "\xEF\xBB\xBF") ? 3 : 0));
+    return parser;
+}
+
+void read_mlir(Graph *graph, const MlirSyntax *const *syntaxes) {
+    refuse_what_is_no_text(graph);
+    graph->is_fully_typed = graph->has_lines = true;
+    MlirParser *parser = mlir_parser_for(graph, syntaxes);
 
     Str text = str_trim(graph->source);
     if (text.size == 0)

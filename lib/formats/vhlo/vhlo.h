@@ -48,6 +48,12 @@ const OpField *stored_field(const StoredForm *form, Str name);
 // The attributes as the StableHLO op has them.
 Attrs stablehlo_attrs_of(Graph *graph, const StoredForm *form, Attrs stored);
 
+// respell.c
+
+// A graph that was read from VHLO text, as StableHLO text. Gives up with SHAPED_USAGE on an op or
+// an attribute of a later version.
+Str vhlo_as_stablehlo(Graph *graph, const MlirSyntax *const *syntaxes);
+
 // quantized.c
 
 typedef struct Quantization {
