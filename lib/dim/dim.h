@@ -198,5 +198,7 @@ Cond cond_parse(DimTable *dims, Str text, const char **error);
 // Valid Python, or `?` for DIM_UNKNOWN. Holds no character that JSON would escape.
 void put_dim(Buffer *out, DimTable *dims, Dim dim);
 void put_cond(Buffer *out, DimTable *dims, Cond condition);
+// The text of an expression or a condition, which is kept from now on; empty for a number.
+Str dim_text(DimTable *dims, Dim dim);
 // A number, a quoted expression, or null.
 void put_dim_json(Buffer *out, DimTable *dims, Dim dim);

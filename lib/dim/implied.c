@@ -3,7 +3,8 @@
 #include "dim/table.h"
 #include "support/sets.h"
 
-enum { NEIGHBOURS = 48 };
+// After MOST_KEPT_IN_A_ROW conditions that are all needed, the rest are taken to be needed too.
+enum { NEIGHBOURS = 48, MOST_KEPT_IN_A_ROW = 32 };
 
 static bool is_bound(const DimTable *dims, Cond condition) {
     return dim_has_kind(dims, condition, COND_GE) || dim_has_kind(dims, condition, COND_LE);
@@ -93,13 +94,15 @@ void conds_drop_implied(DimTable *dims, Cond *conditions, size_t count) {
     Premises premises = premises_of(dims, conditions, count);
     Cond outer = dims->facts;
     dims_set_facts(dims, COND_TRUE);
-    for (size_t i = count; i-- > 0;) {
+    for (size_t i = count, kept = 0; i-- > 0 && kept < MOST_KEPT_IN_A_ROW;) {
         if (!may_be_implied(dims, conditions[i], premises))
             continue;
         begin_question(dims, 0, 0);
         effort_draw_on_reserve(dims);
+        Cond before = conditions[i];
         if (has_effort(dims))
             conditions[i] = beside_neighbours(dims, conditions, count, i);
+        kept = conditions[i] == before ? kept + 1 : 0;
         end_question(dims);
     }
     dims_set_facts(dims, outer);

@@ -50,30 +50,50 @@ static Piece divided(DimTable *dims, Dim a, const char *mark, Dim b) {
     return (Piece){1, buffer_str(&out), BINDS_QUOTIENT};
 }
 
+static size_t digits_at(Str text, size_t at) {
+    size_t end = at;
+    while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9')
+        end++;
+    return end - at;
+}
+
+// Alphabetical, but `x2` goes before `x10`.
+static int compare_naturally(Str a, Str b) {
+    size_t at = 0;
+    while (at < a.size && at < b.size && a.data[at] == b.data[at])
+        at++;
+    size_t left = digits_at(a, at), right = digits_at(b, at);
+    bool is_in_number = (left && right) || (at > 0 && digits_at(a, at - 1));
+    if (is_in_number && left != right)
+        return left < right ? -1 : 1;
+    if (at == a.size || at == b.size)
+        return (at < a.size) - (at < b.size);
+    return (unsigned char)a.data[at] - (unsigned char)b.data[at];
+}
+
 static int compare_pieces(const void *left, const void *right) {
     const Piece *a = left, *b = right;
     if ((a->coefficient < 0) != (b->coefficient < 0))
         return a->coefficient < 0 ? 1 : -1;
     if ((a->precedence < BINDS_PRODUCT) != (b->precedence < BINDS_PRODUCT))
         return a->precedence < BINDS_PRODUCT ? 1 : -1;
-    return str_compare(a->text, b->text);
+    return compare_naturally(a->text, b->text);
 }
 
-// Most lists have two or three pieces, for which qsort's set-up is most of its time.
+// Most lists are short, and a long sum is nearly in order as it was built. So this is an insertion
+// sort, which hands over to qsort if it has to move too much.
 static inline void sort_pieces(Piece *pieces, size_t count,
                                int (*compare)(const void *, const void *)) {
-    enum { FEW_PIECES = 8 };
-    if (count > FEW_PIECES) {
-        qsort(pieces, count, sizeof *pieces, compare);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        Piece piece = pieces[i];
-        size_t at = i;
-        for (; at > 0 && compare(&pieces[at - 1], &piece) > 0; at--)
+    size_t moves = 0, sorted = 1;
+    for (; sorted < count && moves <= 4 * count; sorted++) {
+        Piece piece = pieces[sorted];
+        size_t at = sorted;
+        for (; at > 0 && compare(&pieces[at - 1], &piece) > 0; at--, moves++)
             pieces[at] = pieces[at - 1];
         pieces[at] = piece;
     }
+    if (sorted < count)
+        qsort(pieces, count, sizeof *pieces, compare);
 }
 
 static Piece multiplied(DimTable *dims, int64_t coefficient, Piece *factors, size_t count) {
@@ -288,7 +308,7 @@ static void put_comparison(Buffer *out, DimTable *dims, const Node *node) {
 }
 
 static int compare_texts(const void *a, const void *b) {
-    return str_compare(((const Piece *)a)->text, ((const Piece *)b)->text);
+    return compare_naturally(((const Piece *)a)->text, ((const Piece *)b)->text);
 }
 
 // Parts are sorted alphabetically. Those with a symbolic divisor stay last, after their guards.
@@ -396,6 +416,10 @@ static Piece piece_of(DimTable *dims, Dim dim) {
                               (int)(out.size / 64));
     }
     return (Piece){1, {node->text, node->text_size}, node->precedence};
+}
+
+Str dim_text(DimTable *dims, Dim dim) {
+    return dim_is_node(dim) ? piece_of(dims, dim).text : (Str){0};
 }
 
 void put_dim(Buffer *out, DimTable *dims, Dim dim) {

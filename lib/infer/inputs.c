@@ -163,7 +163,7 @@ static void hide_stray_symbols(const Inputs *inputs) {
 
 static void assume(Infer *cx, const char *option, Str text, Cond condition) {
     // Cache the condition's text first, since assuming it changes how it prints.
-    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
+    dim_text(cx->dims, condition);
     if (!dims_assume(cx->dims, condition))
         refuse(cx, option, text, "it contradicts the inputs' ranges or another option");
 }

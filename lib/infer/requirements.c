@@ -89,7 +89,7 @@ bool assert_that(Infer *cx, Cond condition) {
     if (dim_is_int(condition) || !dim_is_known(condition))
         return true;
     // Cache the condition's text first, since assuming it changes how it prints.
-    put_cond(&(Buffer){cx->arena}, cx->dims, condition);
+    dim_text(cx->dims, condition);
     if (dims_assume(cx->dims, condition))
         array_push(cx->arena, &driver->assertions, (Requirement){condition, cx->op});
     return true;

@@ -324,15 +324,26 @@ void write_diagnostics_member(Buffer *out, const Analysis *analysis) {
     end_list(out);
 }
 
+// Each is written in `requires` and in its op's verdict, and its sizes in a shape.
+static size_t room_for_requirements(const Analysis *analysis) {
+    enum { AROUND_CONDITION = 64 };
+    size_t room = 0;
+    array_each (requirement, &analysis->requirements) {
+        room += AROUND_CONDITION + 3 * dim_text(analysis->graph->dims, requirement->condition).size;
+    }
+    return room;
+}
+
 void write_answer(Buffer *out, const Analysis *analysis, const bool *selected) {
     enum { USUAL_VALUE = 112, USUAL_OP = 128 };
     const Graph *graph = analysis->graph;
     Writer writer = {out, analysis, graph, arena_array(out->arena, Fragment, graph->types->count),
                      arena_array(out->arena, KindText, graph->kinds.count)};
     json_record_start(&writer.passes, out, analysis);
-    buffer_reserve(out, 1024 + (selected ? 0
-                                         : USUAL_VALUE * (size_t)graph->value_count +
-                                               USUAL_OP * (size_t)graph->op_count));
+    buffer_reserve(out, 1024 + room_for_requirements(analysis) +
+                            (selected ? 0
+                                      : USUAL_VALUE * (size_t)graph->value_count +
+                                            USUAL_OP * (size_t)graph->op_count));
     put_text(out, analysis_count(analysis, SEVERITY_ERROR) ? "{\"ok\":false" : "{\"ok\":true");
     Region entry = graph->entry ? graph->entry->body : (Region){0};
     write_interface(&writer, ",\"inputs\":[", entry.inputs, true);

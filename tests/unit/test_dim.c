@@ -36,6 +36,7 @@ TEST(polynomials_have_one_form) {
     becomes("seq + past", "past + seq");
     becomes("(n + 1)*(n - 1) + 1", "n*n");
     becomes("seq*batch + batch*past", "batch*(past + seq)");
+    becomes("x10 + x_1 + x2 + x + x1_0", "x + x1_0 + x2 + x10 + x_1");
     becomes("3 - n + 1", "4 - n");
     becomes("(h - 2)*(w - 2)*4", "4*(h - 2)*(w - 2)");
 }

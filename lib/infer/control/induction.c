@@ -66,9 +66,11 @@ static Dim arithmetic_sum(Infer *cx, const Loop *loop, Dim term, Dim count) {
     Dim step = trip_stride(cx, loop, term);
     if (!dim_is_known(step))
         return DIM_UNKNOWN;
+    Dim flat = dim_mul(dims, count, at_trip(cx, loop, term, 0));
+    if (step == 0)
+        return flat;
     Dim pairs = dim_floor_div(dims, dim_mul(dims, count, dim_sub(dims, count, 1)), 2);
-    return dim_add(dims, dim_mul(dims, count, at_trip(cx, loop, term, 0)),
-                   step == 0 ? 0 : dim_mul(dims, step, pairs));
+    return dim_add(dims, flat, dim_mul(dims, step, pairs));
 }
 
 // `a` where there is a trip and `b` elsewhere, without a choice if `a` is right for no trips too.
