@@ -22,7 +22,7 @@ from jax._src.lib import _jax  # noqa: E402
 from jax_programs import PROGRAMS, program  # noqa: E402
 from jaxlib.mlir import ir  # noqa: E402
 from jaxlib.mlir.dialects import stablehlo  # noqa: E402
-from sharded_programs import SHARDED  # noqa: E402
+from sharded_programs import MESH, SHARDED  # noqa: E402
 from test_jax_exports import SHAPED, evaluate  # noqa: E402
 
 FORMS = ROOT / "tests/stored/sharded_forms.mlir"
@@ -105,6 +105,17 @@ def test_every_form_gives_one_answer(name):
         assert ir.Module.parse(printed).operation.verify()
     converted = analyze("json", shaped("convert", "exported", exported.serialize()))
     assert summary(converted)["outputs"] == expected["outputs"]
+
+
+def test_an_output_has_the_piece_that_its_sharding_gives():
+    rows = jax.sharding.NamedSharding(MESH, jax.sharding.PartitionSpec(("data", "model")))
+    function = jax.jit(lambda x: jnp.tile(x, (2, 1)), out_shardings=rows)
+    exported = jax.export.export(function, platforms=["cpu"])(*arguments_of(program(function, "4*b, n")))
+    for answer in (
+        analyze("exported", exported.serialize()),
+        analyze("mlir", exported.mlir_module(), *input_options(exported)),
+    ):
+        assert [output["device_shape"] for output in answer["outputs"]] == [["b", "n"]]
 
 
 @pytest.mark.parametrize("name", SHARDED)

@@ -21,7 +21,7 @@ static void infer_exchange(Infer *cx) {
     infer_same_value(cx);
 }
 
-// What a device holds of an unreduced value is one term of it, so its elements are not known.
+// An unreduced value is a partial sum on each device, so known elements do not pass through.
 static void infer_reduction(Infer *cx) {
     infer_exchange(cx);
     set_type(cx, 0, input_type(cx, 0));

@@ -178,7 +178,8 @@ static void check_reshape(Verifier *verifier) {
     if (!start_from(verifier, from, to, &expected) ||
         attrs_find(verifier->op->attrs, "allow_reorder"))
         return;
-    // Triton takes one default encoding to another, also where blocks then hold other elements.
+    // Triton accepts a reshape between two default blocked encodings, even if that changes which
+    // block of the cluster holds an element.
     if (expected.levels[LEVEL_BLOCK].count && encoding_has_unit_tile(encoding_of(from)) &&
         encoding_has_unit_tile(encoding_of(to)))
         return;
@@ -187,7 +188,8 @@ static void check_reshape(Verifier *verifier) {
     require_layout(verifier, to, &expected, CONVERSION_NONE);
 }
 
-// Takes away the register that tells the two elements of each pair along the axis apart.
+// Halves the axis, by removing the register basis that selects within each pair of adjacent
+// elements. It is an error if no register does, since a pair is then split between threads.
 static bool merge_pairs(Verifier *verifier, const Value *pairs, int axis, Layout *layout) {
     int shift = layout_shift(layout, axis);
     LinearMap *registers = &layout->levels[LEVEL_REGISTER];
@@ -224,7 +226,7 @@ static void check_split(Verifier *verifier) {
     require_halves(verifier, operand(verifier, 0), result(verifier, 0));
 }
 
-// Each byte becomes two neighbours.
+// Each byte unpacks to two adjacent elements along `axis`.
 static void check_fp4_to_fp(Verifier *verifier) {
     const Value *bytes = operand(verifier, 0), *pairs = result(verifier, 0);
     const Attr *axis = attrs_find(verifier->op->attrs, "axis");

@@ -130,7 +130,8 @@ static void build_nvidia_operand(Builder *builder, const DotOperand *operand) {
         refuse(builder, "has opIdx 1, but wgmma takes only operand A from registers");
     step_k_width(builder, operand);
     step_nvidia_lanes(builder, operand->k, operand->other);
-    if (mma.m_bits > 3) { // all but f64's m8n8k4 have two groups along K, and A two of rows
+    // Every instruction but f64's m8n8k4 has two groups along K, and its A has two groups of rows.
+    if (mma.m_bits > 3) {
         registers(builder, operand->other, operand->index == 0);
         registers(builder, operand->k, 1);
     }
@@ -139,7 +140,7 @@ static void build_nvidia_operand(Builder *builder, const DotOperand *operand) {
 
 // What AMD's encodings share
 
-// Triton gives rank 2 a third number too, and ignores it.
+// For rank 2, Triton accepts a list of three numbers and ignores the third.
 static PerAxis tiles_per_warp(Builder *builder) {
     const Attr *list = attr_item(builder->encoding, "tilesPerWarp");
     return list && list->count == 3 ? builder_sizes(builder, "tilesPerWarp", 3)

@@ -8,7 +8,7 @@ typedef struct Launch {
     int64_t counts[LEVEL_COUNT];
 } Launch;
 
-// A size that is no power of two has been reported already if there is an encoding.
+// With an encoding, a size that is no power of two was reported when the layout was built.
 static void check_size(Verifier *verifier, const Value *value) {
     enum { MOST_ELEMENTS = 1 << 20 };
     int64_t size = is_tensor(value) ? value->written->size : -1;

@@ -2,12 +2,33 @@
 
 #include "infer/state.h"
 
-// A dominator comes before the blocks that it dominates, so the later of the two steps up.
+// Each block also points to a farther dominator, at skew-binary distances, so that any dominator
+// is a logarithmic number of steps away.
+static void set_dominator(FlowGraph *flow, FlowBlock *block, int dominator) {
+    const FlowBlock *parent = &flow->blocks[dominator], *far = &flow->blocks[parent->far_dominator];
+    bool are_even =
+        parent->depth - far->depth == far->depth - flow->blocks[far->far_dominator].depth;
+    block->dominator = dominator;
+    block->depth = parent->depth + 1;
+    block->far_dominator = are_even ? far->far_dominator : dominator;
+}
+
+// The earliest of the block and its dominators that comes after `limit`, as the block itself does.
+// A dominator comes before the blocks that it dominates.
+static const FlowBlock *highest_after(Infer *cx, const FlowGraph *flow, int index, int limit) {
+    const FlowBlock *block = &flow->blocks[index];
+    for (; block->dominator > limit; budget_spend(cx->arena->budget, 1))
+        block =
+            &flow->blocks[block->far_dominator > limit ? block->far_dominator : block->dominator];
+    return block;
+}
+
 static int common_dominator(Infer *cx, const FlowGraph *flow, int a, int b) {
-    while (a != b) {
-        budget_spend(cx->arena->budget, 1);
-        int *later = a > b ? &a : &b;
-        *later = flow->blocks[*later].dominator;
+    for (; a != b; budget_spend(cx->arena->budget, 1)) {
+        if (a > b)
+            a = highest_after(cx, flow, a, b)->dominator;
+        else
+            b = highest_after(cx, flow, b, a)->dominator;
     }
     return a;
 }
@@ -66,10 +87,12 @@ bool flow_graph_build(Infer *cx, const Region *region, FlowGraph *flow) {
         FlowBlock *block = &flow->blocks[i];
         if (i > 0 && block->entries.count == 0)
             return false;
-        block->dominator = i > 0 ? block->entries.items[0].source : 0;
+        int dominator = i > 0 ? block->entries.items[0].source : 0;
         array_each (edge, &block->entries) {
-            block->dominator = common_dominator(cx, flow, block->dominator, edge->source);
+            dominator = common_dominator(cx, flow, dominator, edge->source);
         }
+        if (i > 0)
+            set_dominator(flow, block, dominator);
         if (!add_edges(cx, flow, i))
             return false;
         if (!attrs_find(block->block->last->attrs, "successors"))
@@ -83,10 +106,6 @@ bool flow_graph_build(Infer *cx, const Region *region, FlowGraph *flow) {
 const Edge *flow_edge_leaving(Infer *cx, const FlowGraph *flow, int dominator, const Edge *edge) {
     if (edge->source == dominator)
         return edge;
-    const FlowBlock *child = &flow->blocks[edge->source];
-    while (child->dominator != dominator) {
-        budget_spend(cx->arena->budget, 1);
-        child = &flow->blocks[child->dominator];
-    }
+    const FlowBlock *child = highest_after(cx, flow, edge->source, dominator);
     return child->entries.count == 1 ? child->entries.items : NULL;
 }

@@ -11,10 +11,11 @@ typedef struct Edge {
 
 typedef struct FlowBlock {
     const Region *block;
-    Array(Edge) entries;    // from earlier blocks
-    Array(Edge) back_edges; // from blocks that it dominates, so it is a loop's header
-    int dominator;          // the immediate one; 0 for the first block
-    bool is_unavoidable;    // every run that leaves the region goes through it
+    Array(Edge) entries;      // from earlier blocks
+    Array(Edge) back_edges;   // from blocks that it dominates, so it is a loop's header
+    int dominator;            // the immediate one; 0 for the first block
+    int depth, far_dominator; // in the dominator tree; see set_dominator
+    bool is_unavoidable;      // every run that leaves the region goes through it
 } FlowBlock;
 
 typedef struct FlowGraph {
