@@ -184,9 +184,9 @@ static void note_departures(const Plan *plan, Profile *profile, int symbol) {
         if (asked != NO_SIZE && asked != size)
             array_push(plan->arena, &profile->notes,
                        arena_printf(plan->arena,
-                                    "the %s of %.*s is %lld, not %lld, to meet the requirements",
+                                    "the %s of %.*s is %lld, not %lld, to meet the requirements%s",
                                     points[point], STR_ARGS(dims_symbol(plan->dims, symbol)->name),
-                                    size, asked));
+                                    size, asked, plan->has_provisos && size < asked ? " and `assumes`" : ""));
     }
 }
 

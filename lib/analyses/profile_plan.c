@@ -159,6 +159,7 @@ Plan plan_profile(const Analysis *analysis, Arena *arena, const PlannedSymbol *s
     array_each (condition, &accepted_sizes(analysis)->conditions) {
         add_translated(&plan, from, *condition);
     }
+    plan.has_provisos = analysis->proviso_count > 0;
     array_each (assumption, &analysis->assumptions) {
         if (!dim_has_origin(from, assumption->condition, ~(1U << ORIGIN_INPUT)))
             add_translated(&plan, from, assumption->condition);

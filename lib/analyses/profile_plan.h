@@ -19,6 +19,7 @@ typedef struct Plan {
     const PlannedSymbol *symbols;
     Dim *formulas; // by symbol: a follower's formula, or else the symbol itself
     Conds conditions;
+    bool has_provisos; // some of the conditions only say that sizes fit their types
 } Plan;
 
 // By symbol. Gives up with SHAPED_USAGE.

@@ -1,6 +1,7 @@
 // Diagnostics one by one, and the checks that a build asks for beyond the graph's own.
 #include "analyses/counterexample.h"
 #include "api/session.h"
+#include "dim/node.h"
 #include "rules/message.h"
 
 // Further into a line, columns are of no use to people, and counting them would be quadratic.
@@ -157,6 +158,12 @@ static const bool *hold_unless_empty(Shaped *shaped) {
     return holds;
 }
 
+// Every size of a JAX export is an i32, and a note on each would hide the ones that matter.
+static bool is_remote_bound(const DimTable *dims, Cond condition) {
+    enum { REMOTE = 100000000 };
+    return dim_has_kind(dims, condition, COND_LE) && dim_view(dims, condition).operands[1] >= REMOTE;
+}
+
 static void check_requirements(Shaped *shaped, void *argument) {
     Analysis *analysis = shaped->analysis;
     DimTable *dims = shaped->analysis->graph->dims;
@@ -164,6 +171,8 @@ static void check_requirements(Shaped *shaped, void *argument) {
     for (size_t i = 0; dims_assumption(dims, i) != COND_TRUE; i++)
         array_push(&shaped->arena, &givens, dims_assumption(dims, i));
     array_each (assumption, &analysis->assumptions) {
+        if (is_remote_bound(dims, assumption->condition))
+            continue;
         array_push(&shaped->arena, &givens, assumption->condition);
         add(shaped, (Diagnostic){SEVERITY_NOTE, "checked-under-assumption", assumption->op,
                                  .message = TEXT(shaped, "the graph is checked only where {}",

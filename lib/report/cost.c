@@ -74,6 +74,8 @@ static void record_fit(Record *out, const Fit *fit) {
     record_dim(out, "size",
                fit->size == NO_SIZE || fit->size == INT64_MAX ? DIM_UNKNOWN : fit->size);
     record_dim(out, "bytes", fit->size == NO_SIZE ? DIM_UNKNOWN : fit->bytes);
+    if (fit->exact_where != COND_TRUE)
+        record_cond(out, "exact_where", fit->exact_where);
     record_close(out);
 }
 
@@ -141,7 +143,7 @@ static void put_rows(Buffer *out, const Cost *cost, Rows rows, int unit) {
 static void put_totals(Buffer *out, const Cost *cost) {
     const char *bound = cost->is_upper_bound ? "up to " : "";
     put_text(out, "work     ");
-    put_text(out, cost->uncounted.count ? "at least " : bound);
+    put_text(out, cost->uncounted.count ? "at least " : amount_is_zero(cost->macs.total) ? "" : bound);
     put_str(out, readable(cost, cost->macs.total, MACS));
     put_text(out, amount_is_number(cost->macs.total) ? "\nweights  " : " MACs\nweights  ");
     put_str(out, readable(cost, cost->weight_bytes, BYTES));
@@ -173,6 +175,11 @@ static void put_fit(Buffer *out, const Cost *cost, const Fit *fit) {
         put_str(out, format_text(cx, "{} = {} is the largest that fits in {}; it needs {}\n",
                                  fit->symbol, fit->size, budget,
                                  scaled_text(out->arena, fit->bytes, BYTES)));
+    if (fit->exact_where == COND_TRUE)
+        return;
+    put_text(out, "         that is an estimate, since the formulas are exact only where ");
+    put_cond(out, cx->dims, fit->exact_where);
+    put_char(out, '\n');
 }
 
 static void put_peak_site(Buffer *out, const Cost *cost) {

@@ -88,6 +88,14 @@ def test_fit_is_the_largest_accepted_size(tmp_path, budget):
     assert fit["bytes"] == at["weight_bytes"] + at["peak_bytes"] <= budget < at["weight_bytes"] + beyond["peak_bytes"]
 
 
+def test_a_budget_covers_sizes_that_f32_rounds(tmp_path):
+    text = "g (float[n] x) => (float[?] y) <float[1] k = {2}> { y = Resize(x, , k) }"
+    path = save(parse(text), tmp_path / "m.onnx")
+    fit = cost(path, "--fit", "1G", "--solve", "n")["fit"]
+    assert (fit["size"], fit["exact_where"]) == ((2**30 - 4) // 12, "n <= 16777216")
+    assert b"peak-over-limit" in shaped("check", path, "--max-peak", "1G", status=1).stdout
+
+
 def test_fit_says_what_it_lacks(tmp_path):
     path = save(parse(NETWORK), tmp_path / "m.onnx")
     assert not cost(path, "--bind", "height=64", "--fit", "1K", "--solve", "batch", status=1)["fit"]["fits"]

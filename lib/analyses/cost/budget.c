@@ -67,7 +67,9 @@ static BoxSearch search_accepted_sizes(const Limit *limit, Range (*goal)(Box *, 
     const Analysis *analysis = limit->cost->analysis;
     BoxSearch search = box_search_new(analysis->graph->arena, analysis->graph->dims,
                                       accepted_sizes(analysis)->conditions);
-    array_each (assumption, &analysis->assumptions) {
+    // Sizes too large for their types still take memory, so the provisos exclude none.
+    Requirements assumptions = nonzero_assumptions(analysis);
+    array_each (assumption, &assumptions) {
         array_push(search.arena, &search.givens, assumption->condition);
     }
     search.goal = goal;
@@ -100,6 +102,14 @@ static void require_others_fixed(const Cost *cost, Box *box, int solved) {
                      : format_text(cx, "--bind {}=N", other->name);
     give_up(cx->arena->budget, SHAPED_USAGE, "fit: the peak also depends on `%.*s`; pass %.*s",
             STR_ARGS(other->name), STR_ARGS(remedy));
+}
+
+static Cond broken_proviso(const Analysis *analysis, Box *box) {
+    const Requirements *all = &analysis->assumptions;
+    for (size_t i = nonzero_assumptions(analysis).count; i < all->count; i++)
+        if (box_range(box, all->items[i].condition).max == 0)
+            return all->items[i].condition;
+    return COND_TRUE;
 }
 
 Fit largest_fit(const Cost *cost, int64_t budget, Str symbol) {
@@ -135,12 +145,13 @@ Fit largest_fit(const Cost *cost, int64_t budget, Str symbol) {
     if (outcome == BOX_UNDECIDED)
         give_up(errors, SHAPED_USAGE, "fit: no largest `%.*s` was found; bound it with --assume",
                 STR_ARGS(symbol));
-    Fit fit = {budget, dims_symbol(dims, solved)->name, NO_SIZE};
+    Fit fit = {budget, dims_symbol(dims, solved)->name, NO_SIZE, .exact_where = COND_TRUE};
     if (outcome == BOX_NONE)
         return fit;
     fit.size = range->max;
     range->min = range->max == INT64_MAX ? range->min : range->max;
     fit.bytes = weights + peak_range(&search.box, cost, NULL).max;
+    fit.exact_where = broken_proviso(cost->analysis, &search.box);
     return fit;
 }
 

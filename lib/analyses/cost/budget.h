@@ -8,6 +8,7 @@ typedef struct Fit {
     Str symbol;
     int64_t size;  // NO_SIZE if none from 1 up fits, and INT64_MAX if there is no largest
     int64_t bytes; // weights and peak at that size
+    Cond exact_where; // an entry of `assumes` that the size is past, or COND_TRUE
 } Fit;
 
 // Gives up with SHAPED_USAGE unless the peak is known, and this is the only symbol left in it.
