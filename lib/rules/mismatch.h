@@ -7,3 +7,6 @@
 // Names both places, shows their operands, and says where the sizes come from. `why` may be NULL.
 // Returns DIM_UNKNOWN.
 Dim report_mismatch(Infer *cx, const char *verb, Place a, Place b, const char *why);
+// After the error for a reshape of this operand: says where the sizes come from that only its shape
+// has, or only the target.
+void note_reshaped_sizes(Infer *cx, int input, Shape target);

@@ -1,5 +1,7 @@
 // Rules that rearrange and combine whole shapes.
 #include "rules/shapes.h"
+
+#include "rules/mismatch.h"
 #include "rules/contents.h"
 
 static Place place_in(Shape shape, int input, int axis) {
@@ -172,14 +174,17 @@ Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis) {
         out.dims[axis] =
             axis == free_axis ? 1 : require_size(cx, out.dims[axis], "a size of the new shape");
     Dim have = dim_prune_cases(cx->dims, shape_size(cx, input_shape(cx, input)));
+    bool had_failed = cx->failed;
     if (free_axis >= 0 && free_axis < out.rank) {
         out.dims[free_axis] = leftover_size(cx, input, have, out);
-        return out;
-    }
+    } else {
     Dim want = shape_size(cx, out);
     require(cx, cond_eq(cx->dims, have, want),
             "cannot reshape `{}`, which is {} with {} elements, to {} with {}",
             input_name(cx, input), input_type(cx, input), have, target, want);
+    }
+    if (cx->failed && !had_failed)
+        note_reshaped_sizes(cx, input, target);
     return out;
 }
 

@@ -22,6 +22,11 @@ TEST(a_number_is_not_put_down_to_an_equal_one) {
                     "the 1 is element 0 of the constant `t`");
 }
 
+TEST(a_failed_reshape_traces_the_sizes_that_differ) {
+    assert_string_equal(notes("x: f32[2, 7, 8]; r = Relu(x); t: i64[3] = [2, 5, 8]; y = Reshape(r, t)"),
+                        "'note: the 7 is axis 1 of the input `x`\\nnote: the 5 is element 1 of the constant `t`\\n'");
+}
+
 TEST(a_number_is_followed_through_each_call) {
     const char *graph = "{'inputs':[{'name':'x','dtype':'f32','shape':[7,7]},{'name':'u','dtype':'"
                         "f32','shape':[7,7]},"
@@ -88,6 +93,7 @@ TEST(a_later_requirement_makes_a_declaration_right) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_number_is_not_put_down_to_an_equal_one),
+        cmocka_unit_test(a_failed_reshape_traces_the_sizes_that_differ),
         cmocka_unit_test(a_number_is_followed_through_each_call),
         cmocka_unit_test(nothing_is_said_of_a_number_behind_an_unknown_op),
         cmocka_unit_test(a_pinned_axis_names_the_baked_constant),

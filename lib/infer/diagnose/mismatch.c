@@ -47,6 +47,38 @@ static void note_operand_origin(Infer *cx, Place place) {
     note_origin(cx, &steps);
 }
 
+// The target's sizes are traced if the next operand lists them. The error has named neither that
+// operand nor, if it is one, the constant.
+static void note_target_origin(Infer *cx, int input, Shape target, int axis) {
+    DimList listed = info_elements(cx, input_info(cx, input));
+    if (!cx->driver->was_reported || cx->driver->is_scratch || listed.count != target.rank ||
+        listed.at[axis] != target.dims[axis])
+        return;
+    OriginWalk walk = {cx, cx->arena, true, MOST_STEPS, LONGEST_TRACE};
+    OriginSteps steps = trace_origin(&walk, (SizePlace){cx->op->inputs.items[input], cx->driver->position.scope,
+                                                        target.dims[axis], axis, true});
+    steps.items[0].passed++;
+    note_origin(cx, &steps);
+}
+
+void note_reshaped_sizes(Infer *cx, int input, Shape target) {
+    enum { MOST_NOTED = 3 };
+    Shape shape = input_shape(cx, input);
+    bool is_kept[MAX_RANK] = {0};
+    for (int axis = 0, noted = 0; axis < shape.rank; axis++) {
+        int same = 0;
+        while (same < target.rank && (is_kept[same] || target.dims[same] != shape.dims[axis]))
+            same++;
+        if (same < target.rank)
+            is_kept[same] = true;
+        else if (shape.dims[axis] != 1 && noted++ < MOST_NOTED)
+            note_operand_origin(cx, input_axis(cx, input, axis));
+    }
+    for (int axis = 0, noted = 0; axis < target.rank; axis++)
+        if (!is_kept[axis] && target.dims[axis] != -1 && noted++ < MOST_NOTED)
+            note_target_origin(cx, input + 1, target, axis);
+}
+
 // A wrong computed size is one mistake however many ops fail on it, so their errors share a
 // Diagnostic.cause. In MLIR each op is invalid by itself, so there they do not.
 static uint64_t cause_of(const Infer *cx, Place size, Dim needed) {
