@@ -186,7 +186,8 @@ static void note_departures(const Plan *plan, Profile *profile, int symbol) {
                        arena_printf(plan->arena,
                                     "the %s of %.*s is %lld, not %lld, to meet the requirements%s",
                                     points[point], STR_ARGS(dims_symbol(plan->dims, symbol)->name),
-                                    size, asked, plan->has_provisos && size < asked ? " and `assumes`" : ""));
+                                    size, asked,
+                                    plan->has_provisos && size < asked ? " and `assumes`" : ""));
     }
 }
 

@@ -161,7 +161,8 @@ static const bool *hold_unless_empty(Shaped *shaped) {
 // Every size of a JAX export is an i32, and a note on each would hide the ones that matter.
 static bool is_remote_bound(const DimTable *dims, Cond condition) {
     enum { REMOTE = 100000000 };
-    return dim_has_kind(dims, condition, COND_LE) && dim_view(dims, condition).operands[1] >= REMOTE;
+    return dim_has_kind(dims, condition, COND_LE) &&
+           dim_view(dims, condition).operands[1] >= REMOTE;
 }
 
 static void check_requirements(Shaped *shaped, void *argument) {

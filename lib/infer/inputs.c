@@ -2,6 +2,7 @@
 // symbols that --bind and --assume then narrow.
 #include "infer/diagnose/given_sizes.h"
 #include "infer/state.h"
+#include "rules/real.h"
 #include "support/names.h"
 
 typedef struct Inputs {
@@ -175,13 +176,17 @@ static Dim parse_element(Infer *cx, DType dtype, Str text) {
     if (is_true || str_is(text, "false") || str_is(text, "False"))
         return is_true;
     Dim element = parse_size(cx, "value", text);
+    if (dim_is_int(element) && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
+        real_of_int(cx, element, dtype) != element)
+        refuse(cx, "value", text, "the input's element type cannot hold that number");
     return dtype == DTYPE_I1 ? cond_ne(cx->dims, element, 0) : element;
 }
 
 // The contents that --value gives. A vector of dynamic length takes the length of the list.
 static ValueInfo given_contents(Infer *cx, const Value *value, const Type *type, Str text) {
-    if (!type_has_elements(type) || !dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL))
-        refuse(cx, "value", value->name, "it holds neither integers nor booleans");
+    if (!type_has_elements(type) ||
+        !dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL | CLASS_FLOAT))
+        refuse(cx, "value", value->name, "it holds neither numbers nor booleans");
     Strs items = split_list(cx, text);
     Dim count = (Dim)items.count;
     if (type->shape.rank == 1 && !dim_is_int(type->shape.dims[0])) {

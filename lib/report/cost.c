@@ -143,7 +143,9 @@ static void put_rows(Buffer *out, const Cost *cost, Rows rows, int unit) {
 static void put_totals(Buffer *out, const Cost *cost) {
     const char *bound = cost->is_upper_bound ? "up to " : "";
     put_text(out, "work     ");
-    put_text(out, cost->uncounted.count ? "at least " : amount_is_zero(cost->macs.total) ? "" : bound);
+    put_text(out, cost->uncounted.count              ? "at least "
+                  : amount_is_zero(cost->macs.total) ? ""
+                                                     : bound);
     put_str(out, readable(cost, cost->macs.total, MACS));
     put_text(out, amount_is_number(cost->macs.total) ? "\nweights  " : " MACs\nweights  ");
     put_str(out, readable(cost, cost->weight_bytes, BYTES));

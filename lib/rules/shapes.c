@@ -1,8 +1,8 @@
 // Rules that rearrange and combine whole shapes.
 #include "rules/shapes.h"
 
-#include "rules/mismatch.h"
 #include "rules/contents.h"
+#include "rules/mismatch.h"
 
 static Place place_in(Shape shape, int input, int axis) {
     return (Place){shape.dims[axis], input, axis, "the size so far"};
@@ -178,10 +178,10 @@ Shape reshape_shape(Infer *cx, int input, Shape target, int free_axis) {
     if (free_axis >= 0 && free_axis < out.rank) {
         out.dims[free_axis] = leftover_size(cx, input, have, out);
     } else {
-    Dim want = shape_size(cx, out);
-    require(cx, cond_eq(cx->dims, have, want),
-            "cannot reshape `{}`, which is {} with {} elements, to {} with {}",
-            input_name(cx, input), input_type(cx, input), have, target, want);
+        Dim want = shape_size(cx, out);
+        require(cx, cond_eq(cx->dims, have, want),
+                "cannot reshape `{}`, which is {} with {} elements, to {} with {}",
+                input_name(cx, input), input_type(cx, input), have, target, want);
     }
     if (cx->failed && !had_failed)
         note_reshaped_sizes(cx, input, target);

@@ -9,8 +9,7 @@ static const Tensor *fixed_tensor(Editor *editor, const Analyzed *analyzed,
     Infer *cx = analyzed->analysis->cx;
     const Type *type = input->type;
     const Tensor *fallback = input->value->literal;
-    if (!dtype_is(cx->types, type->dtype, CLASS_INTEGER | CLASS_BOOL) ||
-        (fallback && input->contents->literal == fallback))
+    if (fallback && input->contents->literal == fallback)
         return fallback; // --freeze-initializers
     DimList elements = info_elements(cx, &(ValueInfo){type, input->contents, COND_TRUE});
     if (!elements.at || elements.count != type->size)
@@ -18,7 +17,13 @@ static const Tensor *fixed_tensor(Editor *editor, const Analyzed *analyzed,
     for (int i = 0; i < elements.count; i++)
         if (!dim_is_int(elements.at[i]))
             return NULL;
-    return edit_int_tensor(editor, imported_type(editor, analyzed->analysis, type), elements.at);
+    type = imported_type(editor, analyzed->analysis, type);
+    if (!dtype_is(cx->types, input->type->dtype, CLASS_FLOAT))
+        return edit_int_tensor(editor, type, elements.at);
+    double *reals = arena_raw_array(cx->arena, double, elements.count);
+    for (int i = 0; i < elements.count; i++)
+        reals[i] = (double)elements.at[i];
+    return arena_copy(cx->arena, &(Tensor){type, TENSOR_FLOATS, false, reals}, sizeof(Tensor));
 }
 
 typedef struct CallSearch {

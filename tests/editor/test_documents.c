@@ -126,7 +126,8 @@ TEST(a_failed_assertion_is_a_violated_requirement) {
             "return %x : tensor<?xf32>\n}"),
         AS_MLIR);
     assert_has(call("evaluate", "'bind':'n=7'"), "'sizes':{},'conditions':{'n >= 8':false}");
-    assert_has(call("evaluate", "'bind':'n=8'"), "'sizes':{'n':8},'conditions':{'n >= 8':true,'n <= 2147483647':true}");
+    assert_has(call("evaluate", "'bind':'n=8'"),
+               "'sizes':{'n':8},'conditions':{'n >= 8':true,'n <= 2147483647':true}");
     assert_has(call("query", "'name':'ok'"), "'known':'n >= 8'");
     assert_has(call("answer", ""),
                "'outputs':[{'index':0,'name':'%x','dtype':'f32','shape':['n'],'line':1}]");

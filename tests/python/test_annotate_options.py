@@ -44,6 +44,14 @@ def test_a_fixed_value_becomes_a_constant(tmp_path):
     assert result(model) == [4]
 
 
+def test_a_fixed_float_replaces_its_default(tmp_path):
+    model = parse("g (float k) => (float[1] y) <int64[1] axes = {0}> { y = Unsqueeze(k, axes) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(3, np.float32), "k"))
+    model = annotated(model, tmp_path, "--value", "k=4")
+    assert not model.graph.input
+    assert result(model) == [4]
+
+
 def test_a_frozen_default_cannot_be_overridden(tmp_path):
     model = parse(RANGE)
     model.graph.initializer.append(onnx.numpy_helper.from_array(np.array(3), "k"))

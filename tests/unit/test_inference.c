@@ -35,7 +35,7 @@ TEST(bad_options_are_refused) {
     assert_contains(usage("input=y=3"), "no input");
     assert_contains(usage("input=x=3; input=x=4"), "already");
     assert_contains(usage("input=x=-3"), "negative");
-    assert_contains(usage("value=x=3"), "neither integers nor booleans");
+    assert_contains(usage("value=x=3"), "no small tensor");
     assert_contains(usage("with=magic"), "no analysis");
     assert_contains(usage("select=y"), "no value");
 }

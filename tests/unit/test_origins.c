@@ -23,8 +23,10 @@ TEST(a_number_is_not_put_down_to_an_equal_one) {
 }
 
 TEST(a_failed_reshape_traces_the_sizes_that_differ) {
-    assert_string_equal(notes("x: f32[2, 7, 8]; r = Relu(x); t: i64[3] = [2, 5, 8]; y = Reshape(r, t)"),
-                        "'note: the 7 is axis 1 of the input `x`\\nnote: the 5 is element 1 of the constant `t`\\n'");
+    assert_string_equal(
+        notes("x: f32[2, 7, 8]; r = Relu(x); t: i64[3] = [2, 5, 8]; y = Reshape(r, t)"),
+        "'note: the 7 is axis 1 of the input `x`\\nnote: the 5 is element 1 of the constant "
+        "`t`\\n'");
 }
 
 TEST(a_number_is_followed_through_each_call) {

@@ -68,6 +68,14 @@ TEST(integers_state_where_they_wrap) {
                    "n <= 8388607");
 }
 
+TEST(a_float_input_takes_whole_values) {
+    const char *graph = "x: f32[n, m]; scales: f32[2]; y = Resize(x, _, scales)";
+    assert_type(analyze_ops(graph, "value=scales=1,3"), "y", "f32[n, 3*m]");
+    assert_type(
+        analyze_ops("f: f32[2]; s = Cast(f) {'to': 7}; y = ConstantOfShape(s)", "value=f=h,640"),
+        "y", "f32[h, 640]");
+}
+
 TEST(narrow_types_need_a_proof) {
     assert_type(sized_by("h = Cast(s) {'to': 10}" FROM("h"), NULL), "y", "f32[constantofshape0]");
     assert_type(sized_by("h = Cast(s) {'to': 5}" FROM("h"), NULL), "y", "f32[constantofshape0]");
@@ -117,6 +125,7 @@ int main(void) {
         cmocka_unit_test(a_ratio_of_sizes_assumes_that_its_divisor_is_not_0),
         cmocka_unit_test(a_rounded_quotient_may_be_divided_again_or_rounded_by_adding_a_half),
         cmocka_unit_test(integers_state_where_they_wrap),
+        cmocka_unit_test(a_float_input_takes_whole_values),
         cmocka_unit_test(narrow_types_need_a_proof),
         cmocka_unit_test(a_bound_that_no_shape_depends_on_is_not_stated),
         cmocka_unit_test(rules_that_compute_in_floats_state_their_bounds),

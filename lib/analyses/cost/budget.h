@@ -6,8 +6,8 @@
 typedef struct Fit {
     int64_t budget;
     Str symbol;
-    int64_t size;  // NO_SIZE if none from 1 up fits, and INT64_MAX if there is no largest
-    int64_t bytes; // weights and peak at that size
+    int64_t size;     // NO_SIZE if none from 1 up fits, and INT64_MAX if there is no largest
+    int64_t bytes;    // weights and peak at that size
     Cond exact_where; // an entry of `assumes` that the size is past, or COND_TRUE
 } Fit;
 

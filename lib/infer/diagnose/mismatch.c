@@ -55,8 +55,9 @@ static void note_target_origin(Infer *cx, int input, Shape target, int axis) {
         listed.at[axis] != target.dims[axis])
         return;
     OriginWalk walk = {cx, cx->arena, true, MOST_STEPS, LONGEST_TRACE};
-    OriginSteps steps = trace_origin(&walk, (SizePlace){cx->op->inputs.items[input], cx->driver->position.scope,
-                                                        target.dims[axis], axis, true});
+    OriginSteps steps =
+        trace_origin(&walk, (SizePlace){cx->op->inputs.items[input], cx->driver->position.scope,
+                                        target.dims[axis], axis, true});
     steps.items[0].passed++;
     note_origin(cx, &steps);
 }
