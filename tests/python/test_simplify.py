@@ -158,10 +158,13 @@ def test_dropout_stays_in_training():
 def test_quantized_groups_get_no_other_users():
     """A runtime fuses DequantizeLinear, an op and QuantizeLinear only if nothing else uses what is between."""
     graph = checked(
-        program("""s = Constant<value = float {0.5}>() q = QuantizeLinear(x, s)
+        program(
+            """s = Constant<value = float {0.5}>() q = QuantizeLinear(x, s)
         d = DequantizeLinear(q, s) e = DequantizeLinear(q, s) j = Concat<axis = 1>(d, e) k = QuantizeLinear(j, s)
         t = Shape(k) n = Gather(t, l1) m = Add(n, l1) p = Sub(m, l1) y = ConstantOfShape(p)
-        z = DequantizeLinear(k, s)""", outputs="float y, float z")
+        z = DequantizeLinear(k, s)""",
+            outputs="float y, float z",
+        )
     )
     assert kinds(graph).count("DequantizeLinear") == 3
     assert [node.input[0] for node in graph.node if node.op_type == "Shape"] == ["k"]

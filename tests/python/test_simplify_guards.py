@@ -109,7 +109,9 @@ def test_an_assertion_survives_in_a_json_graph(tmp_path):
     (tmp_path / "in.json").write_bytes(shaped("convert", tmp_path / "in.mlir").stdout)
     shaped("simplify", tmp_path / "in.json", "--assume", "x_0 <= 4", "-o", tmp_path / "out.json")
     assert [entry["condition"] for entry in analyze(tmp_path / "out.json")["requires"]] == ["x_0 <= 4"]
-    assert json.loads(shaped("simplify", tmp_path / "out.json").stdout) == json.loads((tmp_path / "out.json").read_text())
+    assert json.loads(shaped("simplify", tmp_path / "out.json").stdout) == json.loads(
+        (tmp_path / "out.json").read_text()
+    )
 
 
 SUM_OF_THIRD = """func.func @main(%t: tensor<?xf32>, %m: MEMREF, %n: index, %zero: f32) -> f32 {

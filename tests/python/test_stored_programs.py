@@ -240,6 +240,13 @@ def test_vhlo_text_gets_no_op_of_another_spelling():
     assert "vhlo" not in shaped("simplify", "mlir", text, "--value=arg0=1")
 
 
+def test_two_vhlo_types_that_touch_are_a_syntax_error():
+    text = "func.func @f(%x: !vhlo.f32_v1!vhlo.f32_v1) { return }"
+    assert [one["code"] for one in json.loads(shaped("analyze", "mlir", text, "--json", status=1))["diagnostics"]] == [
+        "syntax"
+    ]
+
+
 def normal_form(text):
     with mlir.make_ir_context():
         module = ir.Module.parse(text)

@@ -20,9 +20,11 @@ static void respell(Respelling *state, Str text);
 // Skips the brackets at the cursor, and returns what is between them.
 static Str take_bracketed(MlirParser *parser) {
     const char *begin = parser->cursor.at;
+    if (!parser->cursor.next || !strchr("({<", parser->cursor.next))
+        mlir_fail(parser, "a bracket");
     scan_brackets(parser);
     Str whole = scan_text_from(parser, begin);
-    return whole.size < 2 ? (Str){begin, 0} : str_slice(whole, 1, whole.size - 1);
+    return str_slice(whole, 1, whole.size - 1);
 }
 
 static Str take_name(MlirParser *parser) {

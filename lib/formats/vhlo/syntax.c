@@ -76,7 +76,7 @@ static const Type *parse_quantized(MlirParser *parser, bool has_axis) {
 // The name is the token before the cursor. Most are a builtin type's with a version after it.
 static const Type *parse_type(MlirParser *parser) {
     TypeTable *types = parser->graph->types;
-    const char *begin = parser->cursor.last_end;
+    const char *begin = parser->cursor.last_end - 1;
     while (*begin != '!')
         begin--;
     Str name = scan_text_from(parser, begin + strlen("!vhlo."));

@@ -1,7 +1,7 @@
 // Which ops are loops, and what an op inside one depends on.
 #include "transforms/hoist/loops.h"
 
-#include "ir/escapes.h"
+#include "ir/calls.h"
 
 static const LoopForm forms[] = {{"stablehlo.while", 0, 0, 1}, {"scf.for", 3, 1, 0}};
 

@@ -2,7 +2,7 @@
 // give another value on each trip.
 #include "transforms/hoist/loops.h"
 
-#include "ir/escapes.h"
+#include "ir/calls.h"
 #include "ir/parameters.h"
 #include "transforms/growth.h"
 

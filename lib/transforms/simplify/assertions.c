@@ -1,7 +1,7 @@
 // Keeps an assertion from being folded away on the strength of its own condition.
 #include "transforms/simplify/simplifier.h"
 
-#include "ir/escapes.h"
+#include "ir/calls.h"
 
 typedef struct Forgetter {
     Rewriter *rw;

@@ -3,7 +3,7 @@
 // reached.
 #include "transforms/simplify/simplifier.h"
 
-#include "ir/escapes.h"
+#include "ir/calls.h"
 
 // Removing a call counts as removing this many more ops. JAX's `@floor_divide` has a dozen.
 enum { OPS_PER_CALL = 4 };
