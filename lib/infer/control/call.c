@@ -19,12 +19,12 @@ ALWAYS_INLINE void put_word(Buffer *key, int64_t word) {
 
 static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
     const Contents *contents = info->contents;
-    if (contents && contents->cases) {
+    if (contents->cases) {
         put_word(key, (intptr_t)contents->cases);
         return;
     }
-    if (!contents || (contents->literal && info->type->size > MOST_KNOWN)) {
-        put_word(key, contents ? (intptr_t)contents->literal : 0);
+    if (contents->literal && info->type->size > MOST_KNOWN) {
+        put_word(key, (intptr_t)contents->literal);
         return;
     }
     bool is_listed = contents->elements || contents->literal;
@@ -40,25 +40,38 @@ static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
     }
 }
 
+// Whether the contents are one known element and nothing else, as those of a size are.
+static bool is_one_element(const ValueInfo *info) {
+    const Contents *contents = info->contents;
+    return contents && info->type->size == 1 && !contents->cases && dim_is_known(contents->fill);
+}
+
+// The first word says which others follow, since most arguments are weights or single sizes.
+static void put_argument(Buffer *key, Infer *cx, const ValueInfo *info) {
+    bool has_facts = info->facts != COND_TRUE, has_proviso = info_proviso(info) != NULL;
+    bool is_element = is_one_element(info), has_contents = info->contents != NULL;
+    put_word(key, (int64_t)info->type->id << 4 | has_facts << 3 | has_proviso << 2 |
+                      is_element << 1 | has_contents);
+    if (has_facts)
+        put_word(key, info->facts);
+    if (has_proviso)
+        put_word(key, (intptr_t)info_proviso(info));
+    if (is_element)
+        put_word(key, info->contents->fill);
+    else if (has_contents)
+        put_contents(key, cx, info);
+}
+
 static Str call_key(Infer *cx, const Function *function, ValueInfos arguments, const Attrs *attrs) {
+    const Position *position = &cx->driver->position;
     Buffer key = {cx->arena};
-    buffer_reserve(&key, sizeof(int64_t) * (16 + 2 * (size_t)arguments.count));
-    put_word(&key, function->id);
-    put_word(&key, cx->driver->position.guard);
-    put_word(&key, cx->driver->position.first_local);
-    put_word(&key, 2 * cx->driver->position.is_in_case + cx->driver->position.is_in_branch);
+    buffer_reserve(&key, sizeof(int64_t) * (8 + 3 * (size_t)arguments.count));
+    put_word(&key, (int64_t)function->id << 2 | position->is_in_case << 1 | position->is_in_branch);
+    put_word(&key, position->guard);
+    put_word(&key, position->first_local);
     put_word(&key, attrs ? (intptr_t)attrs->items : 0);
-    for (const ValueInfo *info = arguments.items; info < arguments.items + arguments.count;
-         info++) {
-        // Most arguments are weights, of which only the type is known.
-        bool is_plain = !info->contents && info->facts == COND_TRUE;
-        put_word(&key, 2 * (int64_t)info->type->id + is_plain);
-        if (is_plain)
-            continue;
-        put_word(&key, info->facts);
-        put_word(&key, (intptr_t)info_proviso(info));
-        put_contents(&key, cx, info);
-    }
+    for (int i = 0; i < arguments.count; i++)
+        put_argument(&key, cx, &arguments.items[i]);
     return buffer_str(&key);
 }
 
