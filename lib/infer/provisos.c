@@ -64,12 +64,16 @@ static bool holds_for_any_image(Infer *cx, Dim value, Range range) {
     return dim_is_known(longest) && range.min <= longest && longest <= range.max;
 }
 
+static Range ends_exceeded(Range allowed, Range actual) {
+    return (Range){actual.min < allowed.min ? allowed.min : INT64_MIN,
+                   actual.max > allowed.max ? allowed.max : INT64_MAX};
+}
+
 bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
     Range actual = dim_range(cx->dims, value);
     if (!dim_is_known(value) || actual.max < range.min || actual.min > range.max)
         return false;
-    Range open = {actual.min < range.min ? range.min : INT64_MIN,
-                  actual.max > range.max ? range.max : INT64_MAX};
+    Range open = ends_exceeded(range, actual);
     if (open.min == INT64_MIN && open.max == INT64_MAX)
         return true;
     if (cx->driver->settings->keeps_rounding && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
@@ -140,14 +144,29 @@ static void add_bound(Infer *cx, Requirements *bounds, Cond bound, const Op *op)
         array_push(cx->arena, bounds, (Requirement){bound, op});
 }
 
+// The ends of a proviso's range that the bounds in `stated` do not ensure. Solving a formula for its
+// symbol costs far more than this, and deeper layers of a network seldom tighten a bound.
+static Range still_open(DimTable *dims, Cond stated, ProvisoKey key) {
+    dims_set_facts(dims, stated);
+    Range actual = dim_range(dims, key.value);
+    dims_set_facts(dims, COND_TRUE);
+    return ends_exceeded(key.range, actual);
+}
+
 void state_provisos(Infer *cx) {
     Analysis *analysis = cx->driver->analysis;
     Requirements bounds = {0};
+    Cond stated = COND_TRUE;
     size_t tidy_count = analysis->assumptions.count;
     array_each (assumed, &cx->driver->assumed_provisos) {
         ProvisoKey key = assumed->proviso->key;
-        if (key.range.max != INT64_MAX)
-            add_bound(cx, &bounds, cond_le(cx->dims, key.value, key.range.max), assumed->op);
+        key.range = still_open(cx->dims, stated, key);
+        if (key.range.max != INT64_MAX) {
+            Cond bound = cond_le(cx->dims, key.value, key.range.max);
+            add_bound(cx, &bounds, bound, assumed->op);
+            if (dim_has_kind(cx->dims, bound, COND_LE) && !dim_has_origin(cx->dims, bound, 1U << ORIGIN_HIDDEN))
+                stated = facts_union(cx->dims, stated, bound);
+        }
         if (key.range.min != INT64_MIN)
             add_bound(cx, key.range.min == 1 ? &analysis->assumptions : &bounds,
                       cond_ge(cx->dims, key.value, key.range.min), assumed->op);
