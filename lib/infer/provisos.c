@@ -69,6 +69,10 @@ static Range ends_exceeded(Range allowed, Range actual) {
                    actual.max > allowed.max ? allowed.max : INT64_MAX};
 }
 
+bool keeps_rounding(const Infer *cx) {
+    return cx->driver->settings->keeps_rounding;
+}
+
 bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
     Range actual = dim_range(cx->dims, value);
     if (!dim_is_known(value) || actual.max < range.min || actual.min > range.max)
@@ -76,7 +80,7 @@ bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
     Range open = ends_exceeded(range, actual);
     if (open.min == INT64_MIN && open.max == INT64_MAX)
         return true;
-    if (cx->driver->settings->keeps_rounding && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
+    if (keeps_rounding(cx) && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
         !holds_for_any_image(cx, value, range))
         return false;
     cx->proviso = provisos_union(cx, cx->proviso, intern_proviso(cx, (ProvisoKey){value, open}));

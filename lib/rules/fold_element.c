@@ -151,6 +151,15 @@ static Cond fold_booleans(Infer *cx, Fold fold, Cond a, Cond b) {
     }
 }
 
+// A size that wraps around makes its op fail. But a quotient such as `1000*samples/16000` comes back
+// into range, so a rewrite must not take it for its formula.
+static bool hides_wrapping(Infer *cx, Fold fold, DType dtype, Dim dividend) {
+    enum { SMALL_FACTOR = 16 };
+    return fold >= FOLD_DIV && fold <= FOLD_MOD && keeps_rounding(cx) &&
+           dtype_info(cx->types, dtype)->bits == 32 && largest_coefficient(cx->dims, dividend) > SMALL_FACTOR &&
+           dim_range(cx->dims, dividend).max > INT32_MAX;
+}
+
 Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
     switch (dtype_info(cx->types, dtype)->class) {
     case CLASS_BOOL:
@@ -159,6 +168,8 @@ Dim fold_element(Infer *cx, Fold fold, DType dtype, Dim a, Dim b) {
         return real_fold(cx, fold, dtype, a, b);
     case CLASS_SIGNED:
     case CLASS_UNSIGNED: {
+        if (hides_wrapping(cx, fold, dtype, a))
+            return DIM_UNKNOWN;
         Dim result = fold_integers(cx->dims, fold, a, b);
         if (fold == FOLD_ADD || fold == FOLD_SUB)
             result = dim_merge_terms(cx->dims, result);

@@ -7,7 +7,9 @@ import os
 import random
 
 import numpy as np
-from onnx_models import analyze, parse, save, shapes
+import onnx
+import pytest
+from onnx_models import analyze, parse, run, save, shaped, shapes
 from test_differential import evaluate
 
 ROUNDS = int(os.environ.get("SHAPED_ROUNDS", "150"))
@@ -70,3 +72,15 @@ def test_formulas_hold_wherever_their_bounds_do(tmp_path):
                 assert stated == true, (seed, steps, formula, sizes)
                 compared += 1
     assert compared > excluded > 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "steps", "n"), [("float", [], 2**24 + 1), ("int32", [("Mul", 1000), ("Div", 500)], 3_000_000)]
+)
+def test_a_simplified_model_rounds_and_wraps_as_the_original(kind, steps, n, tmp_path):
+    model = model_of(steps, kind)
+    del model.graph.node[-1]
+    model.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("whole", onnx.TensorProto.INT64, [1]))
+    shaped("simplify", save(model, tmp_path / "model.onnx"), "-o", tmp_path / "simple.onnx")
+    feeds = {"x": np.zeros(n, np.float32), "z": np.zeros(1, np.float32)}
+    assert run(tmp_path / "simple.onnx", feeds) == computed(steps, kind, np.array([n]), np.array([1]))
