@@ -107,6 +107,29 @@ static void concat_extremes(Infer *cx, int output, int count) {
     set_extremes(cx, output, all);
 }
 
+// Lists of dynamic length, each filled with one integer, whose lengths add up to a number.
+// PyTorch's `tensor_split` joins `n % 3` long pieces and `3 - n % 3` short ones so.
+static bool concat_fills(Infer *cx, int output, int count) {
+    enum { MOST_LISTS = 4 };
+    DimTable *dims = cx->dims;
+    const Type *type = output_info(cx, output)->type;
+    if (type->shape.rank != 1 || count > MOST_LISTS || !dtype_is(cx->types, type->dtype, CLASS_INTEGER))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (!dim_is_known(info_fill(cx, input_info(cx, i))))
+            return false;
+    Dim *elements = new_elements(cx, output);
+    for (int64_t at = 0; elements && at < type->size; at++) {
+        Dim end = type->size;
+        elements[at] = info_fill(cx, input_info(cx, count - 1));
+        for (int i = count - 1; i-- > 0;) {
+            end = dim_sub(dims, end, input_dim(cx, i + 1, 0));
+            elements[at] = dim_choice(dims, cond_lt(dims, at, end), info_fill(cx, input_info(cx, i)), elements[at]);
+        }
+    }
+    return elements;
+}
+
 void concat_elements(Infer *cx, int output, int count, int axis) {
     const Type *type = output_info(cx, output)->type;
     bool is_any_known = false;
@@ -122,7 +145,8 @@ void concat_elements(Infer *cx, int output, int count, int axis) {
         return;
     Dim *elements = total == type->size && total > 0 ? new_elements(cx, output) : NULL;
     if (!elements) {
-        concat_extremes(cx, output, count);
+        if (!concat_fills(cx, output, count))
+            concat_extremes(cx, output, count);
         return;
     }
     int64_t rows = shape_product(cx, type->shape, 0, axis), row_size = type->size / rows,

@@ -297,6 +297,22 @@ def splits(rng):
     return program(f"all = SplitToSequence<axis = {axis}, keepdims = {keeps}>(x{split})\n y = {user}"), False
 
 
+def even_split(rng):
+    """As PyTorch exports `tensor_split`."""
+    pieces = rng.randint(2, 4)
+    body = f"""length = Gather(sizes, l1)
+        short = Div(length, i{pieces})
+        long = Add(short, i1)
+        longs = Mod(length, i{pieces})
+        shorts = Sub(l{pieces}, longs)
+        first = Tile(long, longs)
+        rest = Tile(short, shorts)
+        lengths = Concat<axis = 0>(first, rest)
+        all = SplitToSequence<axis = 1>(x, lengths)
+        y = SequenceAt(all, i{rng.randrange(pieces)})"""
+    return program(body), True
+
+
 def calls(rng):
     head = '<domain: "local", opset_import: ["": 21, "local": 1]>'
     functions = f"""{head} cut (t, from, to, axes) => (r) {{ r = Slice(t, from, to, axes) }}
@@ -369,6 +385,7 @@ FAMILIES = [
     splits,
     calls,
     scaling,
+    even_split,
 ]
 
 
