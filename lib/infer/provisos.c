@@ -148,8 +148,8 @@ static void add_bound(Infer *cx, Requirements *bounds, Cond bound, const Op *op)
         array_push(cx->arena, bounds, (Requirement){bound, op});
 }
 
-// The ends of a proviso's range that the bounds in `stated` do not ensure. Solving a formula for its
-// symbol costs far more than this, and deeper layers of a network seldom tighten a bound.
+// The ends of a proviso's range that the bounds in `stated` do not ensure. Solving a formula for
+// its symbol costs far more than this, and deeper layers of a network seldom tighten a bound.
 static Range still_open(DimTable *dims, Cond stated, ProvisoKey key) {
     dims_set_facts(dims, stated);
     Range actual = dim_range(dims, key.value);
@@ -168,7 +168,8 @@ void state_provisos(Infer *cx) {
         if (key.range.max != INT64_MAX) {
             Cond bound = cond_le(cx->dims, key.value, key.range.max);
             add_bound(cx, &bounds, bound, assumed->op);
-            if (dim_has_kind(cx->dims, bound, COND_LE) && !dim_has_origin(cx->dims, bound, 1U << ORIGIN_HIDDEN))
+            if (dim_has_kind(cx->dims, bound, COND_LE) &&
+                !dim_has_origin(cx->dims, bound, 1U << ORIGIN_HIDDEN))
                 stated = facts_union(cx->dims, stated, bound);
         }
         if (key.range.min != INT64_MIN)

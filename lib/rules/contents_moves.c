@@ -113,7 +113,8 @@ static bool concat_fills(Infer *cx, int output, int count) {
     enum { MOST_LISTS = 4 };
     DimTable *dims = cx->dims;
     const Type *type = output_info(cx, output)->type;
-    if (type->shape.rank != 1 || count > MOST_LISTS || !dtype_is(cx->types, type->dtype, CLASS_INTEGER))
+    if (type->shape.rank != 1 || count > MOST_LISTS ||
+        !dtype_is(cx->types, type->dtype, CLASS_INTEGER))
         return false;
     for (int i = 0; i < count; i++)
         if (!dim_is_known(info_fill(cx, input_info(cx, i))))
@@ -124,7 +125,8 @@ static bool concat_fills(Infer *cx, int output, int count) {
         elements[at] = info_fill(cx, input_info(cx, count - 1));
         for (int i = count - 1; i-- > 0;) {
             end = dim_sub(dims, end, input_dim(cx, i + 1, 0));
-            elements[at] = dim_choice(dims, cond_lt(dims, at, end), info_fill(cx, input_info(cx, i)), elements[at]);
+            elements[at] = dim_choice(dims, cond_lt(dims, at, end),
+                                      info_fill(cx, input_info(cx, i)), elements[at]);
         }
     }
     return elements;

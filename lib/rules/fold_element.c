@@ -151,12 +151,13 @@ static Cond fold_booleans(Infer *cx, Fold fold, Cond a, Cond b) {
     }
 }
 
-// A size that wraps around makes its op fail. But a quotient such as `1000*samples/16000` comes back
-// into range, so a rewrite must not take it for its formula.
+// A size that wraps around makes its op fail. But a quotient such as `1000*samples/16000` comes
+// back into range, so a rewrite must not take it for its formula.
 static bool hides_wrapping(Infer *cx, Fold fold, DType dtype, Dim dividend) {
     enum { SMALL_FACTOR = 16 };
     return fold >= FOLD_DIV && fold <= FOLD_MOD && keeps_rounding(cx) &&
-           dtype_info(cx->types, dtype)->bits == 32 && largest_coefficient(cx->dims, dividend) > SMALL_FACTOR &&
+           dtype_info(cx->types, dtype)->bits == 32 &&
+           largest_coefficient(cx->dims, dividend) > SMALL_FACTOR &&
            dim_range(cx->dims, dividend).max > INT32_MAX;
 }
 

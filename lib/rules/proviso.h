@@ -12,7 +12,8 @@
 bool provided_within(Infer *cx, Dim value, Range range, DType dtype);
 // The same for a divisor that cannot be negative.
 bool provided_nonzero(Infer *cx, Dim divisor);
-// Whether the analysis is for rewriting the graph, which must go on rounding and wrapping as it does.
+// Whether the analysis is for rewriting the graph, which must go on rounding and wrapping as it
+// does.
 bool keeps_rounding(const Infer *cx);
 
 // Both together. NULL is no proviso.

@@ -2,8 +2,9 @@
 //
 // A real is an ordinary Dim if it is a whole number, and otherwise a DIM_FRACTION. A fraction is
 // either the float's exact value, or a quotient of two exact values that the hardware rounded once.
-// The floor or ceiling of a rounded quotient is still known, even after adding or clamping to a
-// small integer. Any other use of one is unknown.
+// The floor or ceiling of a rounded quotient is still known, even after adding, dividing by or
+// clamping to a small number. Any other use of one is unknown. All of this holds only while the
+// numerator fits the mantissa, which each step records as a proviso (proviso.h).
 #pragma once
 
 #include "rules/fold.h"
