@@ -115,17 +115,21 @@ static Cond open_nonnegative(DimTable *dims, Dim dim) {
     return is_lower ? lower : cond_not(dims, lower);
 }
 
-// `dim >= least`, which ranges have left open, as a bound on the symbol inside a multiple or a
-// quotient. Most questions about an image's size have this form. DIM_UNKNOWN for any other.
+// `dim >= least`, which ranges have left open, as a bound on the symbol inside a multiple, a
+// quotient or a choice. Most questions about an image's size have this form. DIM_UNKNOWN for any
+// other.
 static Cond bound_inside(DimTable *dims, Dim dim, Dim least) {
     const Node *node = node_of(dims, dim);
     const Dim *at = node->operands;
     if (node->kind == DIM_SYMBOL && is_range_exact(dims, dim))
         return intern_pair(dims, COND_GE, dim, least);
-    if (node->kind == DIM_FLOOR_DIV && !node->is_exact && dim_is_int(at[1]))
+    if (is_inexact_quotient(node))
         return cond_ge(dims, at[0], dim_mul(dims, least, at[1]));
     if (node->kind == DIM_SUM && node->count == 3 && at[1] > 0)
         return cond_ge(dims, at[2], dim_ceil_div(dims, dim_sub(dims, least, at[0]), at[1]));
+    if (node->kind == DIM_CHOICE && dim_range(dims, at[2]).max < least &&
+        dim_range(dims, at[1]).min >= least)
+        return dim_simplify(dims, at[0]);
     return DIM_UNKNOWN;
 }
 
@@ -152,7 +156,7 @@ static Cond compare_order(DimTable *dims, Dim a, Dim b) {
 static Cond equality_as_bounds(DimTable *dims, Dim subject, Dim value) {
     const Node *node = node_of(dims, subject);
     Range range = base_range(dims, subject);
-    if (node->kind == DIM_FLOOR_DIV && !node->is_exact && dim_is_int(node->operands[1]))
+    if (is_inexact_quotient(node))
         return cond_and(dims, cond_ge(dims, subject, value), cond_le(dims, subject, value));
     if (value == range.min)
         return cond_le(dims, subject, value);
@@ -252,6 +256,9 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
         return COND_FALSE;
     if (dim_is_int(b) && left.min < b && b < left.max && is_only_its_range_known(dims, a))
         return unless_ruled_out(dims, intern_pair(dims, COND_EQ, a, b));
+    if (dim_is_int(b) && is_inexact_quotient(node_of(dims, a)) &&
+        !(known_traits(dims) & HAS_RELATION))
+        return cond_and(dims, cond_ge(dims, a, b), cond_le(dims, a, b));
     if (b == 1 && dim_has_kind(dims, a, DIM_BCAST) && !is_wide_broadcast(node_of(dims, a)) &&
         !(known_traits(dims) & HAS_RELATION))
         return cond_and(dims, cond_eq(dims, node_of(dims, a)->operands[0], 1),
@@ -264,13 +271,16 @@ static Cond compare_equality(DimTable *dims, Dim a, Dim b) {
         return DIM_UNKNOWN;
     if (form.constant % form.scale != 0)
         return COND_FALSE;
-    if (equalities_give_zero(dims, gap))
+    Signs signs = signs_seen(dims, gap);
+    bool may_differ = signs.negative || signs.positive;
+    if (!may_differ && equalities_give_zero(dims, gap))
         return COND_TRUE;
     Dim factor = common_atom(dims, gap);
     if (dim_is_known(factor) && factor != form.subject)
         return cond_or(dims, is_zero(dims, factor),
                        is_zero(dims, dim_exact_div(dims, form.subject, factor)));
-    Cond decided = is_open_remainder(dims, gap) ? DIM_UNKNOWN : decide_zero(dims, gap);
+    bool is_open = (may_differ && signs.zero) || is_open_remainder(dims, gap);
+    Cond decided = is_open ? DIM_UNKNOWN : decide_zero(dims, gap);
     if (dim_is_known(decided))
         return decided;
     Dim value = dim_of_int(-form.constant / form.scale);

@@ -191,6 +191,8 @@ Dim dim_or_stand_in(DimTable *dims, Dim size);
 
 // Text
 
+// Whether the text is one identifier that may name a symbol.
+bool dim_is_name(Str text);
 // Parse a subset of Python, making the symbols that the text names. On a syntax error they return
 // DIM_UNKNOWN, make no symbol, and set `*error` to a fixed sentence.
 Dim dim_parse(DimTable *dims, Str text, const char **error);

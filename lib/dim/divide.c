@@ -8,8 +8,7 @@ static Dim merge_inner_quotient(DimTable *dims, Dim a, const Terms *terms, int64
     for (int i = terms->count - 1; i >= 0; i--) {
         const Node *inner = node_of(dims, monomial_at(terms, i));
         int64_t sign = coefficient_at(terms, i);
-        if (inner->kind != DIM_FLOOR_DIV || inner->is_exact || !dim_is_int(inner->operands[1]) ||
-            (sign != 1 && sign != -1))
+        if (!is_inexact_quotient(inner) || (sign != 1 && sign != -1))
             continue;
         Dim numerator = inner->operands[0], by = inner->operands[1];
         Dim rest = dim_sub(dims, a, dim_mul(dims, sign, monomial_at(terms, i)));

@@ -18,6 +18,8 @@ static bool operand_dominates(DimTable *dims, DimKind kind, Dim a, Dim b) {
     Dim less = kind == DIM_MIN ? a : b, more = kind == DIM_MIN ? b : a;
     if (dim_range(dims, less).max <= dim_range(dims, more).min)
         return true;
+    if ((dim_is_int(a) || dim_is_int(b)) && is_range_exact(dims, dim_is_int(a) ? b : a))
+        return false;
     // For linear sums with no symbol in common, a proof can do no better than their ranges.
     bool may_say_more = (known_traits(dims) & HAS_RELATION) ||
                         ((traits_of(dims, a) | traits_of(dims, b)) & (HAS_DATA | HAS_NONLINEAR));

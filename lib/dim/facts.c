@@ -44,6 +44,7 @@ void dims_set_facts(DimTable *dims, Cond facts) {
         note_known(dims, facts);
         node->is_mentioned = true;
     }
+    dims->fact_list = node ? flattened(dims, &dims->facts, COND_AND) : (DimList){0};
     dims->of_facts = node ? (ConditionSummary){node->symbols, node->subjects, node->traits}
                           : (ConditionSummary){0};
 }

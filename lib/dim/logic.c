@@ -185,6 +185,9 @@ static Cond join(DimTable *dims, DimKind kind, Cond a, Cond b) {
     if (kind == COND_AND && (known_traits(dims) & HAS_DISJUNCTION) &&
         is_known_disjunction(dims, cond_not(dims, plain)))
         return COND_FALSE;
+    if (dim_is_node(plain) && may_share_symbols(dims, a, b) && is_seen_irredundant(dims, plain) &&
+        !dim_is_known(as_one_comparison(dims, kind, a, b)))
+        return plain;
     Cond right = simplify_beside(dims, kind, a, b);
     if (dim_is_int(right))
         return right == neutral ? a : right;

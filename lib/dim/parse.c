@@ -227,11 +227,14 @@ static Dim parse(DimTable *dims, Str text, Dim (*as_wanted)(Parser *, Parsed), c
     return *error ? DIM_UNKNOWN : result;
 }
 
+bool dim_is_name(Str text) {
+    return text.size && identifier_length(text) == text.size && !is_reserved_word(text);
+}
+
 Dim dim_parse(DimTable *dims, Str text, const char **error) {
     // Most declared sizes are a bare name.
     *error = NULL;
-    bool is_name = text.size && identifier_length(text) == text.size && !is_reserved_word(text);
-    return is_name ? named_symbol(dims, text) : parse(dims, text, as_size, error);
+    return dim_is_name(text) ? named_symbol(dims, text) : parse(dims, text, as_size, error);
 }
 
 Cond cond_parse(DimTable *dims, Str text, const char **error) {

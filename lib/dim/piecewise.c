@@ -42,6 +42,9 @@ Dim plain_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
 }
 
 static Dim open_choice(DimTable *dims, Cond condition, Dim if_true, Dim if_false) {
+    Range yes = dim_range(dims, if_true), no = dim_range(dims, if_false);
+    if (yes.max < no.min || no.max < yes.min)
+        return plain_choice(dims, condition, if_true, if_false);
     if (!has_division(dims, if_false) && are_equal_supposing(dims, condition, if_true, if_false))
         return if_false;
     if (!has_division(dims, if_true) &&

@@ -94,6 +94,13 @@ static Dim add_scaled(DimTable *dims, Dim a, int64_t scale, Dim b) {
     return sum_finish(dims, &sum);
 }
 
+static bool has_multiple_of(const Terms *terms, int64_t coefficient, int except) {
+    for (int i = 0; i < terms->count; i++)
+        if (i != except && coefficient_at(terms, i) % coefficient == 0)
+            return true;
+    return false;
+}
+
 // Rewrites n - n//2 as (n + 1)//2. This arises when a size is halved, or padded to be even.
 static Dim merge_halves(DimTable *dims, Dim sum) {
     if (!(traits_of(dims, sum) & HAS_QUOTIENT) || term_count(dims, sum) < 2)
@@ -105,8 +112,8 @@ static Dim merge_halves(DimTable *dims, Dim sum) {
     for (int i = 0; i < terms.count && terms.count > 1; i++) {
         const Node *half = node_of(dims, monomial_at(&terms, i));
         int64_t times = -coefficient_at(&terms, i);
-        if (half->kind != DIM_FLOOR_DIV || half->is_exact || !dim_is_int(half->operands[1]) ||
-            half->operands[1] % 2 != 0)
+        if (!is_inexact_quotient(half) || half->operands[1] % 2 != 0 ||
+            !has_multiple_of(&terms, times, i))
             continue;
         Dim whole = dim_floor_div(dims, half->operands[0], half->operands[1] / 2);
         Dim rest =

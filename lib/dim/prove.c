@@ -155,7 +155,7 @@ static bool prove(DimTable *dims, Dim dim) {
     Range range = dim_range(dims, dim);
     if (range.min >= 0 || range.max < 0 || !dim_is_known(dim))
         return range.min >= 0;
-    if (is_range_exact(dims, dim) || !spend_effort(dims))
+    if (is_range_exact(dims, dim) || !spend_effort(dims) || signs_seen(dims, dim).negative)
         return false;
     Dim atom = newest_atom(dims, dim, PIECEWISE | 1 << DIM_FLOOR_DIV);
     if (dim_is_known(atom)) {

@@ -80,6 +80,8 @@ static Dim simplify(DimTable *dims, Dim dim, Dim unused) {
         return dim;
     if (!dims->has_values && (!has_effort(dims) || is_wide_broadcast(node)))
         return dim;
+    if (node->kind >= COND_EQ && node->kind <= COND_OR && is_seen_irredundant(dims, dim))
+        return dim;
     // Rebuilding an `and` may drop redundant parts, but is quadratic in their number.
     enum { FEW_PARTS = 24 };
     if (node->kind == DIM_SUM || node->kind == DIM_PRODUCT ||

@@ -5,8 +5,7 @@
 // The halves n//2 and (n + 1)//2 make n.
 static Dim with_other_half(DimTable *dims, Dim dim, Dim atom) {
     const Node *half = node_of(dims, atom);
-    if (half->kind != DIM_FLOOR_DIV || half->is_exact || !dim_is_int(half->operands[1]) ||
-        half->operands[1] % 2 != 0)
+    if (!is_inexact_quotient(half) || half->operands[1] % 2 != 0)
         return DIM_UNKNOWN;
     Dim whole = dim_floor_div(dims, half->operands[0], half->operands[1] / 2);
     Dim other = dim_floor_div(dims, dim_add(dims, whole, 1), 2);

@@ -54,7 +54,7 @@ bool is_reserved_word(Str word) {
 }
 
 static Str as_identifier(DimTable *dims, Str name) {
-    if (name.size && identifier_length(name) == name.size && !is_reserved_word(name))
+    if (dim_is_name(name))
         return arena_str(dims->arena, name);
     Buffer out = {dims->arena};
     if (starts_with_digit(name))

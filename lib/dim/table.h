@@ -38,6 +38,8 @@ typedef enum Trait {
     HAS_DISJUNCTION = 1 << 13,
 } Trait;
 
+typedef struct Samples Samples;
+
 typedef struct Node {
     uint8_t kind;
     uint8_t precedence; // of `text`
@@ -54,11 +56,17 @@ typedef struct Node {
     uint64_t symbols;  // bit i % 64 for each symbol i named
     uint64_t subjects; // subject_bit of a comparison, or of each comparison in an `and`
     CachedRange base, here; // without facts, and under the facts of the latest query
+    const Samples *samples; // see samples.c; made on first use
     const char *text;
     uint32_t text_size;
     int oldest_symbol; // the lowest index named
     Dim operands[];
 } Node;
+
+typedef struct DimList {
+    const Dim *at;
+    int count;
+} DimList;
 
 typedef struct InternSlot {
     uint32_t index, hash;
@@ -114,6 +122,13 @@ typedef struct ConditionSummary {
     unsigned traits;
 } ConditionSummary;
 
+// Which of the sample sizes a symbol can have, under one knowledge_stamp.
+typedef struct Possible {
+    uint64_t stamp;
+    int symbol;
+    uint32_t samples;
+} Possible;
+
 struct DimTable {
     Arena *arena;
     Array(Node *) nodes;
@@ -137,6 +152,7 @@ struct DimTable {
     Array(Cond) assumed; // assumptions that are neither a symbol's range nor its value
     uint32_t epoch;      // counts assumptions, so that caches can tell they are stale
     Cond facts;
+    DimList fact_list; // its parts
     ConditionSummary of_facts, of_assumed;
 
     Array(SymbolLink) links;
@@ -144,6 +160,7 @@ struct DimTable {
     uint32_t link_stamp;
     bool is_representing; // inside with_representatives
 
+    Possible possible;
     Effort effort;
 };
 
@@ -181,6 +198,11 @@ static inline bool has_division(const DimTable *dims, Dim dim) {
     return traits_of(dims, dim) & HAS_DIVISION;
 }
 
+// A quotient by a number that may leave a remainder.
+static inline bool is_inexact_quotient(const Node *node) {
+    return node->kind == DIM_FLOOR_DIV && !node->is_exact && dim_is_int(node->operands[1]);
+}
+
 // A symbol, or a sum of multiples of symbols.
 static inline bool is_linear(const DimTable *dims, Dim dim) {
     return !(traits_of(dims, dim) & HAS_NONLINEAR);
@@ -191,11 +213,6 @@ static inline uint64_t subject_bit(const Node *node, Dim dim) {
     Dim key = node->kind == DIM_SUM ? node->operands[node->count - 1] + 7 * node->count : dim;
     return UINT64_C(1) << (key & 63);
 }
-
-typedef struct DimList {
-    const Dim *at;
-    int count;
-} DimList;
 
 // The operands of `*dim` if it is of this kind, and otherwise `*dim` alone.
 static inline DimList flattened(const DimTable *dims, const Dim *dim, DimKind kind) {
@@ -349,6 +366,17 @@ Range base_range(DimTable *dims, Dim dim);
 // Where each symbol occurs once and no fact relates it to another, no proof can improve on a range.
 bool is_range_exact(const DimTable *dims, Dim dim);
 
+// samples.c
+typedef struct Signs {
+    bool negative, zero, positive;
+} Signs;
+
+// The signs that an expression is found to have at sizes which meet everything known. It may have
+// others too.
+Signs signs_seen(DimTable *dims, Dim dim);
+// Whether such sizes show that the condition is open, and that none of its parts could be left out.
+bool is_seen_irredundant(DimTable *dims, Cond condition);
+
 // prove.c
 bool proves_nonnegative(DimTable *dims, Dim dim);
 
@@ -373,9 +401,7 @@ bool equalities_give_zero(DimTable *dims, Dim dim);
 // facts.c
 // The current facts and then the assumptions, by index; COND_TRUE past the last.
 static inline Cond known_at(const DimTable *dims, size_t index) {
-    DimList facts = {NULL, 0};
-    if (dims->facts != COND_TRUE)
-        facts = flattened(dims, &dims->facts, COND_AND);
+    DimList facts = dims->fact_list;
     if (index < (size_t)facts.count)
         return facts.at[index];
     index -= facts.count;

@@ -55,7 +55,9 @@ static DimTable *table_for_parsing(DeclaredDims *declared) {
 
 static Declared parse(DeclaredDims *declared, Str text) {
     Declared parsed = {text, DIM_UNKNOWN, NULL};
-    if (is_placeholder(text))
+    // Exporters give each size that they cannot work out a name of its own.
+    if (is_placeholder(text) || (!declared->makes_symbols && dim_is_name(text) &&
+                                 dims_find_symbol(declared->dims, text) < 0))
         return parsed;
     DimTable *dims = table_for_parsing(declared);
     int known_symbols = dims_symbol_count(dims);

@@ -75,8 +75,11 @@ static void check_edge(const ShapedLimits *limits, const char *name) {
         int middle = (most + too_many) / 2;
         *(fits(middle, limits) ? &most : &too_many) = middle;
     }
-    // The refusal comes first: a used arena is one block, and so holds a little more.
+    // The refusal comes first: a used arena is one block, and so holds a little more. With a second
+    // client, the loop's thread makes no first try that would use it.
+    int bystander = raw_open();
     assert_problem(ask(ANALYZE, chain_graph(too_many)), 422, name);
+    close(bystander);
     assert_int_equal(ask(ANALYZE, chain_graph(most)).status, 200);
     assert_int_equal(ask(ANALYZE, json_sample).status, 200);
 }
