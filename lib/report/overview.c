@@ -161,6 +161,22 @@ static const bool *shown_symbols(const Page *page, const Requirements *requireme
     return mentions.is_named;
 }
 
+// A JAX program has a bound of 2^31 for each axis, which would fill the screen.
+static void put_assumptions(const Page *page) {
+    enum { MOST_PROVISOS = 2 };
+    const Analysis *analysis = page->analysis;
+    bool is_folded = analysis->proviso_count > MOST_PROVISOS;
+    Requirements listed = is_folded ? nonzero_assumptions(analysis) : analysis->assumptions;
+    put_conditions(page, "assumes", &listed, MOST_CONDITIONS);
+    if (!is_folded)
+        return;
+    if (!listed.count)
+        put_heading(page, "assumes");
+    Str first = dim_text(analysis->cx->dims, analysis->assumptions.items[listed.count].condition);
+    put_aside(page, arena_printf(page->out->arena, "sizes fit their types: %.*s, and %zu more such bounds",
+                                 STR_ARGS(first), analysis->proviso_count - 1));
+}
+
 // The screen
 
 // A kernel's bounds, thread shapes or layouts are told value by value, so they need the table.
@@ -194,7 +210,7 @@ void write_overview(Buffer *out, const Analysis *analysis, const bool *selected,
     put_data_symbols(page, shown_symbols(page, &sizes->others));
     put_pass_section(page, (PassResult){&sizes_pass, sizes});
     put_conditions(page, "requires", &sizes->others, MOST_CONDITIONS);
-    put_conditions(page, "assumes", &analysis->assumptions, MOST_CONDITIONS);
+    put_assumptions(page);
     array_each (shown, &analysis->shown_passes) {
         if (shown->pass != &sizes_pass)
             put_pass_section(page, *shown);

@@ -38,6 +38,19 @@ TEST(the_first_screen_has_the_interface_and_the_accepted_sizes) {
                "height: a multiple of 64; at least 64");
 }
 
+TEST(bounds_of_narrow_types_are_folded) {
+    const char *axes = "", *size = "stablehlo.get_dimension_size %x, dim";
+    for (int axis = 0; axis < 3; axis++)
+        axes = text("%s%%n%d = %s = %d : (tensor<?x?x?xf32>) -> tensor<i32>\n"
+                    "%%s%d = stablehlo.reshape %%n%d : (tensor<i32>) -> tensor<1xi32>\n"
+                    "%%y%d = stablehlo.dynamic_iota %%s%d, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>\n",
+                    axes, axis, size, axis, axis, axis, axis, axis);
+    write_file("iotas.mlir", view_of(text("func.func @main(%%x: tensor<?x?x?xf32>) {\n%sreturn\n}", axes)));
+    assert_has(run("shaped analyze iotas.mlir").out,
+               "assumes\n  sizes fit their types: x_0 <= 2147483647, and 2 more such bounds\n\n");
+    assert_has(run("shaped analyze --all iotas.mlir").out, "x_2 <= 2147483647");
+}
+
 TEST(layers_of_a_cache_are_folded) {
     write_decoder();
     const char *screen = run("shaped analyze decoder.json").out;
@@ -133,6 +146,7 @@ TEST(the_library_tells_the_nearest_sizes) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         PROGRAM_TEST(the_first_screen_has_the_interface_and_the_accepted_sizes),
+        PROGRAM_TEST(bounds_of_narrow_types_are_folded),
         PROGRAM_TEST(layers_of_a_cache_are_folded),
         PROGRAM_TEST(a_kernel_shows_its_own_analysis_or_says_how),
         PROGRAM_TEST(an_error_at_given_sizes_names_the_nearest_that_work),
