@@ -173,7 +173,8 @@ static void put_assumptions(const Page *page) {
     if (!listed.count)
         put_heading(page, "assumes");
     Str first = dim_text(analysis->cx->dims, analysis->assumptions.items[listed.count].condition);
-    put_aside(page, arena_printf(page->out->arena, "sizes fit their types: %.*s, and %zu more such bounds",
+    put_aside(page, arena_printf(page->out->arena,
+                                 "sizes fit their types: %.*s, and %zu more such bounds",
                                  STR_ARGS(first), analysis->proviso_count - 1));
 }
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/mman.h>
 
 bool view_is_any_case(ShapedBytes view, const char *text) {
     return view.size == strlen(text) &&
@@ -48,6 +49,16 @@ uint32_t view_hash(ShapedBytes view) {
     return hash;
 }
 
+// Faulting in a model's weights page by page takes longer than receiving them.
+static void ask_for_huge_pages(char *data, size_t size) {
+#ifdef MADV_HUGEPAGE
+    enum { PAGE = 4 << 10, LARGE = 16 << 20 };
+    size_t offset = (uintptr_t)data % PAGE;
+    if (size >= LARGE)
+        madvise(data - offset, size + offset, MADV_HUGEPAGE);
+#endif
+}
+
 char *bytes_reserve(Bytes *out, size_t more) {
     if (out->failed)
         return NULL;
@@ -62,6 +73,7 @@ char *bytes_reserve(Bytes *out, size_t more) {
         out->failed = true;
         return NULL;
     }
+    ask_for_huge_pages(data, capacity);
     out->data = data;
     out->capacity = capacity;
     return data + out->size;

@@ -41,11 +41,13 @@ TEST(the_first_screen_has_the_interface_and_the_accepted_sizes) {
 TEST(bounds_of_narrow_types_are_folded) {
     const char *axes = "", *size = "stablehlo.get_dimension_size %x, dim";
     for (int axis = 0; axis < 3; axis++)
-        axes = text("%s%%n%d = %s = %d : (tensor<?x?x?xf32>) -> tensor<i32>\n"
-                    "%%s%d = stablehlo.reshape %%n%d : (tensor<i32>) -> tensor<1xi32>\n"
-                    "%%y%d = stablehlo.dynamic_iota %%s%d, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>\n",
-                    axes, axis, size, axis, axis, axis, axis, axis);
-    write_file("iotas.mlir", view_of(text("func.func @main(%%x: tensor<?x?x?xf32>) {\n%sreturn\n}", axes)));
+        axes = text(
+            "%s%%n%d = %s = %d : (tensor<?x?x?xf32>) -> tensor<i32>\n"
+            "%%s%d = stablehlo.reshape %%n%d : (tensor<i32>) -> tensor<1xi32>\n"
+            "%%y%d = stablehlo.dynamic_iota %%s%d, dim = 0 : (tensor<1xi32>) -> tensor<?xf32>\n",
+            axes, axis, size, axis, axis, axis, axis, axis);
+    write_file("iotas.mlir",
+               view_of(text("func.func @main(%%x: tensor<?x?x?xf32>) {\n%sreturn\n}", axes)));
     assert_has(run("shaped analyze iotas.mlir").out,
                "assumes\n  sizes fit their types: x_0 <= 2147483647, and 2 more such bounds\n\n");
     assert_has(run("shaped analyze --all iotas.mlir").out, "x_2 <= 2147483647");
