@@ -438,13 +438,14 @@ def test_calls_with_ranges_in_opposite_orders_are_told_apart(tmp_path):
     assert (stated["z"], stated["y"]) == ([0], ["a - 1"])
 
 
-@pytest.mark.parametrize(("limit", "severity"), [("i2", "error"), ("nb", "warning")])
+@pytest.mark.parametrize(("limit", "severity"), [("i2", "error"), ("nb", "warning"), ("k", "warning")])
 def test_a_fault_on_the_first_trip_is_reported(limit, severity, tmp_path):
     body = "more = MatMul(held, w)\n again = Identity(going)"
     text = program(ones("w", 4, 4) + ones("v", 2, 3) + loop("y", limit, "yes", "v", "held", "more", body))
     answer = analyze_any(save(parse(text), tmp_path / "model.onnx"))
     assert (severity, "shape-mismatch") in [(each["severity"], each["code"]) for each in answer["diagnostics"]]
     assert [each["condition"] for each in answer["requires"]] == (["b == 0"] if limit == "nb" else [])
+    assert severity == "error" or shapes(answer)["y"] == [2, 3]
 
 
 def test_a_kernel_is_preferred_to_a_function_of_its_name(tmp_path):

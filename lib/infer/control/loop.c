@@ -277,7 +277,11 @@ ValueInfos infer_loop(Infer *cx, Loop *loop) {
     // Past the budget, start from unknowns: the tries of nested loops would multiply.
     for (int i = 0; i < carried.count && driver->ops_run > 2 * driver->most_ops_run; i++)
         carried.items[i] = cx->nothing;
+    // Where data decides whether there is any trip, a fault in the body only rules the trips out.
+    bool was_in_branch = driver->position.is_in_branch;
+    driver->position.is_in_branch |= loop->count_trips && !dim_is_known(loop->starts);
     ValueInfos next = find_fixed_point(cx, loop, carried);
+    driver->position.is_in_branch = was_in_branch;
     driver->position.first_local = outer_local;
     driver->verdict = verdict_from_outside(cx, driver->verdict, loop->first_symbol);
 
