@@ -22,7 +22,7 @@ const unsigned char mlir_char_classes[256] = {
 // clang-format on
 
 const char *scan_line_end(const MlirParser *parser, const char *at) {
-    const char *end = memchr(at, '\n', (size_t)(parser->end - at));
+    const char *end = at < parser->end ? memchr(at, '\n', (size_t)(parser->end - at)) : NULL;
     return end ? end : parser->end;
 }
 

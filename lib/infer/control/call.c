@@ -43,13 +43,13 @@ static void put_contents(Buffer *key, Infer *cx, const ValueInfo *info) {
 // Whether the contents are one known element and nothing else, as those of a size are.
 static bool is_one_element(const ValueInfo *info) {
     const Contents *contents = info->contents;
-    return contents && info->type->size == 1 && !contents->cases && dim_is_known(contents->fill);
+    return info->type->size == 1 && !contents->cases && dim_is_known(contents->fill);
 }
 
 // The first word says which others follow, since most arguments are weights or single sizes.
 static void put_argument(Buffer *key, Infer *cx, const ValueInfo *info) {
     bool has_facts = info->facts != COND_TRUE, has_proviso = info_proviso(info) != NULL;
-    bool is_element = is_one_element(info), has_contents = info->contents != NULL;
+    bool has_contents = info->contents != NULL, is_element = has_contents && is_one_element(info);
     put_word(key, (int64_t)info->type->id << 4 | has_facts << 3 | has_proviso << 2 |
                       is_element << 1 | has_contents);
     if (has_facts)
