@@ -7,6 +7,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(SHAPED_TESTS "Build the tests" OFF)
 option(SHAPED_PYTHON "Build the Python package" OFF)
+option(SHAPED_PROFILE "Optimise a release build by a training run, which takes twice as long" ON)
 option(SHAPED_WERROR "Treat compiler warnings as errors" OFF)
 set(SHAPED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -45,4 +46,9 @@ if(SHAPED_TESTS)
   add_subdirectory(tests)
 elseif(NOT SHAPED_SANITIZE AND NOT SKBUILD)
   add_subdirectory(deploy/package)
+endif()
+if(SHAPED_PROFILE AND CMAKE_INTERPROCEDURAL_OPTIMIZATION AND NOT CMAKE_CROSSCOMPILING
+   AND NOT CMAKE_CONFIGURATION_TYPES
+   AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+  add_subdirectory(deploy/profile)
 endif()
