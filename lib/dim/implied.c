@@ -6,10 +6,6 @@
 // After MOST_KEPT_IN_A_ROW conditions that are all needed, the rest are taken to be needed too.
 enum { NEIGHBOURS = 48, MOST_KEPT_IN_A_ROW = 32 };
 
-static bool is_bound(const DimTable *dims, Cond condition) {
-    return dim_has_kind(dims, condition, COND_GE) || dim_has_kind(dims, condition, COND_LE);
-}
-
 // Of h >= 3 and h >= 7, only the second is needed.
 static void drop_weaker_bounds(DimTable *dims, Cond *conditions, size_t count) {
     Map tightest = {0};
@@ -57,10 +53,17 @@ static Cond beside_neighbours(DimTable *dims, Cond *conditions, size_t count, si
 
 // What a list has that could imply one of its conditions.
 typedef struct Premises {
-    uint64_t in_comparisons; // the symbols of those that are no clause
+    uint64_t in_comparisons; // the symbols of those that are no clause of == and != alone
     uint64_t in_others;      // of those that are no equality of symbols
     int shortest_clause;
 } Premises;
+
+static bool has_a_bound(const DimTable *dims, const Node *clause) {
+    for (int i = 0; i < clause->count; i++)
+        if (is_bound(dims, clause->operands[i]))
+            return true;
+    return false;
+}
 
 static Premises premises_of(const DimTable *dims, const Cond *conditions, size_t count) {
     Premises premises = {.shortest_clause = INT32_MAX};
@@ -69,7 +72,7 @@ static Premises premises_of(const DimTable *dims, const Cond *conditions, size_t
             continue;
         const Node *node = node_of(dims, *condition);
         premises.in_others |= equates_symbols(dims, *condition) ? 0 : node->symbols;
-        if (node->kind != COND_OR || !has_only_clauses(dims, *condition))
+        if (node->kind != COND_OR || !has_only_clauses(dims, *condition) || has_a_bound(dims, node))
             premises.in_comparisons |= node->symbols;
         else if (node->count < premises.shortest_clause)
             premises.shortest_clause = node->count;
@@ -78,7 +81,7 @@ static Premises premises_of(const DimTable *dims, const Cond *conditions, size_t
 }
 
 // After drop_cycles, only a condition of another form can imply an equality of symbols. A clause
-// needs a comparison, or a shorter clause.
+// needs a comparison or a bound, or else a shorter clause.
 static bool may_be_implied(const DimTable *dims, Cond condition, Premises premises) {
     uint64_t symbols = symbols_of(dims, condition);
     return (symbols & premises.in_others) &&

@@ -59,10 +59,14 @@ Cond cond_not(DimTable *dims, Cond a) {
     return memoised(dims, MEMO_NOT, negate, a, 0);
 }
 
-static bool has_parts(const Node *whole, const Node *some) {
+// `a or n >= 5` implies `a or b or n >= 2`.
+static bool implies_by_parts(const DimTable *dims, Cond fact, Cond disjunction) {
+    const Node *some = node_of(dims, fact), *whole = node_of(dims, disjunction);
+    if (some->kind != COND_OR || (some->symbols & ~whole->symbols))
+        return false;
     for (int i = 0; i < some->count; i++) {
         int j = 0;
-        while (j < whole->count && whole->operands[j] != some->operands[i])
+        while (j < whole->count && !subsumes(dims, some->operands[i], whole->operands[j]))
             j++;
         if (j == whole->count)
             return false;
@@ -70,21 +74,15 @@ static bool has_parts(const Node *whole, const Node *some) {
     return true;
 }
 
-// `a or b` implies `a or b or c`.
-static bool implies_by_parts(const DimTable *dims, Cond fact, Cond disjunction) {
-    const Node *some = node_of(dims, fact), *whole = node_of(dims, disjunction);
-    return some->kind == COND_OR && !(some->symbols & ~whole->symbols) && has_parts(whole, some);
-}
-
 static bool is_known_disjunction(const DimTable *dims, Cond condition) {
     if (!(known_traits(dims) & HAS_DISJUNCTION) || !dim_has_kind(dims, condition, COND_OR))
         return false;
-    // A fact that implies it shares two parts with it, and those are older than the set of facts.
+    // A fact that implies it implies two of its parts, each a bound or older than the set of facts.
     const Node *node = node_of(dims, condition);
-    int older = 0;
+    int candidates = 0;
     for (int i = 0; i < node->count; i++)
-        older += node->operands[i] < dims->facts;
-    if (older < 2 && !dims->assumed.count)
+        candidates += node->operands[i] < dims->facts || is_bound(dims, node->operands[i]);
+    if (candidates < 2 && !dims->assumed.count)
         return false;
     Cond fact;
     for (size_t i = 0; (fact = known_at(dims, i)) != COND_TRUE; i++)

@@ -357,7 +357,7 @@ bool are_equal_supposing(DimTable *dims, Cond condition, Dim a, Dim b);
 Cond plain_clause(DimTable *dims, const Cond *comparisons, int count);
 // A clause is an `or` of comparisons. Whether `dim` is one, or an `and` of them.
 bool has_only_clauses(const DimTable *dims, Dim dim);
-// Drops each clause that has all the parts of an `or` among `facts`. Facts without a comparison of
+// Drops each clause that an `or` among `facts` implies part by part. Facts without a comparison of
 // their own can do no more for it.
 Cond drop_subsumed_clauses(DimTable *dims, Cond facts, Cond clauses);
 
@@ -429,7 +429,12 @@ bool is_new_to(const DimTable *dims, Dim dim, Dim other);
 // proof can then order them better than their ranges do.
 bool are_independent(DimTable *dims, Dim a, Dim b);
 
-// Whether `a` and `b` bound the same expression from the same side, and `a` at least as tightly.
+static inline bool is_bound(const DimTable *dims, Cond condition) {
+    return dim_has_kind(dims, condition, COND_GE) || dim_has_kind(dims, condition, COND_LE);
+}
+
+// Whether `a` is `b`, or they bound the same expression from the same side, and `a` at least as
+// tightly.
 bool subsumes(const DimTable *dims, Cond a, Cond b);
 // Adds to the current facts, and returns the old ones for dims_set_facts.
 Cond suppose(DimTable *dims, Cond condition);

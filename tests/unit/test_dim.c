@@ -127,6 +127,8 @@ TEST(the_prover_has_three_answers) {
     given("n == m", "(n + 1)//2 == (m + 1)//2", "True");
     given("h % 8 == 0", "h % 4 == 0", "True");
     given("n != m", "n == m", "False");
+    given("b == 0 or h >= 5", "b == 0 or h >= 2", "True");
+    given("b == 0 or h >= 2", "b == 0 or h >= 5", "b == 0 or h >= 5");
 }
 
 TEST(assumptions_rewrite_sizes) {
