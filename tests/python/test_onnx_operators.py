@@ -128,6 +128,7 @@ def run_in_child(trials, run, pipe):
     faulthandler.disable()
     for trial in trials:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS_FOR_A_RUN)
+        signal.alarm(60)  # a child that deadlocks uses no CPU
         pipe.send(run(trial))
 
 
