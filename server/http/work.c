@@ -4,16 +4,31 @@
 #include "rpc/params.h"
 
 #include <ctype.h>
+#include <time.h>
 #include <uv.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum { INFLATE_STEP = 256 << 10, GZIP_WINDOW = 16 + MAX_WBITS };
 
+// A slice can run out while its thread is not running, which says nothing about the request. So the
+// request then gets a little more of the thread's own time, whose clock is too slow to read always.
+static bool has_overrun_slice(Exchange *exchange) {
+    enum { GRACE_NANOSECONDS = 2 * 1000 * 1000 };
+    if (uv_hrtime() < exchange->slice_end)
+        return false;
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    uint64_t used = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    if (!exchange->grace_end)
+        exchange->grace_end = used + GRACE_NANOSECONDS;
+    return used >= exchange->grace_end;
+}
+
 // Work with a time slice is short enough to finish even for a peer that has left.
 static bool is_cancelled(void *argument) {
     Exchange *exchange = argument;
-    return exchange->slice_end ? uv_hrtime() >= exchange->slice_end : exchange->is_abandoned;
+    return exchange->slice_end ? has_overrun_slice(exchange) : exchange->is_abandoned;
 }
 
 static bool inflate_step(Exchange *exchange, z_stream *stream, ShapedBytes *in, Bytes *out,
@@ -141,6 +156,7 @@ bool exchange_work(Exchange *exchange, Shaped *shaped) {
         .sink = exchange,
     };
     exchange->problem.fault = FAULT_NONE;
+    exchange->grace_end = 0;
     exchange->body.size = exchange->batch.output_size;
     if (!exchange->is_gzip || inflate_body(exchange)) {
         if (exchange->route.is_rpc)
