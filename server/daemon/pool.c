@@ -7,6 +7,7 @@
 enum {
     MAX_BATCH = 32,
     SLICE_NANOSECONDS = 10 * 1000 * 1000,
+    GRACE_NANOSECONDS = 2 * 1000 * 1000,
     MOST_IN_PLACE = 2 << 20, // bytes of a body; an ordinary one takes a few milliseconds
     KEPT_MEMORY = 64 << 20,  // a handle that grew past this is not worth reusing
 };
@@ -25,6 +26,7 @@ typedef struct Worker {
 static void run_job(Worker *worker, Job *job, uint64_t slice_end) {
     Exchange *exchange = job->exchange;
     exchange->slice_end = slice_end;
+    exchange->grace = GRACE_NANOSECONDS;
     if (!worker->shaped && !(worker->shaped = shaped_new(&exchange->site->service.limits))) {
         job->is_finished = !problem_no_memory(&exchange->problem);
         return;

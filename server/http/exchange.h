@@ -35,6 +35,7 @@ typedef struct Exchange {
 
     // A deadline by uv_hrtime, or 0 for none. Work that passes it is restarted without a deadline.
     uint64_t slice_end;
+    uint64_t grace;     // nanoseconds of its thread's CPU time that it may use past the deadline
     uint64_t grace_end; // by the thread's CPU clock; 0 until the slice has run out
     RpcProgress batch;
 

@@ -14,14 +14,13 @@ enum { INFLATE_STEP = 256 << 10, GZIP_WINDOW = 16 + MAX_WBITS };
 // A slice can run out while its thread is not running, which says nothing about the request. So the
 // request then gets a little more of the thread's own time, whose clock is too slow to read always.
 static bool has_overrun_slice(Exchange *exchange) {
-    enum { GRACE_NANOSECONDS = 2 * 1000 * 1000 };
     if (uv_hrtime() < exchange->slice_end)
         return false;
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     uint64_t used = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
     if (!exchange->grace_end)
-        exchange->grace_end = used + GRACE_NANOSECONDS;
+        exchange->grace_end = used + exchange->grace;
     return used >= exchange->grace_end;
 }
 

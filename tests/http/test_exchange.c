@@ -119,6 +119,16 @@ TEST(a_change_to_a_document_can_be_stopped_and_run_again) {
     tear_down(&bench);
 }
 
+TEST(a_request_that_has_hardly_run_may_finish_after_its_slice) {
+    Bench bench;
+    set_up(&bench);
+    receive(&bench, "POST /v1/analyze", chain_graph(3).data);
+    assert_null(work(&bench, OUT_OF_TIME));
+    bench.exchange.grace = UINT64_MAX / 2;
+    assert_has(work(&bench, OUT_OF_TIME), "\"ok\":true");
+    tear_down(&bench);
+}
+
 TEST(work_on_a_large_document_leaves_the_small_lane_at_once) {
     static const char *const requests[][2] = {
         {"GET /v1/documents/d", ""},
@@ -158,6 +168,7 @@ int main(void) {
         PROGRAM_TEST(any_cut_gives_the_same_responses),
         PROGRAM_TEST(so_it_does_with_any_byte_damaged),
         PROGRAM_TEST(a_change_to_a_document_can_be_stopped_and_run_again),
+        PROGRAM_TEST(a_request_that_has_hardly_run_may_finish_after_its_slice),
         PROGRAM_TEST(work_on_a_large_document_leaves_the_small_lane_at_once),
     };
     return run_program_tests(tests);
