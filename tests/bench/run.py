@@ -1,6 +1,7 @@
 """Times shaped beside its peers, interleaved in one run, and prints ratios of medians."""
 
 import argparse
+import contextlib
 import tempfile
 from pathlib import Path
 
@@ -47,8 +48,10 @@ def main() -> None:
     if unknown := set(args.sections) - set(SECTIONS):
         parser.error(f"no section is named {', '.join(unknown)}")
     models = sorted(args.onnx.resolve().glob("*.onnx")) if args.onnx else []
-    with tempfile.TemporaryDirectory() as scratch:
-        setup = Setup(args.build.resolve(), Path(scratch), models, args.stablehlo)
+    build, stablehlo = args.build.resolve(), args.stablehlo and args.stablehlo.resolve()
+    # ONNX Runtime's script leaves files in the working directory when it fails.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        setup = Setup(build, Path(scratch), models, stablehlo)
         for name in args.sections or SECTIONS:
             SECTIONS[name](setup)
 
