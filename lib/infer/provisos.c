@@ -37,33 +37,6 @@ const Proviso *provisos_union(Infer *cx, const Proviso *a, const Proviso *b) {
     return has_part(b, a) ? b : intern_proviso(cx, (ProvisoKey){.parts = {a, b}});
 }
 
-// Whether the value depends only on the sides of input images, and is within the range at the
-// longest side that docs/simplify.md allows. An image has rank 4 or more, and two or more dynamic
-// axes after its first.
-static bool holds_for_any_image(Infer *cx, Dim value, Range range) {
-    enum { LONGEST_SIDE = 1 << 20 };
-    Driver *driver = cx->driver;
-    Values inputs = cx->graph->entry ? cx->graph->entry->body.inputs : (Values){0};
-    for (int i = 0; i < inputs.count && !driver->has_image_sides; i++) {
-        Shape shape = cx->infos[inputs.items[i]->id].type->shape;
-        int dynamic = 0;
-        for (int axis = 1; axis < shape.rank; axis++)
-            dynamic += !dim_is_int(shape.dims[axis]);
-        for (int axis = 1; shape.rank >= 4 && dynamic >= 2 && axis < shape.rank; axis++) {
-            if (!dim_has_kind(cx->dims, shape.dims[axis], DIM_SYMBOL))
-                continue;
-            size_t symbol = (size_t)dim_view(cx->dims, shape.dims[axis]).operands[0];
-            while (driver->image_sides.count <= symbol)
-                array_push(cx->arena, &driver->image_sides, DIM_UNKNOWN);
-            driver->image_sides.items[symbol] = LONGEST_SIDE;
-        }
-    }
-    driver->has_image_sides = true;
-    Dim longest =
-        dim_evaluate(cx->dims, value, driver->image_sides.items, (int)driver->image_sides.count);
-    return dim_is_known(longest) && range.min <= longest && longest <= range.max;
-}
-
 static Range ends_exceeded(Range allowed, Range actual) {
     return (Range){actual.min < allowed.min ? allowed.min : INT64_MIN,
                    actual.max > allowed.max ? allowed.max : INT64_MAX};
@@ -80,8 +53,7 @@ bool provided_within(Infer *cx, Dim value, Range range, DType dtype) {
     Range open = ends_exceeded(range, actual);
     if (open.min == INT64_MIN && open.max == INT64_MAX)
         return true;
-    if (keeps_rounding(cx) && dtype_is(cx->types, dtype, CLASS_FLOAT) &&
-        !holds_for_any_image(cx, value, range))
+    if (keeps_rounding(cx) && dtype_is(cx->types, dtype, CLASS_FLOAT))
         return false;
     cx->proviso = provisos_union(cx, cx->proviso, intern_proviso(cx, (ProvisoKey){value, open}));
     return true;

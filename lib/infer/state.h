@@ -87,8 +87,6 @@ struct Driver {
 
     Map provisos; // all that were made, by their contents
     Array(AssumedProviso) assumed_provisos;
-    Array(Dim) image_sides; // by symbol index; filled on first use
-    bool has_image_sides;
 
     bool gathers_assertions;
     Requirements assertions;

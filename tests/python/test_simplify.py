@@ -236,3 +236,13 @@ def test_a_json_graph(tmp_path):
     assert result["attrs"] == {"shaped.assumes": "(seq <= 512)"}
     assert analyze(path)["outputs"] == analyze(source)["outputs"]
     assert shaped("simplify", path).stdout == path.read_bytes()
+
+
+def test_a_size_that_a_float_rounds_is_still_rounded():
+    model = parse("""g (float[1, 1, h, w] x) => (int64[1] y) {
+        width = Shape<start = 3>(x)
+        real = Cast<to = 1>(width)
+        y = Cast<to = 7>(real)
+    }""").SerializeToString()
+    image = np.zeros((1, 1, 0, 2**24 + 1), np.float32)
+    assert load(simplify(model)).run(None, {"x": image})[0].tolist() == [2**24]
