@@ -42,6 +42,7 @@ static const Requirement *find_refuted(Infer *cx, const Requirements *list, Cond
             if (!takes_bounds &&
                 simplify_supposing(cx->dims, *others, requirement->condition) == COND_FALSE)
                 return requirement;
+            // An `or` seldom refutes anything, and would evict the facts that do.
             if (!dim_has_kind(cx->dims, requirement->condition, COND_OR))
                 *others = facts_union(cx->dims, *others, requirement->condition);
         }
